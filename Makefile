@@ -17,7 +17,7 @@ CHECKS := test test-real test-desktop compile-desktop vet lint bench soak
 $(CHECKS): export CGO_CFLAGS := -O0
 $(CHECKS): export GOFLAGS += -gcflags=all=-dwarf=false $(foreach p,$(GENERATED),'-gcflags=$(p)=-dwarf=false -N -l')
 
-.PHONY: run build cli accept fuzz $(CHECKS)
+.PHONY: run build cli screenshots accept fuzz $(CHECKS)
 
 run:
 	@if [ "$$(uname -s)" = Linux ] && [ -z "$$DISPLAY" ]; then \
@@ -45,6 +45,11 @@ test-real:
 test-desktop:
 	@.ci/packages build desktop
 	go test -vet=off -count=1 -timeout 20m -p 1 -tags desktop -v ./tests/desktop ./tests/soak
+
+# Takes the pictures in docs/ again, from the real window.
+screenshots:
+	@.ci/packages build desktop
+	go test -count=1 -timeout 20m -tags desktop ./tests/screenshots -write
 
 # docs/performance.md describes the next three.
 BENCH ?= .
@@ -78,7 +83,7 @@ accept: cli
 UNOPTIMISED := "'-gcflags=all=-dwarf=false -N -l'"
 vet:
 	CGO_ENABLED=0 GOOS=windows GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) ./...
-	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/soak)')
+	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/soak|tests/screenshots)')
 	CGO_ENABLED=0 go vet -tags $(SUITES) ./...
 
 lint: $(LINTER)
