@@ -75,7 +75,7 @@ fuzz:
 compile-desktop:
 	go build -tags migrated_fynedo ./app/... fyne.io/fyne/v2/app
 
-# Needs the real CLI, and spends model turns; see docs/antigravity.md.
+# Needs the real CLI, and spends model turns; see docs/reference/clis.md.
 accept: cli
 	CGO_ENABLED=0 go run ./tests/accept -agent "$(AGENT)" -model "$(MODEL)"
 
