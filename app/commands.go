@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"drover/app/about"
 	"drover/app/attachments"
 	"drover/app/kit"
 	"drover/app/session"
@@ -78,6 +79,7 @@ func (w *Window) menus() []menu {
 			},
 			{{"All tasks", "", 0, func() { w.showProject("") }}, {"Convoys", "", 0, goTo(convoysPage)}, {"Schedules", "", 0, goTo(schedulesPage)}, {"Agents", "", 0, goTo(agentsPage)}, {"Connections", "", 0, goTo(mcpPage)}, {"Usage", "", 0, goTo(usagePage)}, {"Back", fyne.KeyEscape, 0, w.back}},
 		}},
+		{"Help", [][]command{{{"About Drover", "", 0, func() { about.Show(w.Canvas(), w.session) }}}}},
 	}
 }
 

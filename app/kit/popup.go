@@ -71,6 +71,11 @@ func (p *Popup) CreateRenderer() fyne.WidgetRenderer {
 	}.Renderer()
 }
 
+// ShowPanel opens a dialog whose content brings its own title and buttons.
+func ShowPanel(c fyne.Canvas, content fyne.CanvasObject) *Popup {
+	return showPopup(c, nil, Pad(content, 20, 20, 20, 20), 480)
+}
+
 // ShowDialog opens a titled dialog. Its buttons stand at the right, after a
 // Cancel that has the keyboard.
 func ShowDialog(c fyne.Canvas, title string, body fyne.CanvasObject, buttons ...*Button) *Popup {
@@ -79,7 +84,7 @@ func ShowDialog(c fyne.Canvas, title string, body fyne.CanvasObject, buttons ...
 	for _, button := range buttons {
 		foot.Add(button)
 	}
-	p := showPopup(c, nil, Pad(Column(12, NewLabel(title, Subtitle), body, Pad(foot, 4, 0, 0, 0)), 20, 20, 20, 20), 480)
+	p := ShowPanel(c, Column(12, NewLabel(title, Subtitle), body, Pad(foot, 4, 0, 0, 0)))
 	cancel.OnTapped = p.Close
 	c.Focus(cancel)
 	return p
