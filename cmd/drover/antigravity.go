@@ -2,50 +2,16 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"drover/agents/agy"
-	"drover/agents/agy/hook"
 	"drover/agents/agy/pane"
-	"drover/agents/agy/session"
 	"drover/availability"
 	"drover/convoy/api"
-	"drover/convoy/bridge"
 	"drover/convoy/task"
 )
-
-func (c *cli) antigravityCommands() []*cobra.Command {
-	helper := func(name string, run func(ctx context.Context, args []string) error) *cobra.Command {
-		return &cobra.Command{
-			Use: name, Hidden: true, DisableFlagParsing: true, Args: takes(1, -1),
-			RunE: func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) },
-		}
-	}
-	return []*cobra.Command{
-		c.sessionCommand(),
-		helper(hook.Command, func(_ context.Context, args []string) error {
-			return json.NewEncoder(c.stdout).Encode(hook.Answer(task.Mode(args[0]), c.stdin, time.After(hook.Patience)))
-		}),
-		helper(bridge.RelayCommand, func(ctx context.Context, args []string) error {
-			// A read of stdin cannot be interrupted.
-			defer context.AfterFunc(ctx, func() { os.Exit(0) })()
-			return bridge.PassFile(args[0]).Relay(ctx, c.stdin, c.stdout)
-		}),
-		helper(agy.SessionCommand, func(ctx context.Context, flags []string) error {
-			var setup pane.Setup
-			if err := json.Unmarshal([]byte(os.Getenv(pane.SetupVariable)), &setup); err != nil {
-				return fmt.Errorf("only the engine runs this command: %w", err)
-			}
-			return session.Run(ctx, setup, flags, c.stdin, c.stdout)
-		}),
-	}
-}
 
 func (c *cli) sessionCommand() *cobra.Command {
 	var end bool

@@ -4,12 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
-	"strings"
 	"time"
-
-	"golang.org/x/term"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -18,14 +14,6 @@ import (
 // actionable returns the permission requests that can be decided now.
 func actionable(t api.Task) []task.Petition {
 	return slices.DeleteFunc(slices.Clone(t.Requests), func(p task.Petition) bool { return !p.Open() && !t.State.Settled() })
-}
-
-// indented sets an agent's text apart, so that it cannot pass for Drover's own words.
-func indented(text string) string {
-	if text == "" {
-		return ""
-	}
-	return "\n  | " + strings.ReplaceAll(text, "\n", "\n  | ")
 }
 
 // printAsks says what a task's agent has asked, and how to respond.
@@ -39,7 +27,7 @@ func printAsks(w io.Writer, t api.Task) {
 }
 
 func describeQuestion(t api.Task, q task.Question) string {
-	text := fmt.Sprintf("Question %d of task %s:%s", q.Number, t.ID, indented(q.Text))
+	text := fmt.Sprintf("Question %d of task %s:%s", q.Number, t.ID, quotedBelow(q.Text))
 	for i, choice := range q.Choices {
 		if q.Numbered() {
 			text += fmt.Sprintf("\n  %d. %s", i+1, choice)
@@ -51,7 +39,7 @@ func describeQuestion(t api.Task, q task.Question) string {
 }
 
 func describePetition(t api.Task, p task.Petition) string {
-	text := fmt.Sprintf("Request %d of task %s, to %s (%s):%s\n", p.Number, t.ID, p.Wish(), task.OneLine(p.Permission, 80), indented(p.Exact()))
+	text := fmt.Sprintf("Request %d of task %s, to %s (%s):%s\n", p.Number, t.ID, p.Wish(), task.OneLine(p.Permission, 80), quotedBelow(p.Exact()))
 	if !p.Open() {
 		return text + fmt.Sprintf("Nobody answered. Allow only this, and continue, with: drover allow %s %d", t.ID, p.Number)
 	}
@@ -59,27 +47,16 @@ func describePetition(t api.Task, p task.Petition) string {
 		max(time.Until(p.Deadline), 0).Round(time.Second), t.ID, p.Number)
 }
 
-func grantRows(t api.Task) (rows [][]string) {
-	for _, g := range t.Grants {
-		scope := "Allowed for this task"
-		if g.Attempt != 0 {
-			scope = "Allowed for this attempt"
-		}
-		rows = append(rows, []string{scope, g.Permission + " " + g.Exact()})
-	}
-	return rows
-}
-
 // announceAsks prints on stderr what some tasks ask, each thing once, until stop
 // is called. On a terminal, a person is taken to be there to answer.
 func (c *cli) announceAsks(ctx context.Context, client *api.Client, ids ...task.ID) (stop func()) {
-	file, isFile := c.stderr.(*os.File)
+	_, attended := terminalIn(c.stderr)
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		// The wait that this goes with reports a lost engine.
-		updates, err := client.Follow(ctx, isFile && term.IsTerminal(int(file.Fd())), ids...)
+		updates, err := client.Follow(ctx, attended, ids...)
 		if err != nil {
 			return
 		}
@@ -98,20 +75,5 @@ func (c *cli) announceAsks(ctx context.Context, client *api.Client, ids ...task.
 	return func() {
 		cancel()
 		<-done
-	}
-}
-
-// asked prints what the transcript keeps of questions and permission requests.
-func (p *logPrinter) asked(event task.Event) {
-	switch {
-	case event.Kind == task.EventDecision:
-		p.line("  %s: %s", event.Decision.Outcome(), task.OneLine(event.Request.Permission+" "+event.Request.Exact(), 200))
-	case event.Kind == task.EventAnswer:
-		p.line("  answer %s", task.OneLine(event.Text, 200))
-	case p.progressOf != 0:
-	case event.Kind == task.EventQuestion:
-		p.line("Question %s:%s", event.Key, indented(event.Text))
-	case event.Kind == task.EventAsk:
-		p.line("Request to %s:%s", event.Request.Wish(), indented(event.Request.Exact()))
 	}
 }

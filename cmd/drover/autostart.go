@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"drover/convoy/api"
-	"drover/convoy/task"
 )
 
 func (c *cli) autostartCommand() *cobra.Command {
@@ -15,15 +13,16 @@ func (c *cli) autostartCommand() *cobra.Command {
 		Use:   "autostart [on|off]",
 		Short: "Start the engine at login, with no window, so that schedules fire",
 		Args:  takes(0, 1),
-		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) (err error) {
+		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
+			on, err := readSwitch("autostart", args)
+			if err != nil {
+				return err
+			}
 			var now api.Autostart
-			switch choice := strings.ToLower(strings.Join(args, "")); choice {
-			case "":
+			if on == nil {
 				now, err = client.Autostart(ctx)
-			case "on", "off":
-				now, err = client.SetAutostart(ctx, choice == "on")
-			default:
-				err = task.Refuse(task.CodeInvalid, "%q is neither on nor off; the form is `drover autostart [on|off]`.", args[0])
+			} else {
+				now, err = client.SetAutostart(ctx, *on)
 			}
 			if err != nil {
 				return err

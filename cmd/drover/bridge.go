@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,7 @@ import (
 
 func (c *cli) bridgeCommand() *cobra.Command {
 	cmd := family("bridge", "For agents: ask the user, read the assignment, and record evidence", c.bridgeToolsCommand(), c.bridgeCallCommand(), c.bridgeAskCommand())
-	cmd.AddCommand(c.bridgeForms()...)
+	cmd.AddCommand(c.bridgeToolCommands()...)
 	cmd.Long = "The way back to Drover for an agent that it runs. The address and the token are read from the environment.\n" +
 		"Results are JSON. A TEXT of - is read from stdin. An error begins with its code, and has exit status 2."
 	return cmd
@@ -56,19 +55,10 @@ func callTool[Out, In any](ctx context.Context, client bridge.Client, name strin
 
 // printResult prints what a tool returned, unless it failed.
 func (c *cli) printResult(result json.RawMessage, err error) error {
-	if c.asJSON = true; err != nil {
+	if err != nil {
 		return err
 	}
-	return c.print(result, nil)
-}
-
-// textOf returns an argument, or stdin for "-". What is over the bridge's limit is left for it to refuse.
-func (c *cli) textOf(arg string) (string, error) {
-	if arg != "-" {
-		return arg, nil
-	}
-	text, err := io.ReadAll(io.LimitReader(asText(c.stdin), bridge.MaxRequest+1))
-	return string(text), err
+	return c.printJSON(result)
 }
 
 func (c *cli) bridgeToolsCommand() *cobra.Command {
@@ -92,7 +82,7 @@ func (c *cli) bridgeCallCommand() *cobra.Command {
 	return c.jsonFlag(&cobra.Command{
 		Use: "call NAME [JSON]", Short: "Call any tool with a JSON object, which is read from stdin unless it is given", Args: takes(1, 2),
 		RunE: withBridge(func(ctx context.Context, client bridge.Client, args []string) error {
-			arguments, err := c.textOf(append(args, "-")[1])
+			arguments, err := c.readArg(argOr(args, 1, "-"), bridge.MaxRequest)
 			if err != nil {
 				return err
 			}

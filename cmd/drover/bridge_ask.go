@@ -26,7 +26,7 @@ func (c *cli) bridgeAskCommand() *cobra.Command {
 		Long: "Ask the user, wait, and print the answer. If this is cut short, run it again: the question is not asked twice.",
 	}
 	cmd.RunE = withBridge(func(ctx context.Context, client bridge.Client, args []string) (err error) {
-		if in.Question, err = c.textOf(args[0]); err != nil {
+		if in.Question, err = c.readArg(args[0], bridge.MaxRequest); err != nil {
 			return err
 		}
 		for began, calls := time.Now(), 1; ; calls++ {

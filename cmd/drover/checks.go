@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,13 +22,6 @@ func checkFlags(cmd *cobra.Command, request *api.NewTask) {
 		}
 		return nil
 	})
-}
-
-// family returns a command that only holds others.
-func family(use, short string, members ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(members...)
-	return cmd
 }
 
 func (c *cli) checksCommand() *cobra.Command {
@@ -80,7 +72,7 @@ func (c *cli) checksTurn(verb, short string, begin func(*api.Client, context.Con
 			return verdictOf(t)
 		}),
 	}
-	cmd.Flags().BoolVar(&detach, "detach", false, "print the task and return, without waiting for the verdict")
+	detachFlag(cmd, &detach)
 	return c.jsonFlag(cmd)
 }
 
@@ -115,40 +107,4 @@ func printCommands(w io.Writer, commands api.Commands, allOutput bool) {
 	if commands.Problem != "" {
 		say(w, "%s", commands.Problem)
 	}
-}
-
-// outputFollower prints the output of commands as it grows.
-type outputFollower struct {
-	// since leaves out the commands that began before it.
-	since time.Time
-	// printed counts the bytes of each command, which its start tells apart.
-	printed map[time.Time]int
-}
-
-// catchUp prints the set-up and the checks. It is progress, so an error is nothing to report.
-func (f *outputFollower) catchUp(ctx context.Context, client *api.Client, w io.Writer, id task.ID) {
-	commands, _ := client.CommandOutput(ctx, id)
-	if commands.Setup != nil {
-		f.print(w, *commands.Setup)
-	}
-	for _, check := range commands.Checks {
-		f.print(w, check.Execution)
-	}
-}
-
-func (f *outputFollower) print(w io.Writer, x task.Execution) {
-	if x.Started.Before(f.since) {
-		return
-	}
-	if f.printed == nil {
-		f.printed = map[time.Time]int{}
-	}
-	printed, begun := f.printed[x.Started]
-	if !begun {
-		say(w, "  %s$ %s", x.Workspace, task.OneLine(x.Command, 200))
-	}
-	for line := range strings.Lines(x.Output[min(max(printed-x.Cut, 0), len(x.Output)):]) {
-		say(w, "    %s", strings.TrimSuffix(line, "\n"))
-	}
-	f.printed[x.Started] = x.Cut + len(x.Output)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -17,17 +16,11 @@ import (
 )
 
 func (c *cli) commentCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "comment",
-		Short: "Comment on a task's changes; the next continue takes the comments to the agent",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(c.addCommentCommand(),
+	return family("comment", "Comment on a task's changes; the next continue takes the comments to the agent", c.addCommentCommand(),
 		c.commentsCommand("list TASK", "List a task's comments, each where its code now is", nil),
 		c.commentsCommand("edit TASK COMMENT TEXT|-", "Replace the text of a comment that is not sent yet",
 			func(ctx context.Context, client *api.Client, id task.ID, comment int, args []string) error {
-				text, err := c.commentText(args[0])
+				text, err := c.readArg(args[0], commentRoom)
 				if err != nil {
 					return err
 				}
@@ -41,17 +34,10 @@ func (c *cli) commentCommand() *cobra.Command {
 			func(ctx context.Context, client *api.Client, id task.ID, comment int, _ []string) error {
 				return client.RemoveComment(ctx, id, comment)
 			}))
-	return cmd
 }
 
-func (c *cli) commentText(arg string) (string, error) {
-	if arg != "-" {
-		return arg, nil
-	}
-	// More than the limit, so that the engine refuses what is too long.
-	text, err := io.ReadAll(io.LimitReader(asText(c.stdin), 4*task.MaxComment))
-	return string(text), err
-}
+// commentRoom is well over the limit, which the engine applies after trimming.
+const commentRoom = 4 * task.MaxComment
 
 var linesSuffix = regexp.MustCompile(`^(.+):(\d{1,9})(?:-(\d{1,9}))?$`)
 
@@ -78,7 +64,7 @@ func (c *cli) addCommentCommand() *cobra.Command {
 				r.View = task.View{}
 			}
 			comment := api.NewComment{ShownFile: api.ShownFile{View: r.View}}
-			if comment.Text, err = c.commentText(args[len(args)-1]); err != nil {
+			if comment.Text, err = c.readArg(args[len(args)-1], commentRoom); err != nil {
 				return err
 			}
 			if name := args[1]; len(args) == 3 {

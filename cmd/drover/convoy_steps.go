@@ -22,9 +22,7 @@ func (c *cli) stepCommands() []*cobra.Command {
 				if step == api.StepContinue {
 					args = args[:len(args)-1]
 				}
-				for _, prefix := range args[1:] {
-					choice.Tasks = append(choice.Tasks, task.ID(prefix))
-				}
+				choice.Tasks = taskIDs(args[1:])
 				return c.takeStep(ctx, client, task.ConvoyID(args[0]), step, choice)
 			}),
 		}
@@ -36,8 +34,8 @@ func (c *cli) stepCommands() []*cobra.Command {
 	retry := step(api.StepRetry, "retry", "Continue the tasks that need attention or were stopped")
 	follow := step(api.StepContinue, "continue", "Send one follow-up to every open task, or to those chosen")
 	follow.Use, follow.Args = follow.Use+" PROMPT|-", takes(2, -1)
-	follow.PreRunE = func(cmd *cobra.Command, args []string) (err error) {
-		choice.Prompt, err = new(turnFlags).prompt(cmd, args[len(args)-1], c.stdin)
+	follow.PreRunE = func(_ *cobra.Command, args []string) (err error) {
+		choice.Prompt, err = c.readPrompt(args[len(args)-1])
 		return err
 	}
 	for _, cmd := range []*cobra.Command{retry, follow} {

@@ -62,10 +62,7 @@ func (c *cli) diskFreeCommand() *cobra.Command {
 		Long: "Delete the worktrees and ignored files that merged or discarded tasks left. Checkpoints stay; the ignored\n" +
 			"files, which `drover disk` names, are gone for good. What may hold work is freed only if its task is named.",
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			var free api.Free
-			for _, arg := range args {
-				free.Tasks = append(free.Tasks, task.ID(arg))
-			}
+			free := api.Free{Tasks: taskIDs(args)}
 			if len(args) == 0 {
 				disk, err := client.Disk(ctx)
 				if err != nil {
@@ -83,9 +80,7 @@ func (c *cli) diskFreeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, note := range freed.Notes {
-				say(c.stderr, "%s", note)
-			}
+			c.printNotes(freed.Notes)
 			return c.print(freed, func() {
 				say(c.stdout, "Freed %s from %s.", task.Bytes(freed.Bytes), task.Count(len(freed.Tasks), "task"))
 			})
@@ -99,9 +94,7 @@ func (c *cli) diskSetCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "set [flags]", Short: "Choose where the worktrees of new tasks live", Args: takes(0, 0)}
 	cmd.RunE = withEngine(func(ctx context.Context, client *api.Client, _ []string) error {
 		s, err := client.DiskSettings(ctx)
-		if cmd.Flags().Changed("min-free-mb") {
-			s.MinFreeMB = given.MinFreeMB
-		}
+		overlay(cmd, "min-free-mb", &s.MinFreeMB, given.MinFreeMB)
 		overlay(cmd, "spares", &s.NoSpares, !spares)
 		if err == nil && cmd.Flags().Changed("folder") {
 			if s.Folder = given.Folder; s.Folder != "" && !strings.HasPrefix(s.Folder, "~") {

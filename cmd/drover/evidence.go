@@ -70,7 +70,7 @@ func (c *cli) printRecords(heading string, by task.Witness, records []task.Evide
 		say(c.stdout, "  %d  attempt %d · %s", r.Number, r.Attempt, title)
 		for _, detail := range details {
 			if detail != "" {
-				say(c.stdout, "%s", quoted(detail))
+				say(c.stdout, "%s", quotedBlock(detail))
 			}
 		}
 	}

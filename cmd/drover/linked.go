@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -88,38 +87,4 @@ func projectsOf(t api.Task) string {
 		return filepath.Base(t.Repo)
 	}
 	return t.LinkedNames()
-}
-
-// placeRows are the rows of `drover show` about where a task works.
-func placeRows(t api.Task) [][]string {
-	if t.Linked == nil {
-		return [][]string{{"Repository", t.Repo}, {"Base", t.Base}, {"Branch", t.Branch}, {"Worktree", t.Worktree}, {"Merged as", t.Merged}}
-	}
-	rows := [][]string{{"Branch", t.Branch}, {"Worktrees", filepath.Dir(t.Worktree)}}
-	for _, part := range t.Linked {
-		facts := fmt.Sprintf("%s, from %s, %s", part.Repo, part.Base, describeStat(part.Stat))
-		switch {
-		case part.Merged != "":
-			facts += fmt.Sprintf(", merged as %.10s", part.Merged)
-		case part.PullRequest != nil:
-			facts += ", " + part.PullRequest.URL
-		case part.Pushed != nil:
-			facts += ", pushed to " + part.Pushed.Remote
-		}
-		rows = append(rows, []string{"Project " + part.Name, facts})
-	}
-	return rows
-}
-
-func (c *cli) printMerged(t api.Task) {
-	if t.Linked == nil {
-		say(c.stdout, "Merged %s into %s as %.10s (%s).", t.ID, t.Target, t.Merged, describeStat(t.Stat))
-	}
-	for _, part := range t.Linked {
-		if part.Merged == "" {
-			say(c.stdout, "%s had no changes.", part.Name)
-		} else {
-			say(c.stdout, "Merged %s into %s as %.10s (%s).", part.Name, part.Target, part.Merged, describeStat(part.Stat))
-		}
-	}
 }

@@ -32,7 +32,8 @@ func (c *cli) mergeCommand() *cobra.Command {
 			if err != nil {
 				return withNextCommand(err, args[0], api.UpdateFromBase{From: merge.Into})
 			}
-			return c.printClosed(closed, func() { c.printMerged(closed.Task) })
+			c.printNotes(closed.Notes)
+			return c.print(closed, func() { c.printMerged(closed.Task) })
 		}),
 	}
 	confirmFlags(cmd, &merge.Unproven, &merge.AllowMarkers, &merge.Reviewed)
@@ -79,45 +80,30 @@ func (c *cli) previewMerge(ctx context.Context, client *api.Client, id task.ID, 
 	return err
 }
 
-func (c *cli) discardCommand() *cobra.Command {
+func (c *cli) unmergeCommand() *cobra.Command {
 	return c.jsonFlag(&cobra.Command{
-		Use:   "discard TASK...",
-		Short: "Remove a task's worktree and branch, after a checkpoint",
-		Long:  "Remove a task's worktree and branch, after a checkpoint.\n" + severalHelp,
-		Args:  takes(1, -1),
+		Use:   "unmerge TASK",
+		Short: "Undo a merge and bring the task back, until its target moves on",
+		Args:  takes(1, 1),
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			discard := func(id task.ID) (api.Closed, error) {
-				closed, err := client.Discard(ctx, id)
-				c.printNotes(closed)
-				return closed, err
+			t, err := client.Unmerge(ctx, task.ID(args[0]))
+			if err != nil {
+				return err
 			}
-			return forEachTask(ctx, c, client, args, discard, func(closed api.Closed) {
-				say(c.stdout, "Discarded %[1]s. `drover restore %[1]s` brings it back.", closed.ID)
-			})
+			return c.printOutcomes([]api.Task{t})
 		}),
 	})
 }
 
-func (c *cli) printNotes(closed api.Closed) {
-	for _, note := range closed.Notes {
-		say(c.stderr, "%s", note)
+func (c *cli) printMerged(t api.Task) {
+	if t.Linked == nil {
+		say(c.stdout, "Merged %s into %s as %.10s (%s).", t.ID, t.Target, t.Merged, describeStat(t.Stat))
 	}
-}
-
-func (c *cli) printClosed(closed api.Closed, asText func()) error {
-	c.printNotes(closed)
-	return c.print(closed, asText)
-}
-
-func (c *cli) restoreCommand() *cobra.Command {
-	return c.jsonFlag(&cobra.Command{
-		Use:   "restore TASK...",
-		Short: "Bring a discarded task back, with its worktree",
-		Long:  "Bring a discarded task back, with its worktree.\n" + severalHelp,
-		Args:  takes(1, -1),
-		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			restore := func(id task.ID) (api.Task, error) { return client.Restore(ctx, id) }
-			return forEachTask(ctx, c, client, args, restore, func(t api.Task) { printOutcome(c.stdout, t) })
-		}),
-	})
+	for _, part := range t.Linked {
+		if part.Merged == "" {
+			say(c.stdout, "%s had no changes.", part.Name)
+		} else {
+			say(c.stdout, "Merged %s into %s as %.10s (%s).", part.Name, part.Target, part.Merged, describeStat(part.Stat))
+		}
+	}
 }

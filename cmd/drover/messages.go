@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"drover/convoy/api"
+	"drover/convoy/bridge"
 	"drover/convoy/task"
 )
 
@@ -24,7 +24,7 @@ func (c *cli) messageCommand() *cobra.Command {
 	add := c.jsonFlag(&cobra.Command{
 		Use: "add TASK TEXT|-", Short: "Leave a message in a task's inbox, without starting or interrupting a turn", Args: takes(2, 2),
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			text, err := c.textOf(args[1])
+			text, err := c.readArg(args[1], bridge.MaxRequest)
 			if err != nil {
 				return err
 			}
@@ -65,11 +65,6 @@ func (c *cli) printMessages(messages []task.Message, none string) {
 		if m.Acknowledged.IsZero() {
 			state = "not acknowledged"
 		}
-		say(c.stdout, "%d  %s to %s · %s · %s\n%s", m.ID, m.From, m.To, m.Sent.Local().Format("2 Jan 15:04"), state, quoted(m.Text))
+		say(c.stdout, "%d  %s to %s · %s · %s\n%s", m.ID, m.From, m.To, m.Sent.Local().Format("2 Jan 15:04"), state, quotedBlock(m.Text))
 	}
-}
-
-// quoted sets text apart, so that none of its lines can pass for one of Drover's.
-func quoted(text string) string {
-	return "    | " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n    | ")
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -59,13 +58,10 @@ func (c *cli) unconfinedCommand() *cobra.Command {
 		Use:   "unconfined [on|off]",
 		Short: "Allow the mode full_unconfined: no prompts, no sandbox, and all of your rights",
 		Args:  takes(0, 1),
-		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) (err error) {
-			switch choice := strings.ToLower(strings.Join(args, "")); choice {
-			case "":
-			case "on", "off":
-				err = client.AllowUnconfined(ctx, choice == "on")
-			default:
-				err = task.Refuse(task.CodeInvalid, "%q is neither on nor off; the form is `drover modes unconfined [on|off]`.", args[0])
+		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
+			on, err := readSwitch("modes unconfined", args)
+			if on != nil {
+				err = client.AllowUnconfined(ctx, *on)
 			}
 			if err != nil {
 				return err
@@ -86,12 +82,4 @@ func (c *cli) unconfinedCommand() *cobra.Command {
 			})
 		}),
 	})
-}
-
-// marked names an agent, and says so if it works with no sandbox and no prompts.
-func marked(agent task.AgentID, mode task.Mode) string {
-	if mode == task.ModeFullUnconfined {
-		return string(agent) + " (unconfined)"
-	}
-	return string(agent)
 }

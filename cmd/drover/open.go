@@ -3,15 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
-	"os"
-	"runtime"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"drover/agents/proc"
 	"drover/convoy/api"
-	"drover/convoy/desktop"
 	"drover/convoy/task"
 )
 
@@ -23,7 +18,7 @@ func (c *cli) openCommand() *cobra.Command {
 		Short: "Open a task's worktree, or a file of it, in your editor, terminal or file manager",
 		Args:  takes(1, 2),
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			opened, err := client.Open(ctx, task.ID(args[0]), api.Open{In: api.Application(in), Path: strings.Join(args[1:], ""), Line: line})
+			opened, err := client.Open(ctx, task.ID(args[0]), api.Open{In: api.Application(in), Path: argOr(args, 1, ""), Line: line})
 			if err != nil {
 				return err
 			}
@@ -54,25 +49,4 @@ func (c *cli) editorCommand() *cobra.Command {
 			return c.print(editor, func() { say(c.stdout, "%s", cmp.Or(editor.Detail, editor.Name+" ("+editor.Path+")")) })
 		}),
 	})
-}
-
-// shellCommand is what a terminal that Drover opens on a folder runs.
-func (c *cli) shellCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    desktop.ShellCommand + " FOLDER",
-		Hidden: true,
-		Args:   takes(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			shell := cmp.Or(os.Getenv("SHELL"), "/bin/sh")
-			if runtime.GOOS == "windows" {
-				shell = os.Getenv("COMSPEC")
-			}
-			if _, err := os.Stat(args[0]); err != nil {
-				return err
-			}
-			// The shell's status is that of the user's last command, and no failure of ours.
-			_ = c.runInForeground(proc.Spec{Path: shell, Dir: args[0], Env: proc.Env(os.Environ()).With("PWD=" + args[0])}.Foreground())
-			return nil
-		},
-	}
 }

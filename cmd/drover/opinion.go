@@ -28,7 +28,7 @@ func (c *cli) opinionCommand() *cobra.Command {
 		Args: takes(1, 2),
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) (err error) {
 			id := task.ID(args[0])
-			request.Focus, request.TimeoutSeconds = strings.Join(args[1:], ""), timeout.Seconds()
+			request.Focus, request.TimeoutSeconds = argOr(args, 1, ""), timeout.Seconds()
 			var o api.Opinion
 			switch asks := request != (api.NewOpinion{}) || detach; {
 			case asks && (stop || raw):

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -40,8 +38,8 @@ func (c *cli) planEditCommand() *cobra.Command {
 	var text string
 	return c.jsonFlag(&cobra.Command{
 		Use: "edit TASK TEXT|-", Short: "Replace the plan's text, and keep it waiting", Args: takes(2, 2),
-		PreRunE: func(cmd *cobra.Command, args []string) (err error) {
-			text, err = new(turnFlags).read(cmd, args[1], c.stdin)
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
+			text, err = c.readArg(args[1], task.MaxPrompt)
 			return err
 		},
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
@@ -73,31 +71,6 @@ func (c *cli) planApproveCommand() *cobra.Command {
 	flags.BoolVar(&approval.Split, "split", false, "make a subtask of each step, each starting from the one before")
 	flags.BoolVar(&approval.Parallel, "parallel", false, "with --split, let the steps run side by side")
 	flags.StringVar((*string)(&approval.Mode), "mode", "", "what the agent may do from now on (the task's mode)")
-	flags.BoolVar(&detach, "detach", false, "print the task and return, without waiting for the verdict")
+	detachFlag(cmd, &detach)
 	return c.jsonFlag(cmd)
-}
-
-// resultOf returns a task's held plan, or else its last answer.
-func resultOf(t api.Task) string {
-	if t.Plan != nil {
-		return t.Plan.Text
-	}
-	return strings.TrimSpace(t.Result)
-}
-
-func familyRows(t api.TaskDetail) (rows [][]string) {
-	if mode := t.History[len(t.History)-1].PlanMode; mode != "" {
-		rows = append(rows, []string{"Planning", task.PlanningIn(mode)})
-	}
-	if t.Parent != "" {
-		rows = append(rows, []string{"Subtask of", fmt.Sprintf("%s  %s", t.Parent, t.ParentTitle)})
-	}
-	for i, child := range t.Children {
-		stat := describeStat(child.Stat)
-		if t.Subtasks[i].Taken != nil {
-			stat += ", taken"
-		}
-		rows = append(rows, []string{"Subtask", fmt.Sprintf("%s  %s · %s · %s · %s", child.ID, child.Title, child.Agent, headline(child.State, child.Reason), stat)})
-	}
-	return rows
 }

@@ -7,11 +7,11 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
+	"time"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
-	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
@@ -36,6 +36,10 @@ func (c *cli) print(value any, asText func()) error {
 		asText()
 		return nil
 	}
+	return c.printJSON(value)
+}
+
+func (c *cli) printJSON(value any) error {
 	encoder := json.NewEncoder(c.exact())
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
@@ -79,74 +83,32 @@ func table(w io.Writer, rows [][]string) {
 	_ = columns.Flush()
 }
 
-func headline(state task.State, reason task.Reason) string {
-	if reason == "" {
-		return state.Label()
+func localTime(at time.Time) string {
+	if at.IsZero() {
+		return "unknown"
 	}
-	return fmt.Sprintf("%s (%s)", state.Label(), reason)
+	return at.Local().Format("2006-01-02 15:04")
 }
 
-func describeStat(stat task.Stat) string {
-	if stat.Files == 0 {
-		return "no file changed"
-	}
-	return fmt.Sprintf("%s, +%d -%d", task.Count(stat.Files, "file"), stat.Added, stat.Removed)
-}
-
-// printOutcome says where a task stands and what to do next.
-func printOutcome(w io.Writer, t api.Task) {
-	checks := ""
-	if t.Checks != task.StandingNone {
-		checks = " · checks " + string(t.Checks)
-	}
-	say(w, "%s  %s · %s%s · %s", t.ID, headline(t.State, t.Reason), describeStat(t.Stat), checks, t.Usage)
-	if t.Detail != "" {
-		say(w, "%s %s", t.Detail, t.Advice)
-	}
-	if t.Edited && t.State.Settled() {
-		say(w, "%s", editedNote)
-	}
-	printAsks(w, t)
-	if next := nextCommand(t); next != "" {
-		say(w, "Next: %s", next)
+func (c *cli) printNotes(notes []string) {
+	for _, note := range notes {
+		say(c.stderr, "%s", note)
 	}
 }
 
-func nextCommand(t api.Task) string {
-	switch {
-	case !t.State.Settled(), t.Action == task.ActionAnswer, t.Action == task.ActionAllow:
+// quoted sets text apart, so that none of its lines can pass for one of Drover's.
+func quoted(indent, text string) string {
+	bar := indent + "| "
+	return bar + strings.ReplaceAll(text, "\n", "\n"+bar)
+}
+
+// quotedBlock is quoted for what follows a heading.
+func quotedBlock(text string) string { return quoted("    ", strings.TrimRight(text, "\n")) }
+
+// quotedBelow is quoted for what ends a line, and is nothing for no text.
+func quotedBelow(text string) string {
+	if text == "" {
 		return ""
-	case t.Plan != nil:
-		return fmt.Sprintf(`drover plan approve %[1]s, or drover continue %[1]s "..." to send it back`, t.ID)
-	case t.Action == task.ActionFixChecks:
-		return fmt.Sprintf("drover checks fix %[1]s, or drover checks run %[1]s", t.ID)
-	case t.Action == task.ActionRunChecks, t.State == task.Ready && t.Checks.Unproven():
-		return fmt.Sprintf("drover checks run %s", t.ID)
-	case t.Action == task.ActionOpenProject:
-		return fmt.Sprintf("drover project show %s", t.Project)
-	case t.Action == task.ActionResolve, t.State == task.Ready && t.Outlook != nil && len(t.Outlook.Conflicts) > 0:
-		return "drover resolve " + string(t.ID)
-	case t.State == task.Ready && t.Stat.Files > 0:
-		return fmt.Sprintf("drover diff %[1]s, then drover merge %[1]s", t.ID)
-	case t.Action == task.ActionAllowEdits:
-		return fmt.Sprintf(`drover continue %s --mode edit "Go on"`, t.ID)
-	case t.Action == task.ActionNewConversation:
-		return fmt.Sprintf(`drover continue %s --new-conversation "Go on"`, t.ID)
-	case t.Action == task.ActionOpenAgents:
-		return "drover agents"
-	default:
-		return fmt.Sprintf(`drover continue %[1]s "...", or drover discard %[1]s`, t.ID)
 	}
-}
-
-func printEvidence(w io.Writer, evidence []task.Condition) {
-	var rows [][]string
-	for _, condition := range evidence {
-		met := "NOT MET"
-		if condition.Met {
-			met = "met"
-		}
-		rows = append(rows, []string{met, condition.Label, task.OneLine(condition.Seen, 100)})
-	}
-	table(w, rows)
+	return "\n" + quoted("  ", text)
 }

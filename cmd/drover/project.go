@@ -39,11 +39,7 @@ func (c *cli) projectCommand() *cobra.Command {
 
 // findProject adds the repository of a folder that is no project yet.
 func findProject(ctx context.Context, client *api.Client, args []string) (task.Project, error) {
-	name := "."
-	if len(args) > 0 {
-		name = args[0]
-	}
-	return resolveProject(ctx, client, name, func(path string, _ []task.Project) (task.Project, error) {
+	return resolveProject(ctx, client, argOr(args, 0, "."), func(path string, _ []task.Project) (task.Project, error) {
 		return client.AddProject(ctx, api.NewProject{Path: path})
 	})
 }

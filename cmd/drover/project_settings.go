@@ -105,7 +105,7 @@ func (c *cli) printProject(p api.ProjectDetail) {
 		}
 		say(c.stdout, "\nThese commands of .drover.toml %s. They would run as you, and only the mode full puts them in a sandbox.", state)
 		for _, command := range commands {
-			say(c.stdout, "  %s:\n    | %s", command.Purpose.Label(), strings.ReplaceAll(command.Text, "\n", "\n    | "))
+			say(c.stdout, "  %s:\n%s", command.Purpose.Label(), quoted("    ", command.Text))
 		}
 		say(c.stdout, "To let them run: drover project approve %s --fingerprint %s", p.ID, fingerprint(p))
 		if len(p.Undecided) > 0 {

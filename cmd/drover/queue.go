@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -87,24 +86,6 @@ func (c *cli) reportQueue(ctx context.Context, client *api.Client, q api.Queue) 
 		}
 		table(c.stdout, rows)
 	})
-}
-
-// queueRows are the queue's lines in `drover show`.
-func queueRows(t api.Task) (rows [][]string) {
-	if t.After != nil {
-		rows = append(rows, []string{"After", string(t.After.Task)})
-	}
-	if t.Load != nil {
-		rows = append(rows, []string{"Load", t.Load.String()})
-	}
-	if t.Allowance != nil {
-		rows = append(rows, []string{"Budget", t.Allowance.String()})
-	}
-	rows = append(rows, receiptRows(t)...)
-	for _, f := range t.FollowUps {
-		rows = append(rows, []string{"Follow-up " + strconv.Itoa(f.Number), task.OneLine(f.Text, 100)})
-	}
-	return rows
 }
 
 func (c *cli) printQueued(t api.Task, err error) error {

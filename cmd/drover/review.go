@@ -14,12 +14,6 @@ import (
 	"drover/convoy/task"
 )
 
-func (c *cli) reviewCommands() []*cobra.Command {
-	return []*cobra.Command{
-		c.reviewCommand(), c.viewedCommand(), c.commentCommand(), c.revertCommand(), c.checkpointsCommand(), c.rewindCommand(), c.undoCommand(),
-	}
-}
-
 // scopeFlags choose the changes that a command is about.
 type scopeFlags struct {
 	query       api.ReviewQuery
@@ -128,8 +122,6 @@ func (c *cli) printReview(r task.Review) {
 		}
 	}
 }
-
-const editedNote = "The worktree has been edited since the last attempt, so its verdict is about other files."
 
 func (c *cli) showHunks(ctx context.Context, client *api.Client, scope *scopeFlags, args []string) error {
 	file, err := scope.file(ctx, client, args)

@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -35,23 +32,17 @@ func (c *cli) execute(ctx context.Context, args []string) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		c.withPromptSources(c.runCommand()), c.continueCommand(), c.waitCommand(), c.stopCommand(), c.sendCommand(), c.queueCommand(),
-		c.listCommand(), c.showCommand(), c.logCommand(), c.diffCommand(),
-		c.mergeCommand(), c.discardCommand(), c.restoreCommand(),
-		c.verifyCommand(), c.agentsCommand(), c.accountCommand(), c.mcpCommand(), c.demoCommand(),
-		c.terminalCommand(), c.usageCommand(), c.doctorCommand(),
-		c.projectCommand(), c.checksCommand(), c.serviceCommand(), c.diskCommand(),
-		c.openCommand(), c.editorCommand(), c.opinionCommand(), c.shellCommand(),
-		c.scheduleCommand(), c.templateCommand(), c.issueCommand(),
-		c.convoyCommand(), c.groupCommand(), c.planCommand(), c.modesCommand(),
-		c.serveCommand(), c.autostartCommand(), c.quitCommand(), c.recoverCommand(), c.versionCommand(),
-		c.practiceCommand(), c.printPathCommand(), c.copilotHookCommand(),
+		c.withPromptSources(c.runCommand()), c.planCommand(), c.continueCommand(), c.sendCommand(), c.messageCommand(), c.waitCommand(), c.stopCommand(),
+		c.listCommand(), c.showCommand(), c.logCommand(), c.demoCommand(), c.terminalCommand(), c.sessionCommand(), c.openCommand(),
+		c.diffCommand(), c.reviewCommand(), c.viewedCommand(), c.commentCommand(), c.revertCommand(), c.checkpointsCommand(), c.rewindCommand(), c.undoCommand(),
+		c.checksCommand(), c.evidenceCommand(), c.opinionCommand(), c.verifyCommand(),
+		c.answerCommand(), c.allowCommand(), c.denyCommand(), c.permissionsCommand(),
+		c.mergeCommand(), c.unmergeCommand(), c.updateCommand(), c.resolveCommand(), c.mergeQueueCommand(), c.pushCommand(), c.pullCommand(), c.discardCommand(), c.restoreCommand(),
+		c.queueCommand(), c.convoyCommand(), c.groupCommand(), c.scheduleCommand(), c.templateCommand(), c.issueCommand(), c.autostartCommand(),
+		c.projectCommand(), c.serviceCommand(), c.agentsCommand(), c.modesCommand(), c.accountCommand(), c.mcpCommand(), c.usageCommand(), c.editorCommand(), c.diskCommand(),
+		c.bridgeCommand(), c.doctorCommand(), c.serveCommand(), c.quitCommand(), c.recoverCommand(), c.versionCommand(),
 	)
-	root.AddCommand(c.bridgeCommand(), c.messageCommand(), c.evidenceCommand())
-	root.AddCommand(c.landingCommands()...)
-	root.AddCommand(c.reviewCommands()...)
-	root.AddCommand(c.askingCommands()...)
-	root.AddCommand(c.antigravityCommands()...)
+	root.AddCommand(c.hiddenCommands()...)
 	addProjectFlags(root)
 	root.SetArgs(promptsLast(args))
 	groupByTopic(root)
@@ -70,64 +61,18 @@ func (c *cli) begin(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-// promptsLast lets a prompt such as "- fix the list" stand without a "--" before
-// it: no flag has white space in its name.
-func promptsLast(args []string) []string {
-	if len(args) == 0 || args[0] != "run" && args[0] != "continue" && args[0] != "convoy" && args[0] != "send" && args[0] != "answer" || slices.Contains(args, "--") {
-		return args
-	}
-	at := slices.IndexFunc(args, func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return strings.HasPrefix(name, "-") && strings.ContainsFunc(name, unicode.IsSpace)
-	})
-	if at < 0 {
-		return args
-	}
-	return slices.Concat(args[:at], args[at+1:], []string{"--", args[at]})
-}
-
-// takes accepts from least to most arguments; most is -1 for any number.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("an argument is missing; the form is `%s`", cmd.UseLine())
-		case most >= 0 && len(args) > most:
-			return fmt.Errorf("too many arguments; the form is `%s`, with quotes around text that has spaces", cmd.UseLine())
-		}
-		return nil
-	}
-}
-
-func (c *cli) jsonFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print one JSON value")
+// family returns a command that only holds others.
+func family(use, short string, members ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(members...)
 	return cmd
 }
 
-// withEngine runs a command's work with a client, starting the engine if need be.
-func withEngine(work func(ctx context.Context, client *api.Client, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		client, err := connect(cmd.Context())
-		if err != nil {
-			return err
-		}
-		defer client.Close()
-		return work(cmd.Context(), client, args)
+func (c *cli) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print Drover's version",
+		Args:  takes(0, 0),
+		Run:   func(*cobra.Command, []string) { say(c.stdout, "drover %s", api.Version) },
 	}
-}
-
-func connect(ctx context.Context) (*api.Client, error) {
-	home, err := api.DefaultHome()
-	if err != nil {
-		return nil, err
-	}
-	return connectTo(ctx, home)
-}
-
-func connectTo(ctx context.Context, home api.Home) (*api.Client, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	return api.Connect(ctx, home, self)
 }

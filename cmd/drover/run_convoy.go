@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"drover/availability"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -61,22 +59,6 @@ func (r *reach) apply(request *api.NewTask) (err error) {
 	}
 	r.folders, err = absolute(r.folders)
 	return err
-}
-
-func absolute(given []string) (paths []string, err error) {
-	for _, path := range given {
-		if strings.TrimSpace(path) == "" {
-			return nil, task.Refuse(task.CodeInvalid, "A folder's path is empty; give one, such as . for this folder.")
-		}
-		if _, missing := os.Stat(path); missing != nil {
-			path = availability.ReadPath(path, os.Environ())
-		}
-		if path, err = filepath.Abs(path); err != nil {
-			return nil, err
-		}
-		paths = append(paths, path)
-	}
-	return paths, nil
 }
 
 // options returns the shared options once for each agent.

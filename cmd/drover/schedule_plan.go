@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -85,10 +85,10 @@ func (f *planFlags) add(cmd *cobra.Command) {
 
 // planOver returns a plan with the given flags and prompt laid over it.
 func (c *cli) planOver(ctx context.Context, client *api.Client, cmd *cobra.Command, f *planFlags, p task.Plan, prompt []string) (_ task.Plan, err error) {
-	if err := f.apply(cmd, &p); err != nil {
+	if err := cmp.Or(f.apply(cmd, &p), f.turn.check(cmd)); err != nil {
 		return p, err
 	}
-	text, err := f.turn.read(cmd, strings.Join(prompt, ""), c.stdin)
+	text, err := c.readArg(argOr(prompt, 0, ""), task.MaxPrompt)
 	if err == nil && (len(prompt) > 0 || f.template != "") {
 		p.Prompt, err = c.composePrompt(ctx, client, promptSources{template: f.template}, "", text)
 	}
@@ -123,22 +123,12 @@ func (c *cli) planOver(ctx context.Context, client *api.Client, cmd *cobra.Comma
 	for i := range p.Agents {
 		o := &p.Agents[i]
 		overlay(cmd, "account", &o.Account, f.account)
-		overlay(cmd, "mode", &o.Mode, task.Mode(f.turn.mode))
-		overlay(cmd, "model", &o.Model, f.turn.model)
-		overlay(cmd, "effort", &o.Effort, f.turn.effort)
-		overlay(cmd, "timeout", &o.TimeoutSeconds, f.turn.timeout.Seconds())
+		f.turn.overlay(cmd, o)
 	}
 	for i, agent := range f.agents {
 		p.Agents[i] = withAgent(p.Agents[i], agent)
 	}
 	return p, nil
-}
-
-// overlay sets a field if its flag was given.
-func overlay[T any](cmd *cobra.Command, flag string, field *T, value T) {
-	if cmd.Flags().Changed(flag) {
-		*field = value
-	}
 }
 
 func (c *cli) scheduleAddCommand() *cobra.Command {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +21,7 @@ func (c *cli) sendCommand() *cobra.Command {
 		Args: takes(1, 2),
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
 			id := task.ID(args[0])
-			text, err := new(turnFlags).read(new(cobra.Command), append(args, "")[1], c.stdin)
+			text, err := c.readArg(argOr(args, 1, ""), task.MaxPrompt)
 			switch {
 			case err != nil:
 				return err
@@ -47,14 +46,4 @@ func (c *cli) sendCommand() *cobra.Command {
 	cmd.Flags().IntVar(&remove, "remove", 0, "take back the waiting follow-up with this number")
 	cmd.MarkFlagsMutuallyExclusive("after-turn", "replace", "remove")
 	return c.jsonFlag(cmd)
-}
-
-// receiptRows lists the messages that a turn has been sent.
-func receiptRows(t api.Task) (rows [][]string) {
-	for _, r := range t.Receipts {
-		if r.Attempt != 0 {
-			rows = append(rows, []string{"Message " + strconv.Itoa(r.Number), string(r.Status) + ": " + task.OneLine(r.Text, 100)})
-		}
-	}
-	return rows
 }

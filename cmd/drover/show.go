@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -68,13 +70,99 @@ func (c *cli) printTask(t api.TaskDetail, commands api.Commands) {
 	}
 }
 
-func (c *cli) diffCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "diff TASK",
-		Short: "Print all of a task's work as a patch: committed, uncommitted and untracked",
-		Args:  takes(1, 1),
-		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			return client.Patch(ctx, c.exact(), task.ID(args[0]))
-		}),
+// landingRows are the rows of `drover show` about a task's way to its target.
+func landingRows(t api.Task) (rows [][]string) {
+	for _, sentence := range t.Outlook.Sentences() {
+		rows = append(rows, []string{"Outlook", sentence})
 	}
+	if t.MergeQueue != nil {
+		rows = append(rows, []string{"Merge queue", describeEntry(t.MergeQueue)})
+	}
+	if t.Linked != nil {
+		return rows
+	}
+	if t.Pushed != nil {
+		rows = append(rows, []string{"Pushed", fmt.Sprintf("%.10s to %s/%s", t.Pushed.Commit, t.Pushed.Remote, t.Pushed.Branch)})
+	}
+	if pull := t.PullRequest; pull != nil {
+		rows = append(rows, []string{pull.Name(), pull.Summary() + " · " + pull.URL})
+	}
+	return rows
+}
+
+// placeRows are the rows of `drover show` about where a task works.
+func placeRows(t api.Task) [][]string {
+	if t.Linked == nil {
+		return [][]string{{"Repository", t.Repo}, {"Base", t.Base}, {"Branch", t.Branch}, {"Worktree", t.Worktree}, {"Merged as", t.Merged}}
+	}
+	rows := [][]string{{"Branch", t.Branch}, {"Worktrees", filepath.Dir(t.Worktree)}}
+	for _, part := range t.Linked {
+		facts := fmt.Sprintf("%s, from %s, %s", part.Repo, part.Base, describeStat(part.Stat))
+		switch {
+		case part.Merged != "":
+			facts += fmt.Sprintf(", merged as %.10s", part.Merged)
+		case part.PullRequest != nil:
+			facts += ", " + part.PullRequest.URL
+		case part.Pushed != nil:
+			facts += ", pushed to " + part.Pushed.Remote
+		}
+		rows = append(rows, []string{"Project " + part.Name, facts})
+	}
+	return rows
+}
+
+func familyRows(t api.TaskDetail) (rows [][]string) {
+	if mode := t.History[len(t.History)-1].PlanMode; mode != "" {
+		rows = append(rows, []string{"Planning", task.PlanningIn(mode)})
+	}
+	if t.Parent != "" {
+		rows = append(rows, []string{"Subtask of", fmt.Sprintf("%s  %s", t.Parent, t.ParentTitle)})
+	}
+	for i, child := range t.Children {
+		stat := describeStat(child.Stat)
+		if t.Subtasks[i].Taken != nil {
+			stat += ", taken"
+		}
+		rows = append(rows, []string{"Subtask", fmt.Sprintf("%s  %s · %s · %s · %s", child.ID, child.Title, child.Agent, headline(child.State, child.Reason), stat)})
+	}
+	return rows
+}
+
+func grantRows(t api.Task) (rows [][]string) {
+	for _, g := range t.Grants {
+		scope := "Allowed for this task"
+		if g.Attempt != 0 {
+			scope = "Allowed for this attempt"
+		}
+		rows = append(rows, []string{scope, g.Permission + " " + g.Exact()})
+	}
+	return rows
+}
+
+// queueRows are the queue's lines in `drover show`.
+func queueRows(t api.Task) (rows [][]string) {
+	if t.After != nil {
+		rows = append(rows, []string{"After", string(t.After.Task)})
+	}
+	if t.Load != nil {
+		rows = append(rows, []string{"Load", t.Load.String()})
+	}
+	if t.Allowance != nil {
+		rows = append(rows, []string{"Budget", t.Allowance.String()})
+	}
+	rows = append(rows, receiptRows(t)...)
+	for _, f := range t.FollowUps {
+		rows = append(rows, []string{"Follow-up " + strconv.Itoa(f.Number), task.OneLine(f.Text, 100)})
+	}
+	return rows
+}
+
+// receiptRows lists the messages that a turn has been sent.
+func receiptRows(t api.Task) (rows [][]string) {
+	for _, r := range t.Receipts {
+		if r.Attempt != 0 {
+			rows = append(rows, []string{"Message " + strconv.Itoa(r.Number), string(r.Status) + ": " + task.OneLine(r.Text, 100)})
+		}
+	}
+	return rows
 }

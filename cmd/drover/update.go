@@ -12,25 +12,6 @@ import (
 	"drover/convoy/task"
 )
 
-func (c *cli) landingCommands() []*cobra.Command {
-	return []*cobra.Command{c.unmergeCommand(), c.updateCommand(), c.resolveCommand(), c.mergeQueueCommand(), c.pushCommand(), c.pullCommand()}
-}
-
-func (c *cli) unmergeCommand() *cobra.Command {
-	return c.jsonFlag(&cobra.Command{
-		Use:   "unmerge TASK",
-		Short: "Undo a merge and bring the task back, until its target moves on",
-		Args:  takes(1, 1),
-		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			t, err := client.Unmerge(ctx, task.ID(args[0]))
-			if err != nil {
-				return err
-			}
-			return c.printOutcomes([]api.Task{t})
-		}),
-	})
-}
-
 func sourceFlags(cmd *cobra.Command, update *api.UpdateFromBase) {
 	cmd.Flags().StringVar(&update.From, "from", "", "the branch to take in (the task's target)")
 	cmd.Flags().BoolVar(&update.Pushed, "pushed", false, "fetch and take in the commits that others pushed to the task's branch")
@@ -90,7 +71,7 @@ func (c *cli) resolveCommand() *cobra.Command {
 		}),
 	}
 	sourceFlags(cmd, &update)
-	cmd.Flags().BoolVar(&detach, "detach", false, "print the task's id and do not wait")
+	detachFlag(cmd, &detach)
 	return c.jsonFlag(cmd)
 }
 
@@ -112,24 +93,4 @@ func withNextCommand(err error, id string, source api.UpdateFromBase) error {
 		refusal.Message += fmt.Sprintf(" Next: `drover update --pushed %s`.", id)
 	}
 	return err
-}
-
-// landingRows are the rows of `drover show` about a task's way to its target.
-func landingRows(t api.Task) (rows [][]string) {
-	for _, sentence := range t.Outlook.Sentences() {
-		rows = append(rows, []string{"Outlook", sentence})
-	}
-	if t.MergeQueue != nil {
-		rows = append(rows, []string{"Merge queue", describeEntry(t.MergeQueue)})
-	}
-	if t.Linked != nil {
-		return rows
-	}
-	if t.Pushed != nil {
-		rows = append(rows, []string{"Pushed", fmt.Sprintf("%.10s to %s/%s", t.Pushed.Commit, t.Pushed.Remote, t.Pushed.Branch)})
-	}
-	if pull := t.PullRequest; pull != nil {
-		rows = append(rows, []string{pull.Name(), pull.Summary() + " · " + pull.URL})
-	}
-	return rows
 }

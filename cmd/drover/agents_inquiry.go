@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -71,11 +70,4 @@ func (c *cli) quotaCommand() *cobra.Command {
 			say(c.stderr, "%s", q.Note)
 		}
 	})
-}
-
-func localTime(at time.Time) string {
-	if at.IsZero() {
-		return "unknown"
-	}
-	return at.Local().Format("2006-01-02 15:04")
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -64,7 +63,7 @@ func into(fields ...*string) func([]string) error {
 // lastAsText is into, but the last argument is the text.
 func (c *cli) lastAsText(in *toolInput, fields ...*string) func([]string) error {
 	return func(args []string) error {
-		text, err := c.textOf(args[len(args)-1])
+		text, err := c.readArg(args[len(args)-1], bridge.MaxRequest)
 		if in.Text = &text; err != nil {
 			return err
 		}
@@ -83,7 +82,7 @@ func messageIDs(args []string) (ids []int, err error) {
 	return ids, nil
 }
 
-func (c *cli) bridgeForms() []*cobra.Command {
+func (c *cli) bridgeToolCommands() []*cobra.Command {
 	in := &toolInput{}
 	assignment := c.toolForm("assignment", in, into(), &cobra.Command{Use: "assignment", Short: "Show your task, its checks, and what the other tasks are changing", Args: takes(0, 0)})
 	message := c.toolForm("send_message", in, c.lastAsText(in), &cobra.Command{Use: "message TEXT", Short: "Leave a message for the user, or with --to for another task", Args: takes(1, 1)})
@@ -107,13 +106,13 @@ func (c *cli) bridgeCheckCommand(in *toolInput) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "check [COMMAND|NUMBER]", Short: "Have Drover run one of the project's checks; exit status 3 unless it passes", Args: takes(0, 1),
 		RunE: withBridge(func(ctx context.Context, client bridge.Client, args []string) (err error) {
-			in.Check = append(args, "")[0]
+			in.Check = argOr(args, 0, "")
 			check := task.Check{Execution: task.Execution{Outcome: task.OutcomeRunning}}
 			for err == nil && check.Outcome == task.OutcomeRunning {
 				check, err = callTool[task.Check](ctx, client, "run_check", in)
 			}
-			if c.asJSON = true; err == nil {
-				err = c.print(check, nil)
+			if err == nil {
+				err = c.printJSON(check)
 			}
 			if err == nil && check.Outcome != task.OutcomePassed {
 				return errAttention
@@ -125,32 +124,21 @@ func (c *cli) bridgeCheckCommand(in *toolInput) *cobra.Command {
 	return c.jsonFlag(cmd)
 }
 
-func (c *cli) bridgeBrowserCommand(in *toolInput) *cobra.Command {
-	open := c.toolForm("browser_open", in, into(&in.URL), &cobra.Command{Use: "open [PATH|URL]", Short: "Open a path on the project's dev server, or a local address", Args: takes(0, 1)})
-	open.Flags().StringVar(&in.Project, "project", "", "whose dev server, if the task has several projects")
-	click := c.toolForm("browser_click", in, into(&in.Selector), &cobra.Command{Use: "click SELECTOR", Short: "Click what a CSS selector matches", Args: takes(1, 1)})
-	fill := c.toolForm("browser_type", in, c.lastAsText(in, &in.Selector), &cobra.Command{Use: "type SELECTOR TEXT", Short: "Fill a field, or choose an option", Args: takes(2, 2)})
-	fill.Flags().BoolVar(&in.Submit, "submit", false, "press Enter afterwards")
-	read := c.toolForm("browser_read", in, into(&in.Selector), &cobra.Command{Use: "read [SELECTOR]", Short: "Read the page, or a part of it", Args: takes(0, 1)})
-	screenshot := c.jsonFlag(&cobra.Command{
-		Use: "screenshot [FILE]", Short: "Take a picture for the evidence; FILE gets a copy", Args: takes(0, 1),
-		RunE: withBridge(func(ctx context.Context, client bridge.Client, args []string) error {
-			in.Base64 = len(args) > 0
-			shot, err := callTool[struct {
-				task.PageSeen
-				Evidence int    `json:"evidence"`
-				PNG      []byte `json:"png,omitempty"`
-			}](ctx, client, "browser_screenshot", in)
-			if err == nil && in.Base64 {
-				err = os.WriteFile(args[0], shot.PNG, 0o600)
-			}
-			if shot.PNG, c.asJSON = nil, true; err != nil {
-				return err
-			}
-			return c.print(shot, nil)
-		}),
-	})
-	screenshot.Flags().BoolVar(&in.FullPage, "full-page", false, "the whole page, not only the window")
-	screenshot.Flags().IntVar(&in.Width, "width", 0, "the window's width in pixels (1280)")
-	return family("browser", "Open, click, type, read and screenshot local pages", open, click, fill, read, screenshot)
+func (c *cli) bridgePlanCommand(in *toolInput) *cobra.Command {
+	return c.toolForm("propose_plan", in, func(args []string) (err error) {
+		in.Plan, err = c.readArg(args[0], bridge.MaxRequest)
+		return err
+	}, &cobra.Command{Use: "plan TEXT", Short: "Propose a plan in Markdown, with a ## heading for each step; then end your turn", Args: takes(1, 1)})
+}
+
+func (c *cli) bridgeConnectionCommand(in *toolInput) *cobra.Command {
+	search := c.toolForm("search_tools", in, into(&in.Query), &cobra.Command{Use: "search [WORDS]", Short: "Find tools, with their schemas", Args: takes(0, 1)})
+	call := c.toolForm("call_tool", in, func(args []string) error {
+		arguments, err := c.readArg(argOr(args, 2, "{}"), bridge.MaxRequest)
+		if in.Connection, in.Tool, in.Arguments = args[0], args[1], json.RawMessage(arguments); err == nil && !json.Valid(in.Arguments) {
+			return task.Refuse(task.CodeInvalid, "The arguments are not JSON; give an object that fits the tool's schema.")
+		}
+		return err
+	}, &cobra.Command{Use: "call CONNECTION TOOL [JSON|-]", Short: "Call one, once the user allows it", Args: takes(2, 3)})
+	return family("connection", "Use the MCP servers that the user chose for this project", search, call)
 }

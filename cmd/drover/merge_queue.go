@@ -52,9 +52,7 @@ func (c *cli) queueAddCommand() *cobra.Command {
 		Long:  "Queue tasks in this order, and wait for the outcome. Exit status: 0 all merged, 3 some were not, 2 refused input.",
 		Args:  takes(1, -1),
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			for _, prefix := range args {
-				request.Tasks = append(request.Tasks, task.ID(prefix))
-			}
+			request.Tasks = taskIDs(args)
 			tasks, err := client.QueueMerges(ctx, request)
 			if err != nil {
 				return err

@@ -1,15 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -42,25 +38,6 @@ func (c *cli) installCommand(verb, short string) *cobra.Command {
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only print what would be done")
 	return c.jsonFlag(cmd)
-}
-
-// agrees asks a person at a terminal, and nobody else.
-func (c *cli) agrees(ctx context.Context, question string) bool {
-	if file, ok := c.stdin.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-		return false
-	}
-	fmt.Fprint(c.stderr, question+" [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(c.stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case word := <-answer:
-		return word == "y" || word == "yes"
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // install prints the output as it comes. An interrupt stops the installer.

@@ -1,0 +1,209 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"drover/convoy/api"
+	"drover/convoy/task"
+)
+
+// logPrinter prints a transcript as plain text.
+type logPrinter struct {
+	out io.Writer
+	// progressOf, if set, keeps to what that attempt and later ones do. Prompts and
+	// words are left out, because the result follows on stdout.
+	progressOf int
+	commands   outputFollower
+
+	next api.Cursor
+	// open is the key of a message whose line has not been ended.
+	open  string
+	spoke bool
+	// hold is the last reason given for waiting, until the attempt is dequeued.
+	hold     string
+	dequeued bool
+}
+
+// followPause is how often a followed transcript is read.
+const followPause = 100 * time.Millisecond
+
+// follow prints until the task is not active, and returns it.
+func (p *logPrinter) follow(ctx context.Context, client *api.Client, id task.ID) (api.Task, error) {
+	defer p.endLine()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var settled api.Task
+	waited := make(chan error, 1)
+	go func() {
+		var err error
+		settled, err = client.Wait(ctx, id)
+		waited <- err
+	}()
+	for {
+		// Only the wait decides: an engine that quits answers it, and then no more.
+		_ = p.catchUp(ctx, client, id)
+		select {
+		case err := <-waited:
+			_ = p.catchUp(ctx, client, id)
+			return settled, err
+		case <-time.After(followPause):
+		}
+	}
+}
+
+func (p *logPrinter) catchUp(ctx context.Context, client *api.Client, id task.ID) error {
+	if p.progressOf != 0 {
+		p.commands.catchUp(ctx, client, p.out, id)
+		p.sayHold(ctx, client, id)
+	}
+	for more := true; more; {
+		page, err := client.Transcript(ctx, id, api.Range{At: p.next})
+		if err != nil {
+			return err
+		}
+		for _, event := range page.Entries {
+			switch {
+			case p.progressOf == 0 && event.Kind == task.EventVerdict:
+				t, err := client.Task(ctx, id)
+				if err != nil {
+					return err
+				}
+				p.verdict(t.History[event.Attempt-1])
+			case p.progressOf == 0:
+				p.words(event)
+				p.action(event)
+			case event.Attempt > p.progressOf && event.Kind == task.EventPrompt:
+				p.line("Attempt %d: %s", event.Attempt, task.OneLine(event.Text, 72))
+				p.dequeued = false
+			case event.Attempt >= p.progressOf:
+				p.action(event)
+			}
+		}
+		p.next, more = page.End, page.More
+	}
+	return nil
+}
+
+// sayHold says why a queued task waits, whenever that changes.
+func (p *logPrinter) sayHold(ctx context.Context, client *api.Client, id task.ID) {
+	if p.dequeued {
+		return
+	}
+	t, err := client.Task(ctx, id)
+	if p.dequeued = err == nil && t.State != task.Queued; t.Hold != "" && t.Activity != p.hold {
+		p.hold = t.Activity
+		p.line("%s.", p.hold)
+	}
+}
+
+func (p *logPrinter) words(event task.Event) {
+	switch {
+	case event.Kind == task.EventPrompt:
+		p.spoke = false
+		text := strings.TrimSpace(event.Text)
+		for _, a := range event.Attachments {
+			text += fmt.Sprintf("\nAttached: %s (%s)", a.Name, task.Bytes(a.Size))
+		}
+		p.line("> %s\n", strings.ReplaceAll(text, "\n", "\n> "))
+	case event.Kind == task.EventSteer:
+		p.line("> %s\n", strings.ReplaceAll(strings.TrimSpace(event.Text), "\n", "\n> "))
+	case event.Kind == task.EventText && event.Key != "":
+		if p.open != event.Key {
+			p.endLine()
+		}
+		p.spoke, p.open = true, event.Key
+		fmt.Fprint(p.out, plain(event.Text))
+	case event.Kind == task.EventText, event.Kind == task.EventFinal && !p.spoke:
+		p.spoke = true
+		p.line("%s", strings.TrimSpace(event.Text))
+	case event.Kind == task.EventUnknown:
+		p.line("  ? unknown event %s: %s", event.Key, task.OneLine(event.Text, 120))
+	}
+}
+
+func (p *logPrinter) action(event task.Event) {
+	p.asked(event)
+	switch event.Kind {
+	case task.EventTool:
+		if event.Tool.Status != task.ToolRunning {
+			p.line("  %-6s %s", event.Tool.Status, task.OneLine(event.Tool.Summary(), 120))
+		}
+	case task.EventRetry, task.EventNotice:
+		p.line("  note   %s", task.OneLine(event.Text, 200))
+	case task.EventFailure:
+		p.line("  error  %s", event.Failure.Message)
+	}
+}
+
+func (p *logPrinter) verdict(attempt task.Attempt) {
+	if v := attempt.Verdict; v != nil {
+		p.line("\n-- Attempt %d: %s · %s · %s\n", attempt.Number, headline(v.State, v.Reason), attempt.Agent, v.Usage)
+	}
+}
+
+func (p *logPrinter) line(format string, args ...any) {
+	p.endLine()
+	say(p.out, format, args...)
+}
+
+func (p *logPrinter) endLine() {
+	if p.open != "" {
+		p.open = ""
+		fmt.Fprintln(p.out)
+	}
+}
+
+// outputFollower prints the output of commands as it grows.
+type outputFollower struct {
+	// since leaves out the commands that began before it.
+	since time.Time
+	// printed counts the bytes of each command, which its start tells apart.
+	printed map[time.Time]int
+}
+
+// catchUp prints the set-up and the checks. It is progress, so an error is nothing to report.
+func (f *outputFollower) catchUp(ctx context.Context, client *api.Client, w io.Writer, id task.ID) {
+	commands, _ := client.CommandOutput(ctx, id)
+	if commands.Setup != nil {
+		f.print(w, *commands.Setup)
+	}
+	for _, check := range commands.Checks {
+		f.print(w, check.Execution)
+	}
+}
+
+func (f *outputFollower) print(w io.Writer, x task.Execution) {
+	if x.Started.Before(f.since) {
+		return
+	}
+	if f.printed == nil {
+		f.printed = map[time.Time]int{}
+	}
+	printed, begun := f.printed[x.Started]
+	if !begun {
+		say(w, "  %s$ %s", x.Workspace, task.OneLine(x.Command, 200))
+	}
+	for line := range strings.Lines(x.Output[min(max(printed-x.Cut, 0), len(x.Output)):]) {
+		say(w, "    %s", strings.TrimSuffix(line, "\n"))
+	}
+	f.printed[x.Started] = x.Cut + len(x.Output)
+}
+
+// asked prints what the transcript keeps of questions and permission requests.
+func (p *logPrinter) asked(event task.Event) {
+	switch {
+	case event.Kind == task.EventDecision:
+		p.line("  %s: %s", event.Decision.Outcome(), task.OneLine(event.Request.Permission+" "+event.Request.Exact(), 200))
+	case event.Kind == task.EventAnswer:
+		p.line("  answer %s", task.OneLine(event.Text, 200))
+	case p.progressOf != 0:
+	case event.Kind == task.EventQuestion:
+		p.line("Question %s:%s", event.Key, quotedBelow(event.Text))
+	case event.Kind == task.EventAsk:
+		p.line("Request to %s:%s", event.Request.Wish(), quotedBelow(event.Request.Exact()))
+	}
+}
