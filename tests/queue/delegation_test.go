@@ -1,6 +1,7 @@
 package queue_test
 
 import (
+	"bufio"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -185,4 +186,35 @@ func TestALinkedParentTakesFromEveryProjectOrFromNone(t *testing.T) {
 	assert.NoFileExists(t, filepath.Join(parent.Dir, "project", "new.txt"))
 	parent.Write("second/new.txt", "the child's\n")
 	assert.Equal(t, []string{"project/new.txt"}, parent.call("take_subtask", about(id)).Files)
+}
+
+func TestRunAnnouncesWhatSubtasksAsk(t *testing.T) {
+	y := newYard(t)
+	y.serve()
+	run := y.Command(y.Program, "run", "--agent", "claude", "--repo", y.repo, "--mode", "edit", "Lead")
+	stderr, err := run.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, run.Start())
+	progress := bufio.NewScanner(stderr)
+
+	parent := y.next(y.claude, "Lead")
+	parent.delegate("Child")
+	child := y.next(y.claude, "Child")
+	child.delegate("Grandchild")
+	grandchild := y.next(y.claude, "Grandchild")
+
+	for _, asker := range []agent{grandchild, child} {
+		asker.call("ask", `{"question":"Which colour?","wait_seconds":0}`)
+		for progress.Scan() && !strings.HasPrefix(progress.Text(), "Question ") {
+			continue
+		}
+		require.Contains(t, progress.Text(), "of task "+asker.id)
+	}
+
+	y.Must("stop", parent.id)
+	for progress.Scan() {
+		assert.False(t, strings.HasPrefix(progress.Text(), "Question "), "each is announced once")
+	}
+	_ = run.Wait()
+	assert.Equal(t, 3, run.ProcessState.ExitCode())
 }
