@@ -46,9 +46,10 @@ func (e *Engine) checkNoTaskOwns(folder string) error {
 	}
 	open, err := e.store.OpenTasks()
 	for _, t := range open {
-		w := t.Workspaces[0]
-		if owned, err := os.Stat(w.Worktree); err == nil && os.SameFile(chosen, owned) {
-			return task.Refuse(task.CodeInvalid, "%s is the worktree of task %s, and goes when that task is closed; choose its repository, %s, instead.", folder, t.ID, w.Repo)
+		for _, w := range t.Workspaces {
+			if owned, err := os.Stat(w.Worktree); err == nil && os.SameFile(chosen, owned) {
+				return task.Refuse(task.CodeInvalid, "%s is the worktree of task %s, and goes when that task is closed; choose its repository, %s, instead.", folder, t.ID, w.Repo)
+			}
 		}
 	}
 	return err
