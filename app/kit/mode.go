@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"drover/app/theme"
 	"drover/convoy/task"
 )
 
@@ -24,9 +23,6 @@ func ModeOption(mode task.Mode) Option {
 	}
 	return option
 }
-
-// MarkCaution stands beside what is allowed, but risky.
-var MarkCaution = Mark{theme.IconAlert, theme.Warning}
 
 // Unconfined adds a mark to the name of an agent that works with no sandbox and no prompts.
 func Unconfined(name string, mode task.Mode) string {

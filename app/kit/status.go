@@ -20,6 +20,11 @@ var (
 	MarkProblem = Mark{theme.IconAlert, theme.Error}
 	MarkWorking = Mark{theme.IconWorking, theme.Accent}
 	MarkIdle    = Mark{theme.IconCircle, theme.Dim}
+	// MarkCaution stands beside what is allowed but risky, MarkNote beside what
+	// should be read, and MarkInfo beside what may be.
+	MarkCaution = Mark{theme.IconAlert, theme.Warning}
+	MarkNote    = Mark{theme.IconInfo, theme.Warning}
+	MarkInfo    = Mark{theme.IconInfo, theme.Dim}
 	MarkPlan    = Mark{theme.IconTasks, theme.Warning}
 	MarkParent  = Mark{theme.IconUp, theme.Dim}
 )

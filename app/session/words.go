@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
@@ -25,6 +26,21 @@ func (s *Session) Since(t time.Time) string {
 		return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 	}
 	return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+}
+
+// longSilence is how long a running agent may print nothing before the window says so.
+const longSilence = time.Minute
+
+// Silence returns how long a running agent has printed nothing, or "" if that is not long.
+func (s *Session) Silence(t api.Task) string {
+	heard := t.LastOutput
+	if heard.Before(t.Started) {
+		heard = t.Started
+	}
+	if t.State != task.Running || heard.IsZero() || s.Now().Sub(heard) < longSilence {
+		return ""
+	}
+	return s.Since(heard)
 }
 
 // CountTasks returns how many tasks stand in groups, in one project or, for an

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -18,9 +17,6 @@ import (
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
-
-// silence is how long an agent may print nothing before its row says so.
-const silence = time.Minute
 
 // line is a row of the list: a task, or else a heading.
 type line struct {
@@ -74,12 +70,8 @@ func describe(s *session.Session, t *api.Task) look {
 	}
 	if t.State.Group() == task.GroupWorking && !t.Started.IsZero() {
 		l.clock = s.Since(t.Started)
-		heard := t.LastOutput
-		if heard.Before(t.Started) {
-			heard = t.Started
-		}
-		if t.State == task.Running && s.Now().Sub(heard) >= silence {
-			l.detail, l.warning = "Silent for "+s.Since(heard), true
+		if silence := s.Silence(*t); silence != "" {
+			l.detail, l.warning = "Silent for "+silence, true
 		}
 	}
 	if t.Parent != "" {

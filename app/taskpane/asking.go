@@ -166,8 +166,6 @@ func (p *Pane) answerTyped() bool {
 func (p *Pane) askingMenu(add func(offered bool, label string, action func())) {
 	id := p.task.ID
 	add(len(p.task.Grants) > 0 && !p.task.State.Closed(), "Take back "+task.Count(len(p.task.Grants), "permission"), func() {
-		p.perform(id, "Taking back…", func(ctx context.Context, c *api.Client) (api.Closed, error) {
-			return noteless(c.RevokeGrants(ctx, id))
-		}, p.orTell(id, "Not taken back"))
+		p.request(id, (*api.Client).RevokeGrants, "Taking back…", "Not taken back")
 	})
 }

@@ -133,7 +133,7 @@ func (p *Pane) showEvidence() {
 	case t.Checks == task.StandingFailed:
 		bar.show(kit.MarkProblem, "Checks failed", "", again)
 	case t.Checks == task.StandingStale:
-		bar.show(kit.Mark{Icon: theme.IconAlert, Color: theme.Warning}, "Checks are stale", "No result for the files as they are now.", again)
+		bar.show(kit.MarkCaution, "Checks are stale", "No result for the files as they are now.", again)
 	default:
 		bar.show(kit.MarkIdle, "No checks", "Nothing has tested the work itself.", step{})
 	}

@@ -77,7 +77,7 @@ func (p *Pane) opinionMessage() message {
 			m.offer = step{label: "Ask again…", do: p.offerOpinion}
 		}
 	case o.Unparsed:
-		m.mark, m.aside, m.offer = kit.Mark{Icon: theme.IconInfo, Color: theme.Warning}, "", step{label: "Show it", do: p.showComments}
+		m.mark, m.aside, m.offer = kit.MarkNote, "", step{label: "Show it", do: p.showComments}
 		m.say(o.Summary())
 	case o.Findings > 0:
 		m.mark, m.aside = kit.Mark{Icon: theme.IconComment, Color: theme.Accent}, ""

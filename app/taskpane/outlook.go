@@ -90,17 +90,17 @@ func (p *Pane) outlookMessage() (m message) {
 	case o.Landed != "":
 		return message{mark: kit.Mark{Icon: theme.IconMerge, Color: theme.OK}, title: "Already in " + o.LandedIn, aside: "Commit " + task.Clip(o.Landed, 8) + " brought these changes."}
 	case len(o.Conflicts) > 0:
-		m = message{mark: landing.MarkCaution, title: "Conflicts with " + o.Target, aside: task.Names(o.Conflicts, 5), offer: p.byHandStep(api.UpdateFromBase{})}
+		m = message{mark: kit.MarkCaution, title: "Conflicts with " + o.Target, aside: task.Names(o.Conflicts, 5), offer: p.byHandStep(api.UpdateFromBase{})}
 	case len(o.LandedParts) > 0:
-		m = message{mark: landing.MarkCaution, title: "Already merged: " + task.Names(o.LandedParts, 5), aside: "A merge lands the other projects."}
+		m = message{mark: kit.MarkCaution, title: "Already merged: " + task.Names(o.LandedParts, 5), aside: "A merge lands the other projects."}
 	case o.Behind > 0:
-		m = message{mark: landing.MarkInfo, title: task.Count(o.Behind, "commit") + " behind " + o.Target, aside: "No conflict with it", offer: step{label: "Update from base", do: p.updateFromBase}}
+		m = message{mark: kit.MarkInfo, title: task.Count(o.Behind, "commit") + " behind " + o.Target, aside: "No conflict with it", offer: step{label: "Update from base", do: p.updateFromBase}}
 	case len(o.Clashes) == 1:
 		other := o.Clashes[0]
-		return message{mark: landing.MarkCaution, title: "Conflicts with another task", aside: task.OneLine(other.Title, 40) + " · " + task.Names(other.Files, 3),
+		return message{mark: kit.MarkCaution, title: "Conflicts with another task", aside: task.OneLine(other.Title, 40) + " · " + task.Names(other.Files, 3),
 			offer: step{label: "Show it", do: func() { p.session.ShowTask(other.Task) }}}
 	case len(o.Clashes) > 1:
-		m = message{mark: landing.MarkCaution, title: "Conflicts with " + task.Count(len(o.Clashes), "other task")}
+		m = message{mark: kit.MarkCaution, title: "Conflicts with " + task.Count(len(o.Clashes), "other task")}
 	}
 	if m.offer.label == p.nextStep().label {
 		m.offer = step{}

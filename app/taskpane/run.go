@@ -46,7 +46,7 @@ func (b *commandBar) show(mark kit.Mark, title, remark string, act step) {
 func executionRows(x task.Execution, stale bool, facts string, tail int) []textview.Row {
 	mark, word := executionMark(x.Outcome)
 	if stale {
-		mark, word = kit.Mark{Icon: theme.IconAlert, Color: theme.Warning}, word+" · stale"
+		mark, word = kit.MarkCaution, word+" · stale"
 	}
 	like := textview.Row{Wrap: true, Card: &textview.Card{Fill: theme.Panel, Border: theme.Line}, Indent: textview.IconIndent}
 	rows := like.Lines(x.Command, textview.Style{Mono: true, Color: theme.Accent})

@@ -3,16 +3,12 @@ package taskpane
 import (
 	"cmp"
 	"strings"
-	"time"
 
 	"drover/app/kit"
 	"drover/app/taskpane/words"
 	"drover/app/theme"
 	"drover/convoy/task"
 )
-
-// longSilence is how long a running agent may print nothing before the banner says so.
-const longSilence = time.Minute
 
 // statusMessage says where the task stands.
 func (p *Pane) statusMessage() message {
@@ -75,12 +71,11 @@ func (p *Pane) describeWork(m *message) {
 		parts = append(parts, p.session.Since(t.Started))
 	}
 	if t.Retrying {
-		m.mark, m.title = kit.Mark{Icon: theme.IconAlert, Color: theme.Warning}, "Retrying its provider"
+		m.mark, m.title = kit.MarkCaution, "Retrying its provider"
 	}
-	heard := cmp.Or(t.LastOutput, t.Started)
-	if t.State == task.Running && !heard.IsZero() && p.session.Now().Sub(heard) >= longSilence {
-		m.mark = kit.Mark{Icon: theme.IconAlert, Color: theme.Warning}
-		parts = append(parts, "No output for "+p.session.Since(heard))
+	if silence := p.session.Silence(t.Task); silence != "" {
+		m.mark = kit.MarkCaution
+		parts = append(parts, "No output for "+silence)
 	}
 	if t.Activity != "" {
 		parts = append(parts, t.Activity)

@@ -2,7 +2,6 @@ package taskpane
 
 import (
 	"context"
-	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -27,15 +26,6 @@ func (p *Pane) steer() {
 			p.conversation.ShowLatest()
 		}
 	})
-}
-
-// forgetTyped takes a message that was stored out of the box. Whatever was typed since is kept.
-func (p *Pane) forgetTyped(id task.ID, typed string) {
-	rest := strings.TrimPrefix(p.session.Draft(draftKey(id)), typed)
-	if p.session.SetDraft(draftKey(id), rest); p.composer.id == id {
-		p.composer.prompt.SetText(rest)
-		p.composer.explain()
-	}
 }
 
 // uncertainRows lists the steers that the last turn may have missed. Only the user sends one again.

@@ -7,7 +7,6 @@ import (
 
 	"drover/app/kit"
 	"drover/app/session"
-	"drover/app/theme"
 	"drover/convoy/api"
 )
 
@@ -29,7 +28,7 @@ func (p *Pane) openTerminal() {
 			p.tell(t.ID, problem("Not opened", err))
 			return
 		}
-		m := message{mark: kit.Mark{Icon: theme.IconInfo, Color: theme.Warning}, title: "No terminal opened", state: t.State}
+		m := message{mark: kit.MarkNote, title: "No terminal opened", state: t.State}
 		if m.say(terminal.Detail); terminal.Opened {
 			m.mark, m.title = kit.MarkOK, "Terminal opened"
 			m.say("If it did not appear, paste this into one:")

@@ -130,7 +130,7 @@ func (p *Page) showAgents() {
 	case len(checking) > 0 || len(s.Agents()) == 0:
 		p.agents.set(kit.MarkWorking, "Looking for coding CLIs…")
 	default:
-		p.agents.set(kit.Mark{Icon: theme.IconInfo, Color: theme.Warning}, "")
+		p.agents.set(kit.MarkNote, "")
 		note += "\nThe practice agent needs no CLI: it follows a script on the sample project, and shows you the whole flow."
 	}
 	p.agentNote.Say(strings.TrimSpace(note))

@@ -67,9 +67,9 @@ func (t *Tab) build() {
 	t.buildBar()
 	f.flags = newStrip(flagMark, kit.NewButton("List", kit.Link, t.listFlags), kit.NewButton("Next flag", kit.Link, t.nextFlag))
 	f.flags.text.Style = kit.Secondary.Bold().In(theme.Warning)
-	f.standing = newStrip(kit.Mark{Icon: theme.IconAlert, Color: theme.Warning},
+	f.standing = newStrip(kit.MarkCaution,
 		kit.NewButton("Undo", kit.Link, func() { t.undo(t.task.ID) }), kit.NewButton("Rewind…", kit.Link, t.chooseCheckpoint))
-	f.whitespace = newStrip(kit.Mark{Icon: theme.IconInfo, Color: theme.Dim}, kit.NewButton("Show them", kit.Link, t.toggleWhitespace))
+	f.whitespace = newStrip(kit.MarkInfo, kit.NewButton("Show them", kit.Link, t.toggleWhitespace))
 	top := kit.Stack(kit.NewBox(theme.Panel, theme.Clear, 0), kit.Pad(f.bar, 4, 8, 4, 16))
 	f.main = kit.Column(0, f.standing.Container, f.flags.Container, top, kit.NewLine(), f.whitespace.Container, kit.Grow(t.Notice.Container))
 	f.split = kit.NewSplit(f.side, f.main, cmp.Or(t.session.State().Splits[splitName], 208), 170, 480)

@@ -60,7 +60,7 @@ func (p page) rows(it *item, f folding) []textview.Row {
 		title := span("Event that Drover does not know: "+task.OneLine(it.Key, 80), dim)
 		return f.rows(kit.Mark{Icon: theme.IconQuestion, Color: theme.Dim}, title, nil, boxed(newCard(), it.Text, mono))
 	case it.Kind == task.EventRetry:
-		return remark(kit.Mark{Icon: theme.IconAlert, Color: theme.Warning}, "Retrying", strings.TrimPrefix(it.Text, "Retrying "))
+		return remark(kit.MarkCaution, "Retrying", strings.TrimPrefix(it.Text, "Retrying "))
 	case it.Tool != nil:
 		return p.tool(it, f)
 	case it.Denial != nil:
@@ -69,7 +69,7 @@ func (p page) rows(it *item, f folding) []textview.Row {
 	case it.Failure != nil:
 		return remark(kit.MarkProblem, it.Failure.Reason.Label(), it.Failure.Message)
 	}
-	return remark(kit.Mark{Icon: theme.IconInfo, Color: theme.Dim}, "", it.Text)
+	return remark(kit.MarkInfo, "", it.Text)
 }
 
 func span(text string, style textview.Style) []textview.Span {

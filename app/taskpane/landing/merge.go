@@ -102,10 +102,10 @@ func (m *mergeSheet) describe(p api.MergePreview) {
 		return
 	}
 	if p.Obstacle != nil {
-		m.say(MarkCaution, p.Obstacle.Message)
+		m.say(kit.MarkCaution, p.Obstacle.Message)
 	}
 	for _, doubt := range p.Doubts {
-		m.say(MarkCaution, doubt.Message)
+		m.say(kit.MarkCaution, doubt.Message)
 	}
 	if len(m.remarks.Objects) > 0 {
 		m.submit.Text, m.submit.Kind = "Merge unproven", kit.Danger
@@ -113,11 +113,11 @@ func (m *mergeSheet) describe(p api.MergePreview) {
 		m.say(kit.MarkOK, "The work is as it was validated, and merges cleanly.")
 	}
 	if keepsMessages {
-		m.say(MarkInfo, "The task's commits keep their own messages.")
+		m.say(kit.MarkInfo, "The task's commits keep their own messages.")
 	} else if m.method.Value() != string(task.Squash) && p.Commits > 0 {
-		m.say(MarkInfo, "The history also gets "+task.Count(p.Commits, "commit")+" made in the task.")
+		m.say(kit.MarkInfo, "The history also gets "+task.Count(p.Commits, "commit")+" made in the task.")
 	}
 	for _, sentence := range (&task.Outlook{Clashes: p.Clashes}).Sentences() {
-		m.say(MarkInfo, sentence)
+		m.say(kit.MarkInfo, sentence)
 	}
 }

@@ -49,7 +49,7 @@ func PullMark(p *task.PullRequest) kit.Mark {
 	case p.State == task.PullMerged:
 		return kit.Mark{Icon: theme.IconMerge, Color: theme.OK}
 	case p.Problem != "" || p.State == task.PullClosed:
-		return MarkCaution
+		return kit.MarkCaution
 	}
 	for _, result := range []task.RemoteResult{task.RemoteFailed, task.RemotePending, task.RemotePassed} {
 		if p.With(result) != nil {

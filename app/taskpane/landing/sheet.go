@@ -10,7 +10,6 @@ import (
 
 	"drover/app/kit"
 	"drover/app/session"
-	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -56,12 +55,6 @@ func remark(mark kit.Mark, text string) fyne.CanvasObject {
 	sentence.MaxLines = 3
 	return kit.Row(8, kit.NewIcon(mark.Icon, mark.Color), sentence)
 }
-
-// The marks of remarks that are neither good news nor an obstacle.
-var (
-	MarkCaution = kit.Mark{Icon: theme.IconAlert, Color: theme.Warning}
-	MarkInfo    = kit.Mark{Icon: theme.IconInfo, Color: theme.Dim}
-)
 
 // scrolled gives a list room for some rows, and scrolls the rest.
 func scrolled(list fyne.CanvasObject, height float32) fyne.CanvasObject {
