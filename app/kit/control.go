@@ -97,7 +97,10 @@ func (c *Control) MouseMoved(*desktop.MouseEvent) {}
 func (c *Control) MouseOut() { c.set(&c.Hovered, false) }
 
 // FocusGained implements fyne.Focusable.
-func (c *Control) FocusGained() { c.set(&c.Focused, true) }
+func (c *Control) FocusGained() {
+	reveal(c.self)
+	c.set(&c.Focused, true)
+}
 
 // FocusLost implements fyne.Focusable.
 func (c *Control) FocusLost() { c.set(&c.Focused, false) }

@@ -50,6 +50,12 @@ func (r filledBorder) Refresh() {
 	r.WidgetRenderer.Refresh()
 }
 
+// FocusGained implements fyne.Focusable.
+func (f *Field) FocusGained() {
+	reveal(f)
+	f.Entry.FocusGained()
+}
+
 // TypedKey implements fyne.Focusable.
 func (f *Field) TypedKey(key *fyne.KeyEvent) {
 	switch {

@@ -2,14 +2,13 @@ package kit
 
 import (
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 
 	"drover/app/theme"
 )
 
 // Page scrolls content that is at most width wide.
 func Page(width float32, content fyne.CanvasObject) fyne.CanvasObject {
-	return container.NewVScroll(Pad(Centered(width, content), 16, 24, 24, 24))
+	return Scroll(Pad(Centered(width, content), 16, 24, 24, 24))
 }
 
 // Header returns a page's title above a sentence that says what it is for.

@@ -177,6 +177,7 @@ func (e *promptEntry) CreateRenderer() fyne.WidgetRenderer {
 func (e *promptEntry) AcceptsTab() bool { return false }
 
 func (e *promptEntry) FocusGained() {
+	reveal(e.prompt)
 	e.Entry.FocusGained()
 	e.prompt.frame.Border = theme.Accent
 	e.prompt.frame.Refresh()

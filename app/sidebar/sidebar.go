@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
 	"drover/app/kit"
@@ -90,7 +89,7 @@ func (b *Sidebar) CreateRenderer() fyne.WidgetRenderer {
 		kit.Pad(b.heading, 14, 8, 6, 8), kit.Pad(b.rule, 8, 4, 8, 4), b.projectList, b.entries[AddProject])
 	return widget.NewSimpleRenderer(kit.Stack(
 		kit.NewBox(theme.Panel, theme.Clear, 0),
-		kit.Pad(kit.Column(10, b.newTask, kit.Grow(container.NewVScroll(middle)), kit.Pad(b.slots, 0, 0, 0, 8), b.entries[Settings]), 12, 8, 12, 8)))
+		kit.Pad(kit.Column(10, b.newTask, kit.Grow(kit.Scroll(middle)), kit.Pad(b.slots, 0, 0, 0, 8), b.entries[Settings]), 12, 8, 12, 8)))
 }
 
 // Select marks the page in view. On Tasks, the project that filters the list is marked instead.

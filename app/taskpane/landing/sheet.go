@@ -6,7 +6,6 @@ import (
 	"context"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 
 	"drover/app/kit"
 	"drover/app/session"
@@ -58,7 +57,7 @@ func remark(mark kit.Mark, text string) fyne.CanvasObject {
 
 // scrolled gives a list room for some rows, and scrolls the rest.
 func scrolled(list fyne.CanvasObject, height float32) fyne.CanvasObject {
-	return kit.Stack(kit.Strut(fyne.NewSize(0, height)), container.NewVScroll(list))
+	return kit.Stack(kit.Strut(fyne.NewSize(0, height)), kit.Scroll(list))
 }
 
 // Method returns the merge method that was last used.

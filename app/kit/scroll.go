@@ -1,0 +1,57 @@
+package kit
+
+import (
+	"slices"
+	"weak"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+)
+
+// Fyne's objects do not know their parents, so one that gains the keyboard
+// looks for its own among all the scrolling areas. Only the UI thread uses these.
+var (
+	scrolls      []weak.Pointer[container.Scroll]
+	lastRevealed fyne.CanvasObject
+)
+
+// Scroll scrolls content up and down, and follows the keyboard through it.
+func Scroll(content fyne.CanvasObject) *container.Scroll {
+	scroll := container.NewVScroll(content)
+	scrolls = slices.DeleteFunc(scrolls, func(p weak.Pointer[container.Scroll]) bool { return p.Value() == nil })
+	scrolls = append(scrolls, weak.Make(scroll))
+	return scroll
+}
+
+// reveal scrolls an object that has gained the keyboard into view.
+func reveal(object fyne.CanvasObject) {
+	// An object gains it again whenever its window does, and the user may have scrolled away on purpose.
+	if object == lastRevealed {
+		return
+	}
+	lastRevealed = object
+	// An inner area is made before the one around it, and so moves first.
+	for _, p := range scrolls {
+		if scroll := p.Value(); scroll != nil && scroll.Content.Size().Height > scroll.Size().Height {
+			revealIn(scroll, object)
+		}
+	}
+}
+
+func revealIn(scroll *container.Scroll, object fyne.CanvasObject) {
+	const margin = 16
+	where := fyne.CurrentApp().Driver().AbsolutePositionForObject
+	at := where(object)
+	top := at.Y - where(scroll).Y
+	below := top + object.Size().Height - scroll.Size().Height
+	if top >= 0 && below <= 0 {
+		return
+	}
+	// The object is inside if it moves with the content.
+	rest := scroll.Content.Position()
+	scroll.Content.Move(rest.AddXY(0, 1))
+	inside := where(object) != at
+	if scroll.Content.Move(rest); inside {
+		scroll.ScrollToOffset(scroll.Offset.AddXY(0, min(top-margin, max(0, below+margin))))
+	}
+}
