@@ -215,7 +215,7 @@ func TestEveryCodeOfTheBridgeIsDocumented(t *testing.T) {
 		}
 		return err
 	}))
-	page, err := fs.ReadFile(project, "docs/bridge.md")
+	page, err := fs.ReadFile(project, "docs/reference/bridge.md")
 	require.NoError(t, err)
 	_, table, _ := strings.Cut(string(page), "\n## Error codes")
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|").FindAllStringSubmatch(table, -1) {
