@@ -3,19 +3,6 @@ package assets
 
 import "embed"
 
-// The fonts, under the licence in fonts/OFL.txt. Their ligatures are removed,
-// so that "!=" and "->" look like what was typed.
-var (
-	//go:embed fonts/Inter-Regular.otf
-	FontRegular []byte
-	//go:embed fonts/Inter-SemiBold.otf
-	FontSemiBold []byte
-	//go:embed fonts/Inter-Italic.otf
-	FontItalic []byte
-	//go:embed fonts/JetBrainsMono-Regular.ttf
-	FontMono []byte
-)
-
 // AppIcon is Drover's icon, as SVG.
 //
 //go:embed icon.svg

@@ -112,38 +112,25 @@ type Icon struct {
 	// Name is empty for no icon.
 	Name  theme.Icon
 	Color fyne.ThemeColorName
-
-	image *canvas.Image
 }
 
 // NewIcon returns an icon.
 func NewIcon(name theme.Icon, color fyne.ThemeColorName) *Icon {
-	i := &Icon{Name: name, Color: color, image: &canvas.Image{}}
+	i := &Icon{Name: name, Color: color}
 	i.ExtendBaseWidget(i)
 	return i
 }
 
-// Refresh leaves an unchanged image alone, because Fyne would parse its SVG again.
-func (i *Icon) Refresh() {
-	var resource fyne.Resource
-	if i.Name != "" {
-		resource = i.Name.In(i.Color)
-	}
-	if resource != i.image.Resource {
-		i.image.Resource, i.image.Hidden = resource, resource == nil
-		i.image.Refresh()
-	}
-}
-
 // CreateRenderer implements fyne.Widget.
 func (i *Icon) CreateRenderer() fyne.WidgetRenderer {
+	picture := &canvas.Raster{}
 	return Drawing{
-		Widget: i, Parts: []fyne.CanvasObject{i.image},
+		Widget: i, Parts: []fyne.CanvasObject{picture},
 		Min: func() fyne.Size { return fyne.NewSquareSize(theme.Size(theme.SizeIcon)) },
 		Draw: func(size fyne.Size) {
+			picture.Generator, picture.Hidden = i.Name.In(i.Color).Draw, i.Name == ""
 			side := min(size.Width, size.Height, theme.Size(theme.SizeIcon))
-			Place(i.image, (size.Width-side)/2, (size.Height-side)/2, side, side)
-			i.Refresh()
+			Place(picture, (size.Width-side)/2, (size.Height-side)/2, side, side)
 		},
 	}.Renderer()
 }

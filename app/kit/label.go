@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"sort"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -43,16 +42,34 @@ func (s Style) Bold() Style {
 
 // Measure returns the size of one line of text.
 func (s Style) Measure(text string) fyne.Size {
-	return fyne.MeasureText(text, theme.Size(s.Size), s.Font)
+	size, _ := theme.Measure(text, theme.Size(s.Size), s.Font)
+	return size
 }
 
-func (s Style) dress(t *canvas.Text) {
-	t.Color, t.TextSize, t.TextStyle = theme.Color(s.Color), theme.Size(s.Size), s.Font
+// Dress makes t show text in the style.
+func (s Style) Dress(t *canvas.Text, text string) {
+	t.Text, t.Color, t.TextSize, t.TextStyle = text, theme.Color(s.Color), theme.Size(s.Size), s.Font
+	t.FontSource = theme.FontSource(text, s.Font)
 }
 
-// fitting returns how many of runes fit in width with suffix after them.
+// fitting returns how many of runes fit in width with suffix after them. Measuring
+// is slow, so each guess goes by the widths seen so far, and three usually do.
 func (s Style) fitting(runes []rune, suffix string, width float32) int {
-	return sort.Search(len(runes), func(n int) bool { return s.Measure(string(runes[:n+1])+suffix).Width > width })
+	fits, fitsWidth := 0, s.Measure(suffix).Width
+	over, overWidth := len(runes), s.Measure(string(runes)+suffix).Width
+	if overWidth <= width {
+		return over
+	}
+	for over-fits > 1 && fitsWidth <= width {
+		guess := fits + int(float32(over-fits)*(width-fitsWidth)/(overWidth-fitsWidth))
+		guess = min(max(guess, fits+1), over-1)
+		if measured := s.Measure(string(runes[:guess]) + suffix).Width; measured <= width {
+			fits, fitsWidth = guess, measured
+		} else {
+			over, overWidth = guess, measured
+		}
+	}
+	return fits
 }
 
 func (s Style) ellipsise(text string, width float32) string {
@@ -120,9 +137,8 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 			return size
 		},
 		Draw: func(size fyne.Size) {
-			l.Style.dress(line)
-			if text := l.Style.ellipsise(task.OneLine(l.Text, maxLine), size.Width); text != line.Text {
-				line.Text = text
+			before := line.Text
+			if l.Style.Dress(line, l.Style.ellipsise(task.OneLine(l.Text, maxLine), size.Width)); line.Text != before {
 				line.Refresh()
 			}
 			height := l.Style.Measure("M").Height

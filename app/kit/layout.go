@@ -78,6 +78,9 @@ func visible(objects []fyne.CanvasObject) []fyne.CanvasObject {
 	return shown
 }
 
+// unplaced is true of a container that has yet to be shown. Laying it out would measure its text for nothing.
+func unplaced(size fyne.Size) bool { return size.IsZero() }
+
 // heightAt returns an object's height at a width; wrapped text learns its width by being resized.
 func heightAt(object fyne.CanvasObject, width float32) float32 {
 	object.Resize(fyne.NewSize(width, object.Size().Height))
@@ -96,6 +99,9 @@ func share(objects []fyne.CanvasObject, spare float32, grows func(fyne.CanvasObj
 }
 
 func (r row) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	if unplaced(size) {
+		return
+	}
 	objects = visible(objects)
 	extra := share(objects, size.Width-r.MinSize(objects).Width, growsInRow)
 	var x float32
@@ -129,6 +135,9 @@ func Column(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
 type column struct{ gap float32 }
 
 func (c column) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	if unplaced(size) {
+		return
+	}
 	objects = visible(objects)
 	heights := make([]float32, len(objects))
 	spare := size.Height + c.gap

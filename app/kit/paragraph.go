@@ -99,7 +99,8 @@ func (p *Paragraph) CreateRenderer() fyne.WidgetRenderer {
 			}
 			height := p.Style.Measure("M").Height
 			for i, line := range lines.Objects {
-				p.Style.dress(line.(*canvas.Text))
+				text := line.(*canvas.Text)
+				p.Style.Dress(text, text.Text)
 				Place(line, 0, pitch()*float32(i)+(pitch()-height)/2, size.Width, height)
 			}
 			lines.Resize(size)

@@ -48,7 +48,7 @@ func (m *metrics) font(s Style) font {
 	}
 	f, known := m.fonts[key]
 	if !known {
-		size, baseline := fyne.CurrentApp().Driver().RenderedTextSize("0", key.size, key.style, nil)
+		size, baseline := theme.Measure("0", key.size, key.style)
 		f = font{face: key, advance: size.Width, height: size.Height, baseline: baseline}
 		m.fonts[key] = f
 	}
@@ -70,7 +70,8 @@ func (m *metrics) width(text string, s Style) float32 {
 	if text == "" || s.Mono && isASCII(text) {
 		return f.advance * float32(len(text))
 	}
-	return fyne.MeasureText(text, f.size, f.style).Width
+	size, _ := theme.Measure(text, f.size, f.style)
+	return size.Width
 }
 
 // fitting returns how many bytes of text, in whole characters, fit in room.

@@ -21,7 +21,7 @@ type painter struct {
 }
 
 func newPainter(v *View) *painter {
-	return &painter{v: v, sheet: sheet{icons: map[string]*pool[canvas.Image]{}}}
+	return &painter{v: v, sheet: sheet{icons: map[theme.Tinted]*pool[canvas.Raster]{}}}
 }
 
 func (p *painter) Destroy()                     {}

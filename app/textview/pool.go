@@ -5,6 +5,8 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+
+	"drover/app/theme"
 )
 
 // pool hands out the same objects frame after frame.
@@ -29,8 +31,8 @@ type sheet struct {
 	objects []fyne.CanvasObject
 	boxes   pool[canvas.Rectangle]
 	texts   pool[canvas.Text]
-	// Images are kept by name, since changing one means drawing its SVG anew.
-	icons map[string]*pool[canvas.Image]
+	// Images are kept by icon, since changing one means a new texture.
+	icons map[theme.Tinted]*pool[canvas.Raster]
 }
 
 func (s *sheet) reset() {
@@ -60,7 +62,7 @@ func (s *sheet) box(a area, fill, border color.Color, radius float32) {
 // so a reused object needs no refresh of its own.
 func (s *sheet) text(text string, f font, ink color.Color, x, baseline, width float32) {
 	t := s.texts.next()
-	t.Text, t.TextSize, t.TextStyle, t.Color = text, f.size, f.style, ink
+	t.Text, t.TextSize, t.TextStyle, t.Color, t.FontSource = text, f.size, f.style, ink, theme.FontSource(text, f.style)
 	// Between two pixels, Fyne would stretch the text's texture and blur it.
 	x, top := round(x), baseline-ceil(f.baseline)
 	s.add(t, area{x, top, x + width, top + f.height})
@@ -68,12 +70,12 @@ func (s *sheet) text(text string, f font, ink color.Color, x, baseline, width fl
 
 func (s *sheet) icon(named Icon, x, middle float32) {
 	icon := named.Name.In(named.Color)
-	images := s.icons[icon.Name()]
+	images := s.icons[icon]
 	if images == nil {
-		images = &pool[canvas.Image]{}
-		s.icons[icon.Name()] = images
+		images = &pool[canvas.Raster]{}
+		s.icons[icon] = images
 	}
 	image := images.next()
-	image.Resource = icon
+	image.Generator = icon.Draw
 	s.add(image, area{x, middle - iconSize/2, x + iconSize, middle + iconSize/2})
 }

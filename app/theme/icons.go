@@ -3,10 +3,13 @@ package theme
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"image/color"
 	"sync"
 
 	"fyne.io/fyne/v2"
+	"github.com/fyne-io/oksvg"
+	"github.com/srwiley/rasterx"
 
 	"drover/assets"
 )
@@ -50,23 +53,45 @@ const (
 	IconWorking   Icon = "working"
 )
 
-var tinted sync.Map // file name → fyne.Resource
+// Tinted is an icon in one colour.
+type Tinted struct {
+	icon Icon
+	ink  color.NRGBA
+}
 
-// In returns the icon in a colour of the running app's theme. Fyne's own
-// tinting replaces fills only, and these drawings are strokes.
-func (i Icon) In(name fyne.ThemeColorName) fyne.Resource {
-	c := color.NRGBAModel.Convert(Color(name)).(color.NRGBA)
-	hex := fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
-	// Fyne caches a rasterised SVG by its name.
-	file := string(i) + hex + ".svg"
-	if known, ok := tinted.Load(file); ok {
-		return known.(fyne.Resource)
+// In returns the icon in a colour of the running app's theme.
+func (i Icon) In(name fyne.ThemeColorName) Tinted {
+	return Tinted{i, color.NRGBAModel.Convert(Color(name)).(color.NRGBA)}
+}
+
+type sizedIcon struct {
+	Tinted
+	width, height int
+}
+
+var drawnIcons sync.Map // sizedIcon → image.Image
+
+// Draw is the generator of a canvas.Raster. A canvas.Image would parse and draw the
+// SVG for every widget, seen or not, and keep its strokes thin on a dense screen.
+func (t Tinted) Draw(width, height int) image.Image {
+	key := sizedIcon{t, width, height}
+	if known, ok := drawnIcons.Load(key); ok {
+		return known.(image.Image)
 	}
-	svg, err := assets.Icons.ReadFile("icons/" + string(i) + ".svg")
+	svg, err := assets.Icons.ReadFile("icons/" + string(t.icon) + ".svg")
 	if err != nil {
 		panic(err)
 	}
-	resource := fyne.NewStaticResource(file, bytes.ReplaceAll(svg, []byte("currentColor"), []byte(hex)))
-	tinted.Store(file, resource)
-	return resource
+	drawing, err := oksvg.ReadReplacingCurrentColor(bytes.NewReader(svg), fmt.Sprintf("#%02x%02x%02x", t.ink.R, t.ink.G, t.ink.B))
+	if err != nil {
+		panic(err)
+	}
+	drawing.SetTarget(0, 0, float64(width), float64(height))
+	for i := range drawing.SVGPaths {
+		drawing.SVGPaths[i].LineWidth *= float64(width) / drawing.ViewBox.W
+	}
+	picture := image.NewRGBA(image.Rect(0, 0, width, height))
+	drawing.Draw(rasterx.NewDasher(width, height, rasterx.NewScannerGV(width, height, picture, picture.Bounds())), 1)
+	drawnIcons.Store(key, picture)
+	return picture
 }

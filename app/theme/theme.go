@@ -4,8 +4,6 @@ package theme
 import (
 	"fyne.io/fyne/v2"
 	stock "fyne.io/fyne/v2/theme"
-
-	"drover/assets"
 )
 
 // Appearance chooses between the light and the dark colours.
@@ -97,29 +95,6 @@ func Size(name fyne.ThemeSizeName) float32 { return stock.Size(name) }
 
 // Scale returns a length that was chosen for the usual text size, at the current one.
 func Scale(length float32) float32 { return whole(length * Size(SizeText) / UsualTextSize) }
-
-var (
-	regular  = fyne.NewStaticResource("Inter-Regular.otf", assets.FontRegular)
-	semiBold = fyne.NewStaticResource("Inter-SemiBold.otf", assets.FontSemiBold)
-	italic   = fyne.NewStaticResource("Inter-Italic.otf", assets.FontItalic)
-	mono     = fyne.NewStaticResource("JetBrainsMono-Regular.ttf", assets.FontMono)
-)
-
-// Font implements fyne.Theme.
-func (Theme) Font(style fyne.TextStyle) fyne.Resource {
-	switch {
-	case style.Symbol:
-		return stock.DefaultTheme().Font(style)
-	case style.Monospace:
-		return mono
-	case style.Bold:
-		return semiBold
-	case style.Italic:
-		return italic
-	default:
-		return regular
-	}
-}
 
 // Icon implements fyne.Theme.
 func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource { return stock.DefaultTheme().Icon(name) }

@@ -133,7 +133,8 @@ func (p *plot) box(color fyne.ThemeColorName, x, y, width, height float32) {
 
 // text centres words on y. Of their width, the part that anchor gives lies left of x.
 func (p *plot) text(words string, style kit.Style, x, y, anchor float32) {
-	line, size := &canvas.Text{Text: words, Color: theme.Color(style.Color), TextSize: theme.Size(style.Size), TextStyle: style.Font}, style.Measure(words)
+	line, size := &canvas.Text{}, style.Measure(words)
+	style.Dress(line, words)
 	kit.Place(line, min(x-size.Width*anchor, p.width-size.Width), y-size.Height/2, size.Width, size.Height)
 	p.objects = append(p.objects, line)
 }

@@ -84,7 +84,8 @@ func (d *document) indent() float32 {
 	if d.split || len(d.entries) == 0 {
 		return 8
 	}
-	return fyne.MeasureText("0", theme.Size(theme.SizeCode), fyne.TextStyle{Monospace: true}).Width * float32(2*d.digits+4)
+	digit, _ := theme.Measure("0", theme.Size(theme.SizeCode), fyne.TextStyle{Monospace: true})
+	return digit.Width * float32(2*d.digits+4)
 }
 
 // band is the row that stands for hidden lines, and heads a hunk.
