@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"drover/cmd/internal/heap"
 	"drover/convoy"
 	"drover/convoy/api"
 	"drover/convoy/server"
@@ -56,6 +57,7 @@ func (c *cli) serveCommand() *cobra.Command {
 				}
 				defer pprof.StopCPUProfile()
 			}
+			go heap.ReturnAtRest()
 			err = server.Serve(cmd.Context(), cfg)
 			if onDemand && errors.Is(err, server.ErrRunning) {
 				// Another client started one at the same time, which will do.
