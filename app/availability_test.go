@@ -30,7 +30,7 @@ func (b *bench) settleAgents() {
 }
 
 func (b *bench) row(id task.AgentID) string {
-	return strings.Join(sessiontest.Lines(b.window.agents.Row(id)), " ")
+	return strings.Join(sessiontest.Lines(b.window.agents().Row(id)), " ")
 }
 
 func (b *bench) awaitRow(id task.AgentID, text string) {
@@ -41,7 +41,7 @@ func (b *bench) awaitRow(id task.AgentID, text string) {
 func (b *bench) tapRow(id task.AgentID, label string) {
 	b.world.T.Helper()
 	b.awaitRow(id, label)
-	b.TapIn(b.window.agents.Row(id), label)
+	b.TapIn(b.window.agents().Row(id), label)
 }
 
 // editPath opens an agent's settings, with the keyboard in its path.

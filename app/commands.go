@@ -46,8 +46,8 @@ func (w *Window) menus() []menu {
 	file := func(key rune) func() { return inTask(func() { w.pane.SelectTab(1); w.pane.TypedRune(key) }) }
 	return []menu{
 		{"File", [][]command{
-			{{"New task", fyne.KeyN, ctrl, w.newTask}, {"New convoy", "", 0, func() { w.open(convoysPage); w.convoys.Compose() }}, {"New schedule", "", 0, func() { w.open(schedulesPage); w.schedules.Add() }}, {"Add project", fyne.KeyO, ctrl, goTo(addProjectPage)}},
-			{{"Check agents", "", 0, func() { w.open(agentsPage); w.agents.CheckAll() }}, {"Settings", fyne.KeyComma, ctrl, goTo(settingsPage)}},
+			{{"New task", fyne.KeyN, ctrl, w.newTask}, {"New convoy", "", 0, func() { w.open(convoysPage); w.convoys().Compose() }}, {"New schedule", "", 0, func() { w.open(schedulesPage); w.schedules().Add() }}, {"Add project", fyne.KeyO, ctrl, goTo(addProjectPage)}},
+			{{"Check agents", "", 0, func() { w.open(agentsPage); w.agents().CheckAll() }}, {"Settings", fyne.KeyComma, ctrl, goTo(settingsPage)}},
 			{{quitName, fyne.KeyQ, ctrl, w.requestClose}},
 		}},
 		{"Task", [][]command{
@@ -158,7 +158,7 @@ func (w *Window) closePopup() bool {
 func (w *Window) back() {
 	switch {
 	case w.closePopup():
-	case w.page == convoysPage && w.convoys.Back():
+	case w.page == convoysPage && w.convoys().Back():
 	case w.list.Visible() && w.list.EndSelection():
 	case w.page == taskPage:
 		w.Canvas().Unfocus()
@@ -174,15 +174,15 @@ func (w *Window) send() {
 	case newTaskPage:
 		w.form.Send()
 	case convoysPage:
-		w.convoys.Send()
+		w.convoys().Send()
 	case schedulesPage:
-		w.schedules.Send()
+		w.schedules().Send()
 	case mcpPage:
-		w.connections.Send()
+		w.connections().Send()
 	case addProjectPage:
-		w.adder.Submit()
+		w.adder().Submit()
 	case projectPage:
-		w.project.Save()
+		w.project().Save()
 	}
 }
 

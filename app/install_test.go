@@ -12,7 +12,7 @@ func TestAnUpdateIsShownConfirmedAndFollowed(t *testing.T) {
 	b.command("Agents")
 	b.tapRow("claude", "Update")
 	b.awaitRow("claude", b.claude.Path+" update")
-	b.Click(b.window.agents.Row("claude"), "Run this command")
+	b.Click(b.window.agents().Row("claude"), "Run this command")
 	updater := b.claude.Next()
 	updater.Print("Fetching the release")
 	b.awaitRow("claude", "Fetching the release")

@@ -54,7 +54,7 @@ func (w *Window) follow() {
 	s.OnConnected(func() {
 		if !launched {
 			launched = true
-			w.agents.CheckAll()
+			session.Do(s, nil, func(ctx context.Context, c *api.Client) error { return c.CheckAgents(ctx) }, s.Report)
 			w.focusPage()
 		}
 		if welcome.FirstRun(s) && s.State().Task != "" {
@@ -87,13 +87,11 @@ func (w *Window) open(p page) {
 	}
 	if p != w.page {
 		w.Canvas().Unfocus()
-		w.page, w.stage.Objects = p, []fyne.CanvasObject{w.pages[p]}
+		w.setInView(false)
+		w.page = p
+		w.stage.Objects = []fyne.CanvasObject{w.content(p)}
 		s.Remember(func(state *session.State) { state.Page = string(p) })
-		w.agents.SetInView(p == agentsPage)
-		w.convoys.SetInView(p == convoysPage)
-		w.schedules.SetInView(p == schedulesPage)
-		w.connections.SetInView(p == mcpPage)
-		w.usage.SetInView(p == usagePage)
+		w.setInView(true)
 		w.showList()
 		w.stage.Refresh()
 	}
@@ -110,14 +108,11 @@ func (w *Window) open(p page) {
 
 // loadPage starts the slow reads of the page in view.
 func (w *Window) loadPage() {
-	w.disk.Leave()
 	switch w.page {
 	case settingsPage:
-		w.disk.Measure()
-		w.editor.Load()
-		w.queue.Load()
+		w.settings().load()
 	case projectPage:
-		w.project.Open(w.session.State().Project)
+		w.project().Open(w.session.State().Project)
 	}
 }
 
@@ -133,7 +128,7 @@ func (w *Window) focusPage() {
 	case w.page == newTaskPage && w.form.Visible():
 		w.form.Open(w.Canvas())
 	case w.page == addProjectPage:
-		w.adder.Focus(w.Canvas())
+		w.adder().Focus(w.Canvas())
 	}
 }
 
@@ -231,7 +226,7 @@ func (w *Window) dropped(_ fyne.Position, items []fyne.URI) {
 	}
 	addProject := func() {
 		w.open(addProjectPage)
-		w.adder.Add(paths[0])
+		w.adder().Add(paths[0])
 	}
 	switch strip := w.strip(); {
 	case strip != nil:

@@ -78,7 +78,7 @@ func TestABrokenAgentLeadsToItsSettings(t *testing.T) {
 	b.Tap("Open Agents")
 	b.Await("Antigravity Invalid configuration")
 
-	b.TapIn(b.window.agents, "Settings")
+	b.TapIn(b.window.agents(), "Settings")
 	b.replace(b.agy.Path)
 	b.Await("Antigravity Available")
 }

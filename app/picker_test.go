@@ -66,7 +66,7 @@ func TestTheEngineAcceptsWhateverAPickerSaves(t *testing.T) {
 		}
 	}
 	b.world.Must("agents", "add", "goose", "--path", b.claude.Path)
-	b.window.agents.CheckAll()
+	b.window.agents().CheckAll()
 	b.settleAgents()
 	// With the one slot taken, each task stays queued.
 	b.setSlots(1)

@@ -4,26 +4,19 @@ package app
 
 import (
 	"cmp"
+	"sync"
 
 	"fyne.io/fyne/v2"
 
 	"drover/app/addproject"
-	"drover/app/agentspage"
-	"drover/app/connectionspage"
-	"drover/app/convoypage"
 	"drover/app/host"
 	"drover/app/kit"
 	"drover/app/newtask"
-	"drover/app/projectpage"
-	"drover/app/queueform"
-	"drover/app/schedulepage"
 	"drover/app/session"
-	"drover/app/settings"
 	"drover/app/sidebar"
 	"drover/app/tasklist"
 	"drover/app/taskpane"
 	"drover/app/theme"
-	"drover/app/usagepage"
 	"drover/app/welcome"
 	"drover/assets"
 	"drover/convoy/task"
@@ -51,23 +44,13 @@ type Window struct {
 	list    *tasklist.List
 	pane    *taskpane.Pane
 	form    *newtask.Form
-	adder   *addproject.Form
-	agents  *agentspage.Page
-	usage   *usagepage.Page
-	convoys *convoypage.Page
-	project *projectpage.Page
-	disk    *settings.Disk
-	editor  *settings.Editor
-	queue   *queueform.Settings
+	welcome *welcome.Page
 	toast   *toast
-
-	schedules   *schedulepage.Page
-	connections *connectionspage.Page
+	laterPages
 
 	page page
-	// pages holds each page, and stage the one in view. The others are out of
-	// the tree, so that they cost nothing to lay out or draw.
-	pages        map[page]fyne.CanvasObject
+	// stage holds the page in view. The others are out of the tree, so that they
+	// cost nothing to lay out or draw.
 	stage        *fyne.Container
 	outer, inner *kit.Split
 	folded       bool
@@ -77,41 +60,57 @@ type Window struct {
 // NewWindow builds the window on a session that has not started yet.
 func NewWindow(a fyne.App, s *session.Session, h host.Host) *Window {
 	a.Settings().SetTheme(s.State().Theme)
+	return fill(blankWindow(a, s.State()), s, h)
+}
+
+// Launch is [NewWindow] that also shows the window. Starting GL and reading
+// the fonts take about as long as each other, so they go side by side.
+func Launch(a fyne.App, s *session.Session, h host.Host) *Window {
+	a.Settings().SetTheme(s.State().Theme)
+	var fonts sync.WaitGroup
+	fonts.Go(theme.LoadFonts)
+	blank := blankWindow(a, s.State())
+	blank.Show()
+	fonts.Wait()
+	return fill(blank, s, h)
+}
+
+// Listed reports whether the task list has had its first answer.
+func (w *Window) Listed() bool {
+	client, _ := w.session.Client()
+	return client != nil && !w.list.Loading()
+}
+
+// blankWindow has the size of the last launch, and no text.
+func blankWindow(a fyne.App, state session.State) fyne.Window {
 	a.SetIcon(fyne.NewStaticResource("drover.png", assets.WindowIcon))
-	w := &Window{Window: a.NewWindow("Drover"), session: s, toast: newToast(s), stage: kit.Stack()}
+	blank := a.NewWindow("Drover")
+	blank.SetPadded(false)
+	blank.Resize(lastSize(state))
+	return blank
+}
+
+func lastSize(state session.State) fyne.Size {
+	return fyne.NewSize(cmp.Or(state.Width, usualSize.Width), cmp.Or(state.Height, usualSize.Height)).Max(smallestSize)
+}
+
+func fill(blank fyne.Window, s *session.Session, h host.Host) *Window {
+	w := &Window{Window: blank, session: s, toast: newToast(s), stage: kit.Stack()}
 	s.ShowTask, s.ShowAgents, s.Toast = w.showTask, func() { w.closePopup(); w.open(agentsPage) }, w.toast.show
-	s.AddAccount = func(id task.AgentID) { s.ShowAgents(); w.agents.AddAccount(id) }
+	s.AddAccount = func(id task.AgentID) { s.ShowAgents(); w.agents().AddAccount(id) }
 
 	w.sidebar = sidebar.New(s, sidebar.Actions{
 		NewTask: w.newTask, Open: w.openEntry, ShowProject: w.showProject, RemoveProject: w.removeProject,
 	})
-	w.list, w.pane, w.agents = tasklist.New(s, w.newTask), taskpane.New(s), agentspage.New(s, h)
-	w.pane.Host, w.list.OnMergeSeveral = h, w.mergeSeveral
-	w.editor, w.pane.OnSettings = settings.NewEditor(s, h), func() { w.open(settingsPage) }
+	w.list, w.pane = tasklist.New(s, w.newTask), taskpane.New(s)
+	w.pane.Host, w.pane.OnSettings, w.list.OnMergeSeveral = h, func() { w.open(settingsPage) }, w.mergeSeveral
 	w.form = newtask.New(s, h, func() { w.open(addProjectPage) })
-	w.convoys, s.ShowConvoy = convoypage.New(s, h), func(id task.ConvoyID) { w.open(convoysPage); w.convoys.Open(id) }
-	w.schedules = schedulepage.New(s, func() { w.open(addProjectPage) })
-	w.connections, s.ShowConnections = connectionspage.New(s), func() { w.open(mcpPage) }
-	w.usage = usagepage.New(s, h, w.newTask)
-	w.adder = addproject.New(s, h, w.projectAdded)
-	w.project, w.disk, s.ShowProjectSettings = projectpage.New(s, h), settings.NewDisk(s, h), w.showProjectSettings
-	w.queue = queueform.NewSettings(s)
-	w.pages = map[page]fyne.CanvasObject{
-		taskPage:      w.pane,
-		newTaskPage:   welcome.New(s, addproject.New(s, h, w.projectAdded), w.form),
-		convoysPage:   w.convoys,
-		agentsPage:    w.agents,
-		schedulesPage: w.schedules,
-		mcpPage:       w.connections,
-		usagePage:     w.usage,
-		settingsPage:  settings.New(s, h, w.disk, w.editor, w.queue),
-		projectPage:   w.project,
-		addProjectPage: kit.Page(720, kit.Pad(kit.Column(16,
-			kit.Header("Add a project", "A project is a Git repository. Agents work in separate worktrees, so your own checkout stays as it is until you merge."),
-			w.adder), 16, 0, 0, 0)),
-	}
-	w.arrange(h)
+	w.welcome = welcome.New(s, addproject.New(s, h, w.projectAdded), w.form)
+	s.ShowConvoy = func(id task.ConvoyID) { w.open(convoysPage); w.convoys().Open(id) }
+	s.ShowConnections, s.ShowProjectSettings = func() { w.open(mcpPage) }, w.showProjectSettings
+	w.planPages(h)
 	w.bindKeys()
+	w.arrange(h)
 	w.SetCloseIntercept(w.requestClose)
 	w.SetOnDropped(w.dropped)
 	w.follow()
@@ -125,7 +124,6 @@ func (w *Window) arrange(h host.Host) {
 	w.outer = w.split("sidebar", w.sidebar, main, sidebarWidth, 148, 320)
 	content := kit.WithTips(kit.Column(0, kit.NewLine(), kit.Grow(w.outer, kit.Strut(smallestSize))))
 	content.OnResize = w.resized
-	w.SetPadded(false)
 	w.SetContent(content)
 }
 
@@ -157,11 +155,11 @@ func (w *Window) resized(content fyne.Size) {
 // restore returns to the size, page and task of the last launch.
 func (w *Window) restore() {
 	state := w.session.State()
-	w.Resize(fyne.NewSize(cmp.Or(state.Width, usualSize.Width), cmp.Or(state.Height, usualSize.Height)).Max(smallestSize))
+	w.Resize(lastSize(state))
 	if state.Task != "" {
 		w.pane.Open(state.Task)
 	}
-	if _, known := w.pages[page(state.Page)]; known {
+	if _, known := places[page(state.Page)]; known {
 		w.open(page(state.Page))
 	} else {
 		w.open(taskPage)

@@ -88,9 +88,9 @@ func (s *Session) follow() error {
 		return err
 	}
 	s.onUI(func() {
-		s.client, s.problem = client, nil
+		s.client, s.problem, s.reached = client, nil, true
 		s.status, s.agents, s.projects = status, agents, projects
-		for _, l := range []listeners{s.onConnection, s.onStatus, s.onAgents, s.onProjects, s.onConnected} {
+		for _, l := range s.connectListeners() {
 			l.call()
 		}
 	})

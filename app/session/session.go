@@ -60,6 +60,7 @@ type Session struct {
 	saver   *saver
 	edits   map[task.AgentID]chan struct{}
 
+	reached  bool
 	client   *api.Client
 	problem  error
 	status   api.Status
@@ -132,6 +133,24 @@ func (l listeners) call() {
 	for _, listener := range l {
 		listener()
 	}
+}
+
+// CatchUp runs build, which makes a screen. If the engine was reached before, the
+// listeners that build added are called as they would have been then.
+func (s *Session) CatchUp(build func()) {
+	before := s.connectListeners()
+	build()
+	if !s.reached {
+		return
+	}
+	for i, now := range s.connectListeners() {
+		now[len(before[i]):].call()
+	}
+}
+
+// connectListeners are called on connecting, in this order.
+func (s *Session) connectListeners() []listeners {
+	return []listeners{s.onConnection, s.onStatus, s.onAgents, s.onProjects, s.onConnected}
 }
 
 // OnTask calls f when a task changes or its output grows, at most once a frame for each task.

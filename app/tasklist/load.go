@@ -37,6 +37,9 @@ func (l *List) load() {
 	})
 }
 
+// Loading reports whether the open tasks are being fetched.
+func (l *List) Loading() bool { return l.loading.Busy() }
+
 // requery follows a change of the filter, the search or the fold.
 func (l *List) requery() {
 	l.paging.Cancel()

@@ -8,13 +8,22 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
 	"fyne.io/fyne/v2"
 	fyneapp "fyne.io/fyne/v2/app"
 
 	"drover/app"
 	"drover/app/session"
+	"drover/cmd/internal/heap"
 	"drover/convoy/api"
+)
+
+const (
+	// launchTime is more than a launch usually takes.
+	launchTime = time.Second
+	// listPatience is the most that the first frame waits for the task list.
+	listPatience = 100 * time.Millisecond
 )
 
 func main() {
@@ -37,6 +46,8 @@ func connect(ctx context.Context, home api.Home) (*api.Client, error) {
 }
 
 func run() error {
+	time.AfterFunc(launchTime, heap.PutOff())
+	go heap.ReturnAtRest()
 	if err := findDisplay(); err != nil {
 		return err
 	}
@@ -51,26 +62,17 @@ func run() error {
 		return err
 	}
 	defer door.lock.Close()
-	// The engine starts while the window is built. The session meets any failure again, and reports it.
-	warm := make(chan struct{})
-	go func() {
-		defer close(warm)
-		if client, err := connect(context.Background(), home); err == nil {
-			client.Close()
-		}
-	}()
 	file, state := openState(home)
 	var window *app.Window
-	connected := false
+	connected, early := false, newEarlyCalls()
 	s := session.New(session.Config{
-		OnUI: fyne.Do, State: state, Store: file,
+		OnUI: early.do, State: state, Store: file,
 		Connect: func(ctx context.Context) (*api.Client, error) {
 			// Only on reconnecting, so that a launch does not wait for the UI thread.
 			if connected && toldToQuit(ctx, home) && closeIfInTray(window) {
 				<-ctx.Done()
 				return nil, ctx.Err()
 			}
-			<-warm
 			client, err := connect(ctx, home)
 			if err == nil && !connected {
 				// The engine's results may be days old. If this fails, so does the next call.
@@ -81,21 +83,22 @@ func run() error {
 		},
 	})
 	defer s.Close()
+	// The engine starts while the window is built.
+	s.Start()
 
 	fyneapp.SetMetadata(fyne.AppMetadata{Name: "Drover", Version: api.Version, Migrations: map[string]bool{"fyneDo": true}})
 	a := fyneapp.New()
-	window = app.NewWindow(a, s, thisHost(home))
+	window = app.Launch(a, s, thisHost(home))
 	window.SetMaster()
 	joined := joinDesktop(a, window)
 	a.Lifecycle().SetOnEnteredForeground(func() { window.SetFocused(true) })
 	a.Lifecycle().SetOnExitedForeground(func() { window.SetFocused(false) })
-	// Before the app runs, fyne.Do would call its function on the caller's goroutine.
 	a.Lifecycle().SetOnStarted(func() {
-		s.Start()
 		joined()
 		go door.answer(s.Context(), func() { fyne.DoAndWait(func() { window.Raise("") }) })
 	})
-	window.ShowAndRun()
+	early.runUntil(window.Listed, time.After(listPatience))
+	a.Run()
 	return nil
 }
 
