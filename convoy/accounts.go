@@ -137,7 +137,7 @@ func (e *Engine) RemoveAccount(ctx context.Context, agent task.AgentID, name str
 		return o.Agent == named.Agent && strings.EqualFold(o.Account, named.Name)
 	})
 	if err == nil && !r.LeaveKey {
-		err = store.KeychainOf(e.home.Private()).DeleteKey(ctx, named.Account)
+		err = e.keychain().DeleteKey(ctx, named.Account)
 	}
 	if err == nil {
 		err = e.replaceAccount(named.Account)
@@ -162,3 +162,5 @@ func reachKeychain(ctx context.Context, home api.Home) api.Keychain {
 	}
 	return api.Keychain{Reachable: true}
 }
+
+func (e *Engine) keychain() store.Keychain { return store.KeychainOf(e.home.Private()) }

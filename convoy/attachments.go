@@ -63,3 +63,11 @@ func listAttachments(heading string, w task.Workspace, attempts []task.Attempt) 
 	}
 	return "\n\n" + heading + " (read-only copies that are no part of the project; open them with your file or image tool):" + list.String()
 }
+
+// attachToNew is keepAttachments for a task that its caller has yet to store.
+func (e *Engine) attachToNew(t task.Task, files []api.File) (task.Task, error) {
+	return e.keepAttachments(t.ID, files, func(record func(*task.Task)) (task.Task, error) {
+		record(&t)
+		return t, nil
+	})
+}

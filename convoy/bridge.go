@@ -2,6 +2,7 @@ package convoy
 
 import (
 	"slices"
+	"time"
 
 	"drover/agents"
 	"drover/convoy/bridge"
@@ -55,4 +56,15 @@ func (e *Engine) live(id task.ID) *agents.Live {
 		return r.live
 	}
 	return nil
+}
+
+// toolPatience is the longest that a call waits for the user. CLIs give a tool a minute or more.
+const toolPatience = 40 * time.Second
+
+// patienceFor returns the wait that a call asks for, up to longest, or longest if it names none.
+func patienceFor(seconds *float64, longest time.Duration) time.Duration {
+	if seconds == nil || *seconds >= longest.Seconds() {
+		return longest
+	}
+	return time.Duration(max(*seconds, 0) * float64(time.Second))
 }

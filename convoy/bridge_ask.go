@@ -13,9 +13,6 @@ import (
 	"drover/convoy/task"
 )
 
-// toolPatience is the longest that a call waits for the user. CLIs give a tool a minute or more.
-const toolPatience = 40 * time.Second
-
 type askInput struct {
 	Question string   `json:"question" jsonschema:"What you need to know, with enough background to answer it without your conversation."`
 	Choices  []string `json:"choices,omitempty" jsonschema:"Up to 10 short answers to pick from. The user may still type another."`
@@ -60,14 +57,11 @@ func (e *Engine) ask(ctx context.Context, caller bridge.Caller, in askInput) (as
 	if q, err = d.question(q); err != nil {
 		return askResult{}, err
 	}
-	patience := toolPatience
-	if in.Wait != nil && *in.Wait < toolPatience.Seconds() {
-		patience = time.Duration(max(*in.Wait, 0) * float64(time.Second))
-	}
+
 	answer := d.answerTo(q)
 	select {
 	case <-answer.given:
-	case <-time.After(patience):
+	case <-time.After(patienceFor(in.Wait, toolPatience)):
 	case <-ctx.Done():
 	}
 	// An answer that nobody is there to take is kept for the next call, or the next turn.

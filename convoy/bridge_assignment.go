@@ -114,13 +114,6 @@ func (e *Engine) neighbours(t task.Task) ([]task.Task, error) {
 	return open, err
 }
 
-func workspaceIn(t task.Task, project task.ProjectID) *task.Workspace {
-	if at := slices.IndexFunc(t.Workspaces, func(w task.Workspace) bool { return w.Project == project }); at >= 0 {
-		return &t.Workspaces[at]
-	}
-	return nil
-}
-
 // describeNeighbour tells t of another task, as far as their projects are the same.
 func (e *Engine) describeNeighbour(ctx context.Context, t, other task.Task) neighbour {
 	n := neighbour{Task: other.ID, Title: other.Title, State: other.State, Agent: other.Last().Agent, Files: []string{}}

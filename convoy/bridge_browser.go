@@ -125,7 +125,7 @@ func (b *browsing) open(ctx context.Context, caller bridge.Caller, in openInput)
 			return browser.Page{}, err
 		}
 		// Before a dev server is started for nothing.
-		if _, err := browser.Find(b.e.checker.Env("")); err != nil {
+		if _, err := browser.Find(b.e.toolEnv()); err != nil {
 			return browser.Page{}, err
 		}
 		address, err := b.reach(ctx, caller, policy, in)
@@ -153,7 +153,7 @@ func (b *browsing) start(ctx context.Context, policy browser.Policy) (err error)
 	if b.browser != nil {
 		b.browser.Close()
 	}
-	b.browser, err = browser.Start(ctx, b.e.checker.Env(""), commandLedger(b.e.home), policy)
+	b.browser, err = browser.Start(ctx, b.e.toolEnv(), commandLedger(b.e.home), policy)
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"log"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -56,14 +57,12 @@ func (e *Engine) openToolbox(ctx context.Context, t task.Task) (tools []bridge.T
 	return tools, end
 }
 
-func namesOf(connections []task.Connection) (names string) {
-	for i, c := range connections {
-		if i > 0 {
-			names += ", "
-		}
-		names += c.Name
+func namesOf(connections []task.Connection) string {
+	var names []string
+	for _, c := range connections {
+		names = append(names, c.Name)
 	}
-	return cmp.Or(names, "none")
+	return cmp.Or(strings.Join(names, ", "), "none")
 }
 
 // selected reads the store each time, so that a change holds for a turn under way.
@@ -237,11 +236,8 @@ func (b toolbox) direct(ctx context.Context, selected []task.Connection) (direct
 	if left := len(tools) - len(direct); left > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s could not be listed directly, and can be found on demand.", task.Count(left, "MCP tool")))
 	}
-	if len(warnings) > 0 && ctx.Err() == nil {
-		_, _ = b.e.update(b.task.ID, func(t *task.Task) error {
-			t.Last().Warnings = append(t.Last().Warnings, warnings...)
-			return nil
-		})
+	if ctx.Err() == nil {
+		b.e.warn(b.task.ID, warnings)
 	}
 	return direct
 }

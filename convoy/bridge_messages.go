@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"drover/convoy/bridge"
 	"drover/convoy/task"
@@ -62,7 +61,7 @@ func (e *Engine) sendMessage(_ context.Context, caller bridge.Caller, in message
 
 func (e *Engine) inbox(ctx context.Context, caller bridge.Caller, in inboxInput) (messageList, error) {
 	if in.WaitSeconds > 0 {
-		waiting, cancel := context.WithTimeout(ctx, time.Duration(min(in.WaitSeconds, bridge.LongestWait.Seconds())*float64(time.Second)))
+		waiting, cancel := context.WithTimeout(ctx, patienceFor(&in.WaitSeconds, bridge.LongestWait))
 		defer cancel()
 		// However the wait ends, the answer is what the inbox then holds.
 		_ = e.feed.follow(waiting, caller.Task, func() (bool, error) {

@@ -178,13 +178,7 @@ func (e *Engine) watchSandbox(t task.Task, job agents.Job) (after func(task.Verd
 		if files := changed(); files != nil {
 			warnings = append(warnings, fmt.Sprintf("Settings of %s changed during this turn, and can start programs outside the sandbox next time. Read %s.", job.Adapter.Info().Name, strings.Join(files, ", ")))
 		}
-		if warnings != nil {
-			// A store that cannot be written is reported when the attempt settles.
-			_, _ = e.update(t.ID, func(t *task.Task) error {
-				t.Last().Warnings = append(t.Last().Warnings, warnings...)
-				return nil
-			})
-		}
+		e.warn(t.ID, warnings)
 		if v.Reason == task.Auth && job.Turn.Account == "" {
 			v.Advice += " A sign-in that is kept in the keychain is out of reach in the mode full; use an account with an API key."
 		}

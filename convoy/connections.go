@@ -150,8 +150,6 @@ func (e *Engine) putConnections(all []task.Connection) error {
 	return e.store.PutConnections(all)
 }
 
-func (e *Engine) keychain() store.Keychain { return store.KeychainOf(e.home.Private()) }
-
 // keepSecrets fills in the values that d keeps, and reports whether it is the same server as old.
 func (e *Engine) keepSecrets(ctx context.Context, d connection.Definition, old task.Connection) (same bool, _ error) {
 	old.TimeoutSeconds = d.TimeoutSeconds
@@ -307,7 +305,7 @@ func (e *Engine) TestConnection(ctx context.Context, name string) (api.Connectio
 
 // openPool returns a pool, and what ends its servers.
 func (e *Engine) openPool(workspace string) (pool *connection.Pool, end func()) {
-	pool = connection.NewPool(connection.Place{Env: e.checker.Env(""), Workspace: workspace, Ledger: commandLedger(e.home)}, e.unlockConnection)
+	pool = connection.NewPool(connection.Place{Env: e.toolEnv(), Workspace: workspace, Ledger: commandLedger(e.home)}, e.unlockConnection)
 	s := &e.connections
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -206,7 +206,7 @@ func (e *Engine) checkRecruit(ctx context.Context, r *recruit, request api.NewCo
 	asked.Prompt = fleet.Variables{Project: filepath.Base(repo.Path), Base: p.base.Name, Agent: asked.Agent}.Fill(asked.Prompt)
 	r.Options, r.Executable, r.Version = asked.Options, agent.Path, agent.Version
 	r.Title, r.Checks = task.TitleOf(asked.Prompt), p.own.Over(p.ProjectSettings).Checks
-	r.Base = api.Base{Name: p.base.Name, Commit: p.base.Commit, Subject: p.base.Subject, Target: p.base.Target, Note: p.base.Note}
+	r.Base = describeBase(p.base)
 	return task.CheckPrompt(asked.Prompt)
 }
 

@@ -78,10 +78,7 @@ func (e *Engine) enlist(ctx context.Context, r recruit, origin task.Origin) (tas
 		return t, err
 	}
 	t.Pinned = new(r.executable())
-	return e.keepAttachments(t.ID, r.checked.files, func(record func(*task.Task)) (task.Task, error) {
-		record(&t)
-		return t, nil
-	})
+	return e.attachToNew(t, r.checked.files)
 }
 
 // submitMember queues a stored task, unless a command has already got to it.

@@ -33,7 +33,7 @@ const (
 func (e *Engine) Diagnose(ctx context.Context, caller api.Fingerprint) (api.Diagnosis, error) {
 	patient, cancel := context.WithTimeout(ctx, diagnosisPatience)
 	defer cancel()
-	d := Examine(ctx, e.home, e.checker.Env(""))
+	d := Examine(ctx, e.home, e.toolEnv())
 	// An agent that is still being checked is reported as that.
 	_ = e.checker.Settled(patient)
 	list, err := e.Agents(ctx)

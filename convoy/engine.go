@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"slices"
 	"sync"
@@ -236,4 +237,25 @@ func (e *Engine) update(id task.ID, change func(*task.Task) error) (task.Task, e
 	}
 	e.feed.taskChanged(id.In(""))
 	return t, nil
+}
+
+// touch stores a task unchanged, so that readers take their next copy for the later one.
+func (e *Engine) touch(id task.ID) { _, _ = e.update(id, func(*task.Task) error { return nil }) }
+
+func logFailure(err error) {
+	if err != nil {
+		log.Print(err)
+	}
+}
+
+// warn adds warnings to a task's last attempt. A store that cannot be written is
+// reported when the attempt settles.
+func (e *Engine) warn(id task.ID, warnings []string) {
+	if len(warnings) == 0 {
+		return
+	}
+	_, _ = e.update(id, func(t *task.Task) error {
+		t.Last().Warnings = append(t.Last().Warnings, warnings...)
+		return nil
+	})
 }

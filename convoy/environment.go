@@ -45,3 +45,6 @@ func (g gitRunner) Run(ctx context.Context, c worktree.Command) (int, error) {
 	}
 	return proc.RunTool(ctx, spec, c.Stdin, c.Stdout, c.Stderr)
 }
+
+// toolEnv is the environment for any program but an agent.
+func (e *Engine) toolEnv() proc.Env { return e.checker.Env("") }

@@ -92,6 +92,15 @@ func (f *feed) next(ctx context.Context, s *subscriber) (changes, error) {
 	return pending, nil
 }
 
+// nextStored waits for a change to what is stored, which more output is not.
+func (f *feed) nextStored(ctx context.Context, s *subscriber) error {
+	for {
+		if changed, err := f.next(ctx, s); err != nil || changed.status {
+			return err
+		}
+	}
+}
+
 // follow calls step now and after each change to a task, until it is done.
 func (f *feed) follow(ctx context.Context, id task.ID, step func() (done bool, err error)) error {
 	s, cancel := f.subscribe()

@@ -138,8 +138,7 @@ func (e *Engine) endLoan(id task.ID, l *loan) {
 	}
 	e.mu.Unlock()
 	if current {
-		// Stored, so that readers take this copy of the task for the later one.
-		_, _ = e.update(id, func(*task.Task) error { return nil })
+		e.touch(id)
 	}
 }
 
@@ -161,7 +160,7 @@ func (e *Engine) OpenTerminal(ctx context.Context, prefix task.ID) (api.Terminal
 	command := []string{e.self, "terminal", string(t.ID), "--home", string(e.home)}
 	opened := api.Terminal{Opened: true, Command: terminal.Quote(command)}
 	err = terminal.Open(terminal.Window{
-		Command: append(command, "--hold"), Env: e.checker.Env(""), Dir: string(e.home), Script: filepath.Join(e.home.Private(), "terminal", string(t.ID)),
+		Command: append(command, "--hold"), Env: e.toolEnv(), Dir: string(e.home), Script: filepath.Join(e.home.Private(), "terminal", string(t.ID)),
 	})
 	if err != nil {
 		opened.Opened, opened.Detail = false, err.Error()

@@ -40,10 +40,7 @@ func (e *Engine) watchOutlooks() {
 		}
 		e.publishOutlooks(sight.look(ctx, open))
 		pause, done := context.WithTimeout(ctx, outlookPause)
-		for stored = false; !stored && pause.Err() == nil; {
-			changed, _ := e.feed.next(pause, news)
-			stored = changed.status
-		}
+		stored = e.feed.nextStored(pause, news) == nil
 		done()
 		select {
 		case <-ctx.Done():
@@ -54,12 +51,7 @@ func (e *Engine) watchOutlooks() {
 
 // mergeable returns the newest of the wanted open tasks that have work and a target, once for each workspace.
 func (e *Engine) mergeable(wanted func(task.Task) bool) []task.Task {
-	tasks, _ := e.store.OpenTasks() // A store that fails is reported by whatever the user does next.
-	var open []task.Task
-	for _, t := range tasks {
-		open = append(open, t.Parts()...)
-	}
-	open = slices.DeleteFunc(open, func(t task.Task) bool {
+	open := slices.DeleteFunc(e.openParts(), func(t task.Task) bool {
 		return t.Workspace().Checkpoint == "" || t.Workspace().Target == "" || !wanted(t)
 	})
 	slices.SortStableFunc(open, func(a, b task.Task) int { return b.Created.Compare(a.Created) })

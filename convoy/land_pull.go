@@ -30,12 +30,7 @@ func (e *Engine) watchPullRequests() {
 			return
 		case <-ticker.C:
 		}
-		open, _ := e.store.OpenTasks() // A store that fails is reported by whatever the user does next.
-		var parts []task.Task
-		for _, t := range open {
-			parts = append(parts, t.Parts()...)
-		}
-		for _, t := range parts {
+		for _, t := range e.openParts() {
 			pull := t.Workspace().PullRequest
 			if !pull.Live() {
 				continue

@@ -21,7 +21,7 @@ const (
 )
 
 func (e *Engine) forges() forge.Tools {
-	return forge.Tools{Env: e.checker.Env(""), Dir: neutralFolder(e.home)}
+	return forge.Tools{Env: e.toolEnv(), Dir: neutralFolder(e.home)}
 }
 
 // Push commits a settled task's work on its branch and pushes that, and opens a pull request if asked to.
@@ -52,7 +52,7 @@ func (e *Engine) Push(ctx context.Context, prefix task.ID, request api.Push) (pu
 	if err := e.confirm(ctx, p, 0, request.Confirmation); err != nil {
 		return published, err
 	}
-	if t, err = e.send(ctx, p, worktree.Sending{Checkpoint: p.checkpoint.Commit, Remote: remote.Name, AllowMarkers: request.AllowMarkers,
+	if t, err = e.pushBranch(ctx, p, worktree.Sending{Checkpoint: p.checkpoint.Commit, Remote: remote.Name, AllowMarkers: request.AllowMarkers,
 		Message: cmp.Or(strings.TrimSpace(request.Message), t.Title)}); err != nil {
 		return published, err
 	}
@@ -70,8 +70,8 @@ func (e *Engine) Push(ctx context.Context, prefix task.ID, request api.Push) (pu
 	return published, err
 }
 
-// send pushes, and records where the branch stands even if that fails.
-func (e *Engine) send(ctx context.Context, p parcel, s worktree.Sending) (task.Task, error) {
+// pushBranch records where the branch stands even if the push fails.
+func (e *Engine) pushBranch(ctx context.Context, p parcel, s worktree.Sending) (task.Task, error) {
 	pushed, failure := p.repo.Push(ctx, p.w, s)
 	after, err := p.repo.Checkpoint(context.WithoutCancel(ctx), p.ID, p.w, "pushed")
 	t, unstored := e.update(p.Ref(), func(t *task.Task) error {

@@ -55,3 +55,12 @@ func (e *Engine) landingOf(t task.Task) api.Landing {
 	}
 	return landing
 }
+
+// openParts returns every open task, once for each of its workspaces.
+func (e *Engine) openParts() (parts []task.Task) {
+	open, _ := e.store.OpenTasks() // A store that fails is reported by whatever the user does next.
+	for _, t := range open {
+		parts = append(parts, t.Parts()...)
+	}
+	return parts
+}

@@ -155,3 +155,10 @@ func (e *Engine) describeLinked(t task.Task, summary *api.Task) {
 	}
 	*summary = summary.In(t.Workspace().Name)
 }
+
+func workspaceIn(t task.Task, project task.ProjectID) *task.Workspace {
+	if at := slices.IndexFunc(t.Workspaces, func(w task.Workspace) bool { return w.Project == project }); at >= 0 {
+		return &t.Workspaces[at]
+	}
+	return nil
+}

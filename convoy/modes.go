@@ -1,6 +1,8 @@
 package convoy
 
 import (
+	"strings"
+
 	"drover/agents"
 	"drover/agents/sandbox"
 	"drover/convoy/api"
@@ -50,4 +52,9 @@ func refusedModes(info agents.Info, settings store.Settings) (refused []api.Refu
 // modeRefused is the verdict on a turn whose mode was allowed when it was queued, and is no longer.
 func modeRefused(err error) task.Verdict {
 	return needsAttention(task.Unavailable, err, "Then continue.", task.ActionContinue)
+}
+
+// spellMode returns a mode as it is stored, however it was typed.
+func spellMode(typed task.Mode) task.Mode {
+	return task.Mode(strings.ToLower(strings.TrimSpace(string(typed))))
 }

@@ -25,7 +25,7 @@ import (
 const savePause = 250 * time.Millisecond
 
 func (e *Engine) desktop() desktop.Desktop {
-	return desktop.Desktop{Env: e.checker.Env(""), Self: e.self, Dir: string(e.home), Script: filepath.Join(e.home.Private(), "terminal", uuid.NewString())}
+	return desktop.Desktop{Env: e.toolEnv(), Self: e.self, Dir: string(e.home), Script: filepath.Join(e.home.Private(), "terminal", uuid.NewString())}
 }
 
 func (e *Engine) editor() (desktop.Editor, error) {
@@ -33,7 +33,7 @@ func (e *Engine) editor() (desktop.Editor, error) {
 	if err != nil {
 		return desktop.Editor{}, err
 	}
-	return desktop.FindEditor(settings.Editor, e.checker.Env(""))
+	return desktop.FindEditor(settings.Editor, e.toolEnv())
 }
 
 // Editor describes the editor that would be started.

@@ -21,7 +21,7 @@ func (e *Engine) checkOptions(o task.Options) (task.Options, error) {
 	}
 	info := adapter.Info()
 	o.Agent, o.Model = info.ID, strings.TrimSpace(o.Model)
-	o.Mode = cmp.Or(task.Mode(strings.ToLower(strings.TrimSpace(string(o.Mode)))), task.ModeDefault)
+	o.Mode = cmp.Or(spellMode(o.Mode), task.ModeDefault)
 	o.Effort = strings.ToLower(o.Effort)
 	if o.TimeoutSeconds < 0 || o.TimeoutSeconds > maxTimeout.Seconds() {
 		return o, task.Refuse(task.CodeInvalid, "The time limit must be above zero and at most 30 days, such as 45m.")

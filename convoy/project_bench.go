@@ -111,7 +111,7 @@ func (e *Engine) readyBench(ctx context.Context, repo *worktree.Repo, t task.Tas
 func (b bench) job(command string) shell.Job {
 	return shell.Job{
 		Command: command, Dir: b.place.Dir(), Timeout: b.Timeout(), Secrets: shell.SecretsIn(b.place.EnvFiles()),
-		Env:      b.e.checker.Env("").With(TaskVariable+"="+string(b.id), "DROVER_REPO="+b.repo.Path(), "DROVER_WORKTREE="+b.place.Dir()),
+		Env:      b.e.toolEnv().With(TaskVariable+"="+string(b.id), "DROVER_REPO="+b.repo.Path(), "DROVER_WORKTREE="+b.place.Dir()),
 		Sandbox:  b.commandPolicy,
 		Started:  b.e.metered(b.id),
 		OnOutput: func() { b.e.feed.outputGrew(b.id) },

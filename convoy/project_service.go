@@ -71,9 +71,6 @@ func (e *Engine) StartService(ctx context.Context, prefix task.ID) (api.Service,
 	return *e.shells.describeService(t.ID), nil
 }
 
-// touch stores a task unchanged, so that readers take their next copy for the later one.
-func (e *Engine) touch(id task.ID) { _, _ = e.update(id, func(*task.Task) error { return nil }) }
-
 func (e *Engine) benchToServe(ctx context.Context, t task.Task) (bench, error) {
 	w := *t.Workspace()
 	if t.State.Closed() {

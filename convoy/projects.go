@@ -107,5 +107,9 @@ func (e *Engine) Base(ctx context.Context, id task.ProjectID, name string) (api.
 		return api.Base{}, err
 	}
 	base, _, err := e.startingPoint(ctx, repo, id, name)
-	return api.Base{Name: base.Name, Commit: base.Commit, Subject: base.Subject, Target: base.Target, Note: base.Note}, err
+	return describeBase(base), err
+}
+
+func describeBase(base worktree.Base) api.Base {
+	return api.Base{Name: base.Name, Commit: base.Commit, Subject: base.Subject, Target: base.Target, Note: base.Note}
 }

@@ -109,8 +109,8 @@ func (e *Engine) anchor(ctx context.Context, t task.Task) (_ task.Task, err erro
 	for i := range places {
 		w := &places[i]
 		var result task.Workspace
-		if at := slices.IndexFunc(before.Workspaces, func(b task.Workspace) bool { return b.Project == w.Project }); at >= 0 {
-			result = before.Workspaces[at]
+		if shared := workspaceIn(before, w.Project); shared != nil {
+			result = *shared
 			w.Base, w.BaseCommit, w.Target = result.Base, cmp.Or(result.Checkpoint, result.BaseCommit), result.Target
 			if before.State != task.Merged {
 				continue
@@ -146,11 +146,11 @@ func (e *Engine) anchor(ctx context.Context, t task.Task) (_ task.Task, err erro
 func (e *Engine) carried(t task.Task, w task.Workspace) (carried []task.Workspace) {
 	for t.After.Task != "" {
 		before, err := e.store.FindTask(t.After.Task)
-		at := slices.IndexFunc(before.Workspaces, func(b task.Workspace) bool { return b.Project == w.Project })
-		if err != nil || at < 0 || before.State == task.Merged {
+		shared := workspaceIn(before, w.Project)
+		if err != nil || shared == nil || before.State == task.Merged {
 			break
 		}
-		result := before.Workspaces[at]
+		result := *shared
 		result.Checkpoint = w.BaseCommit
 		carried, t, w = append(carried, result), before, result
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"drover/convoy/task"
@@ -194,9 +193,7 @@ func (r *round) projectLimit(t *turn) hold {
 	s := r.keeper.settings()
 	for _, w := range t.task.Workspaces {
 		limit := cmp.Or(s.ProjectLimits[w.Project], s.PerProject)
-		shares := func(other *turn) bool {
-			return slices.ContainsFunc(other.task.Workspaces, func(o task.Workspace) bool { return o.Project == w.Project })
-		}
+		shares := func(other *turn) bool { return workspaceIn(other.task, w.Project) != nil }
 		if limit > 0 && r.count(shares) >= limit {
 			return hold{rule: task.HoldProjectLimit, why: fmt.Sprintf("Waiting for %s, which runs %d at once", filepath.Base(w.Repo), limit)}
 		}

@@ -64,10 +64,8 @@ func (e *Engine) startKeeper() {
 	onChange := func(step func()) {
 		s, unsubscribe := e.feed.subscribe()
 		defer unsubscribe()
-		for changed, err := (changes{status: true}), error(nil); err == nil; changed, err = e.feed.next(ctx, s) {
-			if changed.status {
-				step()
-			}
+		for step(); e.feed.nextStored(ctx, s) == nil; {
+			step()
 		}
 	}
 	untidy := e.untidyTasks()

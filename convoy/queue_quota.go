@@ -179,7 +179,7 @@ func (e *Engine) fitFallback(ctx context.Context, from task.Options, to task.Log
 		err = e.preflight(ctx, options)
 	}
 	if err != nil {
-		_ = e.steer(func(*store.Queue) { e.keeper.unfit[from.Login()] = "Its fallback cannot take over: " + err.Error() })
+		_ = e.changeQueueAndDispatch(func(*store.Queue) { e.keeper.unfit[from.Login()] = "Its fallback cannot take over: " + err.Error() })
 	}
 	return options, err == nil
 }

@@ -67,8 +67,8 @@ func (e *Engine) changeQueue(change func(*store.Queue)) error {
 	return nil
 }
 
-// steer is changeQueue for a command, and starts what the change lets start.
-func (e *Engine) steer(change func(*store.Queue)) error {
+// changeQueueAndDispatch takes e.mu itself, and starts what the change lets start.
+func (e *Engine) changeQueueAndDispatch(change func(*store.Queue)) error {
 	defer e.redispatch()
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -151,18 +151,20 @@ func (e *Engine) SetQueueSettings(s task.QueueSettings) error {
 		return err
 	}
 	s.AgentLimits, s.Fallbacks = agentLimits, fallbacks
-	return e.steer(func(q *store.Queue) {
+	return e.changeQueueAndDispatch(func(q *store.Queue) {
 		q.Settings = &s
 		clear(e.keeper.unfit)
 	})
 }
 
 // PauseQueue lets no further turn start. Those that run go on.
-func (e *Engine) PauseQueue() error { return e.steer(func(q *store.Queue) { q.Paused = true }) }
+func (e *Engine) PauseQueue() error {
+	return e.changeQueueAndDispatch(func(q *store.Queue) { q.Paused = true })
+}
 
 // ResumeQueue ends the user's pause and every pause for a usage limit.
 func (e *Engine) ResumeQueue(ctx context.Context) error {
-	err := e.steer(func(q *store.Queue) {
+	err := e.changeQueueAndDispatch(func(q *store.Queue) {
 		q.Paused = false
 		for i := range q.Pauses {
 			q.Pauses[i].Until = e.keeper.now()

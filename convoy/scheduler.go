@@ -56,11 +56,7 @@ func (e *Engine) startScheduler() {
 			// Every occurrence is on a whole tick.
 			now := s.now()
 			tick, cancel := context.WithTimeout(s.ctx, now.Truncate(schedule.Tick).Add(schedule.Tick).Sub(now))
-			for {
-				if changed, err := e.feed.next(tick, changes); err != nil || changed.status {
-					break
-				}
-			}
+			_ = e.feed.nextStored(tick, changes) // The tick will do as well.
 			cancel()
 		}
 	})

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log"
 	"maps"
 	"os"
 	"path/filepath"
@@ -83,8 +82,7 @@ func (e *Engine) setSession(id task.ID, s *session) {
 		delete(e.sessions.open, id)
 	}
 	e.sessions.mu.Unlock()
-	// Stored, so that readers take this copy of the task for the later one.
-	_, _ = e.update(id, func(*task.Task) error { return nil })
+	e.touch(id)
 }
 
 func (s *session) pass() bridge.PassFile {
@@ -267,11 +265,5 @@ func (e *Engine) sweepStages() {
 			logFailure(os.RemoveAll(left.Overflow))
 		}
 		logFailure(os.RemoveAll(folder))
-	}
-}
-
-func logFailure(err error) {
-	if err != nil {
-		log.Print(err)
 	}
 }

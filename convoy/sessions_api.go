@@ -11,7 +11,7 @@ import (
 )
 
 func (e *Engine) findTmux() (string, error) {
-	path := availability.FindTool(e.checker.Env(""), "tmux")
+	path := availability.FindTool(e.toolEnv(), "tmux")
 	if path == "" || runtime.GOOS == "windows" {
 		return "", task.Refuse(task.CodeInvalid, "A live session needs tmux 3.2 or later, on Linux or macOS, and none was found; install it, or run headless.")
 	}

@@ -48,7 +48,7 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 	}
 	if next.Editor != nil && *next.Editor != editor {
 		if editor = strings.TrimSpace(*next.Editor); editor != "" {
-			if _, err := desktop.FindEditor(editor, e.checker.Env("")); err != nil {
+			if _, err := desktop.FindEditor(editor, e.toolEnv()); err != nil {
 				return err
 			}
 		}
@@ -81,7 +81,7 @@ func (e *Engine) ImportShellPath(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	known := filepath.SplitList(e.checker.Env("").Get("PATH"))
+	known := filepath.SplitList(e.toolEnv().Get("PATH"))
 	folders = slices.DeleteFunc(folders, func(folder string) bool { return slices.Contains(known, folder) })
 	return folders, e.ChangeSettings(ctx, func(s *api.Settings) error {
 		s.ExtraPath = append(s.ExtraPath, folders...)

@@ -109,10 +109,7 @@ func (e *Engine) buildSubtask(ctx context.Context, parent task.Task, id task.ID,
 		// Its files are the parent's, so they are trusted no more than those.
 		w.SettingsCommit, w.Confined = cmp.Or(from.SettingsCommit, from.BaseCommit), from.Confined
 	}
-	return e.keepAttachments(id, checked.files, func(record func(*task.Task)) (task.Task, error) {
-		record(&t)
-		return t, nil
-	})
+	return e.attachToNew(t, checked.files)
 }
 
 // stopSubtasks ends the work below a claimed task. Locks are only ever taken from parent to child.

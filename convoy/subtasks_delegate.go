@@ -119,7 +119,7 @@ func (e *Engine) orderFor(ctx context.Context, parent task.Options, p proposedSu
 	if len(modes) == 0 {
 		return order, task.Refuse(task.CodeAuthority, "%s has no mode that stays within yours (%s); choose another agent.", info.Name, parent.Mode)
 	}
-	if o.Mode = cmp.Or(task.Mode(strings.ToLower(strings.TrimSpace(string(p.Mode)))), modes[0]); !slices.Contains(modes, o.Mode) {
+	if o.Mode = cmp.Or(spellMode(p.Mode), modes[0]); !slices.Contains(modes, o.Mode) {
 		return order, task.Refuse(task.CodeAuthority, "A task in mode %s cannot give %s the mode %q; it can give one of %v.", parent.Mode, info.Name, task.OneLine(string(o.Mode), 40), modes)
 	}
 	if o, err = e.checkOptions(o); err != nil {

@@ -138,14 +138,11 @@ type reports struct {
 
 // waitSubtasks returns once every subtask has settled, or its patience is over.
 func (e *Engine) waitSubtasks(ctx context.Context, caller bridge.Caller, in waitRequest) (reports, error) {
-	patience := toolPatience
-	if in.Seconds != nil {
-		patience = time.Duration(min(max(*in.Seconds, 0), patience.Seconds()) * float64(time.Second))
-	}
+
 	s, unsubscribe := e.feed.subscribe()
 	defer unsubscribe()
 	defer e.lendSlot(caller.Task)()
-	waiting, cancel := context.WithTimeout(ctx, patience)
+	waiting, cancel := context.WithTimeout(ctx, patienceFor(in.Seconds, toolPatience))
 	defer cancel()
 	for {
 		t, err := e.store.FindTask(caller.Task)
@@ -162,9 +159,7 @@ func (e *Engine) waitSubtasks(ctx context.Context, caller bridge.Caller, in wait
 		case unsettled(children) == 0 || waiting.Err() != nil:
 			return e.reportAll(children), e.tell(t.ID, children)
 		}
-		for pending := (changes{}); !pending.status && waiting.Err() == nil; {
-			pending, _ = e.feed.next(waiting, s)
-		}
+		_ = e.feed.nextStored(waiting, s) // The next round sees that the wait is over.
 	}
 }
 
