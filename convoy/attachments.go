@@ -1,11 +1,13 @@
 package convoy
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"drover/availability"
 	"drover/convoy/api"
 	"drover/convoy/attach"
 	"drover/convoy/task"
@@ -70,4 +72,15 @@ func (e *Engine) attachToNew(t task.Task, files []api.File) (task.Task, error) {
 		record(&t)
 		return t, nil
 	})
+}
+
+// CheckAttachments reads pasted paths, and refuses files that no prompt could take.
+func (e *Engine) CheckAttachments(_ context.Context, pasted []string) ([]api.File, error) {
+	var paths []string
+	for _, row := range pasted {
+		if path := availability.ReadPath(row, e.env); path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return attach.Check(paths)
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"drover/agents"
 	"drover/convoy/bridge"
 	"drover/convoy/connection"
 	"drover/convoy/task"
@@ -252,18 +251,4 @@ func servable(input json.RawMessage) *jsonschema.Schema {
 		return nil
 	}
 	return &schema
-}
-
-// checkToolAccess returns the way in its stored spelling, or refuses it.
-func checkToolAccess(info agents.Info, access task.ToolAccess) (task.ToolAccess, error) {
-	switch access = access.Canonical(); {
-	case access == "" || access == task.ToolsOnDemand:
-		return "", nil
-	case access != task.ToolsDirect:
-		return "", task.Refuse(task.CodeInvalid, "MCP tools reach an agent on_demand or direct, and not %q.", task.OneLine(string(access), 40))
-	case info.NoDirectMCP == "" && info.MCP:
-		return access, nil
-	}
-	return "", task.Refuse(task.CodeInvalid, "MCP tools cannot be injected directly into %s, because %s. Use on-demand discovery instead (`--mcp on_demand`, the default): "+
-		"the agent then finds the same tools with search_tools, and calls them through the bridge.", info.Name, cmp.Or(info.NoDirectMCP, "Drover cannot give it an MCP server"))
 }

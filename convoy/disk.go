@@ -168,22 +168,3 @@ func (e *Engine) freeWorkspace(ctx context.Context, t task.Task) error {
 	}
 	return worktree.RemoveAll(e.kept(w).folder)
 }
-
-// windDown ends what runs in a closed task's worktree before that is removed, and
-// returns notes on what went wrong. A merged task has no more use for the files
-// that preparing a worktree brings; a discarded one is kept whole.
-func (e *Engine) windDown(ctx context.Context, repo *worktree.Repo, t task.Task) (notes []string) {
-	e.shells.stop(t.ID)
-	b, sound, err := e.benchOf(ctx, repo, t, *t.Workspace())
-	if !sound {
-		return nil
-	}
-	if err != nil {
-		return []string{"The project's settings could not be read, so no teardown was run: " + err.Error()}
-	}
-	notes = b.tearDown(ctx)
-	if t.State == task.Merged {
-		b.place.DropReproducible()
-	}
-	return notes
-}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/shirou/gopsutil/v4/disk"
 
@@ -81,10 +80,6 @@ func (e *Engine) checkWorktreesFolder(folder string) (string, error) {
 	}
 	_ = os.Remove(probe)
 	return filepath.EvalSymlinks(folder)
-}
-
-func within(outer, inner string) bool {
-	return strings.HasPrefix(filepath.Clean(inner)+string(filepath.Separator), filepath.Clean(outer)+string(filepath.Separator))
 }
 
 // freeBytes returns the room left on a folder's disk, or nil if that is unknown.

@@ -43,3 +43,7 @@ func worktreeFolder(parent string, id task.ID, project task.Project) string {
 	name := string(id) + "-" + task.Clip(awkward.ReplaceAllString(project.Name, "-"), 24)
 	return filepath.Join(parent, strings.TrimRight(name, "-"))
 }
+
+func within(outer, inner string) bool {
+	return strings.HasPrefix(filepath.Clean(inner)+string(filepath.Separator), filepath.Clean(outer)+string(filepath.Separator))
+}

@@ -5,53 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
 	"drover/worktree"
 )
-
-// parcel is a task's work as it stands, about to leave its worktree.
-type parcel struct {
-	task.Task
-	w          task.Workspace
-	repo       *worktree.Repo
-	checkpoint worktree.Checkpoint
-	carries    []task.Workspace
-}
-
-// pack takes a checkpoint of a claimed task, under label. With no label it only looks.
-func (e *Engine) pack(ctx context.Context, t task.Task, label string) (p parcel, err error) {
-	p = parcel{Task: t, w: *t.Workspace(), carries: e.carried(t, *t.Workspace())}
-	if !everStarted(t) {
-		return p, task.Refuse(task.CodeUnproven, "Task %s never started, so it has no work; continue it, or discard it.", t.ID)
-	}
-	if p.repo, err = e.git.Open(ctx, p.w.Repo); err != nil {
-		return p, err
-	}
-	if label == "" {
-		p.checkpoint, err = p.repo.Snapshot(ctx, p.w)
-	} else if _, err = p.repo.Ensure(ctx, t.ID, p.w); err == nil {
-		p.checkpoint, err = p.repo.Checkpoint(ctx, t.ID, p.w, label)
-	}
-	return p, err
-}
-
-// foresee also knows of a merge on the forge that has not been fetched yet.
-func (p parcel) foresee(ctx context.Context, into string) (worktree.Forecast, error) {
-	f, err := p.repo.Foresee(ctx, p.w, p.checkpoint.Commit, into)
-	pull, pushed := p.w.PullRequest, p.w.Pushed
-	if err != nil || f.LandedIn != "" || pull == nil || pull.State != task.PullMerged || pull.Head != pushed.Commit {
-		return f, err
-	}
-	tree, _, err := p.repo.Differences(ctx, p.checkpoint.Commit, pushed.Tree)
-	if p.w.SameWork(pushed.Tree, tree) {
-		f.Landed, f.LandedIn, f.Conflicts = worktree.Landed{Commit: cmp.Or(pull.MergeCommit, pull.Head), Onto: f.Onto}, pushed.Remote+"/"+f.Target, nil
-	}
-	return f, err
-}
 
 // Merge lands a settled task's work, and then clears its worktree away. A
 // refusal leaves the task and the repository as they were.
@@ -118,22 +76,6 @@ func (e *Engine) land(ctx context.Context, p parcel, f worktree.Forecast, l work
 	return closed, nil
 }
 
-// landing completes a request to merge.
-func (p parcel) landing(f worktree.Forecast, l worktree.Landing) worktree.Landing {
-	l.Checkpoint, l.Target, l.Message = p.checkpoint.Commit, f.Target, cmp.Or(strings.TrimSpace(l.Message), p.Title)
-	l.Carries = p.carries
-	return l
-}
-
-func (p parcel) record(w *task.Workspace, landed worktree.Landed, target string) {
-	if p.checkpoint.Stat.Files == 0 && landed.Commit != "" {
-		// Measured against a target that already has the task's own commits.
-		p.checkpoint.Stat = p.w.Stat
-	}
-	recordCheckpoint(w, p.checkpoint)
-	w.Merged, w.MergedOnto, w.MergedBy, w.Target, w.MergeQueue = landed.Commit, landed.Onto, landed.Method, target, nil
-}
-
 // afterLanding clears a merged task's chosen worktree away, and returns notes for the user.
 func (e *Engine) afterLanding(ctx context.Context, p parcel, merged task.Task, f worktree.Forecast, landed worktree.Landed) (notes []string) {
 	if landed.Method == "" && landed.Commit != "" {
@@ -183,81 +125,4 @@ func (e *Engine) PreviewMerge(ctx context.Context, prefix task.ID, m api.Merge) 
 	doubts, err := e.doubts(ctx, p, e.unvouched(p, f), m.Reviewed)
 	preview.Doubts = append(preview.Doubts, doubts...)
 	return preview, err
-}
-
-// Unmerge takes a merge back off its target, and reopens the task as it was.
-func (e *Engine) Unmerge(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, release, err := e.claim(ctx, prefix)
-	if err != nil {
-		return api.Task{}, err
-	}
-	defer release()
-	if t.State != task.Merged {
-		return api.Task{}, task.Refuse(task.CodeWrongState, "Task %s is not merged, so there is no merge to undo.", t.ID)
-	}
-	defer e.rearranging(t.ID)()
-	waiting, ctx := ctx, context.WithoutCancel(ctx)
-	err = e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
-		moves, err := repo.CheckUnmerge(ctx, *part.Workspace())
-		if err == nil && moves {
-			err = e.checkNothingBuildsOn(ctx, repo, *part.Workspace())
-		}
-		return err
-	})
-	// The worktrees first: if one cannot come back, the merge stands.
-	if err == nil {
-		err = e.rebuild(ctx, t)
-	}
-	if err == nil {
-		err = e.moveBack(ctx, t)
-	}
-	if err != nil {
-		return api.Task{}, err
-	}
-	t, err = e.update(t.ID, func(t *task.Task) error {
-		for i := range t.Workspaces {
-			w := &t.Workspaces[i]
-			w.Merged, w.MergedOnto, w.MergedBy = "", "", ""
-		}
-		return t.Become(t.Before)
-	})
-	if err != nil {
-		return api.Task{}, err
-	}
-	// The merge dropped what preparing a worktree brings. A failure here is met again by the next turn.
-	_ = e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
-		_, _, _, err := e.readyBench(waiting, repo, t, *part.Workspace(), nil)
-		return err
-	})
-	return e.reopened(ctx, t.ID)
-}
-
-// moveBack takes a merge off each target. Repeating it is harmless.
-func (e *Engine) moveBack(ctx context.Context, t task.Task) error {
-	var undone []string
-	err := e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
-		w := *part.Workspace()
-		err := repo.Unmerge(ctx, w)
-		if err == nil && w.MergedBy != "" {
-			undone = append(undone, w.Name)
-		}
-		return err
-	})
-	if err != nil && undone != nil {
-		return task.Refuse(task.CodePartlyMerged, "The merge was undone only in %s. Put the cause right and undo it again.\n%v", strings.Join(undone, ", "), err)
-	}
-	return err
-}
-
-// checkNothingBuildsOn refuses to undo a merge that another task would bring back.
-func (e *Engine) checkNothingBuildsOn(ctx context.Context, repo *worktree.Repo, merged task.Workspace) error {
-	open, err := e.store.OpenTasks()
-	for _, other := range open {
-		if slices.ContainsFunc(other.Workspaces, func(w task.Workspace) bool {
-			return w.Project == merged.Project && repo.BuildsOn(ctx, w, merged.Merged)
-		}) {
-			return task.Refuse(task.CodeWrongState, "Task %s builds on this merge, and would bring it back. Discard that task first, or revert the merge with Git.", other.ID)
-		}
-	}
-	return err
 }

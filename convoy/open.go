@@ -3,26 +3,17 @@ package convoy
 import (
 	"cmp"
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"drover/availability"
 	"drover/convoy/api"
-	"drover/convoy/attach"
 	"drover/convoy/desktop"
 	"drover/convoy/task"
 	"drover/worktree"
 )
-
-// savePause is how often a prompt that is open in an editor is looked at.
-const savePause = 250 * time.Millisecond
 
 func (e *Engine) desktop() desktop.Desktop {
 	return desktop.Desktop{Env: e.toolEnv(), Self: e.self, Dir: string(e.home), Script: filepath.Join(e.home.Private(), "terminal", uuid.NewString())}
@@ -43,17 +34,6 @@ func (e *Engine) Editor(context.Context) (api.Editor, error) {
 		return api.Editor{Detail: missing.Error()}, nil //nolint:nilerr // Having none is an answer.
 	}
 	return api.Editor{Name: editor.Name, Path: editor.Command[0]}, nil
-}
-
-// CheckAttachments reads pasted paths, and refuses files that no prompt could take.
-func (e *Engine) CheckAttachments(_ context.Context, pasted []string) ([]api.File, error) {
-	var paths []string
-	for _, row := range pasted {
-		if path := availability.ReadPath(row, e.env); path != "" {
-			paths = append(paths, path)
-		}
-	}
-	return attach.Check(paths)
 }
 
 // OpenWorktree starts the user's editor, terminal or file manager on a task's worktree.
@@ -132,56 +112,4 @@ func locateIn(top, name string) (path string, isFolder bool, err error) {
 		return "", false, task.Refuse(task.CodeNotFound, "The worktree has no file %q; give a path from its top, %s.", task.OneLine(name, 200), top)
 	}
 	return filepath.Join(top, inner), info.IsDir(), nil
-}
-
-// EditPrompt opens text in the user's editor, and sends it back after every save
-// until ctx ends. It does not wait for the editor, since many return at once.
-func (e *Engine) EditPrompt(ctx context.Context, text string, send func(api.Draft) error) error {
-	editor, err := e.editor()
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(e.home.Private(), "prompts", "prompt-"+uuid.NewString()[:8]+".md")
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		return err
-	}
-	defer os.Remove(path)
-	if err := e.desktop().Edit(editor, path, 0); err != nil {
-		return err
-	}
-	var sent api.Draft
-	for now := (api.Draft{Text: text, Editor: editor.Name}); ; now = reread(path, now) {
-		if now != sent {
-			if err := send(now); err != nil {
-				return err
-			}
-			sent = now
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(savePause):
-		}
-	}
-}
-
-// reread keeps the draft when the file is missing or empty, as it is for a moment during a save.
-func reread(path string, draft api.Draft) api.Draft {
-	file, err := os.Open(path)
-	if err != nil {
-		return draft
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), task.MaxPrompt+1))
-	if err != nil || strings.TrimSpace(string(data)) == "" {
-		return draft
-	}
-	if err := task.CheckPrompt(string(data)); err != nil {
-		draft.Problem = err.Error()
-		return draft
-	}
-	return api.Draft{Text: strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n"), Editor: draft.Editor}
 }

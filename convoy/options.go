@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"drover/agents"
-	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
@@ -48,41 +47,6 @@ func (e *Engine) checkOptions(o task.Options) (task.Options, error) {
 	return o, nil
 }
 
-// inherit returns the options of a continuation. It leaves the agent and the account alone.
-func (e *Engine) inherit(o task.Options, next api.Continuation) (task.Options, error) {
-	model := strings.TrimSpace(next.Model)
-	if next.DefaultModel && model != "" || next.DefaultEffort && next.Effort != "" {
-		return o, task.Refuse(task.CodeInvalid, "Give a model or an effort, or ask for the CLI's own, but not both.")
-	}
-	adapter, err := e.adapter(o.Agent)
-	if err != nil {
-		return o, err
-	}
-	if model != "" || next.DefaultModel {
-		if carriesEffort(adapter, model) || carriesEffort(adapter, o.Model) {
-			o.Effort = ""
-		}
-		o.Model = model
-	}
-	if next.Effort != "" || next.DefaultEffort {
-		o.Effort = next.Effort
-	}
-	o.Mode = cmp.Or(next.Mode, o.Mode)
-	o.MCP = cmp.Or(next.MCP, o.MCP)
-	o.TimeoutSeconds = cmp.Or(next.TimeoutSeconds, o.TimeoutSeconds)
-	o.Live, o.Schema = *cmp.Or(next.Live, &o.Live), *cmp.Or(next.Schema, &o.Schema)
-	return o, nil
-}
-
-func carriesEffort(adapter agents.Adapter, model string) bool {
-	carrier, ok := adapter.(agents.EffortInModel)
-	if !ok {
-		return false
-	}
-	_, effort := carrier.Reconcile(model, "")
-	return effort != ""
-}
-
 // preflight refuses options whose agent or account could not be started now.
 func (e *Engine) preflight(ctx context.Context, o task.Options) error {
 	agent, err := e.resolveAgent(ctx, o.Agent)
@@ -100,4 +64,18 @@ func (e *Engine) preflight(ctx context.Context, o task.Options) error {
 		_, err = named.Unlock(ctx)
 	}
 	return err
+}
+
+// checkToolAccess returns the way in its stored spelling, or refuses it.
+func checkToolAccess(info agents.Info, access task.ToolAccess) (task.ToolAccess, error) {
+	switch access = access.Canonical(); {
+	case access == "" || access == task.ToolsOnDemand:
+		return "", nil
+	case access != task.ToolsDirect:
+		return "", task.Refuse(task.CodeInvalid, "MCP tools reach an agent on_demand or direct, and not %q.", task.OneLine(string(access), 40))
+	case info.NoDirectMCP == "" && info.MCP:
+		return access, nil
+	}
+	return "", task.Refuse(task.CodeInvalid, "MCP tools cannot be injected directly into %s, because %s. Use on-demand discovery instead (`--mcp on_demand`, the default): "+
+		"the agent then finds the same tools with search_tools, and calls them through the bridge.", info.Name, cmp.Or(info.NoDirectMCP, "Drover cannot give it an MCP server"))
 }

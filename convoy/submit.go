@@ -4,12 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"strings"
 	"time"
 
 	"drover/convoy/api"
 	"drover/convoy/attach"
 	"drover/convoy/task"
+	"drover/worktree"
 )
 
 // CreateTask queues a task. Everything is checked before anything is stored.
@@ -95,60 +95,6 @@ func (e *Engine) startTask(ctx context.Context, c checkedTask, id task.ID, origi
 	return e.submit(t), nil
 }
 
-// Continue queues another attempt of a settled task, in the same conversation
-// unless the task is handed to another agent or account.
-func (e *Engine) Continue(ctx context.Context, prefix task.ID, next api.Continuation) (api.Task, error) {
-	t, release, err := e.claimSettled(ctx, prefix, "continue")
-	if err != nil {
-		return api.Task{}, err
-	}
-	defer release()
-	if err := e.withinBudget(&t); err != nil {
-		return api.Task{}, err
-	}
-	options, handedOver, err := e.handedOver(t.Last().Options, next)
-	if err != nil {
-		return api.Task{}, err
-	}
-	if next.NewConversation = next.NewConversation || handedOver; handedOver && strings.TrimSpace(next.Prompt) == "" {
-		next.Prompt = carryOn
-	}
-	files, err := attach.Check(next.Attach)
-	if err != nil {
-		return api.Task{}, err
-	}
-	var sendComments func(*task.Task)
-	if next.Prompt, sendComments, err = e.withComments(ctx, t, next.Prompt); err != nil {
-		return api.Task{}, err
-	}
-	if options, err = e.inherit(options, next); err != nil {
-		return api.Task{}, err
-	}
-	if options, err = e.checkOptions(options); err != nil {
-		return api.Task{}, err
-	}
-	if err := e.preflight(ctx, options); err != nil {
-		return api.Task{}, err
-	}
-
-	attempt := task.Attempt{Number: t.Last().Number + 1, Options: options, NewConversation: next.NewConversation, Queued: time.Now().UTC()}
-	if !next.NewConversation {
-		attempt.Resume = t.Conversation()
-	}
-	t, err = e.keepAttachments(t.ID, files, func(record func(*task.Task)) (task.Task, error) {
-		return e.store.AddAttempt(t.ID, next.Prompt, func(t *task.Task) error {
-			t.Attempts = append(t.Attempts, attempt)
-			record(t)
-			sendComments(t)
-			return t.Become(task.Queued)
-		})
-	})
-	if err != nil {
-		return api.Task{}, err
-	}
-	return e.submit(t), nil
-}
-
 func (e *Engine) submit(t task.Task) api.Task {
 	e.showPrompt(t)
 	if t.State == task.Queued {
@@ -175,4 +121,57 @@ func (e *Engine) newID() task.ID {
 			return id
 		}
 	}
+}
+
+// plan is a new task's place in a project, before anything is stored.
+type plan struct {
+	recipe
+	repo *worktree.Repo
+	base worktree.Base
+	// own holds the checks that stay with the task.
+	own task.ProjectSettings
+}
+
+// planTask applies a project's defaults to a request.
+func (e *Engine) planTask(ctx context.Context, request *api.NewTask) (p plan, err error) {
+	p.own.Checks = request.Checks
+	if request.CheckRetries != nil {
+		p.own.CheckRetries = *request.CheckRetries
+	}
+	if p.own, err = p.own.Clean(); err != nil {
+		return p, err
+	}
+	if p.repo, err = e.openRepo(ctx, request.Repo); err != nil {
+		return p, err
+	}
+	project, err := e.projectOf(ctx, p.repo)
+	if err != nil {
+		return p, err
+	}
+	if p.base, p.recipe, err = e.startingPoint(ctx, p.repo, project.ID, request.Base); err != nil {
+		return p, err
+	}
+	if request.Agent == "" {
+		if request.Agent = p.Agent; p.Agent == "" {
+			return p, task.Refuse(task.CodeInvalid, "Give one --agent, since this project has no default; `drover agents` lists the agents.")
+		}
+	}
+	return p, nil
+}
+
+// placeTask adds the project if it is new, and names the task's branch and folder there.
+func (e *Engine) placeTask(ctx context.Context, p plan, t task.Task) (task.Workspace, error) {
+	branch, err := p.repo.FreeBranch(ctx, p.BranchPrefix, t.ID, t.Title)
+	if err != nil {
+		return task.Workspace{}, err
+	}
+	disk, err := e.diskSettings()
+	if err != nil {
+		return task.Workspace{}, err
+	}
+	project, err := e.adopt(ctx, p.repo)
+	return task.Workspace{
+		Project: project.ID, Repo: project.Path, Base: p.base.Name, BaseCommit: p.base.Commit, Target: p.base.Target,
+		Branch: branch, Worktree: worktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(),
+	}, err
 }

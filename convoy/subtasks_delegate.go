@@ -147,12 +147,3 @@ func requestFor(own task.AgentID, orders []api.NewTask) task.Request {
 	}
 	return task.Request{Operation: task.OpDelegate, Permission: "delegate", Target: text.String()}
 }
-
-// requireLeave refuses unless the user allows the request.
-func (e *Engine) requireLeave(ctx context.Context, caller bridge.Caller, r task.Request) error {
-	allowed, err := e.askLeave(ctx, caller, r)
-	if err == nil && !allowed {
-		err = task.Refuse(task.CodeDeclined, "The user did not allow this, so nothing was done; go on without it.")
-	}
-	return err
-}

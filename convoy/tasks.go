@@ -3,10 +3,13 @@ package convoy
 import (
 	"cmp"
 	"context"
-	"time"
+	"fmt"
+	"slices"
+	"strings"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
+	"drover/store"
 )
 
 // Tasks returns a page of the tasks that q selects.
@@ -36,55 +39,49 @@ func (e *Engine) Task(_ context.Context, prefix task.ID) (api.TaskDetail, error)
 	return detail, cmp.Or(err, e.describeFamily(t, &detail))
 }
 
-func (e *Engine) summarize(t task.Task) api.Task {
-	w, attempt := t.Workspaces[0], t.Last()
-	summary := api.Task{
-		ID: t.ID, Title: t.Title, State: t.State, Created: t.Created, Updated: t.Updated,
-		Agent: attempt.Agent, Account: attempt.Account, Mode: attempt.Mode, Model: attempt.Model, Effort: attempt.Effort,
-		Conversation: t.Conversation(), Attempts: len(t.Attempts), Started: attempt.Started,
-		Project: w.Project, Repo: w.Repo, Base: w.Base, Target: w.Target, Branch: w.Branch, Worktree: w.Worktree,
-		Stat: w.Stat, Merged: w.Merged, InTerminal: t.State.Settled() && e.lent(t.ID),
-	}
-	summary.Command, _ = e.shells.current(t.ID)
-	summary.Checks, summary.Unchanged, summary.Port = t.CheckStanding(), attempt.Unchanged, e.shells.port(t.ID)
-	summary.Landing = e.landingOf(t)
-	summary.Origin = t.Origin
-	summary.Delegation = api.Delegation{Planning: t.Planning, Plan: t.HeldPlan(), Subtasks: t.Subtasks}
-	summary.Mail, summary.Recorded = t.Mail, t.Recorded
-	summary.Live, summary.Session = attempt.Live, e.sessions.of(t.ID) != nil
-	e.describeLinked(t, &summary)
-	e.reviews.describe(t, &summary)
-	summary.Opinion = e.newestOpinion(t)
-	if verdict := attempt.Verdict; verdict != nil {
-		summary.Result, summary.Usage, summary.StructuredOutput = verdict.Result, verdict.Usage, attempt.StructuredOutput()
-		if t.State.Settled() {
-			summary.Reason, summary.Detail, summary.Advice, summary.Action = verdict.Reason, verdict.Detail, verdict.Advice, verdict.Action
+func everStarted(t task.Task) bool { return t.Workspaces[0].Checkpoint != "" || t.Last().From != nil }
+
+// readQuery refuses a state or an agent that does not exist, so that a slip is
+// not taken for an empty history.
+func (e *Engine) readQuery(ctx context.Context, q api.TaskQuery) (store.Query, error) {
+	read := store.Query{Group: q.Group, Project: q.Project, Search: q.Search, Limit: q.Limit, After: q.After}
+	for _, typed := range q.States {
+		state := task.State(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(string(typed)))))
+		if !slices.Contains(task.States(), state) {
+			return read, task.Refuse(task.CodeInvalid, "There is no state %q; choose from: %s.", typed, strings.Trim(fmt.Sprint(task.States()), "[]"))
 		}
+		read.States = append(read.States, state)
 	}
-	e.describeQueueing(t, &summary)
-	if t.State.Active() {
-		e.describeProgress(&summary)
+	if read.Agent = task.AgentID(strings.ToLower(strings.TrimSpace(string(q.Agent)))); read.Agent == "" {
+		return read, nil
 	}
-	describeAsking(t, &summary)
-	return summary
+	agents, err := e.Agents(ctx)
+	if err != nil || slices.ContainsFunc(agents, func(a api.Agent) bool { return a.ID == read.Agent }) {
+		return read, err
+	}
+	// A custom agent that was removed still has its history.
+	used, _, err := e.store.Tasks(store.Query{Agent: read.Agent, Limit: 1})
+	if err == nil && len(used) == 0 {
+		err = task.Refuse(task.CodeInvalid, "There is no agent %q; `drover agents` lists them.", q.Agent)
+	}
+	return read, err
 }
 
-func (e *Engine) describeProgress(t *api.Task) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	r, h, command := e.runs[t.ID], e.holdOn(t.ID), e.shells.activity(t.ID)
-	switch {
-	case command != "":
-		t.Activity = command
-	case t.State == task.Queued && h.why != "":
-		t.Activity, t.Hold = h.why, h.rule
-	case t.State == task.Checking:
-		t.Activity = "Saving a checkpoint"
-	case t.State == task.Running && r != nil && r.turn.waits > 0:
-		t.Activity, t.LastOutput = "Waiting for its subtasks", time.Now()
-	case t.State == task.Running && r != nil:
-		t.Activity, t.Retrying, t.LastOutput = cmp.Or(r.activity, "Starting"), r.retrying, r.lastOutput
-	default:
-		t.Activity = "Preparing the worktree"
+// refuseIfUsed refuses to remove what an open task would need to continue.
+func (e *Engine) refuseIfUsed(what string, uses func(task.Options) bool) error {
+	var users []task.ID
+	// One reading, or a task that changes its group meanwhile could be missed.
+	open, err := e.store.OpenTasks()
+	for _, t := range open {
+		if uses(t.Last().Options) {
+			users = append(users, t.ID)
+		}
 	}
+	switch len(users) {
+	case 0:
+		return err
+	case 1:
+		return task.Refuse(task.CodeWrongState, "%s is used by task %s; merge or discard it first.", what, users[0])
+	}
+	return task.Refuse(task.CodeWrongState, "%s is used by %d open tasks, such as %s; merge or discard them first.", what, len(users), users[0])
 }

@@ -96,8 +96,6 @@ func (e *Engine) rebuild(ctx context.Context, t task.Task) error {
 	})
 }
 
-func everStarted(t task.Task) bool { return t.Workspaces[0].Checkpoint != "" || t.Last().From != nil }
-
 // lastCheckpoint saves the worktree as it is now, rebuilding it first if it was deleted.
 func lastCheckpoint(ctx context.Context, repo *worktree.Repo, id task.ID, w task.Workspace) (worktree.Checkpoint, error) {
 	if _, err := repo.Ensure(ctx, id, w); err != nil {
@@ -125,6 +123,25 @@ func (e *Engine) clearAway(ctx context.Context, repo *worktree.Repo, t task.Task
 	}
 	if err != nil {
 		notes = append(notes, fmt.Sprintf("The worktree was kept at %s: %v", w.Worktree, err))
+	}
+	return notes
+}
+
+// windDown ends what runs in a closed task's worktree before that is removed, and
+// returns notes on what went wrong. A merged task has no more use for the files
+// that preparing a worktree brings; a discarded one is kept whole.
+func (e *Engine) windDown(ctx context.Context, repo *worktree.Repo, t task.Task) (notes []string) {
+	e.shells.stop(t.ID)
+	b, sound, err := e.benchOf(ctx, repo, t, *t.Workspace())
+	if !sound {
+		return nil
+	}
+	if err != nil {
+		return []string{"The project's settings could not be read, so no teardown was run: " + err.Error()}
+	}
+	notes = b.tearDown(ctx)
+	if t.State == task.Merged {
+		b.place.DropReproducible()
 	}
 	return notes
 }

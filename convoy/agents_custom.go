@@ -117,22 +117,3 @@ func (e *Engine) changeCustom(id task.AgentID, change func(s *store.Settings, at
 	e.feed.agentsChanged()
 	return settings, nil
 }
-
-// refuseIfUsed refuses to remove what an open task would need to continue.
-func (e *Engine) refuseIfUsed(what string, uses func(task.Options) bool) error {
-	var users []task.ID
-	// One reading, or a task that changes its group meanwhile could be missed.
-	open, err := e.store.OpenTasks()
-	for _, t := range open {
-		if uses(t.Last().Options) {
-			users = append(users, t.ID)
-		}
-	}
-	switch len(users) {
-	case 0:
-		return err
-	case 1:
-		return task.Refuse(task.CodeWrongState, "%s is used by task %s; merge or discard it first.", what, users[0])
-	}
-	return task.Refuse(task.CodeWrongState, "%s is used by %d open tasks, such as %s; merge or discard them first.", what, len(users), users[0])
-}

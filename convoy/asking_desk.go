@@ -1,6 +1,7 @@
 package convoy
 
 import (
+	"context"
 	"errors"
 	"log"
 	"slices"
@@ -244,4 +245,18 @@ func (d *desk) decided(r task.Request, decision task.Decision) error {
 		}
 	}
 	return err
+}
+
+// awaitDesk returns the desk of a running turn, once that turn can be reached.
+func (e *Engine) awaitDesk(ctx context.Context, id task.ID) (*desk, error) {
+	d := e.deskOf(id)
+	if d == nil {
+		return nil, errTurnOver
+	}
+	select {
+	case <-d.began:
+		return d, nil
+	case <-ctx.Done():
+		return nil, errTurnOver
+	}
 }

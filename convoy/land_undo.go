@@ -1,0 +1,88 @@
+package convoy
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"drover/convoy/api"
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// Unmerge takes a merge back off its target, and reopens the task as it was.
+func (e *Engine) Unmerge(ctx context.Context, prefix task.ID) (api.Task, error) {
+	t, release, err := e.claim(ctx, prefix)
+	if err != nil {
+		return api.Task{}, err
+	}
+	defer release()
+	if t.State != task.Merged {
+		return api.Task{}, task.Refuse(task.CodeWrongState, "Task %s is not merged, so there is no merge to undo.", t.ID)
+	}
+	defer e.rearranging(t.ID)()
+	waiting, ctx := ctx, context.WithoutCancel(ctx)
+	err = e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		moves, err := repo.CheckUnmerge(ctx, *part.Workspace())
+		if err == nil && moves {
+			err = e.checkNothingBuildsOn(ctx, repo, *part.Workspace())
+		}
+		return err
+	})
+	// The worktrees first: if one cannot come back, the merge stands.
+	if err == nil {
+		err = e.rebuild(ctx, t)
+	}
+	if err == nil {
+		err = e.moveBack(ctx, t)
+	}
+	if err != nil {
+		return api.Task{}, err
+	}
+	t, err = e.update(t.ID, func(t *task.Task) error {
+		for i := range t.Workspaces {
+			w := &t.Workspaces[i]
+			w.Merged, w.MergedOnto, w.MergedBy = "", "", ""
+		}
+		return t.Become(t.Before)
+	})
+	if err != nil {
+		return api.Task{}, err
+	}
+	// The merge dropped what preparing a worktree brings. A failure here is met again by the next turn.
+	_ = e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		_, _, _, err := e.readyBench(waiting, repo, t, *part.Workspace(), nil)
+		return err
+	})
+	return e.reopened(ctx, t.ID)
+}
+
+// moveBack takes a merge off each target. Repeating it is harmless.
+func (e *Engine) moveBack(ctx context.Context, t task.Task) error {
+	var undone []string
+	err := e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		w := *part.Workspace()
+		err := repo.Unmerge(ctx, w)
+		if err == nil && w.MergedBy != "" {
+			undone = append(undone, w.Name)
+		}
+		return err
+	})
+	if err != nil && undone != nil {
+		return task.Refuse(task.CodePartlyMerged, "The merge was undone only in %s. Put the cause right and undo it again.\n%v", strings.Join(undone, ", "), err)
+	}
+	return err
+}
+
+// checkNothingBuildsOn refuses to undo a merge that another task would bring back.
+func (e *Engine) checkNothingBuildsOn(ctx context.Context, repo *worktree.Repo, merged task.Workspace) error {
+	open, err := e.store.OpenTasks()
+	for _, other := range open {
+		if slices.ContainsFunc(other.Workspaces, func(w task.Workspace) bool {
+			return w.Project == merged.Project && repo.BuildsOn(ctx, w, merged.Merged)
+		}) {
+			return task.Refuse(task.CodeWrongState, "Task %s builds on this merge, and would bring it back. Discard that task first, or revert the merge with Git.", other.ID)
+		}
+	}
+	return err
+}
