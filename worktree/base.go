@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"drover/convoy/task"
 )
 
@@ -44,16 +46,19 @@ func (r *Repo) ResolveBase(ctx context.Context, name string) (Base, error) {
 			return Base{}, err
 		}
 	}
+	var noting errgroup.Group
 	if base.Commit == "" {
 		if b.commit == "" {
 			return Base{}, task.Refuse(task.CodeInvalid, "There is no branch, tag or commit %q in %s. Check the name, or fetch it first.", name, r.path)
 		}
 		base.Commit, base.Target = b.commit, name
-		if base.Note, err = r.upstreamNote(ctx, name); err != nil {
-			return Base{}, err
-		}
+		noting.Go(func() (err error) {
+			base.Note, err = r.upstreamNote(ctx, name)
+			return err
+		})
 	}
 	base.Subject, err = r.main.text(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8", "--format=%s", base.Commit, "--")
+	err = cmp.Or(noting.Wait(), err)
 	return base, err
 }
 

@@ -46,11 +46,16 @@ func (r *Repo) Ensure(ctx context.Context, id task.ID, w task.Workspace) (warnin
 	if err := r.clear(ctx, id, w, s); err != nil {
 		return nil, err
 	}
+	var spare *takenSpare
+	if r.isFirstCheckout(id, w, saved) {
+		spare = r.takeSpare(ctx, w.Project, saved.tree)
+		defer spare.release()
+	}
 	start, err := r.startOf(ctx, id, w, tip, &saved)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.build(ctx, id, w, s.path, start, &saved); err != nil {
+	if err := r.build(ctx, id, w, s.path, start, &saved, spare); err != nil {
 		ctx := context.WithoutCancel(ctx)
 		undo := r.shelveAndErase(ctx, id, r.locate(s.path))
 		if tip == "" && undo == nil {
@@ -119,19 +124,27 @@ func (r *Repo) clear(ctx context.Context, id task.ID, w task.Workspace, s site) 
 	return r.shelveAndErase(ctx, id, s)
 }
 
-func (r *Repo) build(ctx context.Context, id task.ID, w task.Workspace, path, start string, saved *work) error {
+// isFirstCheckout is true of one that holds nothing of the agent's.
+func (r *Repo) isFirstCheckout(id task.ID, w task.Workspace, saved work) bool {
+	return saved.tree == w.BaseCommit && !exists(r.shelf(id))
+}
+
+// build makes the worktree, from the spare unless that is nil.
+func (r *Repo) build(ctx context.Context, id task.ID, w task.Workspace, path, start string, saved *work, spare *takenSpare) error {
 	s, err := r.register(ctx, path, start)
 	if err != nil {
 		return err
 	}
-	// A first checkout holds nothing of the agent's, and may need the user's credentials.
-	first := saved.tree == w.BaseCommit && !exists(r.shelf(id))
-	if err := r.confine(&s, w.Confined && !first, w.Branch); err != nil {
+	// A first checkout may need the user's credentials.
+	if err := r.confine(&s, w.Confined && !r.isFirstCheckout(id, w, *saved), w.Branch); err != nil {
 		return err
 	}
-	if first {
-		err = r.fillFromSpare(ctx, w.Project, s, saved.tree)
-	} else {
+	hooks, err := r.hooksDir(ctx)
+	if err != nil {
+		return err
+	}
+	filled, err := spare.moveTo(ctx, s)
+	if err == nil && !filled {
 		err = r.fill(ctx, s, saved.tree)
 	}
 	if err != nil {
@@ -151,10 +164,6 @@ func (r *Repo) build(ctx context.Context, id task.ID, w task.Workspace, path, st
 		}
 	}
 	if err := r.confine(&s, w.Confined, w.Branch); err != nil {
-		return err
-	}
-	hooks, err := r.hooksDir(ctx)
-	if err != nil {
 		return err
 	}
 	err = r.withUserHooks(s, hooks).run(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(saved.head)), saved.head, "1")

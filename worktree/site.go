@@ -148,8 +148,13 @@ func (r *Repo) register(ctx context.Context, path, start string) (site, error) {
 
 // fill checks a tree out into a newly registered worktree.
 func (r *Repo) fill(ctx context.Context, s site, tree string) error {
+	return checkOut(ctx, r.at(s).withConfig("checkout.workers=0"), tree)
+}
+
+// checkOut writes each file that is missing, differs from the tree, or was touched since the index saw it.
+func checkOut(ctx context.Context, git caller, tree string) error {
 	// core.ignoreStat would mark every file as unchanged for good.
-	return r.at(s).withConfig("checkout.workers=0", "core.ignoreStat=false").endingOnSilence().
+	return git.withConfig("core.ignoreStat=false").endingOnSilence().
 		run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
 }
 

@@ -3,15 +3,12 @@ package worktree
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"drover/convoy/task"
 )
@@ -57,10 +54,8 @@ func (r *Repo) MakeSpare(ctx context.Context, spare, commit string) error {
 	if err := os.Mkdir(files, 0o777); err != nil {
 		return err
 	}
-	git := r.git.in(files).withoutHooks().endingOnSilence().withEnv("GIT_INDEX_FILE="+filepath.Join(making, spareIndex)).
-		withConfig("core.splitIndex=false", "core.untrackedCache=false", "core.ignoreStat=false")
-	git.options = append(git.options, "--git-dir="+r.gitDir, "--work-tree="+files)
-	if err := git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
+	git := r.inSpare(making)
+	if err := checkOut(ctx, git, commit); err != nil {
 		return err
 	}
 	// Git reads a file anew, every time, unless its index is of a later second.
@@ -75,6 +70,15 @@ func (r *Repo) MakeSpare(ctx context.Context, spare, commit string) error {
 		return err
 	}
 	return os.Rename(making, spare)
+}
+
+// inSpare runs git on a spare's files and index.
+func (r *Repo) inSpare(spare string) caller {
+	files := filepath.Join(spare, spareFiles)
+	git := r.git.in(files).withoutHooks().withEnv("GIT_INDEX_FILE="+filepath.Join(spare, spareIndex)).
+		withConfig("core.splitIndex=false", "core.untrackedCache=false")
+	git.options = append(git.options, "--git-dir="+r.gitDir, "--work-tree="+files)
+	return git
 }
 
 func busyFolder(spare string) (string, error) {
@@ -116,72 +120,6 @@ func (r *Repo) checkoutRules(ctx context.Context, git caller) (string, error) {
 func dependsOnPlace(setting string) bool {
 	name, value, _ := strings.Cut(setting, "\n")
 	return name == "core.sparsecheckout" && value != "false" || strings.HasPrefix(name, "filter.") && !strings.HasPrefix(name, "filter.lfs.")
-}
-
-// fillFromSpare is fill that starts from the project's spare, if it has one that
-// fits. Only the files that differ, or were touched while they waited, are then written.
-func (r *Repo) fillFromSpare(ctx context.Context, project task.ProjectID, s site, tree string) error {
-	if r.git.spareAt == nil {
-		return r.fill(ctx, s, tree)
-	}
-	spare := r.git.spareAt(project)
-	if !exists(spare) {
-		return r.fill(ctx, s, tree)
-	}
-	busy, err := busyFolder(spare)
-	if err != nil {
-		return r.fill(ctx, s, tree)
-	}
-	// One that does not fit is deleted too, and its task does not wait for that.
-	defer func() { go func() { _ = RemoveAll(busy) }() }()
-	taken, moved := filepath.Join(busy, "spare"), false
-	if os.Rename(spare, taken) == nil && r.spareFits(ctx, s, readLine(taken, spareNote), tree) {
-		if moved, err = swapFolder(filepath.Join(taken, spareFiles), s.path); err != nil {
-			return err
-		}
-	}
-	if !moved {
-		return r.fill(ctx, s, tree)
-	}
-	index := filepath.Join(taken, spareIndex)
-	if err := copyIndex(index, filepath.Join(s.gitDir, "index")); err != nil {
-		return err
-	}
-	var filling errgroup.Group
-	filling.Go(func() error { return r.fill(ctx, s, tree) })
-	// Something may have been dropped there, such as a file manager's notes.
-	strays, unknown := r.at(s).withEnv("GIT_INDEX_FILE="+index).text(ctx, "ls-files", "--others", "--directory")
-	if err := filling.Wait(); err != nil || strays == "" && unknown == nil {
-		return err
-	}
-	return r.at(s).run(ctx, "clean", "-ffdxq")
-}
-
-func (r *Repo) spareFits(ctx context.Context, s site, note, tree string) bool {
-	commit, then, _ := strings.Cut(note, " ")
-	if now, err := r.checkoutRules(ctx, r.at(s)); err != nil || now == "" || now != then || checkIDs(commit) != nil {
-		return false
-	}
-	// New attributes change files whose contents in Git are the same.
-	return commit == tree || r.main.run(ctx, "diff-tree", "-r", "--quiet", commit, tree, "--", ":(glob)**/.gitattributes", ".lfsconfig") == nil
-}
-
-// swapFolder puts files in the place of a worktree that holds only its .git file.
-// If they cannot be moved there, it leaves the worktree as it was.
-func swapFolder(files, worktree string) (moved bool, err error) {
-	link := filepath.Join(worktree, ".git")
-	pointer, err := os.ReadFile(link)
-	if err == nil {
-		err = errors.Join(os.Remove(link), os.Remove(worktree))
-	}
-	if err != nil {
-		return false, err
-	}
-	moved = os.Rename(files, worktree) == nil
-	if err = os.MkdirAll(worktree, 0o777); err == nil {
-		err = os.WriteFile(link, pointer, 0o666)
-	}
-	return moved && err == nil, err
 }
 
 // IsUnfinishedSpare reports whether a name among the spares is no spare to take.
