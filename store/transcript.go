@@ -79,9 +79,10 @@ func (t *Transcript) Append(events ...task.Event) error {
 	lines.Reset()
 	encoder := json.NewEncoder(lines)
 	encoder.SetEscapeHTML(false)
-	for _, event := range events {
+	var event task.Event
+	for _, event = range events {
 		event.Attempt = t.attempt
-		if err := encoder.Encode(event); err != nil {
+		if err := encoder.Encode(&event); err != nil {
 			return err
 		}
 	}

@@ -57,6 +57,7 @@ func (c *cli) serveCommand() *cobra.Command {
 				}
 				defer pprof.StopCPUProfile()
 			}
+			heap.AddHeadroom(16 << 20)
 			go heap.ReturnAtRest()
 			err = server.Serve(cmd.Context(), cfg)
 			if onDemand && errors.Is(err, server.ErrRunning) {

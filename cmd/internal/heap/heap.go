@@ -23,6 +23,13 @@ func PutOff() (resume func()) {
 	return func() { debug.SetGCPercent(usual) }
 }
 
+// headroom is never written to, so it takes no memory itself.
+var headroom []byte
+
+// AddHeadroom lets so much more garbage gather between collections. A small heap
+// is otherwise collected a hundred times a second while an agent's output streams in.
+func AddHeadroom(bytes int) { headroom = make([]byte, len(headroom)+bytes) }
+
 // ReturnAtRest gives free memory back to the system after each burst of work.
 // Left to itself, Go keeps twice what is in use. It never returns.
 func ReturnAtRest() {
