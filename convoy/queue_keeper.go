@@ -27,6 +27,7 @@ type keeper struct {
 	stop    func()
 	started time.Time
 	wishes  chan spareWish
+	unread  chan task.ID
 	// editing keeps two edits from closing a cycle between them.
 	editing sync.Mutex
 
@@ -47,6 +48,7 @@ type keeper struct {
 func (k *keeper) init(cfg Config) {
 	k.now, k.ticks, k.parked, k.unfit = cfg.Now, cfg.Ticks, map[task.ID]bool{}, map[task.Login]string{}
 	k.started, k.wishes = time.Now(), make(chan spareWish, 4*maxSpares)
+	k.unread = make(chan task.ID, mostUnread)
 	if k.now == nil {
 		// Without the monotonic clock, which stops while the computer sleeps.
 		k.now = func() time.Time { return time.Now().Round(0) }
@@ -76,6 +78,7 @@ func (e *Engine) startKeeper() {
 	})
 	loops.Go(func() { e.tendStore(ctx) })
 	loops.Go(func() { e.tendSpares(ctx) })
+	loops.Go(func() { e.tendReviews(ctx) })
 	loops.Go(func() { onChange(e.redispatch) })
 	loops.Go(func() { onChange(e.wakefulness(ctx)) })
 	loops.Go(func() {

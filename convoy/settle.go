@@ -81,6 +81,7 @@ func (e *Engine) settle(ctx context.Context, id task.ID, verdict task.Verdict, t
 	if p.sendBack != "" && e.withinBudget(&t, task.Spend{Usage: verdict.Usage}) == nil {
 		return e.sendBack(ctx, id, p.sendBack, record)
 	}
+	defer e.wishReadAhead(id, checkpoints)
 	return e.conclude(ctx, id, record)
 }
 
