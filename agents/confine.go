@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"drover/agents/proc"
 	"drover/agents/sandbox"
@@ -96,7 +95,7 @@ func In(folder string, names ...string) []string {
 
 // PathScript returns a script for a login shell, which may reset PATH and cannot read the user's profile to mend it.
 func PathScript(env proc.Env) File {
-	return File{Name: "path.sh", Content: []byte("export PATH='" + strings.ReplaceAll(env.Get("PATH"), "'", `'\''`) + "'\nunset BASH_ENV\n")}
+	return File{Name: "path.sh", Content: []byte("export PATH=" + proc.QuoteForSh(env.Get("PATH")) + "\nunset BASH_ENV\n")}
 }
 
 // WatchSettings returns a function that names the exposed settings of a CLI that have changed since.

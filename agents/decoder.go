@@ -77,6 +77,12 @@ func (o *Output) Conversation(id string) {
 	}
 }
 
+// Notice shows the user a remark that decides nothing.
+func (o *Output) Notice(text string) { o.Emit(task.Event{Kind: task.EventNotice, Text: Excerpt(text)}) }
+
+// Retry reports that the CLI is trying a failed request again.
+func (o *Output) Retry(text string) { o.Emit(task.Event{Kind: task.EventRetry, Text: text}) }
+
 // Fail reports an error that the CLI put in one of its error carriers.
 func (o *Output) Fail(f task.Failure) {
 	f.Message = task.OneLine(f.Message, maxMessage)
@@ -121,6 +127,11 @@ func (o *Output) Tool(key string, call task.Tool) {
 func (o *Output) Deny(key string, d task.Denial) {
 	d.Target = Excerpt(d.Target)
 	o.Emit(task.Event{Kind: task.EventDenial, Key: key, Denial: &d})
+}
+
+// DenyTool is [Output.Deny] for a call whose permission is named after its tool.
+func (o *Output) DenyTool(key string, call task.Tool) {
+	o.Deny(key, task.Denial{Operation: call.Operation, Permission: call.Name, Target: call.Target})
 }
 
 // Ask forwards a permission request under a key that is not empty.

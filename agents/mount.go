@@ -17,7 +17,7 @@ const LeaveTool = "leave"
 
 // BridgeMissing reports that the CLI runs without the bridge's tools. The cause is a clause.
 func (o *Output) BridgeMissing(cause string) {
-	o.Emit(task.Event{Kind: task.EventNotice, Text: sentence("The agent lacks Drover's tools in this turn, because %s", task.OneLine(cause, maxMessage))})
+	o.Notice(sentence("The agent lacks Drover's tools in this turn, because %s", task.OneLine(cause, maxMessage)))
 }
 
 // BypassProxy keeps a CLI from sending the bridge's calls, and so its token, to the user's proxy.

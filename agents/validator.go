@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -140,29 +141,38 @@ func usableID(id string) bool {
 }
 
 func (v *validator) evidence(exit Exit) []task.Condition {
-	fault, faulty := v.failure(task.Protocol)
-	reported := slices.IndexFunc(v.failures, func(f task.Failure) bool { return f.Reason != task.Protocol })
 	conversationOK, conversationSeen := v.conversationEvidence()
+	wellFormed, formSeen := v.formEvidence(exit)
+	noError, errorSeen := v.errorEvidence()
 	result := strings.TrimSpace(v.result)
-
-	conditions := []task.Condition{
+	return []task.Condition{
 		{Name: "final_event", Label: "One valid final success event", Met: v.finals == 1, Seen: task.Count(v.finals, "final success event")},
-		{Name: "result", Label: "A result that is not empty", Met: result != "", Seen: orNone(task.OneLine(result, 120))},
+		{Name: "result", Label: "A result that is not empty", Met: result != "", Seen: cmp.Or(task.OneLine(result, 120), "none")},
 		{Name: "conversation", Label: "One consistent conversation id", Met: conversationOK, Seen: conversationSeen},
 		{Name: "exit_status", Label: "Exit status 0", Met: exit.Code == 0 && exit.Halt == "", Seen: exit.String()},
-		{Name: "no_denial", Label: "No permission denial", Met: len(v.denials) == 0, Seen: orNone(v.denied())},
-		{Name: "well_formed", Label: "Well-formed output", Met: !faulty, Seen: "every line was a valid event"},
-		{Name: "no_error", Label: "No error from the agent", Met: reported < 0, Seen: orNone("")},
+		{Name: "no_denial", Label: "No permission denial", Met: len(v.denials) == 0, Seen: cmp.Or(v.denied(), "none")},
+		{Name: "well_formed", Label: "Well-formed output", Met: wellFormed, Seen: formSeen},
+		{Name: "no_error", Label: "No error from the agent", Met: noError, Seen: errorSeen},
 	}
-	if faulty {
-		conditions[5].Seen = fault.Message
-	} else if exit.Halt == HaltEventLimit || exit.Halt == HaltOutputLimit {
-		conditions[5].Met, conditions[5].Seen = false, "the output passed its size limit"
+}
+
+func (v *validator) formEvidence(exit Exit) (met bool, seen string) {
+	if fault, faulty := v.failure(task.Protocol); faulty {
+		return false, fault.Message
 	}
-	if reported >= 0 {
-		conditions[6].Seen = v.failures[reported].Message
+	if exit.Halt == HaltEventLimit || exit.Halt == HaltOutputLimit {
+		return false, "the output passed its size limit"
 	}
-	return conditions
+	return true, "every line was a valid event"
+}
+
+func (v *validator) errorEvidence() (met bool, seen string) {
+	for _, f := range v.failures {
+		if f.Reason != task.Protocol {
+			return false, f.Message
+		}
+	}
+	return true, "none"
 }
 
 func (v *validator) conversationEvidence() (met bool, seen string) {
@@ -181,11 +191,4 @@ func (v *validator) conversationEvidence() (met bool, seen string) {
 	default:
 		return true, id
 	}
-}
-
-func orNone(text string) string {
-	if text == "" {
-		return "none"
-	}
-	return text
 }

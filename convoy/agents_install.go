@@ -174,7 +174,7 @@ func (e *Engine) runInstall(ctx context.Context, agent install.Agent, plan task.
 	var failure string
 	if plan.Command != "" {
 		// From the home folder, so that no project's .npmrc has a say.
-		run := commandLedger(e.home).Start(ctx, shell.Job{Command: plan.Command, Dir: agent.Home(), Env: agent.Env})
+		run := commandLedger(e.home).Start(ctx, shell.Job{Command: plan.Command, Dir: agent.Env.Home(), Env: agent.Env})
 		e.installs.change(func() { i.run = run })
 		if ended := run.Wait(); ended.Outcome != task.OutcomePassed {
 			failure = "The command " + ended.Ending() + ". Read its output, or run it in a terminal."

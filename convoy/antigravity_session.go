@@ -103,7 +103,7 @@ func (e *Engine) runLiveTurn(ctx context.Context, id task.ID, job agents.Job) (t
 	if err != nil {
 		return stageFailed(ctx, errors.Join(err, e.closeSession(id))), nil
 	}
-	setup := pane.Setup{Server: s.server, Executable: job.Executable, Conversations: agy.Conversations(homeIn(job.Turn.Env)), Conversation: job.Turn.Resume}
+	setup := pane.Setup{Server: s.server, Executable: job.Executable, Conversations: agy.Conversations(job.Turn.Env.Home()), Conversation: job.Turn.Resume}
 	if job.Turn.Account != "" {
 		setup.Trusted = job.Turn.Worktree
 	}
@@ -152,7 +152,7 @@ func (e *Engine) sessionFor(ctx context.Context, id task.ID, job agents.Job) (*s
 // launchOf sums up what the CLI reads only as it starts.
 func launchOf(job agents.Job) [sha256.Size]byte {
 	o, env := job.Turn.Options, job.Turn.Env
-	settings, _ := os.ReadFile(agy.Settings(homeIn(env)))
+	settings, _ := os.ReadFile(agy.Settings(env.Home()))
 	// The CLI itself adds to the trusted folders, for any task.
 	if fields := (map[string]json.RawMessage{}); json.Unmarshal(settings, &fields) == nil {
 		delete(fields, "trustedWorkspaces")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"drover/agents"
 	"drover/agents/agy"
@@ -31,14 +30,7 @@ func (e *Engine) hookStandIn(folder string) (worktree.StandIn, bool) {
 	return worktree.StandIn{Path: hook.File, Staged: hook.Staged, Mark: hook.Name, Original: original, Mode: mode}, hooked
 }
 
-func needsHook(o task.Options) bool { return o.Agent == agy.ID && hook.Restricts(o.Mode) }
-
-func homeIn(env proc.Env) string {
-	if runtime.GOOS == "windows" {
-		return env.Get("USERPROFILE")
-	}
-	return env.Get("HOME")
-}
+func needsHook(o task.Options) bool { return o.Agent == agy.ID && o.Mode.Restricted() }
 
 // stage is what stands around a run of Antigravity, and is taken down after it.
 type stage struct {
@@ -91,7 +83,7 @@ func (e *Engine) raise(ctx context.Context, s *stage, job agents.Job, plan runho
 	}
 	if s.env = turn.Env; turn.Account != "" {
 		home := filepath.Join(s.folder, "home")
-		if err := runhome.Make(home, homeIn(turn.Env), plan); err != nil {
+		if err := runhome.Make(home, turn.Env.Home(), plan); err != nil {
 			return fmt.Errorf("The home for this run could not be made: %w", err)
 		}
 		s.env = s.env.With("HOME="+home, "USERPROFILE="+home)
@@ -111,7 +103,7 @@ func holdHook(home api.Home, self string, o task.Options, folder string, env pro
 	}
 	ours, err := hook.Content(self, o.Mode)
 	if err == nil {
-		err = hook.RefuseForeign(folder, homeIn(env), ours)
+		err = hook.RefuseForeign(folder, env.Home(), ours)
 	}
 	if err != nil {
 		return nil, err

@@ -237,7 +237,7 @@ func (b *browsing) leaveToServe(ctx context.Context, caller bridge.Caller, t tas
 	if refusal, _ := errors.AsType[*task.Refusal](err); refusal != nil && refusal.Code == task.CodeInvalid {
 		return task.Refuse(browser.CodeUnreachable, "This project has no run command. Start a server yourself, and give its full address.")
 	}
-	if mode := t.Last().Mode; err != nil || !t.Planning && (mode == task.ModeFull || mode == task.ModeFullUnconfined) {
+	if err != nil || !t.Planning && t.Last().Mode.SkipsPrompts() {
 		return err
 	}
 	allowed, err := b.e.askLeave(ctx, caller, task.Request{Operation: task.OpRun, Permission: "dev server", Target: bench.Run})

@@ -15,7 +15,7 @@ func bridgeContext(t task.Task, job *agents.Job) string {
 	tools, mounts := job.Turn.Bridge.Tools, job.Adapter.Info().MCP
 	// A refused command fails the turn, so the shell is not suggested where it is denied, nor for what can wait.
 	way := "When you need one, use it in the shell with `drover bridge`; `drover bridge --help` shows how."
-	if mode := job.Turn.Mode; mode == task.ModeMCPOnly || mode == task.ModeHybrid {
+	if job.Turn.Mode.Restricted() {
 		way = fmt.Sprintf("They are on the MCP server %q; if you lack it, do without them.", agents.BridgeServer)
 	} else if mounts {
 		way = fmt.Sprintf("They are on the MCP server %q; if you lack it and need one, see `drover bridge --help` in the shell.", agents.BridgeServer)

@@ -105,7 +105,7 @@ func (e *Engine) takeSubtask(ctx context.Context, caller bridge.Caller, in takeR
 		return taken{}, err
 	}
 	switch mode := parent.Last().Mode; {
-	case parent.Planning, mode == task.ModeHybrid, mode == task.ModeMCPOnly:
+	case parent.Planning, mode.Restricted():
 		return taken{}, task.Refuse(task.CodeAuthority, "This turn may not write files, so it cannot take a subtask's changes; read them with read_subtask.")
 	case !child.State.Settled():
 		return taken{}, task.Refuse(task.CodeWrongState, "Subtask %s is %s; only the changes of one that has settled and is still open can be taken.", child.ID, child.State)

@@ -105,7 +105,7 @@ func (d *decoder) request(m message, out *agents.Output) {
 	switch {
 	case m.Method != sdk.ClientMethodSessionRequestPermission:
 		answer.Error = sdk.NewMethodNotFound(m.Method)
-		out.Emit(task.Event{Kind: task.EventNotice, Text: fmt.Sprintf("The agent asked for %s, which Drover does not offer.", task.OneLine(m.Method, 80))})
+		out.Notice(fmt.Sprintf("The agent asked for %s, which Drover does not offer.", task.OneLine(m.Method, 80)))
 	case out.Parse(m.Params, &asking):
 		d.permission(answer, asking, out)
 		return

@@ -132,5 +132,5 @@ func (d *decoder) deny(id sdk.ToolCallId, c *call, out *agents.Output) {
 	c.status = task.ToolDenied
 	tool := c.tool(d.turn)
 	out.Tool(string(id), tool)
-	out.Deny(cmp.Or(c.denial, string(id)), task.Denial{Operation: tool.Operation, Permission: tool.Name, Target: tool.Target})
+	out.DenyTool(cmp.Or(c.denial, string(id)), tool)
 }

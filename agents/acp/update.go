@@ -51,7 +51,7 @@ func (d *decoder) update(params json.RawMessage, line []byte, out *agents.Output
 	case "notice":
 		var notice sdk.SessionUpdateNotice
 		if out.Parse(note.Update, &notice) {
-			out.Emit(task.Event{Kind: task.EventNotice, Text: agents.Excerpt(notice.Title)})
+			out.Notice(notice.Title)
 		}
 	case "user_message_chunk", "plan", "plan_update", "plan_removed", "available_commands_update", "current_mode_update",
 		"config_option_update", "session_info_update", "compaction_update", "compaction_summary_chunk", "prompt_suggestions_update":

@@ -117,7 +117,7 @@ func (d *decoder) step(s step, line []byte, out *agents.Output) {
 		d.tool(key, s.call(d.turn), out)
 	case "error_message":
 		d.answered = false
-		out.Emit(task.Event{Kind: task.EventRetry, Text: "A model call failed; Antigravity may retry it"})
+		out.Retry("A model call failed; Antigravity may retry it")
 	case "system_message", "checkpoint", "finish":
 		// These carry nothing to show.
 	default:

@@ -58,7 +58,7 @@ func (d *liveDecoder) Line(stream task.Stream, line []byte, out *agents.Output) 
 	case report.Event == Quiet:
 		d.quiet(report, out)
 	case report.Event == Held:
-		out.Emit(task.Event{Kind: task.EventNotice, Text: waitsFor[report.Trouble] + " The Terminal tab shows it; open it in a terminal to answer."})
+		out.Notice(waitsFor[report.Trouble] + " The Terminal tab shows it; open it in a terminal to answer.")
 	case report.Event == GaveUp:
 		d.giveUp(report, out)
 	default:
@@ -98,11 +98,11 @@ func (d *liveDecoder) row(conversation string, row Row, out *agents.Output) {
 		d.tool(key, row, own, out)
 	case !own || !row.Finished():
 	case row.Type == UserRow && !old.Finished() && !d.confirm(row, out):
-		out.Emit(task.Event{Kind: task.EventNotice, Text: "Typed in the terminal: " + agents.Excerpt(row.Text)})
+		out.Notice("Typed in the terminal: " + row.Text)
 	case row.Type == AssistantRow && row.Text != old.Text:
 		out.Emit(task.Event{Kind: task.EventText, Key: key, Text: strings.TrimPrefix(row.Text, old.Text)})
 	case row.Type == ErrorRow && !old.Finished():
-		out.Emit(task.Event{Kind: task.EventRetry, Text: "A model call failed; Antigravity may retry it"})
+		out.Retry("A model call failed; Antigravity may retry it")
 	}
 }
 

@@ -71,7 +71,7 @@ func loadedHooks(cli agents.CLI, workspace string) (hooks []loadedHook, known bo
 
 // unguarded ends a turn in which a tool that the mode forbids was not refused.
 func unguarded(mode task.Mode, call task.Tool, out *agents.Output) {
-	if hook.Restricts(mode) && call.Status == task.ToolDone && !hook.Allows(mode, call.Name) {
+	if mode.Restricted() && call.Status == task.ToolDone && !hook.Allows(mode, call.Name) {
 		out.Fault("the mode %s forbids %s, but nothing shows that Drover's hook refused it", mode, task.OneLine(call.Name, 60))
 		out.Abort = true
 	}

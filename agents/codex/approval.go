@@ -49,14 +49,14 @@ const (
 // request answers or forwards every request of the server's, since the turn waits for it.
 func (d *decoder) request(m message, out *agents.Output) {
 	if !slices.Contains([]string{askCommand, askEdit, askMCP, askPermissions}, m.Method) {
-		notice(fmt.Sprintf("Codex asked for %s, which Drover does not offer.", task.OneLine(m.Method, 80)), out)
+		out.Notice(fmt.Sprintf("Codex asked for %s, which Drover does not offer.", task.OneLine(m.Method, 80)))
 		out.Send(reply{ID: m.ID, Error: json.RawMessage(`{"code":-32601,"message":"Drover does not offer this."}`)})
 		return
 	}
 	var params approvalParams
 	parsed := out.Parse(m.Params, &params)
 	a := d.describeApproval(m, params)
-	if parsed && d.turn.Asks && !d.ended && a.grant != "" && (m.Method == askMCP || !restricted(d.turn.Mode)) {
+	if parsed && d.turn.Asks && !d.ended && a.grant != "" && (m.Method == askMCP || !d.turn.Mode.Restricted()) {
 		// One call can ask more than once.
 		key := a.item + "#" + string(m.ID)
 		d.asked[key], d.lastAsked[a.item] = a, key
@@ -139,5 +139,5 @@ func (d *decoder) callTo(name string) string {
 
 // deny reports a declined item under the key of the request that it was declined by.
 func (d *decoder) deny(id string, tool task.Tool, out *agents.Output) {
-	out.Deny(cmp.Or(d.lastAsked[id], id), task.Denial{Operation: tool.Operation, Permission: tool.Name, Target: tool.Target})
+	out.DenyTool(cmp.Or(d.lastAsked[id], id), tool)
 }

@@ -31,7 +31,7 @@ func (d *decoder) remount(m message, out *agents.Output) bool {
 	case d.server == agents.BridgeServer && strings.Contains(cause, "`mcp_servers."+d.server+"`"):
 		// Codex merges entries of one name, and cannot if the other is a program.
 		d.server += "_bridge"
-		notice("Codex has another MCP server named "+agents.BridgeServer+", so Drover's tools are under "+d.server+".", out)
+		out.Notice("Codex has another MCP server named " + agents.BridgeServer + ", so Drover's tools are under " + d.server + ".")
 	case strings.Contains(cause, "required MCP servers failed") && strings.Contains(cause, " "+d.server+": "):
 		d.server = ""
 		out.BridgeMissing("Codex could not connect to their server; Raw output has its error")

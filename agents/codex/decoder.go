@@ -107,7 +107,7 @@ func (d *decoder) open(out *agents.Output) {
 	}
 	mode := policies[d.turn.Mode]
 	params := threadParams{Model: d.turn.Model, Sandbox: mode.sandbox, Approvals: mode.approvals, Settings: overrides(d.turn.Mode)}
-	if restricted(d.turn.Mode) {
+	if d.turn.Mode.Restricted() {
 		params.Settings["projects"] = distrust(d.turn.Worktree)
 	}
 	d.mount(params.Settings)
@@ -175,17 +175,13 @@ func (d *decoder) notification(m message, line []byte, out *agents.Output) {
 	case "warning", "configWarning", "guardianWarning":
 		var warning struct{ Message, Summary string }
 		if out.Parse(m.Params, &warning) {
-			notice(cmp.Or(warning.Message, warning.Summary), out)
+			out.Notice(cmp.Or(warning.Message, warning.Summary))
 		}
 	default:
 		if !slices.Contains(chatter, m.Method) {
 			out.Unknown(m.Method, line)
 		}
 	}
-}
-
-func notice(text string, out *agents.Output) {
-	out.Emit(task.Event{Kind: task.EventNotice, Text: agents.Excerpt(text)})
 }
 
 func (d *decoder) begin(turnID string, out *agents.Output) {
@@ -220,10 +216,10 @@ func (d *decoder) succeed(turnID string, out *agents.Output) {
 		out.Fault("a turn ended that was not under way")
 	}
 	for _, id := range slices.Sorted(maps.Keys(d.calls)) {
-		notice("Codex answered without waiting for this, which ends with the turn: "+d.calls[id].Summary(), out)
+		out.Notice("Codex answered without waiting for this, which ends with the turn: " + d.calls[id].Summary())
 	}
 	if d.unanswered {
-		notice("Codex recorded your message as its turn ended, and has not answered it.", out)
+		out.Notice("Codex recorded your message as its turn ended, and has not answered it.")
 	}
 	d.ended, d.rejected = true, 0
 	out.Emit(task.Event{Kind: task.EventFinal, Text: d.answer})
@@ -247,12 +243,12 @@ func (d *decoder) trouble(params []byte, out *agents.Output) {
 	case event.WillRetry:
 		d.retry(event.Error, out)
 	case event.Thread != d.thread:
-		notice("A sub-agent failed: "+event.Error.Message, out)
+		out.Notice("A sub-agent failed: " + event.Error.Message)
 	}
 }
 
 func (d *decoder) retry(p problem, out *agents.Output) {
-	out.Emit(task.Event{Kind: task.EventRetry, Text: task.OneLine(p.String(), 300)})
+	out.Retry(task.OneLine(p.String(), 300))
 	if _, status := p.cause(); status != http.StatusUnauthorized {
 		d.rejected = 0
 		return

@@ -57,7 +57,7 @@ func (d *decoder) logged(line string, out *agents.Output) {
 			out.Deny("", denial)
 		}
 	}
-	if match := withheldCall.FindStringSubmatch(line); match != nil && restricted(d.turn.Mode) {
+	if match := withheldCall.FindStringSubmatch(line); match != nil && d.turn.Mode.Restricted() {
 		out.Deny("", task.Denial{Operation: task.OpOther, Permission: match[1]})
 	}
 	match := limitedWait.FindStringSubmatch(line)

@@ -26,8 +26,6 @@ var (
 	}
 )
 
-func restricted(mode task.Mode) bool { return policies[mode] == readOnly }
-
 // withheld holds the switches of all that could run a command, write a file or start a sub-agent.
 var withheld = []string{
 	"agents.enabled", "features.multi_agent", "features.multi_agent_v2", "features.shell_tool", "features.hooks",
@@ -38,7 +36,7 @@ var withheld = []string{
 // overrides returns the settings that a mode changes.
 func overrides(mode task.Mode) map[string]setting {
 	settings := map[string]setting{}
-	if !restricted(mode) {
+	if !mode.Restricted() {
 		return settings
 	}
 	for _, name := range withheld {

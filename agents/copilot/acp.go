@@ -20,7 +20,7 @@ func undress(chunk *acp.Chunk, out *agents.Output) {
 		out.Fail(task.Failure{Reason: task.AgentError, Message: rest})
 		chunk.Text = ""
 	case label == "Info" || label == "Warning":
-		notice(rest, out)
+		out.Notice(rest)
 		chunk.Text = ""
 	}
 }

@@ -17,7 +17,7 @@ func mount(turn agents.Turn, launch *agents.Launch) {
 		`{"mcpServers":{%q:{"type":"http","url":%q,"tools":%s,"timeout":%d,"headers":{"Authorization":"Bearer ${%s}"}}}}`,
 		agents.BridgeServer, turn.Bridge.MCP(), tools, agents.BridgePatience.Milliseconds(), agents.BridgeTokenVariable)}}
 	launch.Args = append(launch.Args, "--additional-mcp-config=@"+filepath.Join(turn.Folder, mcpFile))
-	if unasked(turn.Mode) {
+	if turn.Mode.SkipsPrompts() {
 		return
 	}
 	command := fmt.Sprintf("drover %s %s %s", HookCommand, turn.Mode, turn.ID)

@@ -51,7 +51,7 @@ func (Adapter) Launch(turn agents.Turn) agents.Launch {
 	if turn.Bridge != nil {
 		mount(turn, &launch)
 	}
-	if restricted(turn.Mode) {
+	if turn.Mode.Restricted() {
 		// These would load a project's programs without its being trusted.
 		launch.Unset = append(launch.Unset, "GITHUB_COPILOT_PROMPT_MODE_*")
 		launch.Vet = func(disk agents.Disk) error { return vet(turn, disk) }

@@ -122,7 +122,7 @@ func (d *decoder) toolCall(event envelope, out *agents.Output) {
 		call.Status = task.ToolDenied
 	case data.Error.refusal(), data.withheld(d.turn.Mode, call.Name):
 		call.Status = task.ToolDenied
-		out.Deny(data.ID, task.Denial{Operation: call.Operation, Permission: call.Name, Target: call.Target})
+		out.DenyTool(data.ID, call)
 	case !data.Success || data.Shell.ExitCode != 0:
 		call.Status = task.ToolFailed
 	default:
@@ -140,12 +140,8 @@ func (d *decoder) trouble(event envelope, out *agents.Output) {
 	case event.Type == "session.error" && event.Agent == "":
 		d.fail(data.failure(), out)
 	default:
-		notice(data.Message, out)
+		out.Notice(data.Message)
 	}
-}
-
-func notice(text string, out *agents.Output) {
-	out.Emit(task.Event{Kind: task.EventNotice, Text: agents.Excerpt(text)})
 }
 
 func (d *decoder) retry(out *agents.Output) {
@@ -154,7 +150,7 @@ func (d *decoder) retry(out *agents.Output) {
 		text = fmt.Sprintf("Retrying after HTTP %d", d.lastStatus)
 	}
 	d.lastStatus = 0
-	out.Emit(task.Event{Kind: task.EventRetry, Text: text})
+	out.Retry(text)
 }
 
 func (d *decoder) fail(f task.Failure, out *agents.Output) {

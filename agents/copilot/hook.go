@@ -48,7 +48,7 @@ func (e HookEvent) Answer(turn agents.Turn, disk agents.Disk, ask func(task.Requ
 		return HookAnswer{Behavior: "allow"}
 	}
 	request := e.request(turn)
-	if !isMCP && restricted(turn.Mode) || readRules(turn, disk).allow(request) {
+	if !isMCP && turn.Mode.Restricted() || readRules(turn, disk).allow(request) {
 		return HookAnswer{}
 	}
 	switch allowed, err := ask(request); {

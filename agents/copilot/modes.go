@@ -14,10 +14,6 @@ import (
 // readers are Copilot's tools that hybrid keeps. Which of them it has depends on the model.
 var readers = []string{"view", "grep", "rg", "glob", "web_fetch", "web_search"}
 
-func restricted(mode task.Mode) bool { return mode == task.ModeMCPOnly || mode == task.ModeHybrid }
-
-func unasked(mode task.Mode) bool { return mode == task.ModeFull || mode == task.ModeFullUnconfined }
-
 func modeArgs(mode task.Mode) []string {
 	const onlyMCP = "--available-tools=mcp:*"
 	switch {
@@ -27,7 +23,7 @@ func modeArgs(mode task.Mode) []string {
 		return []string{onlyMCP + "," + strings.Join(readers, ","), "--allow-tool=url"}
 	case mode == task.ModeEdit:
 		return []string{"--allow-tool=write"}
-	case unasked(mode):
+	case mode.SkipsPrompts():
 		return []string{"--allow-all", "--no-sandbox"}
 	}
 	return nil
@@ -35,7 +31,7 @@ func modeArgs(mode task.Mode) []string {
 
 // withheld reports whether a call failed because the mode keeps that tool from the model.
 func (t toolData) withheld(mode task.Mode, name string) bool {
-	return restricted(mode) && !t.Success && t.Error.Message == "Tool '"+name+"' does not exist." && (operations[name] != "" || name == "task")
+	return mode.Restricted() && !t.Success && t.Error.Message == "Tool '"+name+"' does not exist." && (operations[name] != "" || name == "task")
 }
 
 // runnable are the files from which Copilot starts programs, in a folder that it trusts.
@@ -68,7 +64,7 @@ func vet(turn agents.Turn, disk agents.Disk) error {
 }
 
 func home(turn agents.Turn) string {
-	return cmp.Or(turn.Env.Get("COPILOT_HOME"), filepath.Join(cmp.Or(turn.Env.Get("USERPROFILE"), turn.Env.Get("HOME")), ".copilot"))
+	return cmp.Or(turn.Env.Get("COPILOT_HOME"), filepath.Join(turn.Env.Home(), ".copilot"))
 }
 
 // checkoutOf returns the folder under which Copilot files what the user has allowed a worktree.

@@ -70,14 +70,14 @@ func mcpTool(call sdk.ToolCallUpdate) (server, tool string) {
 func (r *replies) chunk(chunk *acp.Chunk, out *agents.Output) {
 	switch retry, mode := retryNote.FindStringSubmatch(chunk.Text), modeNote.FindStringSubmatch(chunk.Text); {
 	case chunk.Thought && retry != nil:
-		out.Emit(task.Event{Kind: task.EventRetry, Text: fmt.Sprintf("Retrying after %s (%s of %s)", task.OneLine(retry[3], 120), retry[1], retry[2])})
+		out.Retry(fmt.Sprintf("Retrying after %s (%s of %s)", task.OneLine(retry[3], 120), retry[1], retry[2]))
 		chunk.Text = ""
 	case chunk.Thought && chunk.Meta["retry"] != nil:
 		// The reply broke off, and will be given again from its start.
 		r.retried = true
 		chunk.Text, chunk.Restart = "", true
 	case mode != nil:
-		out.Emit(task.Event{Kind: task.EventNotice, Text: "Gemini CLI changed to its mode " + mode[1] + "."})
+		out.Notice("Gemini CLI changed to its mode " + mode[1] + ".")
 		chunk.Text = ""
 	case !chunk.Thought:
 		r.open = true

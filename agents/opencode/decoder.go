@@ -107,7 +107,7 @@ func (d *decoder) finishStep(e event, out *agents.Output) {
 	d.step, d.reason = "", e.Part.Reason
 	out.Usage(e.Part.ID, e.Part.usage())
 	if d.reason == "unknown" {
-		out.Emit(task.Event{Kind: task.EventRetry, Text: "Retrying after the model's reply broke off"})
+		out.Retry("Retrying after the model's reply broke off")
 	}
 }
 

@@ -77,7 +77,7 @@ func (d *decoder) stderr(line string) {
 func (d *decoder) retry(e event, out *agents.Output) {
 	cause := task.OneLine(e.Retry.Message, 300)
 	if e.Retry.WaitMS <= float64(longestWait.Milliseconds()) {
-		out.Emit(task.Event{Kind: task.EventRetry, Text: fmt.Sprintf("Retrying after %s (attempt %d)", cause, e.Retry.Attempt)})
+		out.Retry(fmt.Sprintf("Retrying after %s (attempt %d)", cause, e.Retry.Attempt))
 		return
 	}
 	f := task.Failure{Reason: task.Quota, Message: cause, ResetsAt: time.UnixMilli(int64(e.Retry.Next)).UTC()}

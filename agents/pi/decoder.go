@@ -80,7 +80,7 @@ func (d *decoder) Line(stream task.Stream, line []byte, out *agents.Output) {
 		d.askIfDone(out)
 	case "compaction_start":
 		d.between = true
-		notice(out, "Compacting the conversation")
+		out.Notice("Compacting the conversation")
 	case "compaction_end":
 		handle(line, out, d.endCompaction)
 	case "summarization_retry_scheduled":
@@ -101,10 +101,6 @@ func handle[Event any](line []byte, out *agents.Output, take func(Event, *agents
 	if out.Parse(line, &event) {
 		take(event, out)
 	}
-}
-
-func notice(out *agents.Output, format string, args ...any) {
-	out.Emit(task.Event{Kind: task.EventNotice, Text: agents.Excerpt(fmt.Sprintf(format, args...))})
 }
 
 // session takes the header of the JSON mode.
@@ -200,14 +196,14 @@ func (d *decoder) retry(event retryEvent, out *agents.Output) {
 
 func showRetry(event retryEvent, out *agents.Output) {
 	text := fmt.Sprintf("Retrying after %s (%d of %d)", task.OneLine(event.ErrorMessage, 120), event.Attempt, event.MaxAttempts)
-	out.Emit(task.Event{Kind: task.EventRetry, Text: text})
+	out.Retry(text)
 }
 
 func (d *decoder) endCompaction(event compactionEvent, out *agents.Output) {
 	d.compactions++
 	out.Usage(fmt.Sprintf("compaction %d", d.compactions), event.Result.Usage.known())
 	if event.ErrorMessage != "" {
-		notice(out, "%s", event.ErrorMessage)
+		out.Notice(event.ErrorMessage)
 	}
 	d.between, d.overflowed = event.WillRetry, event.Reason == "overflow" && !event.WillRetry
 	d.askIfDone(out)

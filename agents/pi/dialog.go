@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -28,7 +29,7 @@ func dialogOf(event uiRequest) (q dialog, yesOrNo bool) {
 }
 
 func (d *decoder) openDialog(event uiRequest, out *agents.Output) {
-	notice(out, "An extension asked: %s", task.OneLine(event.Title+" "+event.Message, 300))
+	out.Notice(fmt.Sprintf("An extension asked: %s", task.OneLine(event.Title+" "+event.Message, 300)))
 	q, yesOrNo := dialogOf(event)
 	switch c := d.calls[d.latestCall]; {
 	case c == nil:

@@ -45,10 +45,10 @@ func (d *decoder) begin(s state, out *agents.Output) {
 	d.named, d.state = true, s
 	// Pi matches a model's name loosely, and lowers an effort that the model lacks.
 	if asked, _, _ := strings.Cut(d.turn.Model, ":"); asked != "" && s.Model.fullID() != "" && !strings.HasPrefix(s.Model.fullID()+":", asked+":") {
-		notice(out, "Pi took the model %s for %s.", s.Model.fullID(), d.turn.Model)
+		out.Notice(fmt.Sprintf("Pi took the model %s for %s.", s.Model.fullID(), d.turn.Model))
 	}
 	if d.turn.Effort != "" && d.turn.Effort != s.ThinkingLevel {
-		notice(out, "Pi uses the effort %s instead of %s.", s.ThinkingLevel, d.turn.Effort)
+		out.Notice(fmt.Sprintf("Pi uses the effort %s instead of %s.", s.ThinkingLevel, d.turn.Effort))
 	}
 	out.Send(command{ID: "prompt", Type: "prompt", Message: agents.AsPlainText(d.turn.Prompt)})
 }
@@ -71,7 +71,7 @@ func (d *decoder) uiRequest(event uiRequest, out *agents.Output) {
 	case "confirm", "select", "input", "editor":
 		d.openDialog(event, out)
 	case "notify":
-		notice(out, "%s", event.Message)
+		out.Notice(event.Message)
 	case "setStatus":
 		var r report
 		if event.StatusKey == "drover" && json.Unmarshal([]byte(event.StatusText), &r) == nil {
@@ -95,5 +95,5 @@ func (d *decoder) report(r report, out *agents.Output) {
 }
 
 func showExtensionError(event extensionError, out *agents.Output) {
-	notice(out, "The extension %s failed: %s", event.Path, event.Error)
+	out.Notice(fmt.Sprintf("The extension %s failed: %s", event.Path, event.Error))
 }

@@ -25,6 +25,14 @@ func (e Env) Get(name string) string {
 	return ""
 }
 
+// Home returns the user's home folder, or "".
+func (e Env) Home() string {
+	if runtime.GOOS == "windows" {
+		return e.Get("USERPROFILE")
+	}
+	return e.Get("HOME")
+}
+
 // Without removes variables. A name that ends in * removes all with that prefix.
 func (e Env) Without(names ...string) Env {
 	return slices.DeleteFunc(slices.Clone(e), func(pair string) bool {

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -33,17 +32,10 @@ var toolHomes = []place{
 	{"GNUPGHOME", "~/.gnupg"}, {"XAUTHORITY", "~/.Xauthority"},
 }
 
-func userHome(env proc.Env) string {
-	if runtime.GOOS == "windows" {
-		return env.Get("USERPROFILE")
-	}
-	return env.Get("HOME")
-}
-
 // userPath resolves a path that starts with ~ or one of xdgFolders, or returns "" if nothing is there.
 func userPath(env proc.Env, path string) string {
 	root, rest, _ := strings.Cut(path, "/")
-	folder := userHome(env)
+	folder := env.Home()
 	if at := slices.IndexFunc(xdgFolders, func(p place) bool { return p.variable == root }); at >= 0 {
 		folder = cmp.Or(env.Get(root), filepath.Join(folder, xdgFolders[at].path))
 	}

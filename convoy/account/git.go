@@ -38,7 +38,7 @@ func gitConfig(ctx context.Context, user proc.Env, dir string) ([]byte, error) {
 	fields := strings.Split(string(listed.Stdout), "\x00")
 	for ; len(fields) >= 2; fields = fields[2:] {
 		if scope, entry := fields[0], fields[1]; scope == "global" && !strings.HasPrefix(entry, "include.") && !strings.HasPrefix(entry, "includeif.") {
-			writeEntry(&config, entry, filepath.ToSlash(cmp.Or(user.Get("HOME"), userHome(user))))
+			writeEntry(&config, entry, filepath.ToSlash(cmp.Or(user.Get("HOME"), user.Home())))
 		}
 	}
 	return config.Bytes(), nil

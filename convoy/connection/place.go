@@ -21,8 +21,6 @@ type Place struct {
 	Ledger    shell.Ledger
 }
 
-func (p Place) home() string { return cmp.Or(p.Env.Get("HOME"), p.Env.Get("USERPROFILE")) }
-
 // reference matches ${NAME}, ${env:NAME}, ${NAME:-default} and {env:NAME}.
 var reference = regexp.MustCompile(`(?:\$\{(?:env:)?|\{env:)(\w+)(:-[^}]*)?\}`)
 
@@ -36,7 +34,7 @@ func (p Place) expand(text string, spare func(name, value string) bool) (filled,
 		case name == "workspaceFolder", name == "workspaceRoot":
 			return p.Workspace
 		case name == "userHome":
-			return p.home()
+			return p.Env.Home()
 		case spare != nil && spare(name, value), value == "" && fallback == "":
 			left = name
 			return whole

@@ -66,7 +66,7 @@ func (l *link) serveProgram(place Place) error {
 }
 
 func (l *link) spec(place Place) (proc.Spec, error) {
-	spec := proc.Spec{Args: l.Args, Env: place.Env, Dir: cmp.Or(availability.ReadPath(l.Dir, place.Env), place.home())}
+	spec := proc.Spec{Args: l.Args, Env: place.Env, Dir: cmp.Or(availability.ReadPath(l.Dir, place.Env), place.Env.Home())}
 	for _, name := range l.Env {
 		spec.Env = spec.Env.With(name + "=" + l.Secrets[task.SecretEnv(name)])
 	}

@@ -41,15 +41,12 @@ func (a Agent) Plan() (task.InstallPlan, error) {
 	return plan, err
 }
 
-// Home returns the user's home folder.
-func (a Agent) Home() string { return cmp.Or(a.Env.Get("HOME"), a.Env.Get("USERPROFILE")) }
-
 func (a Agent) fresh() (task.InstallPlan, error) {
 	switch {
 	case a.Release != nil && runtime.GOOS == "windows":
 		return a.download(filepath.Join(a.Env.Get("LOCALAPPDATA"), a.Program, "bin", a.Program+".exe"))
 	case a.Release != nil:
-		return a.download(filepath.Join(a.Home(), ".local", "bin", a.Program))
+		return a.download(filepath.Join(a.Env.Home(), ".local", "bin", a.Program))
 	case a.Script != "" && runtime.GOOS != "windows" && availability.FindTool(a.Env, "curl") != "":
 		return task.InstallPlan{Command: a.Script}, nil
 	}
@@ -110,7 +107,7 @@ func isScript(path string) bool {
 
 // realHome returns the home folder with links resolved, and a separator at its end.
 func (a Agent) realHome() string {
-	home, _ := filepath.EvalSymlinks(a.Home())
+	home, _ := filepath.EvalSymlinks(a.Env.Home())
 	return cmp.Or(home, "~") + string(filepath.Separator)
 }
 
@@ -169,7 +166,7 @@ func quote(command []string) string {
 	words := slices.Clone(command)
 	for i, word := range words {
 		if !bareWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			words[i] = proc.QuoteForSh(word)
 		}
 	}
 	return strings.Join(words, " ")

@@ -10,7 +10,7 @@ import (
 // turn in this mode has started. A mode that cannot write changes nothing: the
 // files are still those of the turn before.
 func (m Mode) Confines(before bool) bool {
-	return m == ModeFull || before && (m == ModeMCPOnly || m == ModeHybrid)
+	return m == ModeFull || before && m.Restricted()
 }
 
 // The purposes of folders that a project opens to its sandbox. They are no

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"runtime"
-	"strings"
 
+	"drover/agents/proc"
 	"drover/convoy/task"
 )
 
@@ -25,7 +25,7 @@ var needsNoQuotes = regexp.MustCompile(`^[\pL\pN:\\/._~-]+$`)
 // so that a run inside another's workspace can recognise it.
 func Content(drover string, mode task.Mode) ([]byte, error) {
 	arguments := " " + Command + " " + string(mode)
-	command := "'" + strings.ReplaceAll(drover, "'", `'\''`) + "'" + arguments +
+	command := proc.QuoteForSh(drover) + arguments +
 		` || echo '{"decision":"deny","reason":"The hook of Drover failed."}'`
 	if runtime.GOOS == "windows" {
 		if command = drover + arguments; !needsNoQuotes.MatchString(drover) {

@@ -30,12 +30,9 @@ var (
 	hookPath = regexp.MustCompile(`(?i)(["/\\][._]agents?[/\\]*|[._]agents?[/\\]+hooks\.json)"`)
 )
 
-// Restricts reports whether a mode needs the hook.
-func Restricts(mode task.Mode) bool { return mode == task.ModeMCPOnly || mode == task.ModeHybrid }
-
 // Allows reports whether a restricted mode lists a tool. Releases add tools, so an unknown one is not.
 func Allows(mode task.Mode, tool string) bool {
-	return Restricts(mode) && (slices.Contains(controlTools, tool) || isMCP(tool)) ||
+	return mode.Restricted() && (slices.Contains(controlTools, tool) || isMCP(tool)) ||
 		mode == task.ModeHybrid && (slices.Contains(readTools, tool) || slices.Contains(webTools, tool))
 }
 
