@@ -148,16 +148,4 @@ func distinct(folders []string) []string {
 	return kept
 }
 
-// unpaste undoes what pasting adds to a path: blanks, quotes, and ~ for home.
-func unpaste(path string, env proc.Env) string {
-	path = strings.TrimSpace(strings.TrimPrefix(path, "\ufeff"))
-	if n := len(path); n > 1 && path[0] == path[n-1] && (path[0] == '"' || path[0] == '\'') {
-		path = strings.TrimSpace(path[1 : n-1])
-	}
-	if rest, tilde := strings.CutPrefix(path, "~"); tilde && home(env) != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return filepath.Join(home(env), rest)
-	}
-	return path
-}
-
 func home(env proc.Env) string { return env.Get(homeVariable) }

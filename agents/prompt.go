@@ -1,6 +1,9 @@
 package agents
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // The marks around what Drover adds to a prompt.
 const (
@@ -21,4 +24,14 @@ func SplitContext(sent string) (prompt, context string) {
 	}
 	context, rest, _ := strings.Cut(sent[at+len(contextOpening):], contextClosing)
 	return sent[:at] + rest, context
+}
+
+// AsPlainText keeps a CLI from running a prompt that starts with / or $ as
+// one of its own commands. The prompt itself is not altered.
+func AsPlainText(prompt string) string {
+	start := strings.TrimLeftFunc(prompt, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
+	if strings.HasPrefix(start, "/") || strings.HasPrefix(start, "$") {
+		return "The request follows.\n\n" + prompt
+	}
+	return prompt
 }

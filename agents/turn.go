@@ -1,0 +1,45 @@
+package agents
+
+import (
+	"path/filepath"
+
+	"drover/agents/proc"
+	"drover/convoy/task"
+)
+
+// Turn is what one attempt asks of a CLI. The journal records it, less the prompt.
+type Turn struct {
+	task.Options
+	Prompt   string `json:"-"`
+	Worktree string `json:"worktree"`
+	// Resume is the conversation to continue; empty starts one.
+	Resume string `json:"resume,omitempty"`
+	// ID is a fresh UUID, for protocols that want the host to name things.
+	ID string `json:"id"`
+	// Spent is what the conversation had spent before this turn, for CLIs that
+	// report only running totals. It is nil when that is not known.
+	Spent *task.Usage `json:"spent,omitempty"`
+	// Earlier lists the task's other modes so far, for CLIs whose conversations remember one.
+	Earlier []task.Mode `json:"earlier,omitempty"`
+	// Bridge is nil for a turn that has none.
+	Bridge *Bridge `json:"bridge,omitempty"`
+	// Asks says that somebody answers permission requests. A [Decider] then
+	// forwards those that the mode leaves open, instead of refusing them.
+	Asks bool `json:"asks,omitempty"`
+	// Folder is a private folder outside the worktree that lasts for the turn.
+	Folder string `json:"-"`
+	// Env is the environment that the CLI would inherit. Replays lack it, so it
+	// may shape what is sent but never the verdict.
+	Env proc.Env `json:"-"`
+}
+
+// Relative shortens a path inside the turn's worktree, for display.
+func (t Turn) Relative(path string) string {
+	if t.Worktree == "" {
+		return path
+	}
+	if inside, err := filepath.Rel(t.Worktree, path); err == nil && filepath.IsLocal(inside) {
+		return filepath.ToSlash(inside)
+	}
+	return path
+}
