@@ -10,8 +10,8 @@ import (
 	"drover/convoy/task"
 )
 
-// Templates returns the built-in templates, then the user's own.
-func (e *Engine) Templates(context.Context) (templates []task.Template, err error) {
+// BuiltInTemplates returns the templates that come with Drover.
+func BuiltInTemplates() (templates []task.Template, err error) {
 	files, err := assets.Templates.ReadDir("templates")
 	if err != nil {
 		return nil, err
@@ -22,6 +22,15 @@ func (e *Engine) Templates(context.Context) (templates []task.Template, err erro
 			return nil, err
 		}
 		templates = append(templates, task.Template{Name: strings.TrimSuffix(file.Name(), ".md"), Prompt: string(text), BuiltIn: true})
+	}
+	return templates, nil
+}
+
+// Templates returns the built-in templates, then the user's own.
+func (e *Engine) Templates(context.Context) ([]task.Template, error) {
+	templates, err := BuiltInTemplates()
+	if err != nil {
+		return nil, err
 	}
 	own, err := e.store.Templates()
 	return append(templates, own...), err

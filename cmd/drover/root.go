@@ -43,7 +43,11 @@ func (c *cli) execute(ctx context.Context, args []string) error {
 		c.bridgeCommand(), c.doctorCommand(), c.serveCommand(), c.quitCommand(), c.recoverCommand(), c.versionCommand(),
 	)
 	root.AddCommand(c.hiddenCommands()...)
+	root.AddCommand(installerCommands()...)
 	addProjectFlags(root)
+	if isCompleting(args) {
+		addCompletions(root)
+	}
 	root.SetArgs(promptsLast(args))
 	groupByTopic(root)
 	helpInside(root)

@@ -7,6 +7,9 @@ import (
 	"fmt"
 )
 
+// WindowFlag, with a data folder, has drover-desktop start that folder's engine and exit.
+const WindowFlag = "--start-engine"
+
 // Entry is the login item of one data folder.
 type Entry struct {
 	// Program is the path of the drover command, and Data that of the data folder.
