@@ -84,6 +84,7 @@ func (w *Window) Listed() bool {
 // blankWindow has the size of the last launch, and no text.
 func blankWindow(a fyne.App, state session.State) fyne.Window {
 	a.SetIcon(fyne.NewStaticResource("drover.png", assets.WindowIcon))
+	// The first title becomes WM_CLASS, which must be the desktop entry's StartupWMClass.
 	blank := a.NewWindow("Drover")
 	blank.SetPadded(false)
 	blank.Resize(lastSize(state))

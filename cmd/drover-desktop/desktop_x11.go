@@ -129,7 +129,7 @@ func (b *bus) notify(notice host.Notice) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	err = service.CallWithContext(ctx, notifications+".Notify", 0,
-		"Drover", replacesNone, "drover", notice.Summary, notice.Body, actions, map[string]dbus.Variant{}, usualTime).Store(&number)
+		"Drover", replacesNone, "drover", notice.Summary, notice.Body, actions, map[string]dbus.Variant{"desktop-entry": dbus.MakeVariant("drover")}, usualTime).Store(&number)
 	if err != nil {
 		log.Println("The desktop took no notification:", err)
 		return

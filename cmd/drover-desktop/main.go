@@ -17,6 +17,7 @@ import (
 	"drover/app/session"
 	"drover/cmd/internal/heap"
 	"drover/convoy/api"
+	"drover/convoy/autostart"
 )
 
 const (
@@ -27,11 +28,14 @@ const (
 )
 
 func main() {
-	if len(os.Args) > 1 {
+	work := run
+	if len(os.Args) == 3 && os.Args[1] == autostart.WindowFlag {
+		work = func() error { return startAtLogin(os.Args[2]) }
+	} else if len(os.Args) > 1 {
 		fmt.Fprintln(os.Stderr, "drover-desktop: the window takes no arguments; see `drover --help` for the command line.")
 		os.Exit(2)
 	}
-	if err := run(); err != nil {
+	if err := work(); err != nil {
 		fmt.Fprintln(os.Stderr, "drover-desktop:", err)
 		os.Exit(1)
 	}

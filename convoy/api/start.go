@@ -14,6 +14,10 @@ import (
 // "drover-desktop": the one beside the running program, or else on PATH.
 func FindProgram(name string) (string, error) {
 	if self, err := os.Executable(); err == nil {
+		// On macOS that may be a link into Drover.app.
+		if target, err := filepath.EvalSymlinks(self); err == nil {
+			self = target
+		}
 		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), name)); err == nil {
 			return path, nil
 		}

@@ -1,8 +1,8 @@
 package terminal
 
 import (
+	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -13,11 +13,16 @@ import (
 
 // launcher prefers Windows Terminal, and otherwise opens a plain console.
 func launcher(w Window) (*exec.Cmd, error) {
-	cmd := w.start(filepath.Join(w.Env.Get("SYSTEMROOT"), "System32", "conhost.exe"), w.Command...)
 	// Windows Terminal splits its command at a semicolon, and expands %NAME%.
 	if wt := availability.FindTool(w.Env, "wt"); wt != "" && !strings.ContainsAny(strings.Join(w.Command, ""), ";%") {
-		cmd = w.start(wt, append([]string{"new-tab", "--"}, w.Command...)...)
+		cmd := w.start(wt, append([]string{"new-tab", "--"}, w.Command...)...)
+		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS}
+		return cmd, nil
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS}
+	cmd := w.start(w.Command[0], w.Command[1:]...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_CONSOLE}
+	// Given no handles, the program gets those of its new console. Left nil, they would be NUL.
+	none := os.NewFile(0, "none")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = none, none, none
 	return cmd, nil
 }
