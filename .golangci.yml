@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [ci, real, desktop]
+  build-tags: [ci, real, desktop, wine]
 linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, nilerr, noctx, nolintlint, unconvert, usestdlibvars, wastedassign]
   settings:

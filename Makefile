@@ -1,9 +1,11 @@
 LINTER_VERSION := 2.12.2
+NFPM_VERSION := 2.48.0
 CACHE := $(CURDIR)/.cache
+export NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/bin/nfpm
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 
 # The ci tag gives Fyne its software driver, so these builds need no C compiler.
-SUITES := ci,real,desktop
+SUITES := ci,real,desktop,wine
 # Property tests run seeded and quick; override either for a longer search.
 export RAPID_SEED ?= 1
 export RAPID_CHECKS ?= 30
@@ -13,11 +15,11 @@ export RAPID_CHECKS ?= 30
 # The race detector stays on in every package: generic code is shared among them,
 # and one copy without it reports races that are none.
 GENERATED := modernc.org/... github.com/chromedp/cdproto/...
-CHECKS := test test-real test-desktop compile-desktop vet lint bench soak
+CHECKS := test test-real test-desktop test-installed compile-desktop vet lint bench soak
 $(CHECKS): export CGO_CFLAGS := -O0
 $(CHECKS): export GOFLAGS += -gcflags=all=-dwarf=false $(foreach p,$(GENERATED),'-gcflags=$(p)=-dwarf=false -N -l')
 
-.PHONY: run build cli screenshots accept fuzz $(CHECKS)
+.PHONY: run build cli install uninstall package test-wine screenshots accept fuzz $(CHECKS)
 
 run:
 	@if [ "$$(uname -s)" = Linux ] && [ -z "$$DISPLAY" ]; then \
@@ -34,6 +36,22 @@ build: cli
 	@.ci/packages build
 	go build -tags migrated_fynedo -o bin/ ./cmd/drover-desktop
 
+# For the current user; PREFIX is ~/.local unless it is given.
+install:
+	@.ci/packages build
+	@packaging/build install
+
+uninstall:
+	@packaging/uninstall
+
+# docs/releasing.md describes the parts. With none named, it builds all that this host can.
+PARTS ?=
+package: export GOFLAGS += -trimpath
+package:
+	@.ci/packages build
+	@if [ "$$(uname -s)" = Linux ]; then $(MAKE) -s $(NFPM); fi
+	@packaging/build $(PARTS)
+
 test:
 	@.ci/packages build browser keyring lfs signing tmux
 	go test -vet=off -count=1 -timeout 25m -parallel 4 -race -tags ci ./...
@@ -45,6 +63,17 @@ test-real:
 test-desktop:
 	@.ci/packages build desktop
 	go test -vet=off -count=1 -timeout 20m -p 1 -tags desktop -v ./tests/desktop ./tests/soak
+
+# Accepts the .deb and the tarball in PACKAGES, or else builds them first.
+test-installed: $(NFPM)
+	@.ci/packages build desktop inspect
+	go test -vet=off -count=1 -timeout 20m -tags desktop -v ./tests/installed -packages '$(abspath $(PACKAGES))'
+
+# Accepts the Windows installer in PACKAGES, or else builds it first.
+test-wine: export GOFLAGS += -trimpath
+test-wine:
+	@.ci/packages desktop windows wine
+	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 60m -tags wine -v ./tests/wine -packages '$(abspath $(PACKAGES))'
 
 # Takes the pictures in docs/ again, from the real window.
 screenshots:
@@ -71,8 +100,8 @@ fuzz:
 		CGO_ENABLED=0 go test "./$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s; \
 	done
 
-# Fills the build cache for test-desktop.
-compile-desktop:
+# Fills the caches for test-desktop and test-installed.
+compile-desktop: $(NFPM)
 	go build -tags migrated_fynedo ./app/... fyne.io/fyne/v2/app
 
 # Needs the real CLI, and spends model turns; see docs/reference/clis.md.
@@ -83,7 +112,7 @@ accept: cli
 UNOPTIMISED := "'-gcflags=all=-dwarf=false -N -l'"
 vet:
 	CGO_ENABLED=0 GOOS=windows GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) ./...
-	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/soak|tests/screenshots)')
+	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/installed|tests/soak|tests/screenshots)')
 	CGO_ENABLED=0 go vet -tags $(SUITES) ./...
 
 lint: $(LINTER)
@@ -95,3 +124,6 @@ $(LINTER):
 	else \
 		GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION); \
 	fi
+
+$(NFPM):
+	CGO_ENABLED=0 GOBIN=$(dir $@) go install github.com/goreleaser/nfpm/v2/cmd/nfpm@v$(NFPM_VERSION)

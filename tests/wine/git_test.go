@@ -1,0 +1,69 @@
+//go:build wine && linux
+
+package wine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"drover/tests/wine/relay"
+)
+
+// installGit puts a git.exe where Git for Windows would be, and returns a repository.
+// Debian has no Git for Windows, so each call runs the host's Git with its paths translated.
+func (p *pc) installGit() (repo string) {
+	p.compile("drover/tests/wine/git", `C:\Program Files\Git\cmd\git.exe`)
+	listener, err := new(net.ListenConfig).Listen(p.Ctx, "tcp", "127.0.0.1:0")
+	require.NoError(p.T, err)
+	context.AfterFunc(p.Ctx, func() { _ = listener.Close() })
+	p.Setenv(relay.AddressVariable + "=" + listener.Addr().String())
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go func() {
+				defer conn.Close()
+				var call relay.Call
+				if json.NewDecoder(conn).Decode(&call) == nil {
+					_ = json.NewEncoder(conn).Encode(p.runGit(call))
+				}
+			}()
+		}
+	}()
+	p.Repo("wine/drive_c/My Code/shop")
+	return `C:\My Code\shop`
+}
+
+func (p *pc) runGit(call relay.Call) relay.Result {
+	translate := func(word string) string {
+		if before, path, found := strings.Cut(word, "C:"); found && (before == "" || strings.HasSuffix(before, "=")) {
+			return before + p.host(path)
+		}
+		if setting, found := strings.CutSuffix(word, "=NUL"); found {
+			return setting + "=/dev/null"
+		}
+		return word
+	}
+	git := p.Command("git")
+	git.Dir, git.Env = p.host(call.Dir), slices.Clone(p.Env)
+	for _, arg := range call.Args {
+		git.Args = append(git.Args, translate(arg))
+	}
+	for _, pair := range call.Env {
+		if strings.HasPrefix(pair, "GIT_") {
+			git.Env = append(git.Env, translate(pair))
+		}
+	}
+	var stdout, stderr bytes.Buffer
+	git.Stdin, git.Stdout, git.Stderr = bytes.NewReader(call.Stdin), &stdout, &stderr
+	_ = git.Run()
+	// Git for Windows prints forward slashes too.
+	back := func(text bytes.Buffer) []byte {
+		return bytes.ReplaceAll(text.Bytes(), []byte(p.host("")), []byte("C:"))
+	}
+	return relay.Result{Stdout: back(stdout), Stderr: back(stderr), Code: git.ProcessState.ExitCode()}
+}
