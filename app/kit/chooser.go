@@ -2,7 +2,6 @@ package kit
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -20,6 +19,8 @@ type Option struct {
 	Mark         Mark
 	// Found keeps an option that [Choices.OnSearch] fetched, though its own words do not match.
 	Found bool
+	// Parted puts a line above the option, and Danger warns of what it does.
+	Parted, Danger bool
 }
 
 // Matches reports whether the option shows every typed word.
@@ -69,9 +70,9 @@ func ShowChooser(c fyne.Canvas, anchor fyne.CanvasObject, choices Choices, curre
 	ch.list.Length = func() int { return len(ch.shown) }
 	ch.list.Height = func(i int) float32 {
 		if ch.shown[i].Detail != "" {
-			return theme.Scale(46)
+			return theme.Scale(46) + ch.gapAbove(i)
 		}
-		return theme.Scale(30)
+		return theme.Scale(30) + ch.gapAbove(i)
 	}
 	ch.list.Create = func() *optionRow {
 		row := &optionRow{chooser: ch}
@@ -79,7 +80,7 @@ func ShowChooser(c fyne.Canvas, anchor fyne.CanvasObject, choices Choices, curre
 		return row
 	}
 	ch.list.Update = func(i int, row *optionRow) {
-		row.index, row.option = i, ch.shown[i]
+		row.index, row.option, row.gap = i, ch.shown[i], ch.gapAbove(i)
 		row.Refresh()
 	}
 	ch.field.OnKey = ch.key
@@ -104,6 +105,14 @@ func ShowChooser(c fyne.Canvas, anchor fyne.CanvasObject, choices Choices, curre
 		c.Focus(ch)
 	}
 	return ch
+}
+
+// gapAbove is the room for the line that parts two sections. A search has none.
+func (ch *Chooser) gapAbove(i int) float32 {
+	if i > 0 && ch.shown[i].Parted && ch.field.Text == "" {
+		return 9
+	}
+	return 0
 }
 
 // SetOptions replaces the options.
@@ -147,12 +156,18 @@ func (ch *Chooser) pick(i int) {
 	}
 }
 
+const pageOfOptions = 10
+
 func (ch *Chooser) key(name fyne.KeyName) bool {
 	switch name {
 	case fyne.KeyDown:
 		ch.highlight(ch.current + 1)
 	case fyne.KeyUp:
 		ch.highlight(ch.current - 1)
+	case fyne.KeyPageDown:
+		ch.highlight(ch.current + pageOfOptions)
+	case fyne.KeyPageUp:
+		ch.highlight(ch.current - pageOfOptions)
 	case fyne.KeyReturn, fyne.KeyEnter:
 		ch.pick(ch.current)
 	case fyne.KeyEscape:
@@ -190,6 +205,7 @@ type optionRow struct {
 	chooser *Chooser
 	index   int
 	option  Option
+	gap     float32
 }
 
 func (r *optionRow) Tapped(*fyne.PointEvent)   { r.chooser.pick(r.index) }
@@ -206,34 +222,20 @@ func (r *optionRow) MouseMoved(*desktop.MouseEvent) {
 func (r *optionRow) CreateRenderer() fyne.WidgetRenderer {
 	box, icon := NewBox(theme.Selected, theme.Clear, theme.ControlRadius), NewIcon("", theme.Dim)
 	label, detail, hint := NewLabel("", Body), NewLabel("", Secondary), NewWord("", Secondary)
-	content := Row(8, icon, Grow(Column(2, label, detail)), hint)
+	content, rule := Row(8, icon, Grow(Column(2, label, detail)), hint), NewLine()
 	return Drawing{
-		Widget: r, Parts: []fyne.CanvasObject{box, content}, Min: content.MinSize,
+		Widget: r, Parts: []fyne.CanvasObject{rule, box, content}, Min: content.MinSize,
 		Draw: func(size fyne.Size) {
 			o := r.option
 			box.Hidden = r.index != r.chooser.current
 			icon.Name, icon.Color, icon.Hidden = o.Mark.Icon, o.Mark.Color, o.Mark.Icon == ""
 			label.Text, hint.Text, detail.Text, detail.Hidden = o.Label, o.Hint, o.Detail, o.Detail == ""
-			box.Resize(size)
-			Place(content, 8, 0, size.Width-16, size.Height)
+			if label.Style, rule.Hidden = Body, r.gap == 0; o.Danger {
+				label.Style.Color = theme.Error
+			}
+			Place(rule, 0, r.gap/2, size.Width, 1)
+			Place(box, 0, r.gap, size.Width, size.Height-r.gap)
+			Place(content, 8, r.gap, size.Width-16, size.Height-r.gap)
 		},
 	}.Renderer()
-}
-
-// MenuItem is one line of a menu.
-type MenuItem struct {
-	Label  string
-	Action func()
-}
-
-// ShowMenu opens a menu under anchor.
-func ShowMenu(anchor fyne.CanvasObject, items ...MenuItem) {
-	choices := Choices{Width: 240, OnPicked: func(value string) {
-		i, _ := strconv.Atoi(value)
-		items[i].Action()
-	}}
-	for i, item := range items {
-		choices.Options = append(choices.Options, Option{Value: strconv.Itoa(i), Label: item.Label})
-	}
-	ShowChooser(CanvasOf(anchor), anchor, choices, "")
 }

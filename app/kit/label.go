@@ -72,7 +72,8 @@ func (s Style) fitting(runes []rune, suffix string, width float32) int {
 	return fits
 }
 
-func (s Style) ellipsise(text string, width float32) string {
+// Ellipsise returns as much of the start of a short text as fits in width.
+func (s Style) Ellipsise(text string, width float32) string {
 	if width <= 0 {
 		return ""
 	}
@@ -138,7 +139,7 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 		},
 		Draw: func(size fyne.Size) {
 			before := line.Text
-			if l.Style.Dress(line, l.Style.ellipsise(task.OneLine(l.Text, maxLine), size.Width)); line.Text != before {
+			if l.Style.Dress(line, l.Style.Ellipsise(task.OneLine(l.Text, maxLine), size.Width)); line.Text != before {
 				line.Refresh()
 			}
 			height := l.Style.Measure("M").Height

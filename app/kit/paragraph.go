@@ -59,7 +59,7 @@ func wrap(text string, style Style, width float32, limit int) []string {
 		rest := []rune(task.OneLine(source, maxLine*(limit+1)))
 		for first := true; first || len(rest) > 0; first = false {
 			if len(lines) == limit {
-				lines[limit-1] = style.ellipsise(lines[limit-1]+" …", width)
+				lines[limit-1] = style.Ellipsise(lines[limit-1]+" …", width)
 				return lines
 			}
 			end := len(rest)

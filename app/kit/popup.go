@@ -16,6 +16,8 @@ type Popup struct {
 	// anchor is nil for a dialog, which is centred and dims the window.
 	anchor     *fyne.Position
 	anchorSize fyne.Size
+	// submit is the button that Ctrl+Enter presses, if any.
+	submit *Button
 }
 
 // panel keeps a click on its own background from closing the pop-up.
@@ -48,15 +50,24 @@ func showPopup(c fyne.Canvas, anchor, content fyne.CanvasObject, width float32) 
 // Close takes the pop-up away. Fyne returns the keyboard to where it was.
 func (p *Popup) Close() { p.canvas.Overlays().Remove(p) }
 
+// Submit presses a form's last button, and reports whether the pop-up is a form.
+func (p *Popup) Submit() bool {
+	if p.submit != nil && p.submit.Visible() {
+		p.submit.Tapped(nil)
+	}
+	return p.submit != nil
+}
+
 // Tapped implements fyne.Tappable.
 func (p *Popup) Tapped(*fyne.PointEvent) { p.Close() }
 
 // CreateRenderer implements fyne.Widget.
 func (p *Popup) CreateRenderer() fyne.WidgetRenderer {
 	scrim := NewBox(theme.Scrim, theme.Clear, 0)
-	scrim.Hidden = p.anchor != nil
+	shadow := newShadow()
+	scrim.Hidden, shadow.Hidden = p.anchor != nil, p.anchor == nil
 	return Drawing{
-		Widget: p, Parts: []fyne.CanvasObject{scrim, p.panel},
+		Widget: p, Parts: []fyne.CanvasObject{scrim, shadow, p.panel},
 		Min: func() fyne.Size { return fyne.Size{} },
 		Draw: func(bounds fyne.Size) {
 			scrim.Resize(bounds)
@@ -66,6 +77,7 @@ func (p *Popup) CreateRenderer() fyne.WidgetRenderer {
 			if p.anchor != nil {
 				at = beside(*p.anchor, p.anchorSize, size, bounds)
 			}
+			Place(shadow, at.X, at.Y, size.Width, size.Height)
 			Place(p.panel, at.X, at.Y, size.Width, size.Height)
 		},
 	}.Renderer()
@@ -77,15 +89,22 @@ func ShowPanel(c fyne.Canvas, content fyne.CanvasObject) *Popup {
 }
 
 // ShowDialog opens a titled dialog. Its buttons stand at the right, after a
-// Cancel that has the keyboard.
+// Cancel that has the keyboard. Ctrl+Enter presses the last.
 func ShowDialog(c fyne.Canvas, title string, body fyne.CanvasObject, buttons ...*Button) *Popup {
 	cancel := NewButton("Cancel", Plain, nil)
-	foot := Row(8, Grow(), cancel)
+	var submit *Button
+	reason := NewLabel("", Secondary)
+	if len(buttons) > 0 {
+		// A tip would lie under the dialog.
+		submit = buttons[len(buttons)-1]
+		reason = submit.Reason()
+	}
+	foot := Row(8, reason, cancel)
 	for _, button := range buttons {
 		foot.Add(button)
 	}
 	p := ShowPanel(c, Column(12, NewLabel(title, Subtitle), body, Pad(foot, 4, 0, 0, 0)))
-	cancel.OnTapped = p.Close
+	cancel.OnTapped, p.submit = p.Close, submit
 	c.Focus(cancel)
 	return p
 }
@@ -93,6 +112,7 @@ func ShowDialog(c fyne.Canvas, title string, body fyne.CanvasObject, buttons ...
 // Confirm asks before a destructive choice. Each of its buttons closes it.
 func Confirm(c fyne.Canvas, title, text string, buttons ...*Button) *Popup {
 	p := ShowDialog(c, title, NewParagraph(text, Body), buttons...)
+	p.submit = nil // A choice is not made by habit.
 	for _, button := range buttons {
 		action := button.OnTapped
 		button.OnTapped = func() {
