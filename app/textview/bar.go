@@ -28,6 +28,9 @@ func newThumb(track, shown, progress float32) thumb {
 // vertical bar: heights are unknown away from the viewport.
 func (v *View) inRows(a anchor) float64 { return float64(a.row) + float64(a.offset/v.height(a.row)) }
 
+// ForgetWidths is for an owner whose rows have all been laid out another way.
+func (v *View) ForgetWidths() { v.widest = 0 }
+
 // overhang returns how far the widest row seen so far reaches out of sight.
 func (v *View) overhang() float32 { return max(v.widest-v.Size().Width, 0) }
 

@@ -206,6 +206,20 @@ func (r Row) Lines(text string, style Style) []Row {
 	return rows
 }
 
+// WithCode returns one of Drover's own sentences, in which backticks mark a
+// command or two. Any other number of them is left as it is.
+func WithCode(text string, style Style) (spans []Span) {
+	parts := strings.Split(text, "`")
+	if len(parts) != 3 && len(parts) != 5 {
+		parts = []string{text}
+	}
+	for i, part := range parts {
+		style.Mono = i%2 == 1
+		spans = append(spans, Span{part, style})
+	}
+	return spans
+}
+
 // Plain returns text without terminal escapes, and with LF line ends. The view
 // itself hides nothing: it spells out an escape, as a reviewer of a diff needs.
 func Plain(text string) string {

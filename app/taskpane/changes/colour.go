@@ -8,6 +8,7 @@ import (
 	"drover/app/session"
 	"drover/app/textview"
 	"drover/app/textview/syntax"
+	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
@@ -24,17 +25,39 @@ const (
 // colours holds lines in their syntax colours.
 type colours map[*task.DiffLine][]textview.Span
 
+// findLanguage goes by the file's name, or else by a script's first line.
+func (r request) findLanguage(ctx context.Context, c *api.Client) syntax.Language {
+	d := r.doc
+	if r.current {
+		return r.was.language
+	}
+	if language := syntax.ForFile(d.file.Path); language.Known() || len(d.diff.Hunks) == 0 {
+		return language
+	}
+	hunk := d.diff.Hunks[0]
+	lines := d.diff.Lines[min(hunk.Start+1, len(d.diff.Lines)):]
+	if hunk.Above.Lines > 0 {
+		first, _ := hunk.Above.First(1)
+		// Without that line the diff is only plain.
+		lines, _ = c.Context(ctx, r.id, d.shown, first)
+	}
+	if len(lines) == 0 {
+		return syntax.Language{}
+	}
+	return syntax.ForScript(lines[0].Text)
+}
+
 // colour colours the entries from one up to another.
 func (d *document) colour(from, to int) colours {
 	to = min(to, len(d.entries))
 	from = min(max(from, 0), to)
-	out, language := colours{}, syntax.ForFile(d.file.Path)
+	out := colours{}
 	// Each side, between two gaps, is code that reads on; the two interleaved are not.
 	for _, side := range []task.Side{task.SideOld, task.SideNew} {
 		var lines []*task.DiffLine
 		var texts []string
 		flush := func() {
-			for i, spans := range language.Colour(texts) {
+			for i, spans := range d.language.Colour(texts) {
 				if lines[i] != nil {
 					out[lines[i]] = spans
 				}

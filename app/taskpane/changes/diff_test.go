@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/session/sessiontest"
 	"drover/app/textview"
@@ -185,4 +186,21 @@ func TestASubmoduleShowsItsCommitsAndTheEditsInside(t *testing.T) {
 	assert.NotContains(t, d.Text(), "Revert")
 	d.Tap("a.txt")
 	assert.Subset(t, d.rows(), []string{"Inside the submodule lib", "edited inside"})
+}
+
+func TestAScriptIsColouredByItsFirstLine(t *testing.T) {
+	const head = "#!/usr/bin/env bash\n"
+	d := ready(t, files{"old": head + numbered(40)}, files{"old": head + numbered(40) + "if true\n", "new": head + "if true\n", "plain": "if true\n"})
+	for _, want := range []fyne.ThemeColorName{theme.SyntaxKeyword, theme.SyntaxKeyword, ""} {
+		assert.Equal(t, want, d.tab.View.Rows()[d.row("if true")].Spans[0].Color, d.tab.path)
+		d.keys("n")
+	}
+}
+
+func TestALongFileNameKeepsBothEnds(t *testing.T) {
+	sessiontest.New(t, session.State{}, nil)
+	short := bothEnds("subscription_renewal_reminder_test.go", kit.Secondary, 140)
+	assert.Regexp(t, `^subs\w*…\w*_test\.go$`, short)
+	assert.LessOrEqual(t, kit.Secondary.Measure(short).Width, float32(140))
+	assert.Equal(t, "a.go", bothEnds("a.go", kit.Secondary, 140))
 }

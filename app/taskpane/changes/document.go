@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strconv"
 
+	"drover/app/textview/syntax"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -20,6 +21,7 @@ type document struct {
 	// context holds the unchanged lines that were fetched, by their old numbers.
 	context  map[int]*task.DiffLine
 	pictures []picture
+	language syntax.Language
 
 	split   bool
 	folded  map[string]bool

@@ -3,6 +3,7 @@ package changes
 import (
 	"fmt"
 	"sort"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
@@ -96,9 +97,11 @@ func (r *fileRow) CreateRenderer() fyne.WidgetRenderer {
 			left := 12 + 8*float32(l.depth)
 			box.Fill, box.Border, icon.Name, icon.Color, comment.Hidden = l.fill, l.border, l.mark.Icon, l.mark.Color, !l.commented
 			counts.say(l.added, l.removed)
-			if name.Text, name.Style = l.label, l.style; r.node.kind == folderNode {
-				name.Text = tail(l.label, l.style, size.Width-left-14-content.MinSize().Width)
+			shorten := bothEnds
+			if r.node.kind == folderNode {
+				shorten = tail
 			}
+			name.Text, name.Style = shorten(l.label, l.style, size.Width-left-14-content.MinSize().Width), l.style
 			kit.Place(box, 8, 0, size.Width-16, size.Height)
 			kit.Place(content, left, 0, size.Width-left-14, size.Height)
 		},
@@ -115,6 +118,15 @@ func tail(text string, style kit.Style, width float32) string {
 	runes = runes[max(len(runes)-most, 0):]
 	start := sort.Search(len(runes), func(i int) bool { return style.Measure("…"+string(runes[i:])).Width <= width })
 	return "…" + string(runes[start:])
+}
+
+// bothEnds shortens a file's name in the middle, since a file and its test differ only at the end.
+func bothEnds(name string, style kit.Style, width float32) string {
+	if name = task.OneLine(name, 255); style.Measure(name).Width <= width {
+		return name
+	}
+	end := tail(name, style, width/2)
+	return strings.TrimSuffix(style.Ellipsise(name, width-style.Measure(strings.TrimPrefix(end, "…")).Width-1), "…") + end
 }
 
 // counts is a file's "+8 −1".

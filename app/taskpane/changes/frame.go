@@ -176,7 +176,7 @@ func (t *Tab) renderBar(viewed int) {
 		file = t.review.Files[i]
 	}
 	name := either(t.overview, overviewName, file.Path)
-	f.chooser.Text = tail(either(name == "", "No files", path.Base(name)), kit.Secondary, 150)
+	f.chooser.Text = tail(either(name == "", "Files", path.Base(name)), kit.Secondary, 150)
 	f.chooser.Tip = task.OneLine(name, 120)
 	if f.title.text, f.title.style = name, kit.Secondary.Bold().In(theme.Text); f.compact {
 		// The drop-down has the name.

@@ -164,6 +164,7 @@ func (r request) load(ctx context.Context, c *api.Client) (colours, error) {
 		delete(d.folded, id)
 	}
 	d.arrange(r.wanted)
+	d.language = r.findLanguage(ctx, c)
 	return d.colour(r.top, r.top+colourBatch/2), nil
 }
 

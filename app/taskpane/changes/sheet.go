@@ -66,6 +66,9 @@ func (t *Tab) decorate() {
 	if t.page.sheet = s; was == nil {
 		t.View.SetSource(s)
 	} else {
+		if was.doc.split != s.doc.split {
+			t.View.ForgetWidths()
+		}
 		t.View.Replace(s, func(row int) int { return s.follow(was, row) })
 	}
 	t.colour()

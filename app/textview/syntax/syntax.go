@@ -48,6 +48,27 @@ func ForFile(file string) Language {
 	return remembered("file "+name, func() chroma.Lexer { return lexers.Match(name) })
 }
 
+// ForScript returns the language of a script whose first line names its
+// interpreter, as "#!/usr/bin/env python3" does.
+func ForScript(firstLine string) Language {
+	command, found := strings.CutPrefix(firstLine, "#!")
+	if !found {
+		return Language{}
+	}
+	for word := range strings.FieldsSeq(command) {
+		switch name := strings.TrimRight(path.Base(word), "0123456789."); {
+		case name == "node":
+			return Named("javascript")
+		case name != "env" && !strings.HasPrefix(word, "-"):
+			return Named(name)
+		}
+	}
+	return Language{}
+}
+
+// Known reports whether the language colours anything.
+func (l Language) Known() bool { return l.lexer != nil }
+
 // Named returns the language that a code fence names, such as "go" or "sh".
 func Named(name string) Language {
 	if name == "" {

@@ -30,3 +30,13 @@ func TestColourNeverChangesTheText(t *testing.T) {
 		}
 	})
 }
+
+func TestAScriptNamesItsLanguage(t *testing.T) {
+	for line, name := range map[string]string{"#!/bin/sh -e": "bash", "#! /usr/bin/env -S python3.12 -u": "python", "#!/usr/bin/env node": "js"} {
+		require.True(t, Named(name).Known())
+		assert.Same(t, Named(name).lexer, ForScript(line).lexer, line)
+	}
+	for _, line := range []string{"", "#!", "#!/usr/bin/env", "# bash"} {
+		assert.False(t, ForScript(line).Known(), line)
+	}
+}
