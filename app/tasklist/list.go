@@ -19,7 +19,7 @@ import (
 type List struct {
 	widget.BaseWidget
 	model
-	// OnMergeSeveral is offered under the ready tasks, when there are several.
+	// OnMergeSeveral is offered above the ready tasks, when there are several.
 	OnMergeSeveral func()
 
 	session         *session.Session
@@ -86,10 +86,15 @@ func (l *List) rebuild() {
 		if group == task.GroupQueued {
 			inQueueOrder(tasks, l.session.Status().Queue.Order)
 		}
-		if group == task.GroupDrafts {
-			l.lines = append(l.lines, l.queueLines(len(groups[task.GroupQueued]))...)
-		}
 		heading := line{heading: fmt.Sprintf("%s · %d", group.Label(), len(tasks))}
+		switch {
+		case group == task.GroupReady && len(tasks) > 1 && l.OnMergeSeveral != nil:
+			heading.link, heading.follow = "Merge several…", l.OnMergeSeveral
+		case group == task.GroupQueued && l.paused(len(tasks)):
+			l.lines = append(l.lines, line{heading: "Paused", link: "Resume the queue", follow: func() { l.session.PauseQueue(false) }})
+		case group == task.GroupQueued:
+			heading.link, heading.follow = "Pause the queue", func() { l.session.PauseQueue(true) }
+		}
 		if group == task.GroupDone {
 			heading, tasks = l.doneHeading(tasks)
 		} else if len(tasks) == 0 {
@@ -100,9 +105,6 @@ func (l *List) rebuild() {
 		}
 		for _, t := range tasks {
 			l.lines = append(l.lines, line{task: t, tapped: func() { l.session.ShowTask(t.ID) }})
-		}
-		if group == task.GroupReady && len(tasks) > 1 && l.OnMergeSeveral != nil {
-			l.lines = append(l.lines, line{heading: "Merge several…", chevron: theme.IconMerge, tapped: l.OnMergeSeveral})
 		}
 	}
 	if l.next != "" {
@@ -146,13 +148,13 @@ func (l *List) explainEmpty() {
 
 func (l *List) fill(i int, r *row) {
 	line := l.lines[i]
-	now := look{heading: true, title: line.heading, mark: kit.Mark{Icon: line.chevron, Color: theme.Dim}}
+	now := look{heading: true, title: line.heading, link: line.link, mark: kit.Mark{Icon: line.chevron, Color: theme.Dim}}
 	if line.task != nil {
-		now = describe(l.session, line.task)
+		now = describe(l.session, line.task, l.awaited(line.task))
 		now.selected = line.task.ID == l.selected
 		line.tapped = l.selectable(line, &now)
 	}
-	if r.tapped = line.tapped; r.look != now {
+	if r.tapped, r.button.OnTapped = line.tapped, line.follow; r.look != now {
 		r.look = now
 		r.Refresh()
 	}

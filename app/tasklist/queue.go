@@ -3,7 +3,6 @@ package tasklist
 import (
 	"slices"
 
-	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -26,13 +25,16 @@ func inQueueOrder(tasks []*api.Task, order []task.ID) {
 	slices.SortStableFunc(tasks, func(a, b *api.Task) int { return fromEnd[a.ID] - fromEnd[b.ID] })
 }
 
-// queueLines offers to resume a queue that is paused, or to pause one that has tasks.
-func (l *List) queueLines(queued int) []line {
-	switch q := l.session.Status().Queue; {
-	case q.Paused, queued > 0 && len(q.QuotaPauses) > 0:
-		return []line{{heading: "Paused · Resume the queue", chevron: theme.IconRight, tapped: func() { l.session.PauseQueue(false) }}}
-	case queued > 0:
-		return []line{{heading: "Pause the queue", chevron: theme.IconRight, tapped: func() { l.session.PauseQueue(true) }}}
+// paused reports whether the user, or a usage limit that tasks are waiting on, has stopped the queue.
+func (l *List) paused(queued int) bool {
+	q := l.session.Status().Queue
+	return q.Paused || queued > 0 && len(q.QuotaPauses) > 0
+}
+
+// awaited returns the task that t is to run after, or nil.
+func (l *List) awaited(t *api.Task) *api.Task {
+	if t.After == nil {
+		return nil
 	}
-	return nil
+	return l.tasks[t.After.Task]
 }

@@ -24,20 +24,26 @@ type line struct {
 	heading string
 	chevron theme.Icon
 	tapped  func()
+	// link stands at the right of a heading, and follow is what it does.
+	link   string
+	follow func()
 }
 
 // look is all that a row shows, so that an unchanged row is not drawn again.
 type look struct {
-	title, detail, clock       string
-	mark                       kit.Mark
-	heading, selected, warning bool
+	title, detail, whose, clock, link string
+	mark                              kit.Mark
+	heading, selected, warning        bool
 }
 
-func describe(s *session.Session, t *api.Task) look {
+// describe is given the task that t waits for, if the list has it.
+func describe(s *session.Session, t, awaited *api.Task) look {
 	l := look{title: t.Title, mark: kit.StateMark(t.State), detail: t.State.Label()}
 	switch {
 	case !t.ResumesAt.IsZero():
 		l.detail = "Goes on " + t.ResumesAt.Local().Format("Mon 15:04")
+	case t.Hold == task.HoldAfter && awaited != nil:
+		l.detail = "After “" + task.OneLine(awaited.Title, 60) + "”"
 	case holdLabels[t.Hold] != "":
 		l.detail, l.warning = holdLabels[t.Hold], t.Hold == task.HoldAfterFailed
 	case t.Reason == task.PlanHeld:
@@ -61,6 +67,9 @@ func describe(s *session.Session, t *api.Task) look {
 		l.detail = "No changes"
 	case t.State == task.Ready:
 		l.detail = fmt.Sprintf("+%d −%d", t.Stat.Added, t.Stat.Removed)
+		if t.Checks == task.StandingPassed {
+			l.detail += " · checks pass"
+		}
 	case t.State == task.Waiting && slices.ContainsFunc(t.Requests, task.Petition.Open):
 		l.detail = "Asks for permission"
 	case t.State == task.Waiting && len(t.Questions) > 0:
@@ -83,8 +92,7 @@ func describe(s *session.Session, t *api.Task) look {
 	if t.Mode == task.ModeFullUnconfined && !t.State.Closed() {
 		l.detail, l.warning = "Unconfined · "+l.detail, true
 	}
-	// The activity is cut first, so that the row still names the agent.
-	l.detail = task.OneLine(l.detail, 28) + " · " + whose(s, t)
+	l.detail, l.whose = task.OneLine(l.detail, 80), " · "+whose(s, t)
 	return l
 }
 
@@ -101,10 +109,11 @@ type row struct {
 	look
 	tapped  func()
 	hovered bool
+	button  *kit.Button
 }
 
 func newRow() *row {
-	r := &row{}
+	r := &row{button: kit.NewButton("", kit.Link, nil)}
 	r.ExtendBaseWidget(r)
 	return r
 }
@@ -128,11 +137,12 @@ func (r *row) CreateRenderer() fyne.WidgetRenderer {
 	box, icon := kit.NewBox(theme.Clear, theme.Clear, theme.ControlRadius), kit.NewIcon("", theme.Dim)
 	title, detail, clock := kit.NewLabel("", kit.Body), kit.NewLabel("", kit.Secondary), kit.NewWord("", kit.Secondary)
 	return kit.Drawing{
-		Widget: r, Parts: []fyne.CanvasObject{box, icon, title, detail, clock},
+		Widget: r, Parts: []fyne.CanvasObject{box, icon, title, detail, clock, r.button},
 		Min: func() fyne.Size { return fyne.Size{} },
 		Draw: func(size fyne.Size) {
 			icon.Name, icon.Color = r.mark.Icon, r.mark.Color
-			title.Text, detail.Text, clock.Text = r.title, r.detail, r.clock
+			title.Text, detail.Text, clock.Text = r.title, "", r.clock
+			r.button.Text, r.button.Hidden = r.link, r.link == ""
 			box.Fill, title.Style, detail.Style = theme.Clear, kit.Body, kit.Secondary
 			side, pitch := theme.Size(theme.SizeIcon), theme.Scale(18)
 			lit := r.hovered && r.tapped != nil
@@ -141,7 +151,12 @@ func (r *row) CreateRenderer() fyne.WidgetRenderer {
 					title.Style.Color = theme.Text
 				}
 				y := size.Height - pitch - 4
-				kit.Place(title, 16, y, size.Width-32, pitch)
+				var link float32
+				if r.link != "" {
+					link = r.button.MinSize().Width
+				}
+				kit.Place(title, 16, y, size.Width-32-link, pitch)
+				kit.Place(r.button, size.Width-12-link, y-1, link, pitch+2)
 				kit.Place(icon, 18+kit.Heading.Measure(r.title).Width, y, side, pitch)
 				return
 			}
@@ -159,6 +174,9 @@ func (r *row) CreateRenderer() fyne.WidgetRenderer {
 			kit.Place(icon, 14, y, side, pitch)
 			kit.Place(title, x, y, size.Width-x-16-figure-min(figure, 8), pitch)
 			kit.Place(clock, size.Width-16-figure, y, figure, pitch)
+			// The activity is cut first, so that the row still names the agent, but it keeps half of the room.
+			room := size.Width - x - 16
+			detail.Text = detail.Style.Ellipsise(r.detail, max(room/2, room-detail.Style.Measure(r.whose).Width-1)) + r.whose
 			kit.Place(detail, x, y+pitch, size.Width-x-16, pitch)
 		},
 	}.Renderer()
