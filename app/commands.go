@@ -51,6 +51,7 @@ func (w *Window) menus() []menu {
 			{{quitName, fyne.KeyQ, ctrl, w.requestClose}},
 		}},
 		{"Task", [][]command{
+			{{"Steps of this task…", fyne.KeyPeriod, ctrl, inTask(w.pane.ShowSteps)}, {"Write to the agent", fyne.KeyL, ctrl, inTask(w.pane.Write)}},
 			{{"Send", fyne.KeyReturn, ctrl, w.send}, {"Find", fyne.KeyF, ctrl, w.find}},
 			{
 				{"Attach a file…", "", 0, w.withPrompt((*attachments.Strip).Choose)},
@@ -119,6 +120,9 @@ func (w *Window) bindKeys() {
 	}
 	w.SetMainMenu(bar)
 	w.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
+		if w.page == taskPage && w.Canvas().Overlays().Top() == nil {
+			w.pane.TypedKey(key)
+		}
 		if key.Name == fyne.KeyEscape {
 			w.back()
 		}
@@ -132,6 +136,9 @@ func (w *Window) bindKeys() {
 
 func (w *Window) menuItem(c command) *fyne.MenuItem {
 	item := &fyne.MenuItem{Label: c.name, IsQuit: c.name == quitName, Action: func() {
+		if popup, open := w.Canvas().Overlays().Top().(*kit.Popup); open && c.key == fyne.KeyReturn && popup.Submit() {
+			return
+		}
 		// With a pop-up open, Ctrl+Enter must not send what lies under it.
 		if !w.closePopup() || c.key != fyne.KeyReturn {
 			c.run()

@@ -77,7 +77,7 @@ func (w *Window) follow() {
 			w.focusPage()
 		}
 	})
-	w.pane.OnShown = w.retitle
+	w.pane.OnShown, w.pane.OnNext = w.retitle, w.nextNeedingYou
 }
 
 func (w *Window) open(p page) {
@@ -127,6 +127,8 @@ func (w *Window) focusPage() {
 	switch {
 	case w.page == newTaskPage && w.form.Visible():
 		w.form.Open(w.Canvas())
+	case w.page == newTaskPage:
+		w.welcome.Focus(w.Canvas())
 	case w.page == addProjectPage:
 		w.adder().Focus(w.Canvas())
 	}
@@ -181,6 +183,7 @@ func (w *Window) newTask() {
 	if project, ok := w.session.Project(w.session.State().Filter); ok {
 		w.form.Use(project, "")
 	}
+	w.form.Stay()
 	w.open(newTaskPage)
 }
 

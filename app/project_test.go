@@ -25,7 +25,7 @@ func TestANewProjectAsksAboutItsEnvFilesAndItsCommands(t *testing.T) {
 	b.Await("cat .env")
 	b.Tap("Copy them")
 	b.Tap("Approve these commands")
-	b.Await("Checked by test -s a.txt")
+	b.Await("Checked by “test -s a.txt”")
 	assert.NotContains(t, b.Text(), "Copy them")
 
 	b.command("New task")
@@ -34,7 +34,7 @@ func TestANewProjectAsksAboutItsEnvFilesAndItsCommands(t *testing.T) {
 	turn := b.agy.Turn()
 	turn.Write("a.txt", "fixed\n")
 	turn.Finish("Done.")
-	b.Await("checks passed")
+	b.Await("Checks passed")
 	b.command("Run")
 	b.Await("A=1")
 
@@ -97,7 +97,7 @@ func TestAFailedCheckLeadsToAFixAndAnEditMakesItStale(t *testing.T) {
 	b.Await("Passed · stale")
 	b.Tap("Run checks again")
 	b.Await("right, by hand")
-	b.Await("checks passed")
+	b.Await("Checks passed")
 }
 
 func TestTheRunCommandStartsShowsItsOutputAndStops(t *testing.T) {

@@ -69,6 +69,13 @@ func (f *Form) CreateRenderer() fyne.WidgetRenderer {
 // Focus gives the path field the keyboard.
 func (f *Form) Focus(c fyne.Canvas) { c.Focus(f.path) }
 
+// Unfocus takes the keyboard from the path field, if it has it.
+func (f *Form) Unfocus() {
+	if c := kit.CanvasOf(f); c != nil && c.Focused() == f.path {
+		c.Unfocus()
+	}
+}
+
 // emphasise picks the next sensible step: without a real agent, that is the sample.
 func (f *Form) emphasise() {
 	f.browse.Kind, f.sample.Kind, f.add.Kind = kit.Plain, kit.Plain, kit.Plain

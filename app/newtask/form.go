@@ -15,6 +15,7 @@ import (
 	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/templates"
+	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -31,6 +32,8 @@ type Form struct {
 	host       host.Host
 	addProject func()
 	starting   session.Latest
+	// movedOn says that the user began another task before the last had started.
+	movedOn bool
 
 	templates         *templates.Menu
 	prompt            *kit.Prompt
@@ -68,14 +71,16 @@ func New(s *session.Session, h host.Host, addProject func()) *Form {
 		project, _ := s.Project(task.ProjectID(f.project.Value()))
 		return project.Path
 	}
-	chips := kit.Flow(6, slices.Concat([]fyne.CanvasObject{f.project}, f.picker.Chips(), []fyne.CanvasObject{f.templates.Chip, f.Attachments.Buttons})...)
-	f.prompt = kit.NewPrompt("Describe what you want done…", 6, kit.Column(6, f.Attachments.Container, chips))
+	chips := kit.Flow(6, slices.Concat([]fyne.CanvasObject{f.project}, f.picker.Chips())...)
+	tools := kit.Row(0, f.Attachments.Buttons, f.templates.Chip)
+	f.prompt = kit.NewPrompt("Describe what you want done…", 5, kit.Column(6, f.Attachments.Container, tools, chips))
 	f.Attachments.Serve(f.prompt, DraftKey)
 	f.templates.Serve(f.prompt)
 	f.Attachments.OnChanged = f.update
 	f.prompt.SetText(s.Draft(DraftKey))
 	f.prompt.OnSend = f.Send
 	f.prompt.OnChanged = func(text string) {
+		f.movedOn = true
 		s.SetDraft(DraftKey, text)
 		f.allow()
 	}
@@ -90,8 +95,13 @@ func New(s *session.Session, h host.Host, addProject func()) *Form {
 func (f *Form) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(kit.Column(8,
 		f.settings.questions.Container, f.prompt, f.linked.row, f.templates.Line, f.problem, f.picker.Notes,
-		kit.Pad(kit.Column(0, f.linked.note, f.modeNote, f.more.summary, f.more.warning, f.settings.line), 0, 4, 0, 4),
+		kit.Pad(kit.Column(2, f.linked.note, fact(theme.IconShield, f.modeNote), f.more.line, f.more.warning, f.settings.line), 2, 4, 2, 8),
 		f.foot, f.more.card.Container))
+}
+
+// fact is a line under the box that says what the task will be given.
+func fact(icon theme.Icon, parts ...fyne.CanvasObject) *fyne.Container {
+	return kit.Row(8, append([]fyne.CanvasObject{kit.NewIcon(icon, theme.Dim)}, parts...)...)
 }
 
 // Open makes the form ready to type in, and reads its base anew.
@@ -100,6 +110,9 @@ func (f *Form) Open(c fyne.Canvas) {
 	f.settings.questions.Reload()
 	c.Focus(f.prompt.Input())
 }
+
+// Stay keeps the form on screen, even if a task is still starting.
+func (f *Form) Stay() { f.movedOn = true }
 
 // Use chooses a project. The sample also chooses the practice agent, and fills an empty form with prompt.
 func (f *Form) Use(project task.Project, prompt string) {
@@ -163,6 +176,8 @@ func (f *Form) create(draft bool) {
 	request.Linked = f.linked.paths()
 	awaitEdits := s.AfterEdits(request.Agent)
 	f.problem.Say("")
+	f.movedOn = false
+	page := s.State().Page
 	session.Call(s, &f.starting, func(ctx context.Context, c *api.Client) (api.Task, error) {
 		awaitEdits(ctx)
 		return c.CreateTask(ctx, request)
@@ -176,9 +191,10 @@ func (f *Form) create(draft bool) {
 		f.picker.DropUnconfined()
 		f.plan.SetChecked(false)
 		f.Attachments.Sent(DraftKey, request.Attach)
-		if f.prompt.Text() == request.Prompt {
-			f.prompt.SetText("")
-			s.SetDraft(DraftKey, "")
+		// Whatever was typed since is kept.
+		if rest, sent := strings.CutPrefix(f.prompt.Text(), request.Prompt); sent {
+			f.prompt.SetText(rest)
+			s.SetDraft(DraftKey, rest)
 			f.settings.check.SetText("")
 			s.SetDraft(linkedDraft, "")
 			f.more.schema.SetText("")
@@ -186,6 +202,10 @@ func (f *Form) create(draft bool) {
 		}
 		s.Remember(func(state *session.State) { state.Agent = request.Agent })
 		f.picker.DismissNotice()
+		if f.movedOn || s.State().Page != page {
+			s.Toast(session.Toast{Text: "Added “" + task.OneLine(created.Title, 48) + "”."})
+			return
+		}
 		s.ShowTask(created.ID)
 	})
 	f.update()

@@ -34,12 +34,14 @@ type more struct {
 	schemaRow     *fyne.Container
 	// summary and warning show even while folded: the base commit should be no surprise.
 	summary *kit.Label
+	line    *fyne.Container
 	warning *kit.Paragraph
 }
 
 func newMore(s *session.Session, refresh func()) *more {
 	m := &more{session: s, refresh: refresh, summary: kit.NewLabel("", kit.Secondary), warning: kit.NewParagraph("", kit.Secondary)}
 	m.warning.Hide()
+	m.line = fact(theme.IconMerge, m.summary)
 	m.base = kit.NewPicker("Current branch", func(string) { m.resolve() })
 	m.base.Search, m.base.Typed, m.base.OnSearch = "Branch, tag or commit", true, m.search
 	m.timeout = kit.NewPicker("", m.rememberTimeout)

@@ -8,6 +8,7 @@ import (
 	"drover/app/kit"
 	"drover/app/projectpage"
 	"drover/app/session"
+	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -27,7 +28,7 @@ type projectPart struct {
 func (f *Form) makeProjectPart() {
 	s, p := f.session, &f.settings
 	p.questions, p.summary, p.check = projectpage.NewQuestions(s, f.host), kit.NewLabel("", kit.Secondary), kit.NewField("A command that must pass, such as make test")
-	p.line = kit.Row(0, kit.Grow(p.summary), kit.NewButton("Project settings", kit.Link, func() { s.ShowProjectSettings(task.ProjectID(f.project.Value())) }))
+	p.line = fact(theme.IconTasks, p.summary, kit.NewButton("Project settings", kit.Link, func() { s.ShowProjectSettings(task.ProjectID(f.project.Value())) }))
 	p.line.Hide()
 	p.check.Text, p.check.OnChanged = s.Draft(checkDraft), func(text string) {
 		s.SetDraft(checkDraft, text)
@@ -59,7 +60,7 @@ func (f *Form) describeChecks() {
 	checks := task.ProjectSettings{Checks: p.extraChecks()}.Over(project.Effective).Checks
 	text := "No check will test the work."
 	if len(checks) > 0 {
-		text = "Checked by " + strings.Join(checks, " · ")
+		text = "Checked by “" + strings.Join(checks, "” and “") + "”"
 	}
 	if f.linked.projects != nil {
 		text = strings.Join(append([]string{"Each project runs its own checks"}, p.extraChecks()...), " and ") + "."

@@ -35,7 +35,8 @@ type ask struct {
 	steps []step
 	lead  bool
 	// answer, if set, takes typed text.
-	answer func(string)
+	answer  func(string)
+	choices []string
 }
 
 // askCard shows what the agent asks, one thing at a time.
@@ -142,8 +143,23 @@ func (c *askCard) showSteps(a ask, doing string) {
 	}
 }
 
+// answers returns the card's buttons for a menu, where a choice is spelt out.
+func (c *askCard) answers() (items []kit.MenuItem) {
+	if !c.Visible() {
+		return nil
+	}
+	for i, s := range c.shown.steps {
+		if c.shown.choices != nil {
+			s.label = "Answer: " + c.shown.choices[i]
+		}
+		items = append(items, kit.MenuItem{Label: s.label, Action: s.do})
+	}
+	return items
+}
+
 // withChoices adds a button for each choice.
 func (a ask) withChoices(choices []string) ask {
+	a.choices = choices
 	listed := len([]rune(strings.Join(choices, "    "))) > buttonChoices
 	for i, choice := range choices {
 		label := choice

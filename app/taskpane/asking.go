@@ -77,7 +77,7 @@ func (p *Pane) petition(r task.Petition) ask {
 	if r.Open() {
 		left := max(r.Deadline.Sub(p.session.Now()), 0).Round(time.Second)
 		a.title, a.lead = p.session.AgentName(t.Agent)+" asks to "+r.Wish(), true
-		facts = append(facts, "Denied in "+p.session.Since(p.session.Now().Add(-left)))
+		facts = append(facts, p.session.Since(p.session.Now().Add(-left))+" left to answer")
 		a.steps = []step{offer("Allow once", task.AllowOnce), offer("Allow for this task", task.AllowForTask), offer("Deny", task.Deny)}
 	} else {
 		a.title, a.lead = p.session.AgentName(t.Agent)+" asked to "+r.Wish(), t.Action == task.ActionAllow

@@ -54,7 +54,7 @@ func TestADoubleClickAllowsOneRequest(t *testing.T) {
 	b.window.Resize(room)
 	b.open("a", conversationTab)
 	assert.Equal(t, []string{"ls⟨CR⟩rm a.txt"}, lines(b.askCard.text.Rows()))
-	assert.Equal(t, "Denied in 2:00 · Bash", b.askCard.aside.Text)
+	assert.Equal(t, "2:00 left to answer · Bash", b.askCard.aside.Text)
 
 	screen.Tap("Allow once")
 	b.announce(func(_ *scripted, a *api.TaskDetail) {
@@ -121,4 +121,22 @@ func TestAnOpenQuestionLosesNothingThatWasTyped(t *testing.T) {
 	})
 	b.ui.Settle()
 	assert.Equal(t, "The lost steer\n\nSQLite, I think", b.composer.prompt.Text())
+}
+
+func TestTheKeyboardAnswersThroughTheSteps(t *testing.T) {
+	b := newBench(t)
+	screen := b.ui.On(b.window.Canvas())
+	long := strings.Repeat("very ", 20) + "long"
+	b.with(func(_ *scripted, a *api.TaskDetail) {
+		a.State, a.Questions = task.Waiting, []task.Question{{Number: 1, Text: "Which store?", Choices: []string{"Redis", long}}}
+	})
+	b.open("a", conversationTab)
+	b.Write()
+	assert.Equal(t, b.askCard.box.Input(), b.window.Canvas().Focused())
+	b.ShowSteps()
+	screen.Type("long")
+	screen.Press(fyne.KeyReturn)
+	b.with(func(e *scripted, _ *api.TaskDetail) {
+		assert.Equal(t, []api.Answer{{Number: 1, Text: long}}, e.answers)
+	})
 }

@@ -2,7 +2,6 @@ package taskpane
 
 import (
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
@@ -20,9 +19,10 @@ const maxBannerRows, foldedRows = 4, 2.5
 type message struct {
 	mark  kit.Mark
 	title string
-	// proof follows the title with a tick, and aside follows that.
-	proof, aside string
-	lines        []line
+	// proofs follow the title, each with a tick, and aside follows them.
+	proofs []string
+	aside  string
+	lines  []line
 	// offer is a button, and dismiss adds one that closes the banner.
 	offer   step
 	dismiss func()
@@ -49,7 +49,7 @@ type banner struct {
 	widget.BaseWidget
 	box            *kit.Box
 	status         *kit.Status
-	proof          *kit.Status
+	proofs         [3]*kit.Status
 	aside          *kit.Label
 	offer, dismiss *kit.Button
 	head           *fyne.Container
@@ -61,11 +61,15 @@ type banner struct {
 func newBanner() *banner {
 	b := &banner{
 		box: kit.NewBox(theme.Panel, theme.Line, theme.CardRadius), text: textview.New(),
-		status: kit.NewStatus(kit.MarkIdle, ""), proof: kit.NewStatus(kit.MarkOK, ""), aside: kit.NewLabel("", kit.Secondary),
+		status: kit.NewStatus(kit.MarkIdle, ""), aside: kit.NewLabel("", kit.Secondary),
 		offer: kit.NewButton("", kit.Link, nil), dismiss: kit.NewButton("Dismiss", kit.Link, nil),
 	}
-	b.status.Word.MaxWidth, b.proof.Word.Style = 380, kit.Secondary.In(theme.Text)
-	b.head = kit.Row(16, b.status, b.proof, b.aside, b.offer, b.dismiss)
+	for i := range b.proofs {
+		b.proofs[i] = kit.NewStatus(kit.MarkOK, "")
+		b.proofs[i].Word.Style = kit.Secondary.In(theme.Text)
+	}
+	b.status.Word.MaxWidth = 380
+	b.head = kit.Row(16, b.status, b.proofs[0], b.proofs[1], b.proofs[2], b.aside, b.offer, b.dismiss)
 	b.text.Inset = fyne.NewSize(12, 0)
 	b.text.OnKey = func(key *fyne.KeyEvent) { kit.PassKey(b, key) }
 	b.ExtendBaseWidget(b)
@@ -79,20 +83,42 @@ func (b *banner) show(m message) {
 	b.shown, b.offer.OnTapped, b.dismiss.OnTapped = m, m.offer.do, m.dismiss
 	kit.SetVisible(b, m.title != "")
 	sameLines := slices.Equal(m.lines, old.lines)
-	if sameLines && m.mark == old.mark && m.title == old.title && m.proof == old.proof && m.offer.label == old.offer.label {
-		b.aside.SetText(m.aside)
+	if sameLines && m.mark == old.mark && m.title == old.title && slices.Equal(m.proofs, old.proofs) && m.offer.label == old.offer.label {
+		if m.proofs == nil {
+			b.aside.SetText(m.aside)
+		} else if m.aside != old.aside {
+			b.Refresh()
+		}
 		return
 	}
 	if b.box.Border = theme.Line; m.mark.Color == theme.Error {
 		b.box.Border = theme.Error
 	}
 	b.status.Set(m.mark, m.title)
-	b.proof.Word.Text, b.proof.Hidden, b.aside.Text = m.proof, m.proof == "", m.aside
+	for i, proof := range m.proofs {
+		b.proofs[i].Word.Text = proof
+	}
 	b.offer.Text, b.offer.Hidden, b.dismiss.Hidden = m.offer.label, m.offer.do == nil, m.dismiss == nil
 	if b.text.Hidden = len(m.lines) == 0; !sameLines {
 		b.text.SetRows(bannerRows(m.lines))
 	}
 	b.Refresh()
+}
+
+// fit leaves out whole the figures, and then the last proofs, that width would cut short.
+func (b *banner) fit(width float32) {
+	for i, proof := range b.proofs {
+		proof.Hidden = i >= len(b.shown.proofs)
+	}
+	if b.aside.Text = b.shown.aside; b.shown.proofs == nil {
+		return
+	}
+	if len(b.shown.proofs) > 1 && b.head.MinSize().Width+kit.Secondary.Measure(b.aside.Text).Width > width {
+		b.aside.Text = ""
+	}
+	for _, proof := range slices.Backward(b.proofs[1:]) {
+		proof.Hidden = proof.Hidden || b.head.MinSize().Width > width
+	}
 }
 
 func bannerRows(lines []line) (rows []textview.Row) {
@@ -106,24 +132,12 @@ func bannerRows(lines []line) (rows []textview.Row) {
 		}
 		for _, row := range like.Lines(l.text, textview.Style{Mono: l.path}) {
 			if !l.path {
-				row.Spans = withCode(row.Text())
+				row.Spans = textview.WithCode(row.Text(), textview.Style{})
 			}
 			rows = append(rows, row)
 		}
 	}
 	return rows
-}
-
-// withCode sets what stands between pairs of backticks in monospace.
-func withCode(text string) (spans []textview.Span) {
-	parts := strings.Split(text, "`")
-	if len(parts) != 3 && len(parts) != 5 {
-		parts = []string{text}
-	}
-	for i, part := range parts {
-		spans = append(spans, textview.Span{Text: part, Style: textview.Style{Mono: i%2 == 1}})
-	}
-	return spans
 }
 
 func (b *banner) CreateRenderer() fyne.WidgetRenderer {
@@ -141,6 +155,7 @@ func (b *banner) CreateRenderer() fyne.WidgetRenderer {
 		Draw: func(size fyne.Size) {
 			row := theme.Size(theme.SizeRow)
 			b.box.Resize(size)
+			b.fit(size.Width - 2*padX + 4)
 			kit.Place(b.head, padX-2, padY, size.Width-2*padX+4, row)
 			kit.Place(b.text, 0, padY+row, size.Width, textHeight())
 		},

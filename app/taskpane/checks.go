@@ -50,8 +50,8 @@ func (p *Pane) describeCommands(m *message) {
 	case t.State == task.Checking && t.Command == task.ForCheck, t.Reason == task.CheckFailed:
 		m.offer = show(p.evidence.view)
 	case t.State != task.Ready:
-	case t.Checks == task.StandingPassed:
-		m.proof += " · checks passed"
+	case t.Checks == task.StandingPassed && t.Edited:
+		m.proofs = []string{"Checks passed"}
 	case t.Checks.Unproven():
 		m.mark = kit.MarkCaution
 		m.lines = append(m.lines, line{text: "The checks have not passed on the files as they are now.", warning: true})

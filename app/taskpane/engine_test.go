@@ -261,5 +261,5 @@ func inSight(v *textview.View) []string {
 
 func (b *banner) words() string {
 	m := b.shown
-	return strings.Join(append([]string{m.title, m.proof, m.aside}, lines(b.text.Rows())...), "\n")
+	return strings.Join(append([]string{m.title, strings.Join(m.proofs, " "), m.aside}, lines(b.text.Rows())...), "\n")
 }

@@ -28,6 +28,9 @@ func (p *Pane) handoverMenu(add func(offered bool, label string, action func()))
 	free := t.State.Settled() && !t.InTerminal
 	add(free, "Hand to…", p.offerHandover)
 	add(free && t.Linked == nil && p.stat().Files > 0 && (t.Opinion == nil || !t.Opinion.State.Active()), "Second opinion…", p.offerOpinion)
+}
+
+func (p *Pane) openMenu(add func(offered bool, label string, action func())) {
 	add(p.hasWorktree(), "Open in editor", func() { p.open(api.Open{In: api.InEditor}) })
 	spot := p.changes.Spot()
 	add(p.hasWorktree() && spot.Path != "" && p.tabs.Selected() == changesTab, "Open this file in editor", func() { p.open(spot) })

@@ -80,7 +80,10 @@ func (p *Pane) facts() string {
 	}
 	facts := []string{cmp.Or(task.OneLine(t.LinkedNames(), 48), task.OneLine(project, 32))}
 	if t.Branch != "" && !p.compact {
-		facts = append(facts, task.OneLine(t.Branch, 44))
+		facts = append(facts, task.OneLine(t.Branch, 36))
+	}
+	if o := t.Outlook; o != nil && o.Behind > 0 && o.Landed == "" {
+		facts = append(facts, task.Count(o.Behind, "commit")+" behind "+task.OneLine(o.Target, 24))
 	}
 	facts = append(facts, p.session.AgentName(t.Agent))
 	// The composer has the mode's switch only between turns, and the unconfined mode has its own mark.

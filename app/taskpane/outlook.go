@@ -93,8 +93,6 @@ func (p *Pane) outlookMessage() (m message) {
 		m = message{mark: kit.MarkCaution, title: "Conflicts with " + o.Target, aside: task.Names(o.Conflicts, 5), offer: p.byHandStep(api.UpdateFromBase{})}
 	case len(o.LandedParts) > 0:
 		m = message{mark: kit.MarkCaution, title: "Already merged: " + task.Names(o.LandedParts, 5), aside: "A merge lands the other projects."}
-	case o.Behind > 0:
-		m = message{mark: kit.MarkInfo, title: task.Count(o.Behind, "commit") + " behind " + o.Target, aside: "No conflict with it", offer: step{label: "Update from base", do: p.updateFromBase}}
 	case len(o.Clashes) == 1:
 		other := o.Clashes[0]
 		return message{mark: kit.MarkCaution, title: "Conflicts with another task", aside: task.OneLine(other.Title, 40) + " · " + task.Names(other.Files, 3),

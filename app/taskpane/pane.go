@@ -32,6 +32,8 @@ type Pane struct {
 	OnShown func()
 	// OnSettings is asked to show the Settings page.
 	OnSettings func()
+	// OnNext is asked to show the next task that needs the user.
+	OnNext func()
 	// Host reads the paths that are typed in the pane.
 	Host host.Host
 
@@ -119,6 +121,11 @@ func New(s *session.Session) *Pane {
 	s.OnConnected(p.reconnected)
 	s.OnAgents(p.render)
 	s.OnProjects(p.render)
+	s.OnStatus(func() {
+		if p.task.State == task.Merged {
+			p.render() // Its next step depends on the other tasks.
+		}
+	})
 	s.OnSecond(func() {
 		if o := p.task.Opinion; o != nil && o.State.Active() {
 			p.opinion.show(p.opinionMessage())
@@ -346,11 +353,4 @@ func (p *Pane) SetCompact(compact bool) {
 	p.compact = compact
 	p.changes.SetCompact(compact)
 	p.render()
-}
-
-// TypedRune takes a character that nothing else wanted: the keys of a review.
-func (p *Pane) TypedRune(r rune) {
-	if p.showing() && p.tabs.Selected() == changesTab {
-		p.changes.TypedRune(r)
-	}
 }

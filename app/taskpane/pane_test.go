@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"drover/app/kit"
+	"drover/app/session/sessiontest"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -213,4 +214,23 @@ func TestDiscardCanBeUndoneFromAnotherTask(t *testing.T) {
 	b.toasts[0].Undo()
 	b.ui.Settle()
 	b.with(func(_ *scripted, a *api.TaskDetail) { assert.Equal(t, task.Ready, a.State) })
+}
+
+func TestTheBannerClaimsOnlyWhatIsKnownAndDropsWhatDoesNotFit(t *testing.T) {
+	b := newBench(t)
+	said := func(width float32, outlook *task.Outlook) string {
+		b.task.State, b.task.Checks, b.task.Stat, b.task.Outlook = task.Ready, task.StandingPassed, task.Stat{Files: 1}, outlook
+		b.status.show(b.statusMessage())
+		b.status.Resize(fyne.NewSize(width, 40))
+		return strings.Join(sessiontest.Lines(b.status), "|")
+	}
+	b.open("a", conversationTab)
+	clean := &task.Outlook{Target: "main"}
+	assert.Contains(t, said(900, clean), "Merges cleanly")
+	assert.NotContains(t, said(900, nil), "Merges cleanly")
+	assert.NotContains(t, said(900, &task.Outlook{Target: "main", Conflicts: []string{"a.txt"}}), "Merges cleanly")
+	narrow := said(520, clean)
+	assert.Contains(t, narrow, "Checks passed")
+	assert.NotContains(t, narrow, "Merges cleanly")
+	assert.NotContains(t, narrow, "1 f")
 }

@@ -36,7 +36,6 @@ func (p *Pane) queueMenu(add func(offered bool, label string, action func())) {
 	add(at >= 0 && at < len(order)-1, "Move down", before(at+2))
 	add(t.State == task.Queued && p.unbegun(), "Move to drafts", func() { p.setDraft(true) })
 	add(!t.State.Closed() && !p.editable(), "Set a budget…", p.offerEdit)
-	add(t.State == task.Draft, "Discard", p.discard)
 }
 
 func (p *Pane) setDraft(draft bool) {
@@ -70,7 +69,7 @@ func (p *Pane) describeQueueing(m *message) {
 	case slices.Contains(settingsHolds, t.Hold):
 		m.offer = step{label: "Open Settings", do: func() { p.OnSettings() }}
 	case t.Load != nil:
-		m.aside = t.Load.String() + " · " + m.aside
+		m.aside = m.aside + " · " + t.Load.String()
 	}
 	if a := t.Allowance; a != nil && !t.State.Closed() && t.Hold != task.HoldTaskBudget {
 		m.lines = append(m.lines, line{text: "Budget: " + a.String() + ".", warning: a.Spent() || a.Unknown > 0})

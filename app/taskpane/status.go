@@ -23,10 +23,10 @@ func (p *Pane) statusMessage() message {
 	case t.State == task.Ready && t.Edited:
 		m.aside = "Edited since the validated turn · " + size(p.stat())
 	case t.State == task.Ready && p.stat().Files == 0:
-		m.title, m.proof = "Finished with no changes", "Turn validated"
+		m.title, m.proofs = "Finished with no changes", p.proofs()
 		m.say("The agent ended its turn properly but changed no file, so there is nothing to merge.")
 	case t.State == task.Ready:
-		m.proof, m.aside = "Turn validated", size(p.stat())
+		m.proofs, m.aside = p.proofs(), size(p.stat())
 	case t.State == task.NeedsAttention:
 		if t.Reason != "" {
 			m.title += ": " + strings.ToLower(t.Reason.Label())
@@ -62,6 +62,18 @@ func (p *Pane) statusMessage() message {
 		}
 	}
 	return m
+}
+
+// proofs lists what is known to hold of a ready task.
+func (p *Pane) proofs() []string {
+	proofs := []string{"Turn validated"}
+	if p.task.Checks == task.StandingPassed {
+		proofs = append(proofs, "Checks passed")
+	}
+	if o := p.task.Outlook; o != nil && o.Target != "" && o.Landed == "" && len(o.Conflicts) == 0 && p.stat().Files > 0 {
+		proofs = append(proofs, "Merges cleanly")
+	}
+	return proofs
 }
 
 func (p *Pane) describeWork(m *message) {

@@ -24,6 +24,8 @@ func (p *Pane) nextStep() step {
 		return step{label: "Add to the queue", do: func() { p.setDraft(false) }}
 	case t.State == task.Discarded:
 		return step{label: "Restore", do: func() { p.restore(t.ID) }}
+	case t.State == task.Merged && p.session.CountTasks("", task.GroupNeedsYou, task.GroupReady) > 0:
+		return step{label: "Go to the next task", do: func() { p.OnNext() }}
 	case !t.State.Settled(), t.InTerminal:
 		return step{}
 	case t.Plan != nil:
@@ -51,11 +53,13 @@ func (p *Pane) nextStep() step {
 	return step{label: "Continue", do: p.carryOn}
 }
 
+// menu returns the other steps, in sections: the agent, landing, running, places, and the end.
 func (p *Pane) menu() (items []kit.MenuItem) {
 	t := p.task
+	next, parted := p.nextStep().label, false
 	add := func(offered bool, label string, action func()) {
-		if offered && label != p.nextStep().label {
-			items = append(items, kit.MenuItem{Label: label, Action: action})
+		if offered && label != next {
+			items, parted = append(items, kit.MenuItem{Label: label, Action: action, Parted: parted}), false
 		}
 	}
 	copying := func(what, text string) func() {
@@ -68,29 +72,47 @@ func (p *Pane) menu() (items []kit.MenuItem) {
 	add(unproven, "Continue", p.carryOn)
 	add(t.State.Settled(), "Continue in a new conversation", p.startAfresh)
 	add(p.hasTerminal(), "Continue in my terminal", p.openTerminal)
-	add(t.Convoy != "", "Open its convoy", func() { p.session.ShowConvoy(t.Convoy) })
+	p.handoverMenu(add)
 	p.queueMenu(add)
 	p.askingMenu(add)
-	p.handoverMenu(add)
-	p.landingMenu(add)
-	p.projectItems(add)
 	p.mailItems(add)
+	parted = true
+	p.landingMenu(add)
+	parted = true
+	p.projectItems(add)
+	parted = true
+	add(t.Convoy != "", "Open its convoy", func() { p.session.ShowConvoy(t.Convoy) })
+	p.openMenu(add)
 	add(t.Branch != "" && !t.State.Closed(), "Copy branch name", copying("branch name", t.Branch))
 	add(t.Worktree != "" && !t.State.Closed(), p.ofPart("Copy worktree path"), copying("worktree path", p.part().Worktree))
 	add(true, "Copy task id", copying("task id", string(t.ID)))
-	add(t.State.Settled(), "Discard", p.discard)
+	if t.State.Settled() || t.State == task.Draft {
+		items = append(items, kit.MenuItem{Label: "Discard", Action: p.discard, Parted: true, Danger: true})
+	}
 	return items
 }
 
-// Steps returns all that can be done to the task on screen, the next step first.
+// Steps returns all that can be done to the task on screen: the answers to what
+// it asks, then the next step, then the menu.
 func (p *Pane) Steps() []kit.MenuItem {
 	if !p.showing() {
 		return nil
 	}
+	steps, menu := p.askCard.answers(), p.menu()
 	if next := p.nextStep(); next.do != nil {
-		return append([]kit.MenuItem{{Label: next.label, Action: next.do}}, p.menu()...)
+		steps = append(steps, kit.MenuItem{Label: next.label, Action: next.do, Parted: true})
 	}
-	return p.menu()
+	menu[0].Parted = true
+	return append(steps, menu...)
+}
+
+// ShowSteps opens [Pane.Steps] as a list that typing narrows.
+func (p *Pane) ShowSteps() {
+	if p.showing() {
+		choices := kit.MenuChoices(p.Steps())
+		choices.Search, choices.Width = "Find a step", 300
+		kit.ShowChooser(kit.CanvasOf(p), p.header.more, choices, "")
+	}
 }
 
 func (p *Pane) showMenu() { kit.ShowMenu(p.header.more, p.menu()...) }

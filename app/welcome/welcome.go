@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
+	"drover/app/addproject"
 	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/theme"
@@ -18,6 +19,7 @@ import (
 type Page struct {
 	widget.BaseWidget
 	session               *session.Session
+	adder                 *addproject.Form
 	addProject, form      fyne.CanvasObject
 	firstRun, plain       *fyne.Container
 	agents, project, work step
@@ -44,9 +46,9 @@ func (s step) set(mark kit.Mark, summary string) {
 }
 
 // New returns the page, around the form that adds a project and the one that starts a task.
-func New(s *session.Session, addProject, newTask fyne.CanvasObject) *Page {
+func New(s *session.Session, addProject *addproject.Form, newTask fyne.CanvasObject) *Page {
 	p := &Page{
-		session: s, form: newTask, found: kit.Flow(16), agentNote: kit.NewParagraph("", kit.Secondary),
+		session: s, adder: addProject, form: newTask, found: kit.Flow(16), agentNote: kit.NewParagraph("", kit.Secondary),
 		agents: newStep("1. Agents"), project: newStep("2. Add a project"), work: newStep("3. Describe a task"),
 	}
 	indent := func(objects ...fyne.CanvasObject) fyne.CanvasObject {
@@ -73,6 +75,9 @@ func (p *Page) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(kit.Page(720, kit.Pad(kit.Column(12, p.firstRun, p.plain, p.form), 16, 0, 0, 0)))
 }
 
+// Focus gives the keyboard to the step that adds a first project.
+func (p *Page) Focus(c fyne.Canvas) { p.adder.Focus(c) }
+
 // FirstRun reports whether no task was ever made. Until the engine answers, it goes by what is remembered.
 func FirstRun(s *session.Session) bool {
 	if s.Status().Version == "" {
@@ -93,6 +98,9 @@ func (p *Page) update() {
 	var names []string
 	for _, project := range s.Projects() {
 		names = append(names, project.Name)
+	}
+	if len(names) > 0 || !first {
+		p.adder.Unfocus()
 	}
 	kit.SetVisible(p.addProject, len(names) == 0)
 	kit.SetVisible(p.form, len(names) > 0 || !first)

@@ -107,7 +107,7 @@ func (p page) prompt(it *item) []textview.Row {
 		}
 		who += " · starts a new conversation"
 	}
-	rows := append(boxed(card, who, small), boxed(card, it.Text, textview.Style{})...)
+	rows := append(boxed(card, who, small), written(card, it.Text)...)
 	for _, a := range it.Attachments {
 		file := textview.Row{Card: card, Icon: textview.Icon{Name: theme.IconFile, Color: theme.Dim}, Indent: textview.IconIndent}
 		rows = append(rows, file.Lines(a.Name+" · "+task.Bytes(a.Size), dim)...)
@@ -215,6 +215,9 @@ func remark(mark kit.Mark, label, text string) []textview.Row {
 		ink = theme.Dim
 	}
 	rows := textview.Row{Wrap: true, Icon: icon(mark), Indent: textview.IconIndent}.Lines(text, textview.Style{Color: ink})
+	if label == "" && len(rows) == 1 {
+		rows[0].Spans = textview.WithCode(rows[0].Text(), dim)
+	}
 	if label != "" {
 		rows[0].Spans = append(span(label+"  ", textview.Style{Color: mark.Color, Bold: true}), rows[0].Spans...)
 	}
