@@ -119,19 +119,26 @@ func (w *Window) bindKeys() {
 		bar.Items = append(bar.Items, fyne.NewMenu(m.name, items...))
 	}
 	w.SetMainMenu(bar)
-	w.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
-		if w.page == taskPage && w.Canvas().Overlays().Top() == nil {
-			w.pane.TypedKey(key)
-		}
-		if key.Name == fyne.KeyEscape {
-			w.back()
-		}
-	})
+	w.Canvas().SetOnTypedKey(w.typedKey)
 	w.Canvas().SetOnTypedRune(func(r rune) {
 		if w.page == taskPage && w.Canvas().Overlays().Top() == nil {
 			w.pane.TypedRune(r)
 		}
 	})
+}
+
+// typedKey takes a key that no control had a use for.
+func (w *Window) typedKey(key *fyne.KeyEvent) {
+	switch {
+	case key.Name == fyne.KeyEscape:
+		w.back()
+	case w.Canvas().Overlays().Top() != nil:
+	case w.page == taskPage:
+		w.pane.TypedKey(key)
+	case w.page == convoysPage && w.convoys().Step(key.Name):
+	default:
+		kit.ScrollByKey(key.Name)
+	}
 }
 
 func (w *Window) menuItem(c command) *fyne.MenuItem {
@@ -166,6 +173,7 @@ func (w *Window) back() {
 	switch {
 	case w.closePopup():
 	case w.page == convoysPage && w.convoys().Back():
+	case w.page == schedulesPage && w.schedules().Back():
 	case w.list.Visible() && w.list.EndSelection():
 	case w.page == taskPage:
 		w.Canvas().Unfocus()

@@ -110,7 +110,7 @@ func (w *Window) open(p page) {
 func (w *Window) loadPage() {
 	switch w.page {
 	case settingsPage:
-		w.settings().load()
+		w.settings().Load()
 	case projectPage:
 		w.project().Open(w.session.State().Project)
 	}
@@ -124,7 +124,9 @@ func (w *Window) showProjectSettings(id task.ProjectID) {
 }
 
 func (w *Window) focusPage() {
-	switch {
+	switch stage, staged := w.content(w.page).(interface{ Enter() }); {
+	case staged && w.Canvas().Focused() == nil && w.Canvas().Overlays().Top() == nil:
+		stage.Enter()
 	case w.page == newTaskPage && w.form.Visible():
 		w.form.Open(w.Canvas())
 	case w.page == newTaskPage:

@@ -12,7 +12,6 @@ import (
 	"drover/app/host"
 	"drover/app/kit"
 	"drover/app/projectpage"
-	"drover/app/queueform"
 	"drover/app/schedulepage"
 	"drover/app/session"
 	"drover/app/settings"
@@ -29,12 +28,7 @@ type laterPages struct {
 	schedules   func() *schedulepage.Page
 	connections func() *connectionspage.Page
 	project     func() *projectpage.Page
-	settings    func() settingsScreen
-}
-
-type settingsScreen struct {
-	content     fyne.CanvasObject
-	load, leave func()
+	settings    func() *settings.Page
 }
 
 func later[T any](s *session.Session, build func() T) func() T {
@@ -58,10 +52,7 @@ func (w *Window) planPages(h host.Host) {
 		schedules:   later(s, func() *schedulepage.Page { return schedulepage.New(s, func() { w.open(addProjectPage) }) }),
 		connections: later(s, func() *connectionspage.Page { return connectionspage.New(s) }),
 		project:     later(s, func() *projectpage.Page { return projectpage.New(s, h) }),
-		settings: later(s, func() settingsScreen {
-			disk, editor, queue := settings.NewDisk(s, h), settings.NewEditor(s, h), queueform.NewSettings(s)
-			return settingsScreen{settings.New(s, h, disk, editor, queue), func() { disk.Measure(); editor.Load(); queue.Load() }, disk.Leave}
-		}),
+		settings:    later(s, func() *settings.Page { return settings.New(s, h) }),
 	}
 }
 
@@ -84,7 +75,7 @@ func (w *Window) content(p page) fyne.CanvasObject {
 	case projectPage:
 		return w.project()
 	case settingsPage:
-		return w.settings().content
+		return w.settings()
 	default:
 		return w.pane
 	}
@@ -94,8 +85,5 @@ func (w *Window) content(p page) fyne.CanvasObject {
 func (w *Window) setInView(inView bool) {
 	if watcher, ok := w.content(w.page).(interface{ SetInView(bool) }); ok {
 		watcher.SetInView(inView)
-	}
-	if w.page == settingsPage && !inView {
-		w.settings().leave()
 	}
 }

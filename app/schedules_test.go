@@ -49,11 +49,12 @@ func TestAScheduleFromTheEditorToItsHistory(t *testing.T) {
 	b.Await("No changes")
 
 	b.pick("More", "Duplicate")
+	b.settleAgents()
 	b.Tap("Add agent")
 	b.Await("Each run is a convoy of 2 tasks.")
 	b.command("Send")
 	b.Await("Update dependencies copy")
-	b.Await("Claude Code, Claude Code")
+	b.Await("Claude Code, Antigravity")
 	assert.Equal(t, saved.Cron, b.schedules()[1].Cron)
 }
 

@@ -120,6 +120,17 @@ func Likeliest(s *session.Session, project task.Project) task.AgentID {
 	return ""
 }
 
+// Rival returns an agent that works and is in none of these pickers, or "".
+func Rival(s *session.Session, pickers []*Picker) task.AgentID {
+	for _, agent := range s.Agents() {
+		taken := slices.ContainsFunc(pickers, func(p *Picker) bool { return p.chosen.Agent == agent.ID })
+		if !taken && agent.Status == task.AgentAvailable && !agent.Scripted {
+			return agent.ID
+		}
+	}
+	return ""
+}
+
 func (p *Picker) agent() api.Agent { return p.session.Agent(p.chosen.Agent) }
 
 // choose applies a choice of the user's. The mode is not remembered: a wider one is a choice for one sitting.

@@ -36,8 +36,9 @@ func newAccounts(f frame, id task.AgentID) *accounts {
 		frame: f, id: id, named: kit.Column(6), ownNote: kit.NewParagraph("", kit.Secondary),
 		removing: newProgress(f.refresh), problem: kit.Problem(), leaveKey: kit.NewButton("Remove and leave the key", kit.Plain, nil),
 	}
-	a.form = newKeyForm(f, id, func() { a.show(f.session.Agent(id)) })
-	a.add = kit.Row(0, kit.NewButton("Add account", kit.Link, func() { a.form.open("") }))
+	add := kit.NewButton("Add account", kit.Link, func() { a.form.open("") })
+	a.form = newKeyForm(f, id, func() { a.show(f.session.Agent(id)) }, func() { kit.HandFocus(add) })
+	a.add = kit.Row(0, add)
 	a.leaveKey.Hide()
 	a.Container = labelled("Accounts",
 		accountRow("CLI sign-in", a.ownNote), a.named, a.removing.Container,
@@ -46,7 +47,7 @@ func newAccounts(f frame, id task.AgentID) *accounts {
 }
 
 func accountRow(name string, rest ...fyne.CanvasObject) *fyne.Container {
-	return inset(kit.Row(8, append([]fyne.CanvasObject{kit.Width(151, kit.NewLabel(name, kit.Strong))}, rest...)...))
+	return inset(kit.Row(8, append([]fyne.CanvasObject{kit.Width(144, kit.NewLabel(name, kit.Strong))}, rest...)...))
 }
 
 func (a *accounts) show(agent api.Agent) {

@@ -22,7 +22,7 @@ type card struct {
 	frame
 	id task.AgentID
 
-	name                *kit.Label
+	name                *kit.Paragraph
 	status              *kit.Status
 	facts               *kit.Label
 	note, abilities     *kit.Paragraph
@@ -42,12 +42,13 @@ type card struct {
 
 func newCard(f frame, agent api.Agent) *card {
 	c := &card{
-		frame: f, id: agent.ID, problem: kit.Problem(), name: kit.NewLabel("", kit.Subtitle),
+		frame: f, id: agent.ID, problem: kit.Problem(), name: kit.NewParagraph("", kit.Subtitle),
 		status: kit.NewStatus(kit.MarkIdle, ""), facts: kit.NewLabel("", kit.Secondary), detail: kit.NewParagraph("", kit.Secondary),
 		note: kit.NewParagraph("", kit.Secondary), accountNames: kit.NewWord("", kit.Secondary),
 		abilities: kit.NewParagraph("", kit.Secondary),
 		quota:     newQuota(f, agent.ID), accounts: newAccounts(f, agent.ID), custom: newCustomSettings(f, agent.ID),
 	}
+	c.name.MaxLines = 2
 	c.installer = newInstaller(f, agent.ID, func() { c.reveal(c.Container) })
 	c.check = kit.NewButton("Check CLI", kit.Plain, c.checkAgain)
 	c.executable = newExecutable(f, agent.ID, c.checkAgain)
@@ -68,14 +69,14 @@ func newCard(f frame, agent api.Agent) *card {
 	c.missing = kit.Flow(2, onRow(kit.Row(0, kit.NewWord("Not found in PATH or the usual folders.", kit.Secondary))), install)
 	c.accountNames.MaxWidth = 420
 	c.summary = kit.Row(2, c.accountNames, kit.NewButton("Add account", kit.Link, c.addAccount))
-	c.settings = kit.Column(12, kit.NewLine(), c.executable.Container, c.accounts.Container, c.custom.Container)
+	c.settings = kit.Column(12, kit.NewLine(), c.executable.Container, c.accounts.Container, labelled("Abilities", kit.Pad(c.abilities, 7, 0, 0, 0)), c.custom.Container)
 	c.settings.Hide()
 
-	head := kit.Row(8, kit.Width(nameWidth, c.name), kit.Width(164, c.status),
+	head := kit.Row(8, kit.Pad(kit.Width(nameWidth, c.name), 0, 4, 0, 0), kit.Width(160, c.status),
 		kit.Grow(kit.Column(1, c.facts, c.detail, c.missing)), c.installer.offer, c.check, c.find, c.toggle)
 	c.Card = kit.NewCard(kit.Column(0,
 		kit.Stack(kit.Strut(c.toggle.MinSize()), head),
-		indented(kit.Column(0, kit.Pad(c.abilities, 2, 0, 0, 0), kit.Pad(c.note, 2, 0, 0, 0), kit.Pad(c.quota.Container, 4, 0, 0, 0), kit.Pad(c.summary, 2, 0, 0, 0), kit.Pad(c.problem, 4, 0, 0, 0))),
+		indented(kit.Column(0, kit.Pad(c.note, 2, 0, 0, 0), kit.Pad(c.quota.Container, 4, 0, 0, 0), kit.Pad(c.summary, 2, 0, 0, 0), kit.Pad(c.problem, 4, 0, 0, 0))),
 		kit.Pad(c.installer.Container, 8, 0, 4, 0),
 		kit.Pad(c.settings, 10, 0, 4, 0)))
 	return c
@@ -85,6 +86,7 @@ func (c *card) show(agent api.Agent) {
 	c.name.Text = c.session.AgentName(agent.ID)
 	c.status.Set(kit.AgentMark(agent.Status), agent.Status.Label())
 	c.showFindings(agent)
+	c.abilities.Text = abilities(agent)
 
 	// The practice agent is part of Drover, so it has no executable to choose or check.
 	works := agent.Status == task.AgentAvailable || agent.Status == task.AgentChecking
@@ -125,9 +127,6 @@ func (c *card) showFindings(agent api.Agent) {
 	if c.note.Say(""); agent.Status == task.AgentAvailable {
 		c.note.Say(detail)
 		detail = ""
-	}
-	if c.abilities.Say(""); agent.Status == task.AgentAvailable && !agent.Scripted {
-		c.abilities.Say(abilities(agent))
 	}
 	c.facts.Hidden = c.facts.Text == ""
 	c.detail.Say(detail)

@@ -23,6 +23,7 @@ import (
 type customForm struct {
 	*fyne.Container
 	frame
+	open                     *kit.Button
 	opener                   *fyne.Container
 	card                     kit.Card
 	name, program, arguments *kit.Field
@@ -35,13 +36,13 @@ func newCustomForm(f frame) *customForm {
 	c.name = f.draft("agent/name", "As lists should show it, such as Goose", c.submit)
 	c.program = f.draft("agent/program", "A full path, or a name to look for", c.submit)
 	c.arguments = f.draft("agent/arguments", "Those that make it speak ACP, such as --acp", c.submit)
-	open := kit.NewButton("Add another agent (ACP)", kit.Link, func() {
+	c.open = kit.NewButton("Add another agent (ACP)", kit.Link, func() {
 		c.unfold(true)
 		c.reveal(c.Container)
 		kit.Focus(c.name)
 	})
-	open.Icon = theme.IconPlus
-	c.opener = kit.Row(0, open)
+	c.open.Icon = theme.IconPlus
+	c.opener = kit.Row(0, c.open)
 	c.card = kit.NewCard(kit.Pad(kit.Column(8,
 		kit.NewLabel("Add another agent", kit.Subtitle),
 		kit.NewParagraph("Any program that speaks the Agent Client Protocol. It runs on its own sign-in. Its arguments are stored and shown, so keep keys out of them.", kit.Secondary),
@@ -57,10 +58,9 @@ func newCustomForm(f frame) *customForm {
 func (c *customForm) unfold(open bool) {
 	c.picking.Cancel()
 	c.card.Hidden, c.opener.Hidden = !open, open
-	if canvas := kit.CanvasOf(c.name); canvas != nil {
-		canvas.Unfocus()
+	if c.say(c.problem, nil); !open {
+		kit.HandFocus(c.open)
 	}
-	c.say(c.problem, nil)
 }
 
 func (c *customForm) pick() {

@@ -10,7 +10,7 @@ import (
 )
 
 // nameWidth is the width of the page's first column.
-const nameWidth = 180
+const nameWidth = 132
 
 // frame is what each part of the page gets from it.
 type frame struct {
@@ -24,9 +24,7 @@ type frame struct {
 
 // say shows an error in its place, or clears that place.
 func (f frame) say(place *kit.Paragraph, err error) {
-	if place.Say(""); err != nil {
-		place.Say(err.Error())
-	}
+	place.Report(err)
 	f.refresh()
 }
 
@@ -41,13 +39,12 @@ func (f frame) draft(key, placeholder string, submit func()) *kit.Field {
 
 // labelled puts a name in the first column, level with the first control beside it.
 func labelled(name string, parts ...fyne.CanvasObject) *fyne.Container {
-	label := kit.Stack(kit.Strut(fyne.NewSize(0, theme.Size(theme.SizeControl))), kit.NewLabel(name, kit.Body))
-	return kit.Stack(kit.Column(0, kit.Row(0, kit.Width(nameWidth, label))), indented(kit.Column(6, parts...)))
+	return kit.Labelled(name, nameWidth, kit.Column(6, parts...))
 }
 
 // indented starts content at the second column.
 func indented(content fyne.CanvasObject) *fyne.Container {
-	return kit.Row(8, kit.Width(nameWidth, kit.Grow()), kit.Grow(content))
+	return kit.Row(12, kit.Width(nameWidth, kit.Grow()), kit.Grow(content))
 }
 
 // onRow makes something as tall as a link, so that the two line up.

@@ -78,6 +78,7 @@ func (i *installer) reset(plan task.InstallPlan, dismiss string) {
 		i.calls.Cancel()
 		i.Hidden = true
 		i.refresh()
+		kit.HandFocus(i.offer)
 	}
 }
 
@@ -96,6 +97,10 @@ func (i *installer) propose() {
 		}
 		i.say(i.problem, err)
 		i.shown()
+		// Not the button that runs the command, which a second Enter would press unread.
+		if i.offer.Focused {
+			kit.Focus(i.dismiss)
+		}
 	})
 	i.reset(task.InstallPlan{}, "Cancel")
 	i.report(kit.MarkWorking, "Looking at what is installed…")
@@ -108,6 +113,7 @@ func (i *installer) start() {
 		return c.Install(ctx, i.id, plan)
 	}, i.take)
 	i.showProgress(task.Installation{Plan: plan, Outcome: task.OutcomeRunning})
+	kit.HandFocus(i.offer)
 }
 
 func (i *installer) follow(seen int) {

@@ -21,6 +21,8 @@ type keyForm struct {
 	id task.AgentID
 	// toggled is told when the form opens or closes.
 	toggled func()
+	// closed passes the keyboard on.
+	closed func()
 	// replacing is empty for a new account.
 	replacing string
 
@@ -33,9 +35,9 @@ type keyForm struct {
 	reaching, saving session.Latest
 }
 
-func newKeyForm(f frame, id task.AgentID, toggled func()) *keyForm {
+func newKeyForm(f frame, id task.AgentID, toggled, closed func()) *keyForm {
 	k := &keyForm{
-		frame: f, id: id, toggled: toggled, title: kit.NewLabel("", kit.Strong), key: kit.NewField("Paste the API key"),
+		frame: f, id: id, toggled: toggled, closed: closed, title: kit.NewLabel("", kit.Strong), key: kit.NewField("Paste the API key"),
 		provider: kit.NewPicker("Provider", func(string) { f.refresh() }), problem: kit.Problem(),
 	}
 	k.name = f.draft("account/"+string(id), "Name, such as work", func() { kit.Focus(k.key) })
@@ -79,6 +81,7 @@ func (k *keyForm) open(replacing string) {
 	k.toggled()
 	k.say(k.problem, nil)
 	kit.Focus(first)
+	kit.Reveal(k.Container)
 
 	// A keychain that is not there is better known before the key is fetched.
 	session.Call(k.session, &k.reaching, func(ctx context.Context, c *api.Client) (api.Keychain, error) {
@@ -96,11 +99,11 @@ func (k *keyForm) close() {
 	k.key.Password = true
 	k.key.SetText("")
 	k.save.SetDisabled("")
-	if c := kit.CanvasOf(k.key); c != nil && (c.Focused() == k.key || c.Focused() == k.name) {
-		c.Unfocus()
-	}
+	wasOpen := k.Visible()
 	k.Hidden = true
-	k.toggled()
+	if k.toggled(); wasOpen {
+		k.closed()
+	}
 }
 
 func (k *keyForm) submit() {

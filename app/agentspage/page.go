@@ -4,11 +4,8 @@ package agentspage
 
 import (
 	"context"
-	"slices"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/widget"
 
 	"drover/app/host"
 	"drover/app/kit"
@@ -20,29 +17,22 @@ import (
 
 // Page is the Agents page.
 type Page struct {
-	widget.BaseWidget
+	kit.Stage
 	frame
-	cards   map[task.AgentID]*card
-	list    *fyne.Container
-	content fyne.CanvasObject
-	inView  bool
+	cards  map[task.AgentID]*card
+	list   *fyne.Container
+	inView bool
 }
 
 // New returns a page that follows the session.
 func New(s *session.Session, h host.Host) *Page {
-	p := &Page{list: kit.Column(8, kit.NewLabel("Agents appear here once Drover has started.", kit.Body.In(theme.Dim)))}
+	p := &Page{list: kit.Column(8, kit.NewVacancy(theme.IconAgents, "Agents appear here once Drover has started.").Container)}
 	p.frame = frame{session: s, host: h, refresh: p.relayout, reveal: p.scrollTo}
-	header := kit.Header("Agents", "Drover runs the coding CLIs on this computer. Installed does not mean signed in: access is proven when a task starts.")
-	p.content = kit.Page(1400, kit.Column(12,
-		kit.Pad(kit.Row(16, kit.Grow(header), kit.NewButton("Check agents", kit.Primary, p.CheckAll)), 0, 0, 4, 0),
-		p.list, newCustomForm(p.frame).Container, newFolders(p.frame).Container))
-	p.ExtendBaseWidget(p)
+	p.Extend(p, kit.Overview("Agents", "Drover runs the coding CLIs on this computer. Installed does not mean signed in: access is proven when a task starts.",
+		kit.NewButton("Check agents", kit.Primary, p.CheckAll), p.list, newCustomForm(p.frame).Container, newFolders(p.frame).Container))
 	s.OnAgents(p.update)
 	return p
 }
-
-// CreateRenderer implements fyne.Widget.
-func (p *Page) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(p.content) }
 
 func (p *Page) relayout() {
 	if p.inView {
@@ -51,17 +41,9 @@ func (p *Page) relayout() {
 }
 
 func (p *Page) scrollTo(part fyne.CanvasObject) {
-	// The margins of the page, above and below.
-	const margins = 40
 	// Wrapped text learns its height in one layout, and the page its own in the next.
 	p.relayout()
-	top := part.Position().Y
-	if slices.Contains(p.list.Objects, part) {
-		top += p.list.Position().Y
-	}
-	if scroll, ok := p.content.(*container.Scroll); ok {
-		scroll.ScrollToOffset(fyne.NewPos(0, min(max(scroll.Offset.Y, top+part.Size().Height+margins-scroll.Size().Height), top)))
-	}
+	kit.Reveal(part)
 }
 
 // SetInView tells the page whether it is the one on screen. Quotas are read only then.

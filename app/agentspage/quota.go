@@ -31,10 +31,16 @@ type quota struct {
 	// asked says that it ever was.
 	asked bool
 	known api.Quota
+	// again outlasts each showing, and so keeps the keyboard.
+	again *kit.Button
 }
 
 func newQuota(f frame, id task.AgentID) *quota {
 	q := &quota{Container: kit.Column(0), frame: f, id: id}
+	q.again = kit.NewButton("", kit.Link, func() {
+		q.load(true)
+		q.refresh()
+	})
 	q.Hide()
 	return q
 }
@@ -73,23 +79,21 @@ func (q *quota) show() {
 	for _, limit := range q.known.Limits {
 		meters.Add(kit.Pad(newMeter(limit, now), 0, 20, 0, 0))
 	}
-	again := kit.NewButton("Refresh", kit.Link, func() {
-		q.load(true)
-		q.refresh()
-	})
-	again.Hidden = !asks || q.loading.Busy()
+	q.again.Text, q.again.Hidden = "Refresh", !asks
+	q.again.SetDisabled("")
 	state := "Quota unknown"
 	switch {
 	case asks && q.loading.Busy():
 		state = "Asking for the quota…"
+		q.again.SetDisabled(state)
 	case !q.asked:
-		state, again.Text = "CLI sign-in ·", "Ask for its quota"
+		state, q.again.Text = "CLI sign-in ·", "Ask for its quota"
 	case len(q.known.Limits) > 0 && q.known.Source == api.QuotaTurn:
 		state = "CLI sign-in, as a turn reported " + moment(q.known.Seen, now)
 	case len(q.known.Limits) > 0:
 		state = "CLI sign-in, asked " + moment(q.known.Seen, now)
 	}
-	meters.Add(onRow(kit.Row(4, kit.NewWord(state, kit.Secondary), again)))
+	meters.Add(onRow(kit.Row(4, kit.NewWord(state, kit.Secondary), q.again)))
 	note := kit.NewParagraph(q.known.Note, kit.Secondary)
 	note.MaxLines, note.Hidden = 3, q.known.Note == "" || q.loading.Busy()
 	q.Objects, q.Hidden = []fyne.CanvasObject{meters, note}, !asks && len(q.known.Limits) == 0

@@ -10,7 +10,6 @@ import (
 
 	"drover/app/kit"
 	"drover/app/session"
-	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -68,9 +67,7 @@ func newCard(p *Page) *card {
 func onRow(object fyne.CanvasObject) *fyne.Container { return kit.Pad(object, 6, 0, 6, 0) }
 
 func labelled(name string, parts ...fyne.CanvasObject) *fyne.Container {
-	const width = 88
-	label := kit.Stack(kit.Strut(fyne.NewSize(0, theme.Size(theme.SizeControl))), kit.NewLabel(name, kit.Body))
-	return kit.Stack(kit.Column(0, kit.Row(0, kit.Width(width, label))), kit.Row(0, kit.Width(width, kit.Grow()), kit.Grow(kit.Column(0, parts...))))
+	return kit.Labelled(name, 76, kit.Column(0, parts...))
 }
 
 func (c *card) show(connection task.Connection) {

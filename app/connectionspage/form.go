@@ -27,6 +27,7 @@ type form struct {
 	editing string
 	saving  session.Latest
 
+	title                 *kit.Label
 	name                  *kit.Field
 	config                *kit.Prompt
 	remark, problem       *kit.Paragraph
@@ -35,7 +36,8 @@ type form struct {
 
 func newForm(p *Page, toggled func()) *form {
 	f := &form{
-		page: p, toggled: toggled, name: kit.NewField("Needed unless the JSON names its servers"), config: kit.NewPrompt(example, 9, nil),
+		page: p, toggled: toggled, title: kit.NewLabel("Add MCP servers", kit.Subtitle),
+		name: kit.NewField("Needed unless the JSON names its servers"), config: kit.NewPrompt(example, 8, nil),
 		remark: kit.NewParagraph("", kit.Secondary), problem: kit.Problem(),
 	}
 	f.config.OnChanged = func(string) {
@@ -49,15 +51,15 @@ func newForm(p *Page, toggled func()) *form {
 	f.replace = kit.NewButton("Replace", kit.Plain, func() { f.submit(true) })
 	f.cancel = kit.NewButton("Cancel", kit.Quiet, f.close)
 	f.Container = kit.Stack(kit.NewBox(theme.Panel, theme.Line, theme.CardRadius), kit.Pad(kit.Column(8,
-		f.config, kit.Row(12, kit.NewWord("Name", kit.Body), kit.Grow(f.name)), f.remark, f.problem,
-		kit.Row(8, f.save, f.replace, f.cancel, f.save.Reason())), 12, 12, 12, 12))
+		f.title, f.config, kit.Row(12, kit.NewWord("Name", kit.Body), kit.Grow(f.name)), f.remark, f.problem,
+		kit.Row(8, f.save, f.replace, f.cancel, f.save.Reason())), 12, 16, 12, 16))
 	f.Hide()
 	return f
 }
 
 // open shows the form for a connection, or for new ones if that is the zero value.
 func (f *form) open(c task.Connection) {
-	f.editing, f.Hidden, f.replace.Hidden = c.Name, false, true
+	f.editing, f.Hidden, f.replace.Hidden, f.title.Hidden = c.Name, false, true, c.Name != ""
 	f.save.Text, f.remark.Text = "Add", "The values under env and headers go to the system keychain and nowhere else. No server is started until you test it, or an agent looks for a tool."
 	if f.name.SetText(c.Name); c.Name != "" {
 		f.config.SetText(c.Config(nil))
@@ -71,9 +73,7 @@ func (f *form) close() {
 	f.saving.Cancel()
 	f.save.SetDisabled("")
 	f.config.SetText("")
-	if c := kit.CanvasOf(f.name); c != nil {
-		c.Unfocus()
-	}
+	f.page.Enter()
 	f.Hidden = true
 	f.toggled()
 }

@@ -6,24 +6,24 @@ import (
 	"context"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"drover/app/kit"
 	"drover/app/session"
+	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
 // Page is the Connections page.
 type Page struct {
-	widget.BaseWidget
+	kit.Stage
 	session *session.Session
 	loading session.Latest
 	inView  bool
 
 	add     *kit.Button
 	form    *form
-	problem *kit.Paragraph
+	vacancy *kit.Vacancy
 	// cards are by id, so a connection that was replaced starts afresh.
 	cards map[string]*card
 	list  *fyne.Container
@@ -31,22 +31,16 @@ type Page struct {
 
 // New returns a page that reads nothing until it is in view.
 func New(s *session.Session) *Page {
-	p := &Page{session: s, problem: kit.Problem(), list: kit.Column(8)}
-	p.ExtendBaseWidget(p)
+	p := &Page{session: s, vacancy: kit.NewVacancy(theme.IconPlug, "Reading the connections…"), list: kit.Column(8)}
 	p.form = newForm(p, p.arrange)
 	p.add = kit.NewButton("Add servers", kit.Primary, func() {
 		p.form.open(task.Connection{})
 		p.form.config.Focus()
 	})
+	p.Extend(p, kit.Overview("Connections", "MCP servers give agents more tools. An agent finds them on demand in the projects that you tick, and a call needs your leave.",
+		p.add, p.vacancy.Container, p.form.Container, p.list))
 	s.OnProjects(p.load)
 	return p
-}
-
-// CreateRenderer implements fyne.Widget.
-func (p *Page) CreateRenderer() fyne.WidgetRenderer {
-	header := kit.Header("Connections", "MCP servers give agents more tools. An agent finds them on demand in the projects that you tick, and a call needs your leave.")
-	return widget.NewSimpleRenderer(kit.Page(900, kit.Column(12,
-		kit.Pad(kit.Row(16, kit.Grow(header), p.add), 0, 0, 4, 0), p.problem, p.form.Container, p.list)))
 }
 
 // SetInView tells the page whether it is the one on screen.
@@ -60,7 +54,10 @@ func (p *Page) load() {
 		return
 	}
 	session.Call(p.session, &p.loading, listConnections, func(all []task.Connection, err error) {
-		if p.say(p.problem, err); err == nil {
+		if p.vacancy.Hidden = true; err != nil {
+			p.vacancy.Fail(err, p.load)
+			p.Refresh()
+		} else {
 			p.show(all)
 		}
 	})
@@ -97,8 +94,6 @@ func (p *Page) arrange() {
 
 // say shows an error in its place, or clears that place.
 func (p *Page) say(place *kit.Paragraph, err error) {
-	if place.Say(""); err != nil {
-		place.Say(err.Error())
-	}
+	place.Report(err)
 	p.Refresh()
 }

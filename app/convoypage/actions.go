@@ -79,7 +79,7 @@ func (r *results) updateActions() {
 			a.release.Text, a.canaryText.Text = "Approve and release the rest", "The canary, "+r.nameOf(canary)+", is done. Look at its diff before the other tasks start."
 		}
 	}
-	a.ready.Text, a.ready.Hidden, a.count.Text = "Choose the ready", chosen == 0 && c.Progress.Ready == 0, ""
+	a.ready.Text, a.ready.Hidden, a.count.Text = "Choose the ready tasks", chosen == 0 && c.Progress.Ready == 0, ""
 	a.merge.Text, a.retry.Text = "Merge", fmt.Sprintf("Retry %d failed", c.Progress.Failed)
 	if chosen > 0 {
 		a.ready.Text, a.count.Text, a.merge.Text = "Choose none", fmt.Sprint(chosen, " chosen"), fmt.Sprint("Merge ", chosen)

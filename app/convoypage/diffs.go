@@ -44,7 +44,7 @@ type pane struct {
 
 func newDiffs(r *results) *diffs {
 	d := &diffs{results: r, title: kit.NewLabel("", kit.Title), panes: [2]*pane{newPane(r), newPane(r)}}
-	d.screen = frame(kit.Row(16, d.title, r.backButton("Back to the results")), kit.Grow(sideBySide(d.panes[0].card.Container, d.panes[1].card.Container)))
+	d.screen = frame(kit.Row(16, d.title, r.backButton("Back to the results")), kit.Grow(kit.SideBySide(d.panes[0].card.Container, d.panes[1].card.Container)))
 	return d
 }
 
@@ -54,7 +54,7 @@ func newPane(r *results) *pane {
 	p.picker.Search = "Find a task"
 	decide := func(step api.Step, tasks func() []task.ID) func() {
 		return func() {
-			r.show(r.screen)
+			r.Present(r.screen)
 			r.take(step, r.choice(tasks()))
 		}
 	}
@@ -71,7 +71,7 @@ func (d *diffs) open(ids ...task.ID) {
 	if len(ids) > 1 {
 		d.title.Text, d.panes[0].accept.Kind = "Compare two diffs", kit.Plain
 	}
-	d.results.show(d.screen)
+	d.results.Present(d.screen)
 	for i, id := range ids {
 		d.panes[i].show(id)
 	}
@@ -154,7 +154,7 @@ func patchRows(patch string) (rows []textview.Row) {
 				text = text[2:half]
 			}
 			inHunk, row.Background, row.Pad, row.Indent, style.Bold = false, theme.Raised, 4, 8, true
-		case strings.HasPrefix(text, "@@"):
+		case strings.HasPrefix(text, "@@"), inHunk && strings.HasPrefix(text, `\`):
 			inHunk, style.Color = true, theme.Dim
 		case inHunk && text != "":
 			row.Gutter = []textview.Span{{Text: text[:1] + " ", Style: style}}
@@ -171,23 +171,4 @@ func patchRows(patch string) (rows []textview.Row) {
 		rows = append(rows, row.Chunks()...)
 	}
 	return rows
-}
-
-// sideBySide shares the whole of its room between those of its objects that are visible.
-func sideBySide(objects ...fyne.CanvasObject) *fyne.Container {
-	return &fyne.Container{Layout: halves{}, Objects: objects}
-}
-
-type halves struct{}
-
-func (halves) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
-
-func (halves) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	const gap = 12
-	width := size.Width
-	if objects[1].Visible() {
-		width = (width - gap) / 2
-	}
-	kit.Place(objects[0], 0, 0, width, size.Height)
-	kit.Place(objects[1], width+gap, 0, width, size.Height)
 }

@@ -65,18 +65,15 @@ func newForm(p *Page) *form {
 	for _, n := range []int{1, 2, 4, 8, 16, 32} {
 		f.limit.Options = append(f.limit.Options, kit.Option{Value: strconv.Itoa(n), Label: "At most " + strconv.Itoa(n)})
 	}
-	setting := func(name string, control ...fyne.CanvasObject) fyne.CanvasObject {
-		return kit.Row(12, append([]fyne.CanvasObject{kit.Width(112, kit.NewLabel(name, kit.Body))}, control...)...)
-	}
 	agents := kit.Row(8, kit.NewLabel("Agents", kit.Subtitle), kit.NewButton("Add an agent or a model to race", kit.Link, f.addAgent))
-	body := kit.Page(860, kit.Column(12,
+	body := kit.Column(12,
 		kit.Header("New convoy", "Each project and agent gets a task in a worktree of its own. Several agents on one project make a race."),
 		f.prompt, f.templates.Line, f.repos.card, kit.NewCard(kit.Column(6, agents, f.agentRows)).Container,
 		kit.NewCard(kit.Column(8,
-			setting("Start from", kit.Grow(f.base)), setting("Extra check", kit.Grow(f.command)),
-			setting("Tasks at once", f.limit), setting("Canary", kit.Grow(f.canary)))).Container))
+			kit.Labelled("Start from", kit.NameWidth, f.base), kit.Labelled("Extra check", kit.NameWidth, f.command),
+			kit.Choice("Tasks at once", f.limit, ""), kit.Labelled("Canary", kit.NameWidth, f.canary))).Container)
 	foot := kit.Column(6, f.problem, kit.Row(8, p.backButton("All convoys"), kit.FlushRight(f.next.Reason()), f.next))
-	f.screen = kit.Column(0, kit.Grow(body), kit.NewLine(), kit.Pad(kit.Centered(860, foot), 10, 24, 10, 24))
+	f.screen = kit.Form(body, foot)
 	f.addAgent()
 	s.OnAgents(f.update)
 	s.OnProjects(f.repos.list)
@@ -97,12 +94,8 @@ func (f *form) addAgent() {
 		picker = agentpicker.New(f.session)
 		picker.OnChanged = f.update
 	}
-	for _, agent := range f.session.Agents() {
-		taken := slices.ContainsFunc(f.pickers, func(p *agentpicker.Picker) bool { return p.Options().Agent == agent.ID })
-		if len(f.pickers) > 0 && !taken && agent.Status == task.AgentAvailable && !agent.Scripted {
-			picker.Use(agent.ID)
-			break
-		}
+	if rival := agentpicker.Rival(f.session, f.pickers); len(f.pickers) > 0 && rival != "" {
+		picker.Use(rival)
 	}
 	f.pickers = append(f.pickers, picker)
 	f.listAgents()
@@ -114,6 +107,7 @@ func (f *form) listAgents() {
 		remove := kit.NewIconButton(theme.IconCross, "Take this agent out", kit.Quiet, func() {
 			f.pickers, f.spare = slices.Delete(f.pickers, i, i+1), append(f.spare, picker)
 			f.listAgents()
+			kit.HandFocus(f.pickers[0].Agent)
 		})
 		remove.Hidden = len(f.pickers) == 1
 		f.agentRows.Objects = append(f.agentRows.Objects, kit.Row(8, kit.Grow(kit.Flow(6, picker.Chips()...)), remove), picker.Notes)
@@ -172,7 +166,7 @@ func (f *form) check() {
 	}, func(found api.Preflight, err error) {
 		if err != nil {
 			f.problem.Say(err.Error())
-		} else if f.stage.Objects[0] == f.screen {
+		} else if f.Screen() == f.screen {
 			f.review.open(found)
 		}
 		f.update()

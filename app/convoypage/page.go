@@ -6,12 +6,10 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"drover/app/host"
 	"drover/app/kit"
 	"drover/app/session"
-	"drover/app/taskpane/words"
 	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -22,15 +20,15 @@ const listed = 100
 
 // Page is the Convoys page. It shows one of its screens at a time.
 type Page struct {
-	widget.BaseWidget
+	kit.Stage
 	session *session.Session
 	host    host.Host
 	inView  bool
-	stage   *fyne.Container
 
 	index   fyne.CanvasObject
-	cards   *fyne.Container
-	note    *kit.Paragraph
+	rows    *fyne.Container
+	cards   map[task.ConvoyID]*card
+	vacancy *kit.Vacancy
 	listing reloader
 
 	form    *form
@@ -39,12 +37,11 @@ type Page struct {
 
 // New returns the page.
 func New(s *session.Session, h host.Host) *Page {
-	p := &Page{session: s, host: h, cards: kit.Column(8), note: kit.NewParagraph("Reading the convoys…", kit.Body)}
-	header := kit.Header("Convoys", "One prompt to many projects, or a race between agents on one.")
-	p.index = kit.Page(960, kit.Column(12, kit.Row(16, kit.Grow(header), kit.NewButton("New convoy", kit.Primary, p.Compose)), p.note, p.cards))
-	p.stage = kit.Stack(p.index)
+	p := &Page{session: s, host: h, rows: kit.Column(8), vacancy: kit.NewVacancy(theme.IconConvoy, "Reading the convoys…")}
+	p.index = kit.Overview("Convoys", "One prompt to many projects, or a race between agents on one.",
+		kit.NewButton("New convoy", kit.Primary, p.Compose), p.vacancy.Container, p.rows)
+	p.Extend(p, p.index)
 	p.results = newResults(p)
-	p.ExtendBaseWidget(p)
 	s.OnConnected(p.load)
 	s.OnStatus(func() {
 		if p.showing(p.index) {
@@ -53,9 +50,6 @@ func New(s *session.Session, h host.Host) *Page {
 	})
 	return p
 }
-
-// CreateRenderer implements fyne.Widget.
-func (p *Page) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(p.stage) }
 
 // SetInView tells the page whether it is the one on screen. It follows the engine only then.
 func (p *Page) SetInView(inView bool) {
@@ -68,13 +62,13 @@ func (p *Page) Compose() {
 	if p.form == nil {
 		p.form = newForm(p)
 	}
-	p.show(p.form.screen)
+	p.Present(p.form.screen)
 	p.form.open()
 }
 
 // Open shows a convoy's results.
 func (p *Page) Open(id task.ConvoyID) {
-	p.show(p.results.screen)
+	p.Present(p.results.screen)
 	p.results.open(id)
 }
 
@@ -90,17 +84,28 @@ func (p *Page) Send() {
 	}
 }
 
+// Step moves the keyboard through the table of results, and reports whether the key was for that.
+func (p *Page) Step(key fyne.KeyName) bool {
+	const pageRows = 8
+	by := map[fyne.KeyName]int{fyne.KeyDown: 1, fyne.KeyUp: -1, fyne.KeyPageDown: pageRows, fyne.KeyPageUp: -pageRows}[key]
+	if by == 0 || !p.showing(p.results.screen) {
+		return false
+	}
+	p.results.step(by)
+	return true
+}
+
 // Back goes up one screen, and reports whether there was one.
 func (p *Page) Back() bool {
 	switch {
 	case p.showing(p.index):
 		return false
 	case p.showing(p.results.diffs.screen):
-		p.show(p.results.screen)
+		p.Present(p.results.screen)
 	case p.form != nil && p.showing(p.form.review.screen):
 		p.Compose()
 	default:
-		p.show(p.index)
+		p.Present(p.index)
 		p.list()
 	}
 	return true
@@ -111,15 +116,7 @@ func (p *Page) backButton(text string) *kit.Button {
 }
 
 func (p *Page) showing(screen fyne.CanvasObject) bool {
-	return p.inView && p.stage.Objects[0] == screen
-}
-
-func (p *Page) show(screen fyne.CanvasObject) {
-	if c := kit.CanvasOf(p); c != nil {
-		c.Unfocus()
-	}
-	p.stage.Objects[0] = screen
-	p.stage.Refresh()
+	return p.inView && p.Screen() == screen
 }
 
 func (p *Page) load() {
@@ -135,51 +132,24 @@ func (p *Page) list() {
 	reload(p.session, &p.listing, func(ctx context.Context, c *api.Client) ([]api.Convoy, error) {
 		return c.Convoys(ctx, listed)
 	}, func(convoys []api.Convoy, err error) {
-		switch p.note.Say(""); {
+		switch p.vacancy.Hidden = true; {
 		case err != nil:
-			p.note.Say(err.Error())
+			p.vacancy.Fail(err, p.list)
 		case len(convoys) == 0:
-			p.note.Say("There is no convoy yet. Start one to make the same change in many repositories, or to see which agent does a task best.")
+			p.vacancy.Say("There is no convoy yet.", "Make the same change in many repositories, or see which agent does a task best.", "Start the first", p.Compose)
 		}
-		p.cards.Objects = nil
+		known := p.cards
+		p.cards, p.rows.Objects = map[task.ConvoyID]*card{}, nil
 		for _, convoy := range convoys {
-			p.cards.Objects = append(p.cards.Objects, p.card(convoy))
+			c := known[convoy.ID]
+			if c == nil {
+				c = newCard(func() { p.Open(convoy.ID) })
+			}
+			c.show(convoy, p.session.Now())
+			p.cards[convoy.ID], p.rows.Objects = c, append(p.rows.Objects, c.Container)
 		}
 		p.index.Refresh()
 	})
-}
-
-func (p *Page) card(c api.Convoy) fyne.CanvasObject {
-	mark, word := standing(c)
-	facts := []string{kind(c), c.Progress.String(), words.Moment(c.Created, p.session.Now())}
-	return kit.NewCard(kit.Row(12,
-		kit.Grow(kit.Column(2, kit.NewLabel(c.Title, kit.Strong), kit.NewLabel(strings.Join(facts, " · "), kit.Secondary))),
-		kit.NewStatus(mark, word), kit.NewButton("Open", kit.Plain, func() { p.Open(c.ID) }))).Container
-}
-
-func kind(c api.Convoy) string {
-	if c.Race {
-		return "Race of " + task.Count(len(c.Members), "agent")
-	}
-	return "Convoy of " + task.Count(len(c.Members), "task")
-}
-
-var markCaution = kit.Mark{Icon: theme.IconAlert, Color: theme.Warning}
-
-func standing(c api.Convoy) (kit.Mark, string) {
-	switch p := c.Progress; {
-	case p.Working > 0:
-		return kit.MarkWorking, "Working"
-	case c.Held() && p.Queued > 0 && p.Finished() > 0:
-		return markCaution, "Canary to approve"
-	case p.Queued > 0:
-		return kit.MarkIdle, "Queued"
-	case p.Failed > 0:
-		return markCaution, "Needs attention"
-	case p.Ready > 0:
-		return kit.MarkOK, "Ready for review"
-	}
-	return kit.StateMark(task.Merged), "Done"
 }
 
 // reloader lets a read finish before the next begins, so that a busy convoy cannot starve its screen.
@@ -204,7 +174,7 @@ func reload[T any](s *session.Session, r *reloader, read func(context.Context, *
 
 // frame lays out a screen that scrolls only in its growing part.
 func frame(parts ...fyne.CanvasObject) *fyne.Container {
-	return kit.Pad(kit.Centered(1400, kit.Column(10, parts...)), 16, 24, 16, 24)
+	return kit.Pad(kit.Centered(kit.ListWidth, kit.Column(10, parts...)), 16, 24, 16, 24)
 }
 
 // draftField returns a field whose text survives a restart.

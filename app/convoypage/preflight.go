@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 
 	"drover/app/kit"
 	"drover/app/session"
@@ -38,7 +37,7 @@ func newPreflight(f *form) *preflight {
 	p.screen = frame(
 		kit.Header("Preflight", "The run uses these commits and executables, even if a branch moves or a setting changes in the meantime."),
 		kit.NewCard(p.facts).Container,
-		kit.Grow(kit.Column(0, plannedRow(kit.NewLabel("Project", kit.Heading), kit.Heading, "Agent", "Base", kit.NewLabel("State", kit.Heading)), kit.Grow(container.NewVScroll(p.rows)))),
+		kit.Grow(kit.Column(0, plannedRow(kit.NewLabel("Project", kit.Heading), kit.Heading, "Agent", "Base", kit.NewLabel("State", kit.Heading)), kit.Grow(kit.Scroll(p.rows)))),
 		p.problem, kit.Row(8, f.backButton("Back"), again, kit.FlushRight(p.start.Reason()), p.start))
 	return p
 }
@@ -58,7 +57,7 @@ func (p *preflight) open(found api.Preflight) {
 	for _, t := range found.Tasks {
 		mark, base, state := kit.MarkOK, fmt.Sprintf("%.7s %s", t.Base.Commit, t.Base.Name), "Clean."
 		if len(t.Notes) > 0 {
-			mark, state = markCaution, strings.Join(t.Notes, " ")
+			mark, state = kit.MarkCaution, strings.Join(t.Notes, " ")
 		}
 		if len(t.Checks) > 0 {
 			state += " Checked by " + strings.Join(t.Checks, " · ")
@@ -89,7 +88,7 @@ func (p *preflight) open(found api.Preflight) {
 		fact("Canary", filepath.Base(first.Repo)+" runs first, and the rest wait for your approval")
 	}
 	p.say("")
-	f.show(p.screen)
+	f.Present(p.screen)
 }
 
 func (p *preflight) say(problem string) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 
 	"drover/app/kit"
 	"drover/app/session"
@@ -32,12 +31,12 @@ type repos struct {
 	groups          []task.ProjectGroup
 	finding         session.Latest
 
-	card, rows, room *fyne.Container
-	count            *kit.Label
-	group            *kit.Picker
-	folder, name     *kit.Field
-	forget           *kit.Button
-	problem          *kit.Paragraph
+	card, rows, room, grouping *fyne.Container
+	count                      *kit.Label
+	group                      *kit.Picker
+	folder, name               *kit.Field
+	forget                     *kit.Button
+	problem                    *kit.Paragraph
 }
 
 func newRepos(p *Page, changed func()) *repos {
@@ -51,12 +50,13 @@ func newRepos(p *Page, changed func()) *repos {
 	r.folder.OnSubmitted, r.name.OnSubmitted = r.addUnder, func(string) { r.saveGroup() }
 	browse := kit.NewButton("Add every repository under a folder…", kit.Plain, r.browse)
 	browse.Icon = theme.IconFolder
+	r.grouping = kit.Row(8, r.group, r.forget, kit.Grow(r.name), kit.NewButton("Save as a group", kit.Plain, r.saveGroup))
 	r.card = kit.NewCard(kit.Column(8,
 		kit.Row(8, kit.NewWord("Projects", kit.Subtitle), r.count,
 			kit.NewButton("All", kit.Link, func() { r.choose(r.offered) }), kit.NewButton("None", kit.Link, func() { r.choose(nil) })),
-		kit.Stack(r.room, container.NewVScroll(r.rows)),
+		kit.Stack(r.room, kit.Scroll(r.rows)),
 		kit.Row(8, browse, kit.Grow(r.folder)),
-		kit.Row(8, r.group, r.forget, kit.Grow(r.name), kit.NewButton("Save as a group", kit.Plain, r.saveGroup)), r.problem)).Container
+		r.grouping, r.problem)).Container
 	return r
 }
 
@@ -96,14 +96,13 @@ func (r *repos) noteChoice() {
 		r.count.Text = "None yet. Add a repository, or a folder that holds several."
 	}
 	r.group.Hidden, r.forget.Hidden = len(r.groups) == 0, r.group.Value() == ""
+	r.grouping.Hidden = len(r.groups) == 0 && len(r.chosen) == 0
 	r.changed()
 }
 
 // done shows the error of a call, if any, and reports whether there was none.
 func (r *repos) done(err error) bool {
-	if r.problem.Say(""); err != nil {
-		r.problem.Say(err.Error())
-	}
+	r.problem.Report(err)
 	r.noteChoice()
 	return err == nil
 }

@@ -20,15 +20,18 @@ type results struct {
 	screen fyne.CanvasObject
 	diffs  *diffs
 
-	id              task.ConvoyID
-	convoy          api.ConvoyDetail
-	loading         reloader
-	unread          bool
-	acting          session.Latest
-	chosen          map[task.ID]bool
-	said            map[task.ID]remark
-	lines           []line
-	table           *kit.List[*row]
+	id      task.ConvoyID
+	convoy  api.ConvoyDetail
+	loading reloader
+	unread  bool
+	acting  session.Latest
+	chosen  map[task.ID]bool
+	said    map[task.ID]remark
+	lines   []line
+	table   *kit.List[*row]
+	rows    []*row
+	// cursor is the line that the arrows last reached, or -1.
+	cursor          int
 	title, progress *kit.Label
 	meter           *kit.Meter
 	nameHeading     *kit.Label
@@ -67,6 +70,7 @@ func (r *results) inView() bool { return r.showing(r.screen) || r.showing(r.diff
 func (r *results) open(id task.ConvoyID) {
 	r.loading.Cancel()
 	r.id, r.convoy, r.chosen, r.said = id, api.ConvoyDetail{}, map[task.ID]bool{}, map[task.ID]remark{}
+	r.cursor = -1
 	r.prompt.SetText(r.session.Draft(r.draftKey()))
 	r.tell("", "", nil)
 	// What is known shows at once, and edits by hand follow.
@@ -151,7 +155,7 @@ func (r *results) update() {
 			facts = append(facts, fmt.Sprint("at most ", c.Limit, " at once"))
 		}
 		r.title.Text, r.progress.Text = c.Title, strings.Join(facts, " · ")
-		r.meter.Share = float32(c.Progress.Finished()) / float32(len(c.Members))
+		showProgress(r.meter, c.Convoy)
 	}
 	if r.nameHeading.Text = "Project"; c.Race {
 		r.nameHeading.Text = "Agent"

@@ -66,10 +66,12 @@ func arrange(c api.ConvoyDetail) (lines []line) {
 // row draws a line.
 type row struct {
 	widget.BaseWidget
+	line                        int
 	content, figures            *fyne.Container
 	fill                        *kit.Box
 	box                         *kit.Check
-	name, note                  *kit.Label
+	name                        *kit.Label
+	note                        *kit.Paragraph
 	verdict                     *kit.Status
 	checks, changes, time, cost *kit.Label
 	diff, open                  *kit.Button
@@ -91,10 +93,11 @@ func (r *results) headings() fyne.CanvasObject {
 func newRow() *row {
 	figure := func() *kit.Label { return kit.NewLabel("", kit.Secondary.In(theme.Text)) }
 	w := &row{
-		fill: kit.NewBox(theme.Clear, theme.Clear, 0), box: kit.NewCheck("", nil), name: kit.NewLabel("", kit.Body), note: kit.NewLabel("", kit.Secondary),
+		fill: kit.NewBox(theme.Clear, theme.Clear, 0), box: kit.NewCheck("", nil), name: kit.NewLabel("", kit.Body), note: kit.NewParagraph("", kit.Secondary),
 		verdict: kit.NewStatus(kit.MarkIdle, ""), checks: figure(), changes: figure(), time: figure(), cost: figure(),
 		diff: kit.NewButton("", kit.Link, nil), open: kit.NewButton("Open", kit.Link, nil),
 	}
+	w.note.MaxLines = 2
 	w.figures = columns(w.verdict, w.checks, w.changes, w.time, w.cost)
 	top := cells(w.box, w.name, w.figures, kit.Row(0, kit.Grow(), w.diff, w.open))
 	w.content = kit.Stack(w.fill, kit.Column(0, kit.Pad(top, 3, 0, 0, 0), kit.Pad(w.note, 0, 8, 0, 16+theme.Scale(20)), kit.Grow(), kit.NewLine()))
@@ -107,12 +110,42 @@ func (w *row) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRend
 
 func (r *results) makeTable() {
 	r.table = kit.NewList[*row]()
-	r.table.Length, r.table.Create, r.table.Update = func() int { return len(r.lines) }, newRow, r.fill
+	r.table.Length, r.table.Update = func() int { return len(r.lines) }, r.fill
+	r.table.Create = func() *row {
+		r.rows = append(r.rows, newRow())
+		return r.rows[len(r.rows)-1]
+	}
 	r.table.Height = func(i int) float32 {
-		if note, _ := r.noteOn(r.lines[i]); note != "" {
-			return theme.Size(theme.SizeControl) + theme.Scale(28)
+		const margins = 60
+		height := theme.Size(theme.SizeControl)
+		switch note, _ := r.noteOn(r.lines[i]); {
+		case note == "":
+			return height + 7
+		case kit.Secondary.Measure(task.OneLine(note, 300)).Width < r.table.Size().Width-margins && !strings.Contains(note, "\n"):
+			return height + theme.Scale(30)
 		}
-		return theme.Size(theme.SizeControl) + 7
+		return height + theme.Scale(48)
+	}
+}
+
+// step gives another line the keyboard. Tab reaches only the rows that are in view.
+func (r *results) step(by int) {
+	for _, w := range r.rows {
+		if w.Visible() && (w.box.Focused || w.diff.Focused || w.open.Focused) {
+			r.cursor = w.line
+		}
+	}
+	r.cursor = max(0, min(r.cursor+by, len(r.lines)-1))
+	r.Enter()
+	r.table.Reveal(r.cursor)
+	for _, w := range r.rows {
+		switch {
+		case !w.Visible() || w.line != r.cursor:
+		case w.box.Visible():
+			kit.Focus(w.box)
+		case w.open.Visible():
+			kit.Focus(w.open)
+		}
 	}
 }
 
@@ -180,6 +213,7 @@ func describeChanges(stat task.Stat) string {
 
 func (r *results) fill(i int, w *row) {
 	l := r.lines[i]
+	w.line = i
 	open := slices.DeleteFunc(slices.Clone(l.results), func(result *api.Result) bool { return result.Task.State.Closed() })
 	w.box.Hidden, w.box.Checked = len(open) == 0, !slices.ContainsFunc(open, func(result *api.Result) bool { return !r.chosen[result.Task.ID] })
 	w.box.OnTapped = func() {

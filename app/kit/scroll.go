@@ -55,3 +55,33 @@ func revealIn(scroll *container.Scroll, object fyne.CanvasObject) {
 		scroll.ScrollToOffset(scroll.Offset.AddXY(0, min(top-margin, max(0, below+margin))))
 	}
 }
+
+// Reveal scrolls an object into view, or its top if it is too tall.
+func Reveal(object fyne.CanvasObject) {
+	lastRevealed = nil
+	reveal(object)
+}
+
+// ScrollByKey moves the widest area on screen, if the key is one for that.
+func ScrollByKey(key fyne.KeyName) {
+	const line, overlap = 48, 64
+	var widest *container.Scroll
+	for _, p := range scrolls {
+		scroll := p.Value()
+		// Fyne puts an object that is not on screen at the origin, where no area is.
+		if scroll == nil || fyne.CurrentApp().Driver().AbsolutePositionForObject(scroll).X <= 0 {
+			continue
+		}
+		if widest == nil || scroll.Size().Width > widest.Size().Width {
+			widest = scroll
+		}
+	}
+	if widest == nil {
+		return
+	}
+	page, all := widest.Size().Height-overlap, widest.Content.Size().Height
+	by := map[fyne.KeyName]float32{
+		fyne.KeyDown: line, fyne.KeyUp: -line, fyne.KeyPageDown: page, fyne.KeyPageUp: -page, fyne.KeyEnd: all, fyne.KeyHome: -all,
+	}[key]
+	widest.ScrollToOffset(widest.Offset.AddXY(0, by))
+}

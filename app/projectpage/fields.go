@@ -33,7 +33,7 @@ func (p *Page) row(f *field, control fyne.CanvasObject) fyne.CanvasObject {
 	if picker, ok := control.(*kit.Picker); ok {
 		return kit.Setting(f.name, kit.Width(180, picker), f.note)
 	}
-	return kit.Column(4, kit.NewLabel(f.name, kit.Strong), control, f.note)
+	return kit.Labelled(f.name, kit.NameWidth, kit.Column(4, control, f.note))
 }
 
 func (p *Page) box(name, example, remark string, rows int, at func(*task.ProjectSettings) *string) fyne.CanvasObject {
@@ -49,7 +49,7 @@ func (p *Page) list(name, example, remark string, at func(*task.ProjectSettings)
 		name: name, remark: remark,
 		get: func(s task.ProjectSettings) string { return strings.Join(*at(&s), "\n") },
 		set: func(s *task.ProjectSettings, text string) { *at(s) = strings.Split(text, "\n") },
-	}, example, 3)
+	}, example, 2)
 }
 
 func (p *Page) textRow(f *field, example string, rows int) fyne.CanvasObject {
@@ -129,7 +129,7 @@ func (p *Page) checkRows() []fyne.CanvasObject {
 		limits = append(limits, kit.Option{Value: number(minutes * 60), Label: task.Count(minutes, "minute")})
 	}
 	return []fyne.CanvasObject{
-		p.list("Check commands", "Such as make test", "One a line. Drover runs them after each valid turn, and a task is ready only if all pass.",
+		p.list("Commands", "Such as make test", "One a line. Drover runs them after each valid turn, and a task is ready only if all pass.",
 			func(s *task.ProjectSettings) *[]string { return &s.Checks }),
 		p.choice(&field{
 			name: "On a failure", remark: "Each time back is a turn, and uses tokens.",
@@ -141,7 +141,7 @@ func (p *Page) checkRows() []fyne.CanvasObject {
 			get: func(s task.ProjectSettings) string { return number(s.TimeoutSeconds) },
 			set: func(s *task.ProjectSettings, value string) { s.TimeoutSeconds, _ = strconv.ParseFloat(value, 64) },
 		}, kit.NewPicker("", nil), limits...),
-		p.list("Hosts for the agent's browser", "Such as cdn.example.com", "One a line. Otherwise the browser that gathers evidence reaches only this machine.",
+		p.list("Browser hosts", "Such as cdn.example.com", "One a line. The agent's browser, which gathers evidence, reaches only these and this machine.",
 			func(s *task.ProjectSettings) *[]string { return &s.BrowserHosts }),
 	}
 }

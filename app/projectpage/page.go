@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"drover/app/connectionspage"
 	"drover/app/host"
@@ -20,7 +19,7 @@ import (
 
 // Page is the settings of a project.
 type Page struct {
-	widget.BaseWidget
+	kit.Stage
 	session *session.Session
 	host    host.Host
 
@@ -47,27 +46,18 @@ func New(s *session.Session, h host.Host) *Page {
 		session: s, host: h, title: kit.NewLabel("", kit.Title), path: kit.NewLabel("", kit.Secondary), problem: kit.Problem(),
 		warnings: kit.NewParagraph("", kit.Secondary.In(theme.Warning)), questions: NewQuestions(s, h),
 	}
-	p.ExtendBaseWidget(p)
 	p.save, p.revert = kit.NewButton("Save", kit.Primary, p.Save), kit.NewButton("Undo changes", kit.Link, p.forgetEdits)
 	p.questions.OnLoaded, p.decisions = p.show, newDecisions(p.questions.decide)
 	p.connections = connectionspage.NewChoices(s, p.Refresh)
 	p.bar = kit.Column(0, kit.Row(8, kit.Grow(p.title), kit.FlushRight(p.save.Reason()), p.revert, p.save), p.path)
 	p.content = kit.Column(20, p.questions.Container, p.warnings,
-		section("Checks", p.checkRows()...), section("Worktrees", p.worktreeRows()...), section("Sandbox", p.sandboxRows()...), section("New tasks", p.taskRows()...), p.decisions.Container)
-	p.content.Add(section("MCP connections", p.connections.Container))
+		kit.Section("Checks", p.checkRows()...), kit.Section("Worktrees", p.worktreeRows()...), kit.Section("Sandbox", p.sandboxRows()...), kit.Section("New tasks", p.taskRows()...), p.decisions.Container)
+	p.content.Add(kit.Section("MCP connections", p.connections.Container))
 	p.content.Hide()
+	// The bar stays put, so that Save and its refusal are always in sight.
+	head := kit.Pad(kit.Centered(kit.FormWidth, kit.Column(8, p.bar, p.problem)), 16, 24, 12, 24)
+	p.Extend(p, kit.Column(0, head, kit.NewLine(), kit.Grow(kit.Page(kit.FormWidth, p.content))))
 	return p
-}
-
-func section(title string, rows ...fyne.CanvasObject) *fyne.Container {
-	return kit.Column(8, kit.NewLabel(title, kit.Heading), kit.NewCard(kit.Column(12, rows...)).Container)
-}
-
-// CreateRenderer implements fyne.Widget. The bar stays put, so that Save and its refusal are always in sight.
-func (p *Page) CreateRenderer() fyne.WidgetRenderer {
-	const width = 720
-	return widget.NewSimpleRenderer(kit.Column(0,
-		kit.Pad(kit.Centered(width, kit.Column(8, p.bar, p.problem)), 16, 24, 12, 24), kit.NewLine(), kit.Grow(kit.Page(width, p.content))))
 }
 
 // Open shows a project, and reads it anew.
@@ -117,7 +107,7 @@ func (p *Page) forgetEdits() {
 
 func (p *Page) show(project api.ProjectDetail) {
 	p.project, p.showing, p.content.Hidden = project, true, false
-	p.title.Text, p.path.Text = project.Name, p.host.Short(project.Path)
+	p.title.Text, p.path.Text = project.Name, "Project settings · "+p.host.Short(project.Path)
 	for _, f := range p.fields {
 		text, edited := p.edited(f)
 		if !edited {
@@ -168,8 +158,7 @@ func (p *Page) Save() {
 	session.Call(p.session, &p.saving, func(ctx context.Context, c *api.Client) (api.ProjectDetail, error) {
 		return c.SetProjectSettings(ctx, id, settings)
 	}, func(saved api.ProjectDetail, err error) {
-		if p.problem.Say(""); err != nil {
-			p.problem.Say(err.Error())
+		if p.problem.Report(err); err != nil {
 			p.show(p.project)
 			return
 		}
@@ -181,37 +170,4 @@ func (p *Page) Save() {
 		p.questions.take(saved)
 	})
 	p.allow()
-}
-
-// decisions lists the repository's commands that have an answer, so that it can be changed.
-type decisions struct {
-	*fyne.Container
-	groups [2]struct {
-		*fyne.Container
-		list     *commandList
-		commands []task.Command
-	}
-}
-
-func newDecisions(decide func([]task.Command, bool)) *decisions {
-	d := &decisions{}
-	for i, words := range [][2]string{{"Approved", "Withdraw approval"}, {"Declined", "Approve after all"}} {
-		group := &d.groups[i]
-		group.list = newCommandList()
-		reverse := kit.NewButton(words[1], kit.Plain, func() { decide(group.commands, i == 1) })
-		group.Container = kit.Column(4, kit.Row(8, kit.Grow(kit.NewLabel(words[0], kit.Strong)), reverse), group.list)
-	}
-	d.Container = section("Commands in .drover.toml", d.groups[0].Container, d.groups[1].Container)
-	return d
-}
-
-func (d *decisions) show(project api.ProjectDetail) {
-	approved := project.Shared.Keeping(project.Effective.Commands()).Commands()
-	approved = slices.DeleteFunc(approved, func(c task.Command) bool { return slices.Contains(project.Settings.Commands(), c) })
-	for i, commands := range [][]task.Command{approved, project.Declined} {
-		group := &d.groups[i]
-		group.commands, group.Hidden = commands, len(commands) == 0
-		group.list.show(commands)
-	}
-	d.Hidden = len(approved)+len(project.Declined) == 0
 }

@@ -16,10 +16,10 @@ import (
 
 // Settings is the queue's part of the Settings page. Each choice is saved at once.
 type Settings struct {
-	*fyne.Container
-	// OnResized is called when the part may need another height.
-	OnResized func()
+	// The page places these three.
+	Limits, Exceptions, Awake *fyne.Container
 
+	refresh func()
 	session *session.Session
 	loading session.Latest
 	saving  int
@@ -30,59 +30,60 @@ type Settings struct {
 	agent, project, fallback                                       *kit.Picker
 	taskBudget, dayBudget                                          *Budget
 	awake                                                          *kit.Check
-	today, sleep, problem                                          *kit.Paragraph
+	today, takesOver, sleep                                        *kit.Paragraph
 }
 
-// NewSettings returns the part, which follows the engine.
-func NewSettings(s *session.Session) *Settings {
-	p := &Settings{session: s, OnResized: func() {}, today: remark(""), sleep: kit.NewParagraph("", kit.Secondary.In(theme.Warning)), problem: kit.Problem()}
-	saves := func(change func(*task.QueueSettings)) func(string) {
+// NewSettings returns the part, which follows the engine. refresh lays its page out again.
+func NewSettings(s *session.Session, refresh func()) *Settings {
+	p := &Settings{session: s, refresh: refresh, today: remark(""), takesOver: remark(""), sleep: kit.NewParagraph("", kit.Secondary.In(theme.Warning))}
+	limitProblem, exceptionProblem, awakeProblem := kit.Problem(), kit.Problem(), kit.Problem()
+	saves := func(problem *kit.Paragraph, change func(*task.QueueSettings)) func(string) {
 		return func(refusal string) {
-			if p.problem.Say(refusal); refusal == "" {
-				p.save(change)
+			if problem.Say(refusal); refusal == "" {
+				p.save(problem, change)
 			}
-			p.OnResized()
+			p.refresh()
 		}
 	}
-	count := func(none, format string, change func(*task.QueueSettings), presets ...float64) *amount {
-		return newAmount(none, func(n float64) string { return fmt.Sprintf(format, digits(n)) }, saves(change), presets...)
+	count := func(problem *kit.Paragraph, none, format string, change func(*task.QueueSettings), presets ...float64) *amount {
+		return newAmount(none, func(n float64) string { return fmt.Sprintf(format, digits(n)) }, saves(problem, change), presets...)
 	}
 	const atOnce, noLimit = "%s at once", "No limit"
-	p.perAgent = count(noLimit, atOnce, func(q *task.QueueSettings) { q.PerAgent = p.perAgent.whole() }, 1, 2, 3, 4)
-	p.perProject = count(noLimit, atOnce, func(q *task.QueueSettings) { q.PerProject = p.perProject.whole() }, 1, 2, 3, 4)
-	p.review = count(noLimit, "At most %s", func(q *task.QueueSettings) { q.ReviewLimit = p.review.whole() }, 3, 5, 10, 20)
-	p.memory = count("Do not check", "%s MB", func(q *task.QueueSettings) { q.MinFreeMemoryMB = p.memory.whole() }, 200, 500, 1000, 4000)
-	p.agentLimit = count("As every agent", atOnce, func(q *task.QueueSettings) {
+	p.perAgent = count(limitProblem, noLimit, atOnce, func(q *task.QueueSettings) { q.PerAgent = p.perAgent.whole() }, 1, 2, 3, 4)
+	p.perProject = count(limitProblem, noLimit, atOnce, func(q *task.QueueSettings) { q.PerProject = p.perProject.whole() }, 1, 2, 3, 4)
+	p.review = count(limitProblem, noLimit, "At most %s", func(q *task.QueueSettings) { q.ReviewLimit = p.review.whole() }, 3, 5, 10, 20)
+	p.memory = count(limitProblem, "Do not check", "%s MB", func(q *task.QueueSettings) { q.MinFreeMemoryMB = p.memory.whole() }, 200, 500, 1000, 4000)
+	p.agentLimit = count(exceptionProblem, "As every agent", atOnce, func(q *task.QueueSettings) {
 		q.AgentLimits = task.With(q.AgentLimits, p.agentID(), p.agentLimit.whole())
 	}, 1, 2, 3, 4)
-	p.projectLimit = count("As every project", atOnce, func(q *task.QueueSettings) {
+	p.projectLimit = count(exceptionProblem, "As every project", atOnce, func(q *task.QueueSettings) {
 		q.ProjectLimits = task.With(q.ProjectLimits, task.ProjectID(p.project.Value()), p.projectLimit.whole())
 	}, 1, 2, 3, 4)
-	p.taskBudget = NewBudget(saves(func(q *task.QueueSettings) { q.TaskBudget = p.taskBudget.Value() }))
-	p.dayBudget = NewBudget(saves(func(q *task.QueueSettings) { q.DayBudget = p.dayBudget.Value() }))
-	p.awake = kit.NewCheck("Keep the computer awake while agents run", func(on bool) { p.save(func(q *task.QueueSettings) { q.KeepAwake = on }) })
+	p.taskBudget = NewBudget(saves(limitProblem, func(q *task.QueueSettings) { q.TaskBudget = p.taskBudget.Value() }))
+	p.dayBudget = NewBudget(saves(limitProblem, func(q *task.QueueSettings) { q.DayBudget = p.dayBudget.Value() }))
+	p.awake = kit.NewCheck("Keep the computer awake while agents run", func(on bool) { p.save(awakeProblem, func(q *task.QueueSettings) { q.KeepAwake = on }) })
 	p.agent, p.project = kit.NewPicker("Agent", func(string) { p.show() }), kit.NewPicker("No project", func(string) { p.show() })
 	p.fallback = kit.NewPicker("Wait for the reset", func(value string) {
 		agent, account, _ := strings.Cut(value, "/")
-		p.save(func(q *task.QueueSettings) {
+		p.save(exceptionProblem, func(q *task.QueueSettings) {
 			q.Fallbacks = task.With(q.Fallbacks, p.agentID(), task.Login{Agent: task.AgentID(agent), Account: account})
 		})
 	})
 	p.project.Search = "Find a project"
 
 	wide := func(picker *kit.Picker) fyne.CanvasObject { return kit.Width(180, picker) }
-	p.Container = kit.Column(10,
-		kit.Setting("Every agent", wide(p.perAgent.Picker), remark("How many tasks each agent may run.")),
-		kit.Setting("Every project", wide(p.perProject.Picker), remark("How many tasks may run in each project.")),
-		kit.Setting("To review", wide(p.review.Picker), remark("New tasks wait while this many results do.")),
-		kit.Setting("Free memory", wide(p.memory.Picker), remark("With less, no second task starts.")),
+	p.Limits = kit.Column(10,
+		kit.Choice("Per agent", p.perAgent.Picker, "How many tasks each agent may run."),
+		kit.Choice("Per project", p.perProject.Picker, "How many tasks may run in each project."),
+		kit.Choice("Review limit", p.review.Picker, "New tasks wait while this many results are ready for review."),
+		kit.Choice("Free memory", p.memory.Picker, "With less than this free, no second task starts."),
 		kit.Setting("Task budget", p.taskBudget.Container, remark("Once spent, no further turn starts.")),
-		kit.Setting("Day budget", p.dayBudget.Container, p.today),
-		p.awake, p.sleep, kit.NewLine(),
-		kit.Setting("One project", kit.Row(8, wide(p.project), wide(p.projectLimit.Picker)), remark("")),
-		kit.Setting("One agent", kit.Row(8, wide(p.agent), wide(p.agentLimit.Picker)), remark("")),
-		kit.Setting("Its fallback", wide(p.fallback), remark("Takes over when that agent reaches a usage limit.")),
-		p.problem)
+		kit.Setting("Day budget", p.dayBudget.Container, p.today), limitProblem)
+	p.Exceptions = kit.Column(10,
+		kit.Setting("Project", kit.Row(8, wide(p.project), wide(p.projectLimit.Picker)), remark("Its own limit, in place of “Per project”.")),
+		kit.Setting("Agent", kit.Row(8, wide(p.agent), wide(p.agentLimit.Picker)), remark("Its own limit, in place of “Per agent”.")),
+		kit.Setting("Its fallback", wide(p.fallback), p.takesOver), exceptionProblem)
+	p.Awake = kit.Column(2, p.awake, p.sleep, awakeProblem)
 	s.OnAgents(p.show)
 	s.OnProjects(p.show)
 	p.show()
@@ -103,9 +104,9 @@ func (p *Settings) Load() {
 	})
 }
 
-func (p *Settings) save(change func(*task.QueueSettings)) {
+func (p *Settings) save(problem *kit.Paragraph, change func(*task.QueueSettings)) {
 	if p.queue.Order == nil {
-		p.problem.Say("Drover has not read these settings yet; try again in a moment.")
+		problem.Say("Drover has not read these settings yet; try again in a moment.")
 		p.show()
 		return
 	}
@@ -114,9 +115,7 @@ func (p *Settings) save(change func(*task.QueueSettings)) {
 	p.saving++
 	session.Call(p.session, nil, func(ctx context.Context, c *api.Client) (api.Queue, error) { return c.SetQueueSettings(ctx, settings) }, func(_ api.Queue, err error) {
 		p.saving--
-		if p.problem.Say(""); err != nil {
-			p.problem.Say(err.Error())
-		}
+		problem.Report(err)
 		p.Load()
 	})
 }
@@ -144,6 +143,7 @@ func (p *Settings) show() {
 			fallbacks = append(fallbacks, kit.Option{Value: string(a.ID) + "/" + account.Name, Label: s.AgentName(a.ID) + ": " + account.Name, Hint: "API key"})
 		}
 	}
+	p.takesOver.SetText("Takes over when " + s.AgentName(p.agentID()) + " reaches a usage limit.")
 	p.fallback.SetOptions(fallbacks)
 	p.fallback.SetValue("")
 	if to, chosen := q.Fallbacks[p.agentID()]; chosen {
@@ -163,5 +163,5 @@ func (p *Settings) show() {
 	p.awake.Checked = q.KeepAwake
 	p.awake.Refresh()
 	p.sleep.Say(p.queue.SleepProblem)
-	p.OnResized()
+	p.refresh()
 }

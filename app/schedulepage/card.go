@@ -17,11 +17,7 @@ import (
 	"drover/convoy/task"
 )
 
-const (
-	timeLayout = "Mon 2 Jan 15:04"
-	// fewRuns is how much more of the history each click shows.
-	fewRuns = 10
-)
+const timeLayout = "Mon 2 Jan 15:04"
 
 // card is one schedule in the list.
 type card struct {
@@ -43,7 +39,7 @@ type card struct {
 func newCard(p *Page) *card {
 	c := &card{
 		page: p, name: kit.NewLabel("", kit.Subtitle), work: kit.NewLabel("", kit.Secondary), status: kit.NewStatus(kit.MarkIdle, ""),
-		rule: kit.NewParagraph("", kit.Body), trouble: kit.Problem(), problem: kit.Problem(), latest: kit.Column(0), details: kit.Column(4),
+		rule: kit.NewParagraph("", kit.Body), trouble: kit.Problem(), problem: kit.Problem(), latest: kit.Column(0), details: kit.Column(0),
 	}
 	c.run = kit.NewButton("Run now", kit.Plain, c.runNow)
 	c.pause = kit.NewButton("", kit.Plain, func() {
@@ -68,9 +64,9 @@ func newCard(p *Page) *card {
 			kit.MenuItem{Label: "Remove", Action: func() { c.act((*api.Client).RemoveSchedule, c.offerUndo) }})
 	})
 	more.Trailing = theme.IconDown
-	c.Card = kit.NewCard(kit.Column(8,
-		kit.Row(12, c.name, c.status), kit.Column(2, c.rule, c.work), c.trouble, c.latest, c.problem,
-		kit.Row(6, c.run, c.pause, kit.NewButton("Edit", kit.Plain, func() { edit(c.schedule) }), more, kit.Grow(), c.toggle), c.details))
+	head := kit.Row(8, kit.Grow(kit.Column(2, c.name, c.rule)), kit.Width(188, c.status), c.run, kit.Width(76, c.pause),
+		kit.NewButton("Edit", kit.Plain, func() { edit(c.schedule) }), more)
+	c.Card = kit.NewCard(kit.Column(4, head, c.work, c.trouble, c.problem, kit.Pad(kit.NewLine(), 4, 0, 0, 0), kit.Row(8, kit.Grow(c.latest), c.toggle), c.details))
 	return c
 }
 
@@ -84,9 +80,7 @@ func (c *card) act(verb func(*api.Client, context.Context, string) (api.Schedule
 }
 
 func (c *card) report(err error) {
-	if c.problem.Say(""); err != nil {
-		c.problem.Say(err.Error())
-	}
+	c.problem.Report(err)
 	c.draw()
 	c.page.overview.Refresh()
 	c.page.load()
@@ -142,13 +136,20 @@ func (c *card) draw() {
 	}
 	c.run.SetDisabled(busy)
 	c.latest.Objects, c.details.Objects, c.toggle.Trailing = nil, nil, theme.IconDown
-	if c.shownRuns > 0 {
+	if len(s.Runs) == 0 {
+		c.latest.Objects = []fyne.CanvasObject{kit.NewLabel("It has not run yet. Run now tries it out.", kit.Secondary)}
+	} else {
+		latest := s.Runs[0]
+		if s.Trouble != "" && latest.State == task.RunFailed {
+			// The trouble has said why.
+			latest.Reason = ""
+		}
+		c.latest.Objects = []fyne.CanvasObject{c.runRow(latest)}
+	}
+	if c.details.Hidden = c.shownRuns == 0; c.shownRuns > 0 {
 		c.toggle.Trailing = theme.IconUp
 		c.drawDetails()
-	} else if len(s.Runs) > 0 && (s.Trouble == "" || s.Runs[0].State != task.RunFailed) {
-		c.latest.Objects = []fyne.CanvasObject{c.runRow(s.Runs[0])}
 	}
-	c.latest.Hidden, c.details.Hidden = c.latest.Objects == nil, c.details.Objects == nil
 }
 
 func (c *card) describeWork() string {
@@ -171,51 +172,6 @@ func (c *card) describeWork() string {
 		parts = append(parts, "this month: "+s.Allowance.String())
 	}
 	return strings.Join(parts, " · ")
-}
-
-func (c *card) showRuns(n int) {
-	c.shownRuns = n
-	c.draw()
-	c.page.overview.Refresh()
-}
-
-func (c *card) drawDetails() {
-	s := c.schedule
-	add := func(parts ...fyne.CanvasObject) { c.details.Objects = append(c.details.Objects, parts...) }
-	heading := func(text string) fyne.CanvasObject { return kit.Pad(kit.NewLabel(text, kit.Heading), 6, 0, 0, 0) }
-	if add(kit.NewLine()); len(s.Next) > 0 {
-		add(heading("Next five runs"), kit.NewParagraph(c.page.moments(s.Next), kit.Body))
-	}
-	if add(heading("Past runs")); len(s.Runs) == 0 {
-		add(kit.NewLabel("None yet. Run now tries the schedule out.", kit.Secondary))
-	}
-	for _, run := range s.Runs[:min(len(s.Runs), c.shownRuns)] {
-		add(c.runRow(run))
-	}
-	if len(s.Runs) > c.shownRuns {
-		add(kit.Row(0, kit.NewButton("Show older runs", kit.Link, func() { c.showRuns(c.shownRuns + fewRuns) })))
-	}
-}
-
-var runMarks = map[task.RunState]kit.Mark{
-	task.RunStarting: kit.MarkWorking, task.RunRunning: kit.MarkWorking, task.RunReady: kit.MarkOK, task.RunUnchanged: kit.MarkOK,
-	task.RunFailed: kit.MarkProblem, task.RunStopped: kit.StateMark(task.Stopped), task.RunSkipped: kit.MarkIdle,
-	task.RunMissed: {Icon: theme.IconAlert, Color: theme.Warning},
-}
-
-func (c *card) runRow(run task.Run) fyne.CanvasObject {
-	remark := kit.NewParagraph(run.Remark(), kit.Secondary)
-	remark.MaxLines = 3
-	row := kit.Row(12, kit.Strut(fyne.NewSize(0, theme.Size(theme.SizeControl))),
-		kit.Width(108, kit.NewStatus(runMarks[run.State], run.State.Label())), kit.Width(140, kit.NewLabel(c.page.moment(run.Due), kit.Body)), remark)
-	switch {
-	case run.State == task.RunStarting:
-	case run.Task != "":
-		row.Add(kit.NewButton("Open task", kit.Link, func() { c.page.session.ShowTask(run.Task) }))
-	case run.Convoy != "":
-		row.Add(kit.NewButton("Open convoy", kit.Link, func() { c.page.session.ShowConvoy(run.Convoy) }))
-	}
-	return kit.Pad(row, 0, 0, 0, -12)
 }
 
 // moment writes a time in its own zone, with the year if it is far off.

@@ -11,7 +11,6 @@ import (
 	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/templates"
-	"drover/app/theme"
 	"drover/convoy/api"
 )
 
@@ -43,7 +42,7 @@ func newEditor(p *Page) *editor {
 	e := &editor{page: p, session: s, title: kit.NewLabel("", kit.Title), problem: kit.Problem()}
 	plan := &e.draft.Plan
 	e.team, e.when, e.templates = newTeam(e), newWhen(e), templates.New(s, func() { e.view.Refresh() })
-	e.prompt = kit.NewPrompt("Describe what should be done each time…", 4, kit.Flow(6, e.templates.Chip))
+	e.prompt = kit.NewPrompt("Describe what should be done each time…", 6, kit.Flow(6, e.templates.Chip))
 	e.templates.Serve(e.prompt)
 	e.prompt.OnSend, e.prompt.OnChanged = e.save, func(text string) { plan.Prompt = text; e.typed() }
 	e.accept = kit.NewButton("Save schedule", kit.Primary, e.save)
@@ -51,8 +50,7 @@ func newEditor(p *Page) *editor {
 
 	work := kit.NewCard(kit.Column(8,
 		row("Name", e.field("The prompt's first line", &plan.Name, e.typed)), row("Projects", e.team.projects), row("Agents", e.team.agents)))
-	form := kit.Page(pageWidth, kit.Column(12, e.title, e.prompt, e.templates.Line, work.Container, e.when.Container, e.options()))
-	e.view = kit.Column(0, kit.Grow(form), kit.NewLine(), kit.Pad(kit.Centered(pageWidth, kit.Column(6, e.problem, e.foot)), 10, 24, 10, 24))
+	e.view = kit.Form(kit.Column(12, e.title, e.prompt, e.templates.Line, work.Container, e.when.Container, e.options()), kit.Column(6, e.problem, e.foot))
 	s.OnConnected(e.when.preview)
 	s.OnConnected(e.team.loadGroups)
 	s.OnProjects(e.redraw)
@@ -62,8 +60,7 @@ func newEditor(p *Page) *editor {
 
 // row names a control, beside its first line.
 func row(name string, control fyne.CanvasObject) *fyne.Container {
-	label := kit.Row(0, kit.Strut(fyne.NewSize(0, theme.Size(theme.SizeControl))), kit.Width(112, kit.NewLabel(name, kit.Body)))
-	return kit.Stack(kit.Column(0, label), kit.Row(12, kit.Width(112, kit.Grow()), kit.Grow(control)))
+	return kit.Labelled(name, kit.NameWidth, control)
 }
 
 func (e *editor) options() fyne.CanvasObject {
@@ -77,22 +74,19 @@ func (e *editor) options() fyne.CanvasObject {
 		e.typed()
 	})
 	e.timeout.Width = 180
-	setting := func(name string, control fyne.CanvasObject, remark string) *fyne.Container {
-		return kit.Setting(name, kit.Width(160, control), kit.NewParagraph(remark, kit.Secondary))
-	}
 	e.limitNote = kit.NewParagraph("", kit.Secondary)
-	e.limit = kit.Setting("Tasks at once", kit.Width(160, e.field("No limit", &d.Limit, e.typed)), e.limitNote)
+	e.limit = kit.Setting("Tasks at once", kit.Width(180, e.field("No limit", &d.Limit, e.typed)), e.limitNote)
 	return kit.NewCard(kit.Column(8,
-		setting("Missed runs", e.missed, "Those due while the computer was asleep or Drover was not running."),
-		setting("Start from", e.field("A branch", &plan.Base, e.typed), "If empty, the project's default base, or else whatever is checked out at the time."),
+		kit.Choice("Missed runs", e.missed, "Those due while the computer was asleep or Drover was not running."),
+		kit.Choice("Start from", e.field("A branch", &plan.Base, e.typed), "If empty, the project's default base, or else whatever is checked out at the time."),
 		row("", kit.Column(0,
 			e.check("Fetch the base first, and start from the remote's commit", &plan.Fetch),
 			e.check("Run only if the base has changed since the last good run", &plan.IfChanged),
 			e.check("File away a run that changes nothing", &plan.FileUnchanged))),
 		e.limit,
-		setting("Time limit", e.timeout, "Past it the agent is stopped, and its work is kept."),
+		kit.Choice("Time limit", e.timeout, "Past it the agent is stopped, and its work is kept."),
 		row("Monthly budget", kit.Row(8,
-			kit.Width(160, e.field("No limit", &d.Tokens, e.typed)), kit.NewWord("tokens", kit.Secondary),
+			kit.Width(180, e.field("No limit", &d.Tokens, e.typed)), kit.NewWord("tokens", kit.Secondary),
 			kit.Width(100, e.field("No limit", &d.Dollars, e.typed)), kit.NewLabel("dollars of reported cost", kit.Secondary))),
 		row("Extra check", e.field("A command that must pass, such as make test", &d.Check, e.typed)))).Container
 }
@@ -239,6 +233,6 @@ func (e *editor) cancel() {
 
 func (e *editor) close() {
 	e.session.SetDraft(draftKey, "")
-	e.page.present(e.page.overview)
+	e.page.Present(e.page.overview)
 	e.page.load()
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"drover/app/kit"
 	"drover/app/session"
@@ -13,11 +12,9 @@ import (
 	"drover/convoy/api"
 )
 
-const pageWidth = 860
-
 // Page is the Schedules page: the list, or the editor in its place.
 type Page struct {
-	widget.BaseWidget
+	kit.Stage
 	session    *session.Session
 	addProject func()
 	inView     bool
@@ -25,35 +22,24 @@ type Page struct {
 	// stale says that something changed while the list was being read.
 	stale bool
 
-	cards       map[string]*card
-	list, stage *fyne.Container
-	overview    fyne.CanvasObject
-	editor      *editor
-	empty       kit.Card
-	emptyText   *kit.Paragraph
-	emptyStep   *kit.Button
+	cards    map[string]*card
+	list     *fyne.Container
+	overview fyne.CanvasObject
+	editor   *editor
+	vacancy  *kit.Vacancy
 }
 
 // New returns the page. addProject leads to where a project is added.
 func New(s *session.Session, addProject func()) *Page {
-	p := &Page{
-		session: s, addProject: addProject, list: kit.Column(12),
-		emptyText: kit.NewParagraph("Reading the schedules…", kit.Body), emptyStep: kit.NewButton("", kit.Plain, nil),
-	}
-	p.emptyStep.Hide()
-	p.empty = kit.NewCard(kit.Pad(kit.Row(12, kit.NewIcon(theme.IconClock, theme.Dim), p.emptyText, p.emptyStep), 8, 0, 8, 0))
-	header := kit.Header("Schedules", "Work that starts by the calendar, with this window open or not.")
-	p.overview = kit.Page(pageWidth, kit.Column(12, kit.Row(16, kit.Grow(header), kit.NewButton("New schedule", kit.Primary, p.Add)), p.empty.Container, p.list))
-	p.stage = kit.Stack(p.overview)
-	p.ExtendBaseWidget(p)
+	p := &Page{session: s, addProject: addProject, list: kit.Column(8), vacancy: kit.NewVacancy(theme.IconClock, "Reading the schedules…")}
+	p.overview = kit.Overview("Schedules", "Work that starts by the calendar, with this window open or not.",
+		kit.NewButton("New schedule", kit.Primary, p.Add), p.vacancy.Container, p.list)
+	p.Extend(p, p.overview)
 	s.OnConnected(p.load)
 	// The status is sent again whenever a schedule changes.
 	s.OnStatus(p.load)
 	return p
 }
-
-// CreateRenderer implements fyne.Widget.
-func (p *Page) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(p.stage) }
 
 // SetInView tells the page whether it is the one on screen. It follows the engine only then.
 func (p *Page) SetInView(inView bool) {
@@ -81,23 +67,24 @@ func (p *Page) Send() {
 	}
 }
 
-func (p *Page) editing() bool { return p.stage.Objects[0] != p.overview }
+// Back cancels the editor, and reports whether it was open.
+func (p *Page) Back() bool {
+	open := p.editing()
+	if open {
+		p.editor.cancel()
+	}
+	return open
+}
+
+func (p *Page) editing() bool { return p.Screen() != p.overview }
 
 func (p *Page) edit(d draft) {
 	if p.editor == nil {
 		p.editor = newEditor(p)
 	}
 	p.editor.open(d)
-	p.present(p.editor.view)
+	p.Present(p.editor.view)
 	p.editor.prompt.Focus()
-}
-
-func (p *Page) present(view fyne.CanvasObject) {
-	if c := kit.CanvasOf(p); c != nil {
-		c.Unfocus()
-	}
-	p.stage.Objects = []fyne.CanvasObject{view}
-	p.Refresh()
 }
 
 // load lets a read finish, so that a stream of changes cannot starve the list.
@@ -107,7 +94,8 @@ func (p *Page) load() {
 	}
 	session.Call(p.session, &p.loading, func(ctx context.Context, c *api.Client) ([]api.Schedule, error) { return c.Schedules(ctx) }, func(all []api.Schedule, err error) {
 		if err != nil {
-			p.say(err.Error(), "Try again", p.load)
+			p.vacancy.Fail(err, p.load)
+			p.overview.Refresh()
 		} else {
 			p.show(all)
 		}
@@ -118,7 +106,7 @@ func (p *Page) load() {
 }
 
 func (p *Page) show(all []api.Schedule) {
-	changed := len(all) != len(p.cards) || p.empty.Visible()
+	changed := len(all) != len(p.cards) || p.vacancy.Visible()
 	cards := map[string]*card{}
 	p.list.Objects = nil
 	for _, s := range all {
@@ -130,17 +118,10 @@ func (p *Page) show(all []api.Schedule) {
 		cards[s.ID], p.list.Objects = c, append(p.list.Objects, c.Container)
 	}
 	p.cards = cards
-	switch {
-	case len(all) == 0:
-		p.say("Nothing recurs yet. A schedule can update dependencies every week, or check the docs every night.", "Add the first", p.Add)
-	case changed:
-		p.empty.Hidden = true
+	if p.vacancy.Hidden = true; len(all) == 0 {
+		p.vacancy.Say("Nothing recurs yet.", "A schedule can update dependencies every week, or check the docs every night.", "Add the first", p.Add)
+	}
+	if changed {
 		p.overview.Refresh()
 	}
-}
-
-func (p *Page) say(text, label string, step func()) {
-	p.emptyText.Text, p.emptyStep.Text, p.emptyStep.OnTapped = text, label, step
-	p.empty.Hidden, p.emptyStep.Hidden = false, false
-	p.overview.Refresh()
 }

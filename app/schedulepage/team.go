@@ -1,6 +1,7 @@
 package schedulepage
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -76,6 +77,7 @@ func (t *team) showProjects() {
 		chip := kit.NewButton(task.OneLine(filepath.Base(path), 30), kit.Outlined, func() {
 			plan.Repos = slices.Delete(plan.Repos, i, i+1)
 			t.changed()
+			kit.HandFocus(t.another)
 		})
 		chip.Icon, chip.Trailing, chip.Tip = theme.IconFolder, theme.IconCross, "Leave this project out"
 		t.projects.Objects = append(t.projects.Objects, chip)
@@ -93,11 +95,15 @@ func (t *team) showProjects() {
 	t.projects.Objects = append(t.projects.Objects, t.another)
 }
 
-// likeliest returns the options that the new-task form would start with.
+// likeliest returns an agent that the schedule lacks, or else the one that the
+// new-task form would start with, and what was last chosen for it.
 func (t *team) likeliest() task.Options {
 	s := t.editor.session
 	project, _ := s.Project(s.State().Project)
 	agent := agentpicker.Likeliest(s, project)
+	if chosen := len(t.editor.draft.Plan.Agents); chosen > 0 {
+		agent = cmp.Or(agentpicker.Rival(s, t.pickers[:chosen]), agent)
+	}
 	options := s.State().Options[agent]
 	options.Agent = agent
 	return options
@@ -115,11 +121,13 @@ func (t *team) showAgents() {
 		step := kit.NewIconButton(theme.IconCross, "Leave this agent out", kit.Quiet, func() {
 			plan.Agents = slices.Delete(plan.Agents, i, i+1)
 			t.changed()
+			kit.HandFocus(t.pickers[0].Agent)
 		})
 		if i == 0 {
 			step = kit.NewButton("Add agent", kit.Quiet, func() {
 				plan.Agents = append(plan.Agents, t.likeliest())
 				t.changed()
+				kit.HandFocus(t.pickers[len(plan.Agents)-1].Agent)
 			})
 		}
 		t.agents.Objects = append(t.agents.Objects, kit.Flow(6, append(picker.Chips(), step)...), picker.Notes)

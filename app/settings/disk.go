@@ -22,12 +22,13 @@ const (
 	listedTasks = 8
 )
 
-// Disk is the part of Settings that shows the room taken, and frees it.
-type Disk struct {
+// disk is the part of Settings that shows the room taken, and frees it.
+type disk struct {
 	*fyne.Container
 	session             *session.Session
 	host                host.Host
-	disk                api.Disk
+	refresh             func()
+	found               api.Disk
 	measuring, changing session.Latest
 
 	folder           *kit.Field
@@ -37,15 +38,15 @@ type Disk struct {
 	tasks            *fyne.Container
 }
 
-// NewDisk returns the part. It measures nothing until it is asked to.
-func NewDisk(s *session.Session, h host.Host) *Disk {
-	d := &Disk{session: s, host: h, folder: kit.NewField("Drover's data folder"), summary: kit.NewParagraph("", kit.Body), problem: kit.Problem(), tasks: kit.Column(4)}
+// newDisk returns the part. It measures nothing until it is asked to.
+func newDisk(s *session.Session, h host.Host, refresh func()) *disk {
+	d := &disk{session: s, refresh: refresh, host: h, folder: kit.NewField("Drover's data folder"), summary: kit.NewParagraph("", kit.Body), problem: kit.Problem(), tasks: kit.Column(4)}
 	d.use = kit.NewButton("Use", kit.Plain, d.useFolder)
 	d.free = kit.NewButton("Free finished tasks…", kit.Plain, func() { d.confirm(d.spare()) })
 	d.folder.Text = s.Draft(folderDraft)
 	d.folder.OnSubmitted = func(string) { d.useFolder() }
 	d.folder.OnChanged = func(text string) {
-		if text == h.Short(d.disk.Folder) {
+		if text == h.Short(d.found.Folder) {
 			text = ""
 		}
 		s.SetDraft(folderDraft, text)
@@ -63,32 +64,29 @@ func NewDisk(s *session.Session, h host.Host) *Disk {
 	})
 	d.spares.Width, d.spares.Options = 220, []kit.Option{{Value: "false", Label: "Kept ready"}, {Value: "true", Label: "Off"}}
 	d.Container = kit.Column(10,
-		kit.Row(12, kit.Width(112, kit.NewLabel("Worktrees in", kit.Body)), kit.Grow(d.folder), kit.Row(8, d.use, kit.NewButton("Choose…", kit.Plain, d.pick))),
-		kit.Setting("Hold the queue", kit.Width(180, d.minFree), kit.NewParagraph("An agent on a full disk could lose its work.", kit.Secondary)),
-		kit.Setting("Spare checkouts", kit.Width(180, d.spares), kit.NewParagraph("With one ready, a task in a large project starts at once.", kit.Secondary)),
+		kit.Row(12, kit.Width(kit.NameWidth, kit.NewLabel("Worktrees in", kit.Body)), kit.Grow(d.folder), kit.Row(8, d.use, kit.NewButton("Choose…", kit.Plain, d.pick))),
+		kit.Choice("Hold the queue", d.minFree, "An agent on a full disk could lose its work."),
+		kit.Choice("Spare checkouts", d.spares, "With one ready, a task in a large project starts at once."),
 		d.problem, kit.NewLine(), d.summary, d.tasks, kit.Row(8, d.free, d.free.Reason()))
 	d.free.SetDisabled("Not measured yet.")
 	return d
 }
 
-// Measure reads the settings and the room taken anew.
-func (d *Disk) Measure() {
+// measure reads the settings and the room taken anew.
+func (d *disk) measure() {
 	d.summary.SetText("Measuring…")
-	session.Call(d.session, &d.measuring, func(ctx context.Context, c *api.Client) (api.Disk, error) { return c.Disk(ctx) }, func(disk api.Disk, err error) {
+	session.Call(d.session, &d.measuring, func(ctx context.Context, c *api.Client) (api.Disk, error) { return c.Disk(ctx) }, func(found api.Disk, err error) {
 		if err != nil {
 			d.summary.SetText(err.Error())
 			return
 		}
-		d.disk = disk
+		d.found = found
 		d.show()
 	})
 }
 
-// Leave ends a measurement that nobody will see.
-func (d *Disk) Leave() { d.measuring.Cancel() }
-
-func (d *Disk) spare() (spare []api.TaskDisk) {
-	for _, t := range d.disk.Tasks {
+func (d *disk) spare() (spare []api.TaskDisk) {
+	for _, t := range d.found.Tasks {
 		if t.Spare() {
 			spare = append(spare, t)
 		}
@@ -96,13 +94,13 @@ func (d *Disk) spare() (spare []api.TaskDisk) {
 	return spare
 }
 
-func (d *Disk) show() {
-	d.folder.SetText(cmp.Or(d.session.Draft(folderDraft), d.host.Short(d.disk.Folder)))
-	d.minFree.SetValue(strconv.Itoa(d.disk.MinFreeMB))
-	d.spares.SetValue(strconv.FormatBool(d.disk.NoSpares))
+func (d *disk) show() {
+	d.folder.SetText(cmp.Or(d.session.Draft(folderDraft), d.host.Short(d.found.Folder)))
+	d.minFree.SetValue(strconv.Itoa(d.found.MinFreeMB))
+	d.spares.SetValue(strconv.FormatBool(d.found.NoSpares))
 	var open, finished int64
 	d.tasks.Objects = nil
-	for i, t := range d.disk.Tasks {
+	for i, t := range d.found.Tasks {
 		if t.State.Closed() {
 			finished += t.Bytes
 		} else {
@@ -112,21 +110,21 @@ func (d *Disk) show() {
 			d.tasks.Objects = append(d.tasks.Objects, d.taskRow(t))
 		}
 	}
-	d.tasks.Hidden = len(d.disk.Tasks) == 0
-	d.summary.Text = fmt.Sprintf("Open tasks take %s, finished tasks %s and history %s.", task.Bytes(open), task.Bytes(finished), task.Bytes(d.disk.HistoryBytes))
-	if d.disk.SparesBytes > 0 {
-		d.summary.Text += " Spare checkouts take " + task.Bytes(d.disk.SparesBytes) + "."
+	d.tasks.Hidden = len(d.found.Tasks) == 0
+	d.summary.Text = fmt.Sprintf("Open tasks take %s, finished tasks %s and history %s.", task.Bytes(open), task.Bytes(finished), task.Bytes(d.found.HistoryBytes))
+	if d.found.SparesBytes > 0 {
+		d.summary.Text += " Spare checkouts take " + task.Bytes(d.found.SparesBytes) + "."
 	}
-	if free := d.disk.FreeBytes; free != nil {
+	if free := d.found.FreeBytes; free != nil {
 		d.summary.Text += " " + task.Bytes(*free) + " is free."
 	}
 	if d.free.SetDisabled(""); len(d.spare()) == 0 {
 		d.free.SetDisabled("Finished tasks have left nothing to spare.")
 	}
-	d.Refresh()
+	d.refresh()
 }
 
-func (d *Disk) taskRow(t api.TaskDisk) fyne.CanvasObject {
+func (d *disk) taskRow(t api.TaskDisk) fyne.CanvasObject {
 	action := kit.NewButton("Open", kit.Link, func() { d.session.ShowTask(t.ID) })
 	if t.State.Closed() {
 		action.Text, action.OnTapped = "Free…", func() { d.confirm([]api.TaskDisk{t}) }
@@ -136,7 +134,7 @@ func (d *Disk) taskRow(t api.TaskDisk) fyne.CanvasObject {
 }
 
 // confirm names what would be gone for good.
-func (d *Disk) confirm(tasks []api.TaskDisk) {
+func (d *disk) confirm(tasks []api.TaskDisk) {
 	var (
 		free    api.Free
 		size    int64
@@ -168,14 +166,12 @@ func (d *Disk) confirm(tasks []api.TaskDisk) {
 	}))
 }
 
-func (d *Disk) done(err error) {
-	if d.problem.Say(""); err != nil {
-		d.problem.Say(err.Error())
-	}
-	d.Measure()
+func (d *disk) done(err error) {
+	d.problem.Report(err)
+	d.measure()
 }
 
-func (d *Disk) pick() {
+func (d *disk) pick() {
 	session.Go(d.session, &d.changing, func(ctx context.Context) (string, error) {
 		return d.host.PickFolder(ctx, "Choose a folder for worktrees")
 	}, func(path string, err error) {
@@ -186,12 +182,12 @@ func (d *Disk) pick() {
 	})
 }
 
-func (d *Disk) useFolder() {
+func (d *disk) useFolder() {
 	path := d.host.Path(d.folder.Text)
 	d.change(func(settings *api.DiskSettings) { settings.Folder = path })
 }
 
-func (d *Disk) change(edit func(*api.DiskSettings)) {
+func (d *disk) change(edit func(*api.DiskSettings)) {
 	session.Call(d.session, &d.changing, func(ctx context.Context, c *api.Client) (api.DiskSettings, error) {
 		settings, err := c.DiskSettings(ctx)
 		if err != nil {
@@ -200,7 +196,7 @@ func (d *Disk) change(edit func(*api.DiskSettings)) {
 		edit(&settings)
 		return c.SetDiskSettings(ctx, settings)
 	}, func(settings api.DiskSettings, err error) {
-		if err == nil && settings.Folder != d.disk.Folder {
+		if err == nil && settings.Folder != d.found.Folder {
 			d.session.SetDraft(folderDraft, "")
 			d.session.Toast(session.Toast{Text: "New tasks get their worktrees in " + d.host.Short(settings.Folder) + ". Those that exist stay where they are."})
 		}

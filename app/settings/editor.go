@@ -17,17 +17,15 @@ type editorChoice struct {
 	api.Editor
 }
 
-// Editor is the row that chooses the user's editor.
-type Editor struct {
+// editor is the row that chooses the user's editor.
+type editor struct {
 	*fyne.Container
-	// Load looks for the editor anew.
-	Load    func()
-	resized func()
+	// load looks for the editor anew.
+	load func()
 }
 
-// NewEditor returns the row.
-func NewEditor(s *session.Session, h host.Host) *Editor {
-	e := &Editor{}
+func newEditor(s *session.Session, h host.Host, refresh func()) *editor {
+	e := &editor{}
 	picker, remark, problem := kit.NewPicker("Detect", nil), kit.NewParagraph("", kit.Secondary), kit.Problem()
 	picker.Search, picker.Typed, picker.Width = "Type a program, such as code -n", true, 320
 	picker.Options = []kit.Option{{Label: "Detect"}}
@@ -35,7 +33,7 @@ func NewEditor(s *session.Session, h host.Host) *Editor {
 		picker.Options = append(picker.Options, kit.Option{Value: usual[0], Label: usual[1], Hint: usual[0]})
 	}
 	var loading session.Latest
-	e.Load = func() {
+	e.load = func() {
 		session.Call(s, &loading, func(ctx context.Context, c *api.Client) (choice editorChoice, err error) {
 			settings, err := c.Settings(ctx)
 			if err == nil && settings.Editor != nil {
@@ -55,18 +53,15 @@ func NewEditor(s *session.Session, h host.Host) *Editor {
 			default:
 				remark.SetText(choice.Name + ", at " + h.Short(choice.Path))
 			}
-			e.resized()
+			refresh()
 		})
 	}
 	picker.OnPicked = func(program string) {
 		session.Do(s, nil, func(ctx context.Context, c *api.Client) error { return c.SetEditor(ctx, program) }, func(err error) {
-			if problem.Say(""); err != nil {
-				problem.Say(err.Error())
-			}
-			e.Load()
+			problem.Report(err)
+			e.load()
 		})
 	}
-	s.OnConnected(e.Load)
 	e.Container = kit.Column(10, kit.Setting("Editor", kit.Width(180, picker), remark), problem)
 	return e
 }

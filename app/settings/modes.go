@@ -25,9 +25,7 @@ func unconfined(s *session.Session, refresh func()) fyne.CanvasObject {
 	}
 	save := func(allow bool) {
 		session.Do(s, nil, func(ctx context.Context, c *api.Client) error { return c.AllowUnconfined(ctx, allow) }, func(err error) {
-			if problem.Say(""); err != nil {
-				problem.Say(err.Error())
-			}
+			problem.Report(err)
 			load()
 			refresh()
 		})

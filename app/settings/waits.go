@@ -20,9 +20,7 @@ func waits(s *session.Session, refresh func()) fyne.CanvasObject {
 	attended, unattended := kit.NewPicker("Starting…", nil), kit.NewPicker("Starting…", nil)
 	var stored task.Waits
 	show := func(w task.Waits, err error) {
-		if problem.Say(""); err != nil {
-			problem.Say(err.Error())
-		} else {
+		if problem.Report(err); err == nil {
 			stored = w
 		}
 		for picker, seconds := range map[*kit.Picker]float64{attended: stored.AttendedSeconds, unattended: stored.UnattendedSeconds} {
@@ -51,14 +49,14 @@ func waits(s *session.Session, refresh func()) fyne.CanvasObject {
 				return c.SetWaits(ctx, w)
 			}, show)
 		}
-		return kit.Setting(name, kit.Width(180, picker), kit.NewParagraph(remark, kit.Secondary))
+		return kit.Choice(name, picker, remark)
 	}
 	s.OnConnected(func() {
 		session.Call(s, nil, func(ctx context.Context, c *api.Client) (task.Waits, error) { return c.Waits(ctx) }, show)
 	})
 	return kit.Column(10,
-		row("Deny after", "While a window or a terminal shows the request.", attended, func(w *task.Waits) *float64 { return &w.AttendedSeconds }),
-		row("Unattended", "With neither, as in a script or a schedule.", unattended, func(w *task.Waits) *float64 { return &w.UnattendedSeconds }),
+		row("Deny after", "How long a request waits while a window or a terminal shows it.", attended, func(w *task.Waits) *float64 { return &w.AttendedSeconds }),
+		row("Unattended", "How long it waits with neither, as in a script or a schedule.", unattended, func(w *task.Waits) *float64 { return &w.UnattendedSeconds }),
 		problem)
 }
 

@@ -8,9 +8,6 @@ import (
 	"strconv"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
-	"fyne.io/fyne/v2/widget"
 
 	"drover/app/host"
 	"drover/app/kit"
@@ -28,7 +25,7 @@ const (
 
 // Page is the Usage page.
 type Page struct {
-	widget.BaseWidget
+	kit.Stage
 	session *session.Session
 	host    host.Host
 	newTask func()
@@ -42,18 +39,15 @@ type Page struct {
 	totals, tables, body   *fyne.Container
 	charts                 []*chart
 	legend                 *kit.Paragraph
-
-	empty     kit.Card
-	emptyText *kit.Paragraph
-	emptyStep *kit.Button
+	vacancy                *kit.Vacancy
 }
 
 // New returns the page. newTask leads to where a task is described.
 func New(s *session.Session, h host.Host, newTask func()) *Page {
 	p := &Page{
-		session: s, host: h, newTask: newTask, totals: sideBySide(), tables: sideBySide(), charts: []*chart{newChart(tokens), newChart(cost)},
-		emptyText: kit.NewParagraph("", kit.Body), emptyStep: kit.NewButton("", kit.Plain, nil),
-		legend: kit.NewParagraph("? marks a day whose attempts did not report the figure. + marks a figure that some attempts did not report, so the true one may be higher.", kit.Secondary),
+		session: s, host: h, newTask: newTask, totals: kit.SideBySide(), tables: kit.SideBySide(), charts: []*chart{newChart(tokens), newChart(cost)},
+		vacancy: kit.NewVacancy(theme.IconUsage, ""),
+		legend:  kit.NewParagraph("? marks a day whose attempts did not report the figure. + marks a figure that some attempts did not report, so the true one may be higher.", kit.Secondary),
 	}
 	p.period = kit.NewPicker("", func(days string) {
 		s.Remember(func(state *session.State) { state.UsageDays = days })
@@ -68,37 +62,14 @@ func New(s *session.Session, h host.Host, newTask func()) *Page {
 	p.agent.Icon, p.project.Icon = theme.IconAgents, theme.IconFolder
 	p.exporter = newExporter(s, h, p.shown, p.Refresh)
 	p.export = kit.NewButton("Export CSV…", kit.Primary, p.exporter.start)
-	p.empty = kit.NewCard(kit.Pad(kit.Row(12, kit.NewIcon(theme.IconUsage, theme.Dim), p.emptyText, p.emptyStep), 8, 0, 8, 0))
 	p.body = kit.Column(gap, p.totals, p.charts[0].card(), p.charts[1].card(), p.tables, p.legend)
-	p.ExtendBaseWidget(p)
-	p.say("Reading the history…", "", nil)
+	p.Extend(p, kit.Overview("Usage", "What the agents' CLIs reported. A cost is the CLI's own figure, not your bill.",
+		p.export, p.exporter.Container, kit.Flow(6, p.period, p.agent, p.project), p.vacancy.Container, p.body))
+	p.say("Reading the history…", "", "", nil)
 	s.OnConnected(p.load)
 	// The status changes whenever an attempt ends.
 	s.OnStatus(p.load)
 	return p
-}
-
-// sideBySide gives its objects one width and one height.
-func sideBySide() *fyne.Container { return container.New(equalColumns{}) }
-
-type equalColumns struct{}
-
-func (equalColumns) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	pitch := (size.Width + gap) / float32(max(1, len(objects)))
-	for i, object := range objects {
-		kit.Place(object, pitch*float32(i), 0, pitch-gap, size.Height)
-	}
-}
-
-func (equalColumns) MinSize(objects []fyne.CanvasObject) fyne.Size {
-	return fyne.NewSize(0, layout.NewStackLayout().MinSize(objects).Height)
-}
-
-// CreateRenderer implements fyne.Widget.
-func (p *Page) CreateRenderer() fyne.WidgetRenderer {
-	header := kit.Header("Usage", "What the agents' CLIs reported. A cost is the CLI's own figure, not your bill.")
-	return widget.NewSimpleRenderer(kit.Page(1400, kit.Column(gap,
-		kit.Row(16, kit.Grow(header), p.export), p.exporter.Container, kit.Flow(6, p.period, p.agent, p.project), p.empty.Container, p.body)))
 }
 
 // SetInView tells the page whether it is the one on screen. It follows the engine only then.
@@ -119,7 +90,8 @@ func (p *Page) load() {
 		return c.Usage(ctx, api.UsageQuery{Days: days})
 	}, func(report api.UsageReport, err error) {
 		if err != nil {
-			p.say(err.Error(), "Try again", p.load)
+			p.vacancy.Fail(err, p.load)
+			p.hideCharts()
 			return
 		}
 		p.report = report
@@ -158,13 +130,13 @@ func (p *Page) show() {
 	switch {
 	case len(report.Rows) > 0:
 	case len(p.report.Rows) > 0:
-		p.say("This agent did no work on this project in this period.", "", nil)
+		p.say("Nothing matches.", "This agent did no work on this project in this period.", "", nil)
 		return
 	case p.period.Value() != allTime && p.session.CountTasks("", task.Groups()...) > 0:
-		p.say("No attempt ended in this period.", "Show all time", func() { p.period.Pick(allTime) })
+		p.say("No attempt ended in this period.", "Earlier ones may have.", "Show all time", func() { p.period.Pick(allTime) })
 		return
 	default:
-		p.say("Nothing is used yet. Once an agent has worked, its tokens and cost show here by day, agent and project.", "Start a task", p.newTask)
+		p.say("Nothing is used yet.", "Once an agent has worked, its tokens and cost show here by day, agent and project.", "Start a task", p.newTask)
 		return
 	}
 	days, span := byDay(report)
@@ -174,15 +146,19 @@ func (p *Page) show() {
 	p.totals.Objects = totals(report.Total)
 	p.tables.Objects = []fyne.CanvasObject{table("By agent", grouped(report.Rows, p.agentOf)), table("By project", grouped(report.Rows, p.projectOf))}
 	p.legend.Hidden = report.Total.WithoutTokens+report.Total.WithoutCost == 0
-	p.body.Hidden, p.empty.Hidden = false, true
+	p.body.Hidden, p.vacancy.Hidden = false, true
 	p.export.SetDisabled("")
 	p.Refresh()
 }
 
 // say puts a sentence, and the step that answers it, in place of the charts.
-func (p *Page) say(text, label string, step func()) {
-	p.emptyText.Text, p.emptyStep.Text, p.emptyStep.OnTapped, p.emptyStep.Hidden = text, label, step, step == nil
-	p.body.Hidden, p.empty.Hidden, p.exporter.Hidden = true, false, true
+func (p *Page) say(title, text, label string, step func()) {
+	p.vacancy.Say(title, text, label, step)
+	p.hideCharts()
+}
+
+func (p *Page) hideCharts() {
+	p.body.Hidden, p.exporter.Hidden = true, true
 	p.export.SetDisabled("There is nothing to export.")
 	p.Refresh()
 }
