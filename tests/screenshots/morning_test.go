@@ -28,6 +28,8 @@ type morning struct {
 	payments, shop, infra task.Project
 	// reviewed is ready and has a comment. denied needs attention.
 	reviewed, denied task.ID
+	// stir has the working agents print something, or a slow run would show them as silent.
+	stir func()
 }
 
 func newMorning(t *testing.T) *morning {
@@ -36,6 +38,8 @@ func newMorning(t *testing.T) *morning {
 	m.installAgents()
 	m.client = m.Client()
 	m.payments, m.shop, m.infra = m.project("payments-api"), m.project("web-shop"), m.project("infra")
+	_, err := m.client.SetProjectSettings(m.Ctx, m.payments.ID, task.ProjectSettings{Checks: []string{"go test ./..."}})
+	require.NoError(t, err)
 	m.earlierWork()
 	m.schedules()
 	m.retryWebhooks()
@@ -74,6 +78,7 @@ func whereItIsMorning() string {
 func (m *morning) installAgents() {
 	m.claude, m.agy = m.install("claude", "2.1.358"), m.install("agy", "1.2.14")
 	m.install("opencode", "1.19.5").Reply("models", "")
+	m.install("gemini", "0.72.0")
 	m.claude.Reply("--no-session-persistence", "")
 	m.agy.Reply("models", "gemini-pro-high\tGemini Pro (High)")
 	m.agy.Reply("/model", `{"status":"SUCCESS","num_turns":0,"command":{"name":"model","data":{"id":"gemini-pro-high"}}}`)
@@ -95,7 +100,7 @@ func (m *morning) project(name string) task.Project {
 	require.NoError(m.T, os.CopyFS(repo, os.DirFS(filepath.Join("testdata", name))))
 	m.Git(repo, "init")
 	m.Git(repo, "add", ".")
-	m.Git(repo, "commit", "-m", "First")
+	m.Git(repo, "commit", "-m", "Release 3.4")
 	project, err := m.client.AddProject(m.Ctx, api.NewProject{Path: repo})
 	require.NoError(m.T, err)
 	return project
@@ -148,7 +153,7 @@ func (m *morning) schedules() {
 }
 
 func (m *morning) retryWebhooks() {
-	m.reviewed = m.start("claude", m.payments, "Retry failed webhooks\n\nBack off between tries, and give up after five.", "--check", "go test ./...")
+	m.reviewed = m.start("claude", m.payments, "Retry failed webhooks\n\nBack off between tries, and give up after five.")
 	turn := claudeTurn{m.claude.Turn()}
 	turn.touch("Read", "webhook/dispatch.go")
 	for _, file := range []string{"webhook/dispatch.go", "webhook/retry.go", "webhook/retry_test.go"} {
@@ -185,10 +190,15 @@ func (m *morning) workUnderWay() {
 	m.Await(asking, func(t api.Task) bool { return t.State == task.Waiting })
 
 	m.start("claude", m.shop, "Fix the flaky cart test")
-	claudeTurn{m.claude.Turn()}.begin("Bash", "command", "npm test")
+	running := claudeTurn{m.claude.Turn()}
 	refunds := m.start("agy", m.payments, "Add refund reasons")
-	turn := m.agy.Turn()
-	beginInAgy(turn, "write_to_file", "TargetFile", filepath.Join(turn.Dir, "refund.go"))
+	editing := m.agy.Turn()
+	step := 1
+	m.stir = func() {
+		step++
+		running.begin("Bash", "command", "npm test")
+		beginInAgy(editing, step, "write_to_file", "TargetFile", filepath.Join(editing.Dir, "refund.go"))
+	}
 
 	m.start("claude", m.payments, "Document the refund reasons", "--after", string(refunds))
 	_, err := m.client.CreateTask(m.Ctx, api.NewTask{Options: task.Options{Agent: "claude"}, Repo: m.infra.Path, Prompt: "Alert on a full disk", Draft: true})

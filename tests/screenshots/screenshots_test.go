@@ -40,6 +40,7 @@ func TestPictures(t *testing.T) {
 		}},
 		{"schedules", theme.OK, session.State{Theme: dark, Page: "schedules"}},
 	} {
+		m.stir()
 		pictures[s.name+".png"] = compress(t, s.shoot(m.World, program))
 	}
 	if *write {

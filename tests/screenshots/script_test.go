@@ -47,7 +47,7 @@ func (t claudeTurn) finishDenied(command, result string, tokens int) {
 }
 
 // beginInAgy starts a tool call in a fake Antigravity's turn.
-func beginInAgy(t *fakecli.Turn, tool, argument, value string) {
-	t.Print(fmt.Sprintf(`{"event":"step_update","step_update":{"conversation_id":%q,"step_index":99,"state":"ACTIVE","step_type":"tool","tool_name":%q,"tool_info":{"parameters":{%q:%q}}}}`,
-		t.Conversation, tool, argument, value))
+func beginInAgy(t *fakecli.Turn, step int, tool, argument, value string) {
+	t.Print(fmt.Sprintf(`{"event":"step_update","step_update":{"conversation_id":%q,"step_index":%d,"state":"ACTIVE","step_type":"tool","tool_name":%q,"tool_info":{"parameters":{%q:%q}}}}`,
+		t.Conversation, step, tool, argument, value))
 }
