@@ -1,6 +1,7 @@
 LINTER_VERSION := 2.12.2
 NFPM_VERSION := 2.48.0
-CACHE := $(CURDIR)/.cache
+# Relative, because make cannot name a target in a folder with a space.
+CACHE := .cache
 export NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/bin/nfpm
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 
@@ -120,10 +121,10 @@ lint: $(LINTER)
 
 $(LINTER):
 	if command -v micromamba >/dev/null; then \
-		micromamba create -q -y -p $(CACHE)/golangci-lint-$(LINTER_VERSION) -c conda-forge golangci-lint=$(LINTER_VERSION); \
+		micromamba create -q -y -p '$(CURDIR)/$(CACHE)/golangci-lint-$(LINTER_VERSION)' -c conda-forge golangci-lint=$(LINTER_VERSION); \
 	else \
-		GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION); \
+		GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION); \
 	fi
 
 $(NFPM):
-	CGO_ENABLED=0 GOBIN=$(dir $@) go install github.com/goreleaser/nfpm/v2/cmd/nfpm@v$(NFPM_VERSION)
+	CGO_ENABLED=0 GOBIN='$(abspath $(@D))' go install github.com/goreleaser/nfpm/v2/cmd/nfpm@v$(NFPM_VERSION)

@@ -7,14 +7,9 @@ package desktop
 import (
 	"image"
 	"image/color"
-	"os"
-	"path/filepath"
-	"strconv"
 	"testing"
-	"time"
 
 	"fyne.io/fyne/v2"
-	"github.com/stretchr/testify/require"
 
 	"drover/app/theme"
 	"drover/tests/harness"
@@ -39,63 +34,30 @@ func newDisplay(t *testing.T) *display {
 	return d
 }
 
-func (d *display) run(program string, args ...string) string {
-	d.T.Helper()
-	result := d.Finish(d.Command(program, args...))
-	require.Zero(d.T, result.Code, "%s %v: %s", program, args, result.Stderr)
-	return result.Stdout
+func (d *display) screen() harness.Screen {
+	return harness.Screen{World: d.World, Width: width, Height: height}
 }
 
-// click moves the pointer away afterwards, because hovering changes a button's colour.
-func (d *display) click(at image.Point) {
-	d.run("xdotool", "mousemove", strconv.Itoa(at.X), strconv.Itoa(at.Y), "click", "1", "mousemove", "90", "600")
-}
+func (d *display) run(program string, args ...string) string { return d.Run(program, args...) }
 
-func (d *display) press(keys string) { d.run("xdotool", "key", keys) }
-func (d *display) write(text string) { d.run("xdotool", "type", "--", text) }
+func (d *display) click(at image.Point) { d.screen().Click(at) }
+func (d *display) press(keys string)    { d.run("xdotool", "key", keys) }
+func (d *display) write(text string)    { d.run("xdotool", "type", "--", text) }
 
-// until polls, since a screen sends no event when it is drawn. Giving up leaves a screenshot.
 func (d *display) until(what string, met func() bool) {
 	d.T.Helper()
-	for deadline := time.Now().Add(time.Minute); !met(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			file := filepath.Join(os.TempDir(), "drover-"+filepath.Base(d.T.Name())+".png")
-			d.run("import", "-silent", "-window", "root", file)
-			d.T.Fatalf("gave up waiting until %s; see %s", what, file)
-		}
-	}
+	d.screen().Until(what, met)
 }
 
-// find returns the first block of a theme colour right of the sidebar that is
-// as wide as a button and as tall as a row, or an empty rectangle.
-func (d *display) find(name fyne.ThemeColorName) image.Rectangle {
-	const sidebar, leastWidth, leastHeight = 200, 32, 18
-	pixels := d.run("import", "-silent", "-window", "root", "-depth", "8", "rgb:-")
-	c := color.NRGBAModel.Convert(theme.Theme{Appearance: theme.Dark}.Color(name, 0)).(color.NRGBA)
-	want := string([]byte{c.R, c.G, c.B})
-	run := func(x, y, dx, dy int) (n int) {
-		for ; x < width && y < height && pixels[3*(y*width+x):][:3] == want; x, y = x+dx, y+dy {
-			n++
-		}
-		return n
-	}
-	for y := range height {
-		for x := sidebar; x < width; x++ {
-			if across, down := run(x, y, 1, 0), run(x, y, 0, 1); across >= leastWidth && down >= leastHeight {
-				return image.Rect(x, y, x+across, y+down)
-			}
-		}
-	}
-	return image.Rectangle{}
+func dark(name fyne.ThemeColorName) color.Color {
+	return theme.Theme{Appearance: theme.Dark}.Color(name, 0)
 }
 
-func (d *display) await(what string, name fyne.ThemeColorName) (found image.Rectangle) {
+func (d *display) find(name fyne.ThemeColorName) image.Rectangle { return d.screen().Find(dark(name)) }
+
+func (d *display) await(what string, name fyne.ThemeColorName) image.Rectangle {
 	d.T.Helper()
-	d.until(what+" shows", func() bool {
-		found = d.find(name)
-		return !found.Empty()
-	})
-	return found
+	return d.screen().AwaitBlock(what, dark(name))
 }
 
 // primary waits for the screen's one primary button. label is only for the failure's message.
