@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"drover/agents/proc"
 	"drover/availability"
@@ -104,7 +103,8 @@ func FindEditor(setting string, env proc.Env) (Editor, error) {
 func readEditor(text string, env proc.Env, inTerminal bool) (Editor, bool) {
 	words := []string{text}
 	if findProgram(text, env) == "" {
-		words = splitWords(text)
+		// A quote that is never closed leaves no words.
+		words, _ = task.SplitArguments(text)
 	}
 	if len(words) == 0 {
 		return Editor{}, false
@@ -131,26 +131,6 @@ func findProgram(pasted string, env proc.Env) string {
 	}
 	path, _ := exec.LookPath(program)
 	return path
-}
-
-// splitWords honours quotes and nothing else, so a backslash is part of a path.
-func splitWords(text string) (words []string) {
-	var word strings.Builder
-	var quote rune
-	for _, r := range text + " " {
-		switch {
-		case quote != 0 && r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote = r
-		case quote != 0 || !unicode.IsSpace(r):
-			word.WriteRune(r)
-		case word.Len() > 0:
-			words = append(words, word.String())
-			word.Reset()
-		}
-	}
-	return words
 }
 
 // command returns what opens an absolute path, which therefore never reads as a flag.

@@ -36,3 +36,12 @@ func TestTheEditorIsDetectedInOrder(t *testing.T) {
 		assert.Equal(t, c.inTerminal, editor.InTerminal, c.env)
 	}
 }
+
+func TestAnEmptyArgumentOfTheEditorIsKept(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "emacsclient")
+	require.NoError(t, os.WriteFile(program, []byte("#!/bin/sh\n"), 0o700))
+
+	editor, err := desktop.FindEditor(program+` -c -a ""`, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{program, "-c", "-a", ""}, editor.Command, "or -a would take the file for its value")
+}
