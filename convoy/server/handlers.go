@@ -8,33 +8,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"drover/convoy/api"
 	"drover/convoy/task"
 )
-
-// request adds the API's ways of reading a request.
-type request struct{ *http.Request }
-
-func (r request) task() task.ID           { return task.ID(r.PathValue("id")) }
-func (r request) agent() task.AgentID     { return task.AgentID(r.PathValue("id")) }
-func (r request) project() task.ProjectID { return task.ProjectID(r.PathValue("id")) }
-func (r request) text(name string) string { return r.URL.Query().Get(name) }
-func (r request) flag(name string) bool   { return r.text(name) == "true" }
-
-func (r request) number(name string) int {
-	n, _ := strconv.Atoi(r.text(name))
-	return n
-}
-
-func (r request) attempt() int {
-	n, _ := strconv.Atoi(r.PathValue("attempt"))
-	return n
-}
-
-func (r request) page() api.Range {
-	at, _ := strconv.ParseInt(r.text("at"), 10, 64)
-	return api.Range{At: api.Cursor(at), Backward: r.flag("backward"), Limit: r.number("limit")}
-}
 
 // reply serves a call that returns one JSON value.
 func reply[Out any](call func(context.Context, request) (Out, error)) http.HandlerFunc {

@@ -20,7 +20,7 @@ func (s *server) agentRoutes(mux *http.ServeMux) {
 		}
 		return e.Agents(ctx)
 	}))
-	mux.Handle("GET /v1/agents/{id}", reply(func(ctx context.Context, r request) (api.Agent, error) { return e.SettledAgent(ctx, r.agent()) }))
+	mux.Handle("GET /v1/agents/{id}", byID(e.SettledAgent))
 	mux.Handle("POST /v1/agents/check", reply(func(ctx context.Context, _ request) (empty, error) { return done(e.CheckAgents(ctx)) }))
 	mux.Handle("POST /v1/agents/{id}/check", reply(func(ctx context.Context, r request) (empty, error) {
 		return done(e.CheckAgent(ctx, r.agent()))
@@ -31,24 +31,22 @@ func (s *server) agentRoutes(mux *http.ServeMux) {
 	mux.Handle("DELETE /v1/agents/{id}/notice", reply(func(ctx context.Context, r request) (empty, error) {
 		return done(e.DismissNotice(ctx, r.agent()))
 	}))
-	mux.Handle("POST /v1/agents", accept(func(ctx context.Context, _ request, a api.NewAgent) (api.Agent, error) { return e.AddAgent(ctx, a) }))
+	mux.Handle("POST /v1/agents", withBody(e.AddAgent))
 	mux.Handle("DELETE /v1/agents/{id}", reply(func(ctx context.Context, r request) (empty, error) { return done(e.RemoveAgent(ctx, r.agent())) }))
 }
 
 func (s *server) discoveryRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("GET /v1/agents/{id}/candidates", reply(func(ctx context.Context, r request) ([]string, error) { return e.Candidates(ctx, r.agent()) }))
-	mux.Handle("GET /v1/folders", reply(func(ctx context.Context, _ request) ([]string, error) { return e.SearchFolders(ctx) }))
-	mux.Handle("POST /v1/folders/import", reply(func(ctx context.Context, _ request) ([]string, error) { return e.ImportShellPath(ctx) }))
+	mux.Handle("GET /v1/agents/{id}/candidates", byID(e.Candidates))
+	mux.Handle("GET /v1/folders", plain(e.SearchFolders))
+	mux.Handle("POST /v1/folders/import", plain(e.ImportShellPath))
 }
 
 func (s *server) accountRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("GET /v1/keychain", reply(func(ctx context.Context, _ request) (api.Keychain, error) { return e.Keychain(ctx) }))
-	mux.Handle("GET /v1/accounts", reply(func(ctx context.Context, _ request) ([]task.Account, error) { return e.Accounts(ctx) }))
-	mux.Handle("POST /v1/accounts", accept(func(ctx context.Context, _ request, a api.NewAccount) (task.Account, error) {
-		return e.AddAccount(ctx, a)
-	}))
+	mux.Handle("GET /v1/keychain", plain(e.Keychain))
+	mux.Handle("GET /v1/accounts", plain(e.Accounts))
+	mux.Handle("POST /v1/accounts", withBody(e.AddAccount))
 	mux.Handle("PUT /v1/agents/{id}/accounts/{name}/key", accept(func(ctx context.Context, r request, k api.AccountKey) (task.Account, error) {
 		return e.SetAccountKey(ctx, r.agent(), r.PathValue("name"), k)
 	}))
@@ -73,20 +71,16 @@ func (s *server) reportRoutes(mux *http.ServeMux) {
 		since, _ := strconv.ParseInt(r.text("since"), 10, 64)
 		return e.Spends(ctx, time.Unix(since, 0))
 	}))
-	mux.Handle("POST /v1/diagnosis", accept(func(ctx context.Context, _ request, caller api.Fingerprint) (api.Diagnosis, error) {
-		return e.Diagnose(ctx, caller)
-	}))
+	mux.Handle("POST /v1/diagnosis", withBody(e.Diagnose))
 }
 
 func (s *server) terminalRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("POST /v1/tasks/{id}/terminal", reply(func(ctx context.Context, r request) (api.Terminal, error) {
-		return e.OpenTerminal(ctx, r.task())
-	}))
+	mux.Handle("POST /v1/tasks/{id}/terminal", byID(e.OpenTerminal))
 	mux.Handle("POST /v1/tasks/{id}/loan", stream("application/json", func(ctx context.Context, r request, w io.Writer) error {
 		return e.Lend(ctx, r.task(), func(h api.Handoff) error { return json.NewEncoder(w).Encode(h) })
 	}))
-	mux.Handle("GET /v1/tasks/{id}/session", reply(func(ctx context.Context, r request) (api.Session, error) { return e.Session(ctx, r.task()) }))
+	mux.Handle("GET /v1/tasks/{id}/session", byID(e.Session))
 	mux.Handle("DELETE /v1/tasks/{id}/session", reply(func(ctx context.Context, r request) (empty, error) { return done(e.EndSession(ctx, r.task())) }))
 	mux.Handle("DELETE /v1/tasks/{id}/loan", reply(func(ctx context.Context, r request) (empty, error) { return done(e.EndLoan(ctx, r.task())) }))
 }

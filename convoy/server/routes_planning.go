@@ -12,7 +12,5 @@ func (s *server) planningRoutes(mux *http.ServeMux) {
 	mux.Handle("PUT /v1/tasks/{id}/plan", accept(func(ctx context.Context, r request, m api.Message) (api.Task, error) {
 		return e.EditPlan(ctx, r.task(), m.Text)
 	}))
-	mux.Handle("POST /v1/tasks/{id}/plan/approve", accept(func(ctx context.Context, r request, a api.Approval) (api.Task, error) {
-		return e.ApprovePlan(ctx, r.task(), a)
-	}))
+	mux.Handle("POST /v1/tasks/{id}/plan/approve", byIDWithBody(e.ApprovePlan))
 }

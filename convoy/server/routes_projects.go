@@ -5,24 +5,15 @@ import (
 	"net/http"
 
 	"drover/convoy/api"
-	"drover/convoy/task"
 )
 
 func (s *server) projectSettingsRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("GET /v1/projects/{id}", reply(func(ctx context.Context, r request) (api.ProjectDetail, error) { return e.Project(ctx, r.project()) }))
-	mux.Handle("PUT /v1/projects/{id}/settings", accept(func(ctx context.Context, r request, settings task.ProjectSettings) (api.ProjectDetail, error) {
-		return e.SetProjectSettings(ctx, r.project(), settings)
-	}))
-	mux.Handle("POST /v1/projects/{id}/commands", accept(func(ctx context.Context, r request, a api.CommandAnswer) (api.ProjectDetail, error) {
-		return e.AnswerCommands(ctx, r.project(), a)
-	}))
-	mux.Handle("POST /v1/projects/{id}/offer", accept(func(ctx context.Context, r request, a api.OfferAnswer) (api.ProjectDetail, error) {
-		return e.AnswerOffer(ctx, r.project(), a)
-	}))
-	mux.Handle("POST /v1/projects/{id}/move", accept(func(ctx context.Context, r request, to api.NewProject) (api.ProjectDetail, error) {
-		return e.MoveProject(ctx, r.project(), to)
-	}))
+	mux.Handle("GET /v1/projects/{id}", byID(e.Project))
+	mux.Handle("PUT /v1/projects/{id}/settings", byIDWithBody(e.SetProjectSettings))
+	mux.Handle("POST /v1/projects/{id}/commands", byIDWithBody(e.AnswerCommands))
+	mux.Handle("POST /v1/projects/{id}/offer", byIDWithBody(e.AnswerOffer))
+	mux.Handle("POST /v1/projects/{id}/move", byIDWithBody(e.MoveProject))
 }
 
 func (s *server) commandRoutes(mux *http.ServeMux) {
@@ -30,18 +21,32 @@ func (s *server) commandRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /v1/tasks/{id}/commands", reply(func(ctx context.Context, r request) (api.Commands, error) {
 		return e.Commands(ctx, r.task(), r.flag("output_only"))
 	}))
-	mux.Handle("POST /v1/tasks/{id}/checks", reply(func(ctx context.Context, r request) (api.Task, error) { return e.RunChecks(ctx, r.task()) }))
-	mux.Handle("POST /v1/tasks/{id}/checks/fix", reply(func(ctx context.Context, r request) (api.Task, error) { return e.FixChecks(ctx, r.task()) }))
-	mux.Handle("POST /v1/tasks/{id}/service/start", reply(func(ctx context.Context, r request) (api.Service, error) { return e.StartService(ctx, r.task()) }))
-	mux.Handle("POST /v1/tasks/{id}/service/stop", reply(func(ctx context.Context, r request) (api.Service, error) { return e.StopService(ctx, r.task()) }))
+	mux.Handle("POST /v1/tasks/{id}/checks", byID(e.RunChecks))
+	mux.Handle("POST /v1/tasks/{id}/checks/fix", byID(e.FixChecks))
+	mux.Handle("POST /v1/tasks/{id}/service/start", byID(e.StartService))
+	mux.Handle("POST /v1/tasks/{id}/service/stop", byID(e.StopService))
 }
 
 func (s *server) diskRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("GET /v1/disk", reply(func(ctx context.Context, _ request) (api.Disk, error) { return e.Disk(ctx) }))
-	mux.Handle("GET /v1/disk/settings", reply(func(ctx context.Context, _ request) (api.DiskSettings, error) { return e.DiskSettings(ctx) }))
-	mux.Handle("PUT /v1/disk/settings", accept(func(ctx context.Context, _ request, settings api.DiskSettings) (api.DiskSettings, error) {
-		return e.SetDiskSettings(ctx, settings)
+	mux.Handle("GET /v1/disk", plain(e.Disk))
+	mux.Handle("GET /v1/disk/settings", plain(e.DiskSettings))
+	mux.Handle("PUT /v1/disk/settings", withBody(e.SetDiskSettings))
+	mux.Handle("POST /v1/disk/free", withBody(e.Free))
+}
+
+func (s *server) projectRoutes(mux *http.ServeMux) {
+	e := s.engine
+	mux.Handle("GET /v1/projects", plain(e.Projects))
+	mux.Handle("POST /v1/projects", withBody(e.AddProject))
+	mux.Handle("POST /v1/sample", plain(e.AddSample))
+	mux.Handle("DELETE /v1/projects/{id}", reply(func(ctx context.Context, r request) (empty, error) {
+		return done(e.RemoveProject(ctx, r.project()))
 	}))
-	mux.Handle("POST /v1/disk/free", accept(func(ctx context.Context, _ request, f api.Free) (api.Freed, error) { return e.Free(ctx, f) }))
+	mux.Handle("GET /v1/projects/{id}/branches", reply(func(ctx context.Context, r request) ([]string, error) {
+		return e.Branches(ctx, r.project(), r.text("search"))
+	}))
+	mux.Handle("GET /v1/projects/{id}/base", reply(func(ctx context.Context, r request) (api.Base, error) {
+		return e.Base(ctx, r.project(), r.text("name"))
+	}))
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"net/http"
-	"strconv"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -17,10 +16,7 @@ func (s *server) queueRoutes(mux *http.ServeMux) {
 		}
 		return e.Queue()
 	}
-	number := func(r request) int {
-		n, _ := strconv.Atoi(r.PathValue("number"))
-		return n
-	}
+
 	mux.Handle("GET /v1/queue", reply(func(context.Context, request) (api.Queue, error) { return e.Queue() }))
 	mux.Handle("PUT /v1/queue/settings", accept(func(_ context.Context, _ request, settings task.QueueSettings) (api.Queue, error) {
 		return then(e.SetQueueSettings(settings))
@@ -30,9 +26,7 @@ func (s *server) queueRoutes(mux *http.ServeMux) {
 	mux.Handle("POST /v1/tasks/{id}/move", accept(func(_ context.Context, r request, m api.Move) (api.Queue, error) {
 		return then(e.MoveTask(r.task(), m))
 	}))
-	mux.Handle("PATCH /v1/tasks/{id}", accept(func(ctx context.Context, r request, edit api.TaskEdit) (api.Task, error) {
-		return e.EditTask(ctx, r.task(), edit)
-	}))
+	mux.Handle("PATCH /v1/tasks/{id}", byIDWithBody(e.EditTask))
 	mux.Handle("POST /v1/tasks/{id}/follow-ups", accept(func(ctx context.Context, r request, m api.Message) (api.Task, error) {
 		return e.FollowUp(ctx, r.task(), m.Text)
 	}))
@@ -40,9 +34,9 @@ func (s *server) queueRoutes(mux *http.ServeMux) {
 		return e.Send(ctx, r.task(), m.Text)
 	}))
 	mux.Handle("PUT /v1/tasks/{id}/follow-ups/{number}", accept(func(_ context.Context, r request, m api.Message) (api.Task, error) {
-		return e.ChangeFollowUp(r.task(), number(r), &m.Text)
+		return e.ChangeFollowUp(r.task(), r.numberInPath("number"), &m.Text)
 	}))
 	mux.Handle("DELETE /v1/tasks/{id}/follow-ups/{number}", reply(func(_ context.Context, r request) (api.Task, error) {
-		return e.ChangeFollowUp(r.task(), number(r), nil)
+		return e.ChangeFollowUp(r.task(), r.numberInPath("number"), nil)
 	}))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"strconv"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -16,11 +15,6 @@ func (r request) shownFile() api.ShownFile {
 		Path: r.text("path"), OldPath: r.text("old_path"),
 		Inside: task.Inside{Submodule: r.text("submodule"), From: r.text("submodule_from"), To: r.text("submodule_to")},
 	}
-}
-
-func (r request) comment() int {
-	n, _ := strconv.Atoi(r.PathValue("comment"))
-	return n
 }
 
 func (s *server) diffRoutes(mux *http.ServeMux) {
@@ -40,9 +34,7 @@ func (s *server) diffRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /v1/tasks/{id}/review/content", stream("application/octet-stream", func(ctx context.Context, r request, w io.Writer) error {
 		return e.Content(ctx, w, r.task(), r.shownFile(), task.Side(r.text("side")))
 	}))
-	mux.Handle("POST /v1/tasks/{id}/review/marks", accept(func(ctx context.Context, r request, m api.Mark) (task.ReviewFile, error) {
-		return e.Mark(ctx, r.task(), m)
-	}))
+	mux.Handle("POST /v1/tasks/{id}/review/marks", byIDWithBody(e.Mark))
 	mux.Handle("POST /v1/tasks/{id}/review/finish", accept(func(ctx context.Context, r request, v task.View) (empty, error) {
 		return done(e.FinishReview(ctx, r.task(), v))
 	}))
@@ -52,34 +44,24 @@ func (s *server) diffRoutes(mux *http.ServeMux) {
 			return err
 		})
 	}))
-	mux.Handle("POST /v1/tasks/{id}/refresh", reply(func(ctx context.Context, r request) (api.Task, error) { return e.Refresh(ctx, r.task()) }))
+	mux.Handle("POST /v1/tasks/{id}/refresh", byID(e.Refresh))
 }
 
 func (s *server) commentRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("POST /v1/tasks/{id}/comments", accept(func(ctx context.Context, r request, c api.NewComment) (task.Comment, error) {
-		return e.AddComment(ctx, r.task(), c)
-	}))
+	mux.Handle("POST /v1/tasks/{id}/comments", byIDWithBody(e.AddComment))
 	mux.Handle("PATCH /v1/tasks/{id}/comments/{comment}", accept(func(ctx context.Context, r request, c api.CommentChange) (empty, error) {
-		return done(e.ChangeComment(ctx, r.task(), r.comment(), c))
+		return done(e.ChangeComment(ctx, r.task(), r.numberInPath("comment"), c))
 	}))
 	mux.Handle("DELETE /v1/tasks/{id}/comments/{comment}", reply(func(ctx context.Context, r request) (empty, error) {
-		return done(e.RemoveComment(ctx, r.task(), r.comment()))
+		return done(e.RemoveComment(ctx, r.task(), r.numberInPath("comment")))
 	}))
 }
 
 func (s *server) rollbackRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("GET /v1/tasks/{id}/checkpoints", reply(func(ctx context.Context, r request) ([]task.Checkpoint, error) {
-		return e.Checkpoints(ctx, r.task())
-	}))
-	mux.Handle("POST /v1/tasks/{id}/revert", accept(func(ctx context.Context, r request, revert api.Revert) (api.RolledBack, error) {
-		return e.Revert(ctx, r.task(), revert)
-	}))
-	mux.Handle("POST /v1/tasks/{id}/rewind", accept(func(ctx context.Context, r request, rewind api.Rewind) (api.RolledBack, error) {
-		return e.Rewind(ctx, r.task(), rewind)
-	}))
-	mux.Handle("POST /v1/tasks/{id}/undo-rollback", reply(func(ctx context.Context, r request) (api.RolledBack, error) {
-		return e.UndoRollback(ctx, r.task())
-	}))
+	mux.Handle("GET /v1/tasks/{id}/checkpoints", byID(e.Checkpoints))
+	mux.Handle("POST /v1/tasks/{id}/revert", byIDWithBody(e.Revert))
+	mux.Handle("POST /v1/tasks/{id}/rewind", byIDWithBody(e.Rewind))
+	mux.Handle("POST /v1/tasks/{id}/undo-rollback", byID(e.UndoRollback))
 }
