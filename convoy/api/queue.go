@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -128,4 +129,11 @@ func (c *Client) EditFollowUp(ctx context.Context, id task.ID, number int, text 
 // RemoveFollowUp takes back a follow-up that has not been sent.
 func (c *Client) RemoveFollowUp(ctx context.Context, id task.ID, number int) (Task, error) {
 	return call[Task](ctx, c, request{method: http.MethodDelete, path: followUpPath(id, number)})
+}
+
+// QueuedFirst orders tasks for stopping one by one: a slot that is freed must
+// not start a task that is about to be stopped.
+func QueuedFirst(tasks []Task) []Task {
+	queued := slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return t.State != task.Queued })
+	return append(queued, slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return t.State == task.Queued })...)
 }

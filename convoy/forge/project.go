@@ -80,34 +80,3 @@ func (p Project) owner() string {
 	owner, _, _ := strings.Cut(p.Path, "/")
 	return owner
 }
-
-// Proposal asks for a branch of one project to be merged into a branch of another, or of the same.
-type Proposal struct {
-	From, Into     Project
-	Branch, Target string
-	Title, Body    string
-	Draft          bool
-}
-
-// ComparePage returns the web page on which the user can open the request.
-func (p Proposal) ComparePage() string {
-	page := url.URL{Scheme: "https", Host: p.Into.Host}
-	if p.Into.plain {
-		page.Scheme = "http"
-	}
-	head := p.Branch
-	if p.From.Path != p.Into.Path {
-		head = p.From.owner() + ":" + head
-	}
-	switch {
-	case p.Into.Kind == GitLab:
-		page.Path = p.From.Path + "/-/merge_requests/new"
-		page.RawQuery = url.Values{"merge_request[source_branch]": {p.Branch}, "merge_request[target_branch]": {p.Target}}.Encode()
-	case p.Into.Host == "bitbucket.org":
-		page.Path, page.RawQuery = p.From.Path+"/pull-requests/new", url.Values{"source": {p.Branch}, "dest": {p.Target}}.Encode()
-	default:
-		// Gitea and Forgejo have the same page as GitHub.
-		page.Path, page.RawQuery = p.Into.Path+"/compare/"+p.Target+"..."+head, "expand=1"
-	}
-	return page.String()
-}
