@@ -108,8 +108,8 @@ func TestATaskStaysWithItsAccountUntilItIsClosed(t *testing.T) {
 	keyring := s.Keyring()
 	work := s.addAccount("work", workKey)
 	done := s.ready("--account", "work")
-	s.refused(s.Pipe(playKey, "account", "add", "WORK", "--agent", "claude"), "drover account set-key work")
-	s.refused(s.Drover("account", "remove", "work"), string(done.ID))
+	s.Refused(s.Pipe(playKey, "account", "add", "WORK", "--agent", "claude"), "drover account set-key work")
+	s.Refused(s.Drover("account", "remove", "work"), string(done.ID))
 
 	replaced := harness.Decode[task.Account](s.World, s.Pipe(playKey, "account", "set-key", "work", "--json"))
 	assert.True(t, replaced.KeySaved.After(work.KeySaved))
@@ -127,7 +127,7 @@ func TestATaskStaysWithItsAccountUntilItIsClosed(t *testing.T) {
 	assert.NoDirExists(t, work.Home)
 
 	s.Must("restore", string(done.ID))
-	s.refused(s.Drover("continue", string(done.ID), "Go on."), `no account "work"`)
+	s.Refused(s.Drover("continue", string(done.ID), "Go on."), `no account "work"`)
 }
 
 func TestBadAccountInputSavesNothing(t *testing.T) {
@@ -138,19 +138,19 @@ func TestBadAccountInputSavesNothing(t *testing.T) {
 		assert.NotContains(t, result.Stderr, workKey)
 		return result
 	}
-	s.refused(add("", "a", "--agent", "claude"), "under 6 characters")
-	s.refused(add("12345\r\n", "a", "--agent", "claude"), "under 6 characters")
-	s.refused(add("Bearer "+workKey, "a", "--agent", "claude"), "white space")
-	s.refused(add(workKey+"\n"+playKey, "a", "--agent", "claude"), "white space")
-	s.refused(add(workKey+"\x00", "a", "--agent", "claude"), "cannot be printed")
-	s.refused(add(strings.Repeat("k", 1<<16), "a", "--agent", "claude"), "over 2048 bytes")
-	s.refused(add(workKey, "../a", "--agent", "claude"), "account's name")
-	s.refused(add(workKey, "a"), "--agent")
-	s.refused(add("", "a", workKey, "--agent", "claude"), "from stdin")
-	s.refused(add(workKey, "a", "--agent", "practice"), "cannot have named accounts")
-	s.refused(add(workKey, "a", "--agent", "claude", "--provider", "acme"), "choose one of anthropic")
-	s.refused(s.Drover("account", "remove", "a"), "no such account")
-	s.refused(s.Drover("run", "--agent", "claude", "--repo", s.repo, "--account", "a", "Do it."), `no account "a"`)
+	s.Refused(add("", "a", "--agent", "claude"), "under 6 characters")
+	s.Refused(add("12345\r\n", "a", "--agent", "claude"), "under 6 characters")
+	s.Refused(add("Bearer "+workKey, "a", "--agent", "claude"), "white space")
+	s.Refused(add(workKey+"\n"+playKey, "a", "--agent", "claude"), "white space")
+	s.Refused(add(workKey+"\x00", "a", "--agent", "claude"), "cannot be printed")
+	s.Refused(add(strings.Repeat("k", 1<<16), "a", "--agent", "claude"), "over 2048 bytes")
+	s.Refused(add(workKey, "../a", "--agent", "claude"), "account's name")
+	s.Refused(add(workKey, "a"), "--agent")
+	s.Refused(add("", "a", workKey, "--agent", "claude"), "from stdin")
+	s.Refused(add(workKey, "a", "--agent", "practice"), "cannot have named accounts")
+	s.Refused(add(workKey, "a", "--agent", "claude", "--provider", "acme"), "choose one of anthropic")
+	s.Refused(s.Drover("account", "remove", "a"), "no such account")
+	s.Refused(s.Drover("run", "--agent", "claude", "--repo", s.repo, "--account", "a", "Do it."), `no account "a"`)
 	assert.Empty(t, keyring.Entries())
 	assert.Empty(t, s.accounts())
 }
@@ -161,7 +161,7 @@ func TestANameMayServeSeveralAgents(t *testing.T) {
 	// As PowerShell writes a file.
 	s.addAccount("work", "\xff\xfea\x00b\x00c\x00d\x00e\x00f\x00\r\x00\n\x00")
 	require.Zero(t, s.Pipe(playKey, "account", "add", "work", "--agent", "agy").Code)
-	s.refused(s.Drover("account", "remove", "work"), "agy, claude")
+	s.Refused(s.Drover("account", "remove", "work"), "agy, claude")
 	s.Must("account", "remove", "work", "--agent", "agy")
 	_, turn := s.begin("--account", "work")
 	assert.Equal(t, "abcdef", turn.Getenv("ANTHROPIC_API_KEY"))
@@ -188,12 +188,12 @@ func TestAChangedProviderOrAMissingKeyIsRefusedBeforeLaunch(t *testing.T) {
 	run := []string{"run", "--agent", "agy", "--repo", s.repo, "--account", "work", "Do it."}
 
 	s.Write(settings, `{"modelProvider":`)
-	s.refused(s.Drover(run...), "no longer sets modelProvider")
-	s.refused(s.Pipe(workKey, "account", "set-key", "work"), "correct or delete it")
+	s.Refused(s.Drover(run...), "no longer sets modelProvider")
+	s.Refused(s.Pipe(workKey, "account", "set-key", "work"), "correct or delete it")
 	assert.Equal(t, `{"modelProvider":`, s.Read(settings))
 
 	s.Write(settings, "\ufeff"+`{"modelProvider":"google","mine":{"big":12345678901234567890}}`)
-	s.refused(s.Drover(run...), "no longer sets modelProvider")
+	s.Refused(s.Drover(run...), "no longer sets modelProvider")
 	require.Zero(t, s.Pipe(workKey, "account", "set-key", "work").Code)
 	assert.Contains(t, s.Read(settings), "12345678901234567890")
 
@@ -207,8 +207,8 @@ func TestAChangedProviderOrAMissingKeyIsRefusedBeforeLaunch(t *testing.T) {
 	queued = s.Wait(queued.ID)
 	assert.Equal(t, task.Unavailable, queued.Reason)
 	assert.Contains(t, queued.Detail, "no key for the account work")
-	s.refused(s.Drover(run...), "no key for the account work")
-	s.refused(s.Drover("continue", string(first.ID), "Go on."), "no key for the account work")
+	s.Refused(s.Drover(run...), "no key for the account work")
+	s.Refused(s.Drover("continue", string(first.ID), "Go on."), "no key for the account work")
 }
 
 func TestTheTermsNoticeIsForTheCLIsOwnSignIn(t *testing.T) {

@@ -130,8 +130,7 @@ func TestALiveSessionSurvivesTheLossOfItsPaneAndOfTheEngine(t *testing.T) {
 	assert.Contains(t, screen.Take(), "Second message")
 	s.Must("send", "--after-turn", string(id), "Third message")
 
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	s.Crash(engine)
 	assert.True(t, screen.Alive())
 	s.needsAttention(id, task.Interrupted, "went away")
 	screen.AwaitEnd()

@@ -153,7 +153,7 @@ func TestAgyRunsHaveTheirOwnBridgeAndACrashLeavesNothing(t *testing.T) {
 	s.Keyring()
 	s.commitHooks()
 	engine := s.Serve()
-	s.refused(s.Drover("run", "--agent", "agy", "--repo", s.repo, "--mode", "mcp_only", "Do it."), "no way to the bridge")
+	s.Refused(s.Drover("run", "--agent", "agy", "--repo", s.repo, "--mode", "mcp_only", "Do it."), "no way to the bridge")
 	work := s.addAccount("work", workKey)
 	settings := s.Read(work.Home, ".gemini/antigravity-cli/settings.json")
 
@@ -176,8 +176,7 @@ func TestAgyRunsHaveTheirOwnBridgeAndACrashLeavesNothing(t *testing.T) {
 	}
 	assert.NotEqual(t, tokens[0], tokens[1])
 
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	s.Crash(engine)
 	s.needsAttention(last.ID, task.Interrupted, "went away")
 	for i := range tokens {
 		assert.Empty(t, s.FilesWith(tokens[i]))
@@ -193,9 +192,9 @@ func TestAgyKeepsStructuredOutputAndInFullItsLastAnswer(t *testing.T) {
 	s := agyScene(t)
 	schema := filepath.Join(s.Dir, "schema.json")
 	s.Write(schema, "[1,")
-	s.refused(s.Drover("run", "--agent", "agy", "--repo", s.repo, "--schema", schema, "Do it."), "not valid JSON")
+	s.Refused(s.Drover("run", "--agent", "agy", "--repo", s.repo, "--schema", schema, "Do it."), "not valid JSON")
 	s.Write(schema, "\ufeff{\r\n \"type\": \"object\"\r\n}\r\n")
-	s.refused(s.Drover("run", "--agent", "practice", "--repo", s.repo, "--schema", schema, "Do it."), "takes no JSON schema")
+	s.Refused(s.Drover("run", "--agent", "practice", "--repo", s.repo, "--schema", schema, "Do it."), "takes no JSON schema")
 	s.Must("modes", "unconfined", "on")
 
 	started, turn := s.begin("--schema", schema, "--mode", "full_unconfined")

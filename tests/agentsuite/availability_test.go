@@ -82,7 +82,7 @@ func TestChoosingAnAgentReusesItsResultUntilACheckIsAskedFor(t *testing.T) {
 	assert.NotEqual(t, task.AgentAvailable, failed.Status)
 	// A new probe would wait at the gate, and these with it.
 	assert.Equal(t, failed, s.agentNamed("agy"))
-	s.refused(s.Drover("run", "--agent", "agy", "--repo", s.repo, "Do it."), failed.Detail)
+	s.Refused(s.Drover("run", "--agent", "agy", "--repo", s.repo, "Do it."), failed.Detail)
 
 	require.NoError(t, client.CheckAgents(s.Ctx))
 	assert.Equal(t, task.AgentChecking, s.statusNow("agy"))
@@ -122,7 +122,7 @@ func TestFindingAnAgentInAnAddedFolder(t *testing.T) {
 	}
 	assert.NotContains(t, candidates(), other)
 
-	s.refused(s.Drover("agents", "folders", "--add", "odd place"), "not a full path")
+	s.Refused(s.Drover("agents", "folders", "--add", "odd place"), "not a full path")
 	assert.Contains(t, s.Must("agents", "folders", "--add", `"`+folder+`/"`), folder+"  (added)")
 	s.Must("quit")
 	assert.Equal(t, s.cli.Path, candidates()[0])

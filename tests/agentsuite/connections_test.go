@@ -140,7 +140,7 @@ func TestACallNeedsAGrantForThatConnectionAndTool(t *testing.T) {
 	// The server calls itself drover, and has a tool called ask.
 	assert.Contains(t, u.callAnd(task.Deny, "docs", "ask", "no"), "not_granted: ")
 	assert.Contains(t, u.callAnd(task.Deny, "twin", "shout", "no"), "not_granted: ")
-	c.refused(c.Pipe(c.entry(serverKey), "mcp", "import", "-", "--name", "Drover"), "Drover's own")
+	c.Refused(c.Pipe(c.entry(serverKey), "mcp", "import", "-", "--name", "Drover"), "Drover's own")
 
 	c.Must("mcp", "allow", "docs", "reveal")
 	assert.JSONEq(t, `{"text": "production"}`, u.call("docs", "reveal", "STAGE"))
@@ -186,9 +186,9 @@ func TestAServersSecretsStayInTheKeychain(t *testing.T) {
 
 	c.add(c.entry(serverKey), "--name", "docs")
 	c.keyring.Clear()
-	c.refused(c.Drover("mcp", "test", "docs"), "no longer has env/API_KEY")
+	c.Refused(c.Drover("mcp", "test", "docs"), "no longer has env/API_KEY")
 	c.keyring.Lock()
-	c.refused(c.Pipe(c.entry(serverKey), "mcp", "import", "-", "--name", "other"), "keychain is locked")
+	c.Refused(c.Pipe(c.entry(serverKey), "mcp", "import", "-", "--name", "other"), "keychain is locked")
 	assert.NotContains(t, c.Must("mcp", "list"), "other")
 }
 
@@ -225,11 +225,11 @@ func TestHTTPServers(t *testing.T) {
 		"moved": {"url": "WEB/moved", "headers": {"Authorization": "Bearer SECRET"}}}}`))
 	assert.Contains(t, s.Must("mcp", "test", "older"), "shout")
 	assert.Contains(t, s.Must("mcp", "test", "query"), "shout")
-	s.refused(s.Drover("mcp", "test", "unset"), "NO_SUCH_KEY")
-	s.refused(s.Drover("mcp", "test", "moved"), "sent Drover on to "+elsewhere.URL)
+	s.Refused(s.Drover("mcp", "test", "unset"), "NO_SUCH_KEY")
+	s.Refused(s.Drover("mcp", "test", "moved"), "sent Drover on to "+elsewhere.URL)
 	assert.False(t, strayed.Load())
 	lost := s.Drover("mcp", "test", "lost")
-	s.refused(lost, "could not be reached")
+	s.Refused(lost, "could not be reached")
 	assert.NotContains(t, lost.Stderr+s.Must("mcp", "list", "--json"), serverKey)
 
 	s.Must("mcp", "select", "docs", s.repo)
@@ -298,7 +298,7 @@ func TestARepositoryCannotSelectOrGrant(t *testing.T) {
 func TestToolsListedDirectlyStillNeedAGrant(t *testing.T) {
 	c := newConnected(t, "claude")
 	fakecli.Install(c.World, "agy")
-	c.refused(c.Drover("run", "--agent", "agy", "--repo", c.repo, "--mcp", "direct", "Do it."), "Use on-demand discovery")
+	c.Refused(c.Drover("run", "--agent", "agy", "--repo", c.repo, "--mcp", "direct", "Do it."), "Use on-demand discovery")
 
 	u := c.toolUser(c.begin("--mcp", "Direct"))
 	assert.Contains(t, u.asked(func() string { return u.use("via_docs_ask", `{}`) }, func(task.Request) task.Choice { return task.Deny }), "not_granted: ")

@@ -57,7 +57,7 @@ func TestACustomAgentIsLikeAnyOther(t *testing.T) {
 	require.Equal(t, task.Ready, done.State, done.Detail)
 	assert.Equal(t, "Baa.", done.Result)
 	assert.Contains(t, s.Must("usage"), "goat")
-	s.refused(s.Drover("terminal", string(done.ID)), "cannot open a conversation in a terminal")
+	s.Refused(s.Drover("terminal", string(done.ID)), "cannot open a conversation in a terminal")
 
 	recording := s.Must("log", "--raw", string(done.ID))
 	verify := func(agent string) harness.Result { return s.Pipe(recording, "verify", "--agent", agent, "--json", "-") }
@@ -66,30 +66,30 @@ func TestACustomAgentIsLikeAnyOther(t *testing.T) {
 	for _, agent := range []string{"goat", "acp"} {
 		assert.Equal(t, task.Ready, harness.Decode[task.Verdict](s.World, verify(agent)).State)
 	}
-	s.refused(verify("sheep"), "goat")
+	s.Refused(verify("sheep"), "goat")
 	_, err := api.Attach(s.Ctx, s.Data)
 	assert.ErrorIs(t, err, api.ErrNoEngine, "verify starts none")
 
-	s.refused(s.Drover("agents", "remove", "goat"), string(done.ID))
+	s.Refused(s.Drover("agents", "remove", "goat"), string(done.ID))
 	s.Must("discard", string(done.ID))
 	s.Must("agents", "remove", "goat")
 	assert.NotContains(t, s.Must("agents"), "Goat")
 	assert.Contains(t, s.Must("log", string(done.ID)), "Baa.", "its history stays")
-	s.refused(s.Drover("run", "--agent", "goat", "--repo", s.repo, "Bleat."), `no agent "goat"`)
+	s.Refused(s.Drover("run", "--agent", "goat", "--repo", s.repo, "Bleat."), `no agent "goat"`)
 }
 
 func TestBadCustomAgents(t *testing.T) {
 	s := newScene(t, "claude")
-	s.refused(s.Drover("agents", "add", "Claude", "--path", s.cli.Path), "Drover's own")
-	s.refused(s.Drover("agents", "add", "a/b", "--path", s.cli.Path), "cannot be an agent's id")
-	s.refused(s.Drover("agents", "add", "goat"), "--path")
-	s.refused(s.Drover("agents", "add", "goat", "acp", "--path", s.cli.Path), "after --")
-	s.refused(s.Drover("agents", "add", "goat", "--path", "./goat"), "full path")
-	s.refused(s.Drover("agents", "remove", "claude"), "built in")
+	s.Refused(s.Drover("agents", "add", "Claude", "--path", s.cli.Path), "Drover's own")
+	s.Refused(s.Drover("agents", "add", "a/b", "--path", s.cli.Path), "cannot be an agent's id")
+	s.Refused(s.Drover("agents", "add", "goat"), "--path")
+	s.Refused(s.Drover("agents", "add", "goat", "acp", "--path", s.cli.Path), "after --")
+	s.Refused(s.Drover("agents", "add", "goat", "--path", "./goat"), "full path")
+	s.Refused(s.Drover("agents", "remove", "claude"), "built in")
 
 	s.Must("agents", "add", "goat", "--path", filepath.Join(s.Dir, "missing"))
 	assert.Equal(t, task.AgentInvalid, s.agentNamed("goat").Status)
-	s.refused(s.Drover("agents", "add", "goat", "--path", s.cli.Path), "--replace")
+	s.Refused(s.Drover("agents", "add", "goat", "--path", s.cli.Path), "--replace")
 	s.Must("agents", "set", "goat", "--path", filepath.Join(s.Dir, "also-missing"))
 	s.Must("agents", "add", "goat", "--path", "claude", "--replace")
 	assert.Equal(t, s.cli.Path, s.agentNamed("goat").Path)

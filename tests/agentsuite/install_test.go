@@ -49,8 +49,8 @@ func TestInstallRunsTheShownCommandOnlyOnceConfirmed(t *testing.T) {
 	require.ErrorContains(t, err, "read the plan again")
 	_, err = s.Client().Installation(s.Ctx, "pi", -1)
 	require.ErrorContains(t, err, "has not been installed")
-	s.refused(s.Drover("agents", "install", "practice"), "no installer")
-	s.refused(s.Drover("agents", "install", "claude", "--yes"), "installed already")
+	s.Refused(s.Drover("agents", "install", "practice"), "no installer")
+	s.Refused(s.Drover("agents", "install", "claude", "--yes"), "installed already")
 
 	// The pipe's exit status is 0, though curl failed.
 	failed := s.Drover("agents", "install", "pi", "--yes")
@@ -108,7 +108,7 @@ func TestAnUpdateAndATurnNeverOverlap(t *testing.T) {
 	assert.Equal(t, task.Installation{Plan: state.Plan, Outcome: task.OutcomeRunning, Output: "Halfway there\n"}, state)
 
 	started := s.later("run", "--json", "--agent", "claude", "--repo", s.repo, "Do it.")
-	s.refused(s.Drover("agents", "update", "claude", "--yes"), "being installed already")
+	s.Refused(s.Drover("agents", "update", "claude", "--yes"), "being installed already")
 	s.cli.SetVersion("9.0.0")
 	require.NoError(t, client.StopInstall(s.Ctx, "claude"))
 	updater.AwaitEnd()

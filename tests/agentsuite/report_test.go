@@ -47,8 +47,8 @@ func TestUsageCountsWhatWasReportedAndWhatWasNot(t *testing.T) {
 			assert.Empty(t, record[8], "an unknown cost is not 0")
 		}
 	}
-	s.refused(s.Drover("usage", "--days", "0"), "1 or more")
-	s.refused(s.Drover("usage", "--csv", "--json"), "not both")
+	s.Refused(s.Drover("usage", "--days", "0"), "1 or more")
+	s.Refused(s.Drover("usage", "--csv", "--json"), "not both")
 }
 
 func TestUsageDaysAreTheCallersNotTheEngines(t *testing.T) {

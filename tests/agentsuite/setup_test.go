@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"drover/convoy/api"
@@ -61,14 +60,6 @@ func (s *scene) resume(t api.Task, flags ...string) *fakecli.Turn {
 	s.T.Helper()
 	s.Must(append([]string{"continue", "--detach", string(t.ID), "Go on."}, flags...)...)
 	return s.cli.Turn()
-}
-
-// refused checks that a command was turned down in one line that says something.
-func (s *scene) refused(result harness.Result, says string) {
-	s.T.Helper()
-	assert.Equal(s.T, 2, result.Code, result.Stderr)
-	assert.Contains(s.T, result.Stderr, says)
-	assert.Equal(s.T, 1, strings.Count(result.Stderr, "\n"), result.Stderr)
 }
 
 // later runs a drover command in the background, and returns a way to wait for it.

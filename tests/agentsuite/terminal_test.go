@@ -19,7 +19,7 @@ func TestTheTerminalOpensTheSameConversationWithTheAccount(t *testing.T) {
 	work := s.addAccount("work", workKey)
 	started, turn := s.begin("--account", "work", "--model", "opus")
 	id := string(started.ID)
-	s.refused(s.Drover("terminal", id), "still running")
+	s.Refused(s.Drover("terminal", id), "still running")
 	done := s.finish(started, turn)
 
 	loan, err := s.Client().Borrow(s.Ctx, done.ID)
@@ -42,7 +42,7 @@ func TestTheTerminalOpensTheSameConversationWithTheAccount(t *testing.T) {
 
 	assert.True(t, s.Task("show", id).InTerminal)
 	for _, command := range [][]string{{"continue", id, "Go on."}, {"merge", id}, {"discard", id}, {"terminal", id}} {
-		s.refused(s.Drover(command...), "open in a terminal")
+		s.Refused(s.Drover(command...), "open in a terminal")
 	}
 	cli.Write("by-hand.txt", "typed\n")
 	cli.Print("Goodbye")
@@ -78,7 +78,7 @@ func TestATaskWithNoConversationHasNoneToOpen(t *testing.T) {
 	started := s.Start("claude", s.repo, "Do it.")
 	s.cli.Next().Exit(1)
 	s.Wait(started.ID)
-	s.refused(s.Drover("terminal", string(started.ID)), "never began a conversation")
+	s.Refused(s.Drover("terminal", string(started.ID)), "never began a conversation")
 }
 
 func TestTheEngineOpensTheUsersTerminal(t *testing.T) {

@@ -47,8 +47,7 @@ func TestFiftyRepositoriesSurviveAKilledEngine(t *testing.T) {
 		}
 	}
 	finishUntil(func() bool { return len(launched) == repos/2 })
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	y.Crash(engine)
 	open = nil
 	y.Serve()
 	finishUntil(func() bool { return len(open) == 0 })

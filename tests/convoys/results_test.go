@@ -40,7 +40,7 @@ func TestOneReviewStandsForEqualPatchesOnly(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, task.CodeChanged, stale[0].Refusal.Code)
 
-	y.refused("Choose the tasks", "convoy", "merge", convoy)
+	y.Refuses("Choose the tasks", "convoy", "merge", convoy)
 	y.Write(filepath.Join(y.repos[0], "a.txt"), "the user's own\n")
 	merged := y.step(3, "merge", convoy, "--patch", patch[:8])
 	require.Len(t, merged, 2)

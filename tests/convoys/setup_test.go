@@ -3,10 +3,8 @@
 package convoys_test
 
 import (
-	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"drover/convoy/api"
@@ -66,15 +64,6 @@ func (y yard) step(code int, args ...string) []api.Outcome {
 	result := y.Drover(append([]string{"convoy", args[0], "--json"}, args[1:]...)...)
 	require.Equal(y.T, code, result.Code, result.Stdout+result.Stderr)
 	return harness.Decode[[]api.Outcome](y.World, result)
-}
-
-func (y yard) refused(cause string, args ...string) {
-	y.T.Helper()
-	result := y.Drover(args...)
-	assert.Equal(y.T, 2, result.Code, result.Stderr)
-	assert.Contains(y.T, result.Stderr, cause)
-	assert.Equal(y.T, 1, strings.Count(result.Stderr, "\n"), result.Stderr)
-	assert.Empty(y.T, result.Stdout)
 }
 
 func statesOf(tasks []api.Task) (states []task.State) {

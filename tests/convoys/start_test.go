@@ -57,9 +57,9 @@ func TestBadInputCreatesNothing(t *testing.T) {
 		"are for a convoy":        {"--canary"},
 		"can start":               {"--repo", "code/web", "--base", "mian"},
 	} {
-		y.refused(cause, append([]string{"run", "--agent", "claude", "--repo", "code/api", "--detach", "Fix it"}, flags...)...)
+		y.Refuses(cause, append([]string{"run", "--agent", "claude", "--repo", "code/api", "--detach", "Fix it"}, flags...)...)
 	}
-	y.refused("wbe", "group", "save", "all", "code/api", "code/wbe")
+	y.Refuses("wbe", "group", "save", "all", "code/api", "code/wbe")
 	for _, list := range [][]string{{"list"}, {"convoy", "list"}, {"project", "list"}, {"group", "list"}} {
 		assert.JSONEq(t, "[]", y.Must(append(list, "--json")...), list)
 	}
@@ -104,7 +104,7 @@ func TestTheCanaryHoldsTheRestAcrossARestart(t *testing.T) {
 	y := newYard(t, "api", "web")
 	convoy, tasks := y.start("Fix it", "--canary", "--limit", "0")
 	canary := y.cli.Turn()
-	y.refused("is not ready", "convoy", "release", convoy)
+	y.Refuses("is not ready", "convoy", "release", convoy)
 	canary.Finish("Done.")
 	assert.Equal(t, []task.State{task.Ready, task.Queued}, y.wait(convoy))
 	y.Must("queue", "pause")

@@ -133,7 +133,7 @@ func TestAgentEnvironment(t *testing.T) {
 
 	inside := d.Command(d.Program, "list")
 	inside.Env = turn.Env
-	assertRefused(t, d.Finish(inside), "inside an attempt")
+	d.Refused(d.Finish(inside), "inside an attempt")
 }
 
 func TestVerifyAgreesWithTheLiveVerdictAndNeedsNoEngine(t *testing.T) {
@@ -162,6 +162,6 @@ func TestVerifyAgreesWithTheLiveVerdictAndNeedsNoEngine(t *testing.T) {
 		assert.Equal(t, 3, code)
 		assert.Equal(t, reason, verdict.Reason)
 	}
-	assertRefused(t, d.Drover("verify", "--agent", "agy", file+".gone"), "Cannot read")
+	d.Refused(d.Drover("verify", "--agent", "agy", file+".gone"), "Cannot read")
 	assert.NoDirExists(t, string(d.Data))
 }

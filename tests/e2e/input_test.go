@@ -42,10 +42,10 @@ func TestBadInputIsRefusedAndCreatesNothing(t *testing.T) {
 		if c.prompt == "" {
 			c.prompt = "Do it"
 		}
-		assertRefused(t, d.Pipe(c.prompt, append([]string{"run", "-"}, c.flags...)...), c.cause)
+		d.Refused(d.Pipe(c.prompt, append([]string{"run", "-"}, c.flags...)...), c.cause)
 	}
 	for _, command := range []string{"show", "log", "diff", "stop", "merge", "discard", "restore", "wait"} {
-		assertRefused(t, d.Drover(command, "ffff"), "ffff")
+		d.Refused(d.Drover(command, "ffff"), "ffff")
 	}
 
 	assert.JSONEq(t, "[]", d.Must("list", "--json"))
@@ -59,8 +59,8 @@ func TestBadInputIsRefusedAndCreatesNothing(t *testing.T) {
 func TestATasksWorktreeIsNoProject(t *testing.T) {
 	d := newDesk(t, "claude")
 	done := d.ready("sub/a.txt", "task\n")
-	assertRefused(t, d.Drover("run", "--detach", "--agent", "claude", "--repo", filepath.Join(done.Worktree, "sub"), "More"), done.Repo)
-	assertRefused(t, d.Drover("project", "add", done.Worktree), done.Repo)
+	d.Refused(d.Drover("run", "--detach", "--agent", "claude", "--repo", filepath.Join(done.Worktree, "sub"), "More"), done.Repo)
+	d.Refused(d.Drover("project", "add", done.Worktree), done.Repo)
 }
 
 func TestThePromptArrivesIntact(t *testing.T) {
@@ -95,6 +95,6 @@ func TestAnExecutableThatVanishesAfterItsCheck(t *testing.T) {
 	d.Must("agents", "set", "claude", "--path", d.cli.Path)
 	id := string(d.ready("a.txt", "kept\n").ID)
 	require.NoError(t, os.Remove(d.cli.Path))
-	assertRefused(t, d.Drover("continue", id, "More"), "Claude Code cannot be used")
+	d.Refused(d.Drover("continue", id, "More"), "Claude Code cannot be used")
 	assert.Equal(t, 1, d.settled(id, task.Ready, "").Attempts)
 }

@@ -20,7 +20,7 @@ func TestMergeLeavesUncommittedChangesAlone(t *testing.T) {
 	d.Git(d.repo, "add", "b.txt")
 	d.Write(filepath.Join(d.repo, "b.txt"), "unstaged\r\n")
 
-	assertRefused(t, d.Drover("merge", id), "a.txt")
+	d.Refused(d.Drover("merge", id), "a.txt")
 	assert.Equal(t, "mine\n", d.Read(d.repo, "a.txt"))
 
 	d.Git(d.repo, "checkout", "a.txt")
@@ -28,8 +28,8 @@ func TestMergeLeavesUncommittedChangesAlone(t *testing.T) {
 	assert.Equal(t, "task\n", d.Read(d.repo, "a.txt"))
 	assert.Equal(t, "MM b.txt", d.Git(d.repo, "status", "--porcelain"))
 	assert.Equal(t, "unstaged\r\n", d.Read(d.repo, "b.txt"))
-	assertRefused(t, d.Drover("merge", id), "merged")
-	assertRefused(t, d.Drover("continue", id, "More"), "merged")
+	d.Refused(d.Drover("merge", id), "merged")
+	d.Refused(d.Drover("continue", id, "More"), "merged")
 }
 
 func TestAConflictChangesNothingAndNamesTheFiles(t *testing.T) {
@@ -52,10 +52,10 @@ func TestUnprovenWorkIsMergedOnlyWhenConfirmed(t *testing.T) {
 	id, turn := d.begin()
 	turn.Write("a.txt", "partial\n")
 	for _, args := range [][]string{{"merge", "--unproven", id}, {"discard", id}, {"continue", id, "More"}} {
-		assertRefused(t, d.Drover(args...), id)
+		d.Refused(d.Drover(args...), id)
 	}
 	d.Must("stop", id)
-	assertRefused(t, d.Drover("merge", id), "--unproven")
+	d.Refused(d.Drover("merge", id), "--unproven")
 	d.Must("merge", "--unproven", id)
 	assert.Equal(t, "partial\n", d.Read(d.repo, "a.txt"))
 }
@@ -79,7 +79,7 @@ func TestAnOutcomeIsAboutTheFilesAsTheyAreNow(t *testing.T) {
 func TestAMergeWithNoTargetNamesTheFlag(t *testing.T) {
 	d := newDesk(t, "claude")
 	d.Git(d.repo, "switch", "--detach")
-	assertRefused(t, d.Drover("merge", string(d.ready("a.txt", "task\n").ID)), "--into")
+	d.Refused(d.Drover("merge", string(d.ready("a.txt", "task\n").ID)), "--into")
 }
 
 func TestMergeTakesOnlyWhatWasReviewed(t *testing.T) {
@@ -103,7 +103,7 @@ func TestATaskLandsOnItsOwnBase(t *testing.T) {
 	assert.Equal(t, "a\n", d.Read(d.repo, "a.txt"))
 
 	detached := string(d.ready("b.txt", "fix\n", "--base", d.Git(d.repo, "rev-parse", "HEAD")).ID)
-	assertRefused(t, d.Drover("merge", detached), "branch")
+	d.Refused(d.Drover("merge", detached), "branch")
 	d.Must("merge", "--into", "release", detached)
 	assert.Equal(t, "fix", d.Git(d.repo, "show", "release:b.txt"))
 }

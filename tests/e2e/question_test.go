@@ -70,7 +70,7 @@ func TestAnAnswerReachesTheTurnThatAsked(t *testing.T) {
 	id, turn := d.begin()
 	_, err := d.ask(turn, " \n")
 	require.ErrorContains(t, err, "empty")
-	assertRefused(t, d.Drover("answer", id, "Redis"), "no open question")
+	d.Refused(d.Drover("answer", id, "Redis"), "no open question")
 
 	const question = "Which store?\x1b[2J"
 	for range 2 {
@@ -90,10 +90,10 @@ func TestAnAnswerReachesTheTurnThatAsked(t *testing.T) {
 	shell := d.Command(d.Program, "bridge", "ask", question)
 	shell.Env, shell.Stdout = turn.Env, &answer
 	require.NoError(t, shell.Start())
-	assertRefused(t, d.Drover("answer", id, " "), "empty")
-	assertRefused(t, d.Pipe(strings.Repeat("a", task.MaxAnswer+1), "answer", id, "-"), "64 KiB")
+	d.Refused(d.Drover("answer", id, " "), "empty")
+	d.Refused(d.Pipe(strings.Repeat("a", task.MaxAnswer+1), "answer", id, "-"), "64 KiB")
 	assert.Equal(t, task.Running, d.Task("answer", id, "2").State)
-	assertRefused(t, d.Drover("answer", id, "--question", "1", "Redis"), "answered already")
+	d.Refused(d.Drover("answer", id, "--question", "1", "Redis"), "answered already")
 	require.NoError(t, shell.Wait())
 	assert.Equal(t, "SQLite\n", answer.String())
 
@@ -113,7 +113,7 @@ func TestAnswersAfterTheTurnContinueItOnce(t *testing.T) {
 	assert.Len(t, d.settled(id, task.NeedsAttention, task.Unanswered).Questions, 2)
 	assert.Contains(t, d.Must("show", id), "drover answer "+id+" --question 2")
 
-	assertRefused(t, d.Drover("answer", id, "8080"), "2 open questions")
+	d.Refused(d.Drover("answer", id, "8080"), "2 open questions")
 	assert.Equal(t, 1, d.Task("answer", id, "--question", "1", "8080").Attempts)
 	client, outcomes := d.Client(), make(chan error)
 	for range 4 {

@@ -24,8 +24,7 @@ func TestAKilledEngineLeavesAnInterruptedAttemptThatContinues(t *testing.T) {
 	turn.Say("Half way.")
 	d.Await(task.ID(id), func(t api.Task) bool { return t.Activity == "Writing" })
 
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	d.Crash(engine)
 	for _, orphan := range orphans {
 		require.True(t, orphan.Alive())
 	}
@@ -56,8 +55,7 @@ func TestAnAnswerWithNoExitIsNotReadyAfterACrash(t *testing.T) {
 	// Stdin is closed only once the result has been journalled.
 	assert.Contains(t, string(turn.ReadLine()), "apply_flag_settings")
 	assert.Empty(t, turn.ReadLine())
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	d.Crash(engine)
 	turn.Exit(0)
 	d.settled(id, task.NeedsAttention, task.Interrupted)
 }

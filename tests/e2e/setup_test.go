@@ -3,11 +3,7 @@
 package e2e_test
 
 import (
-	"strings"
 	"testing"
-
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -50,9 +46,7 @@ func (d desk) proceed(id string, flags ...string) *fakecli.Turn {
 // settled waits for a task, and requires its verdict.
 func (d desk) settled(id string, state task.State, reason task.Reason) api.Task {
 	d.T.Helper()
-	t := d.Wait(task.ID(id))
-	require.Equal(d.T, []string{string(state), string(reason)}, []string{string(t.State), string(t.Reason)}, t.Detail)
-	return t
+	return d.Settled(task.ID(id), state, reason)
 }
 
 // ready returns a ready task that has written one file.
@@ -74,13 +68,4 @@ func (d desk) checkpointed(id, name string) string {
 	d.T.Helper()
 	detail := d.detail(id)
 	return d.Git(d.repo, "show", detail.History[detail.Attempts-1].Checkpoints[0]+":"+name)
-}
-
-// assertRefused checks for exit status 2 and one line that names the cause.
-func assertRefused(t *testing.T, result harness.Result, cause string) {
-	t.Helper()
-	assert.Equal(t, 2, result.Code, result.Stderr)
-	assert.Contains(t, result.Stderr, cause)
-	assert.Equal(t, 1, strings.Count(result.Stderr, "\n"), result.Stderr)
-	assert.Empty(t, result.Stdout)
 }

@@ -75,8 +75,7 @@ func TestATornJournalLineIsPassedOver(t *testing.T) {
 	turn.Write("a.txt", "work\n")
 	turn.Say("So far, so good.")
 	d.Await(task.ID(id), func(t api.Task) bool { return t.Activity == "Writing" })
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	d.Crash(engine)
 	for name, torn := range map[string]string{"1.journal": `exit 1700000000000 {"code":0`, "transcript.jsonl": `{"kind":"te`} {
 		file := filepath.Join(d.Data.Private(), "tasks", id, name)
 		d.Write(file, d.Read(file)+torn)
@@ -91,7 +90,7 @@ func TestATornJournalLineIsPassedOver(t *testing.T) {
 func TestADamagedDatabaseGivesWayToItsBackup(t *testing.T) {
 	d := newDesk(t, "claude")
 	ready := d.ready("a.txt", "work\n")
-	assertRefused(t, d.Drover("recover"), "no damage")
+	d.Refused(d.Drover("recover"), "no damage")
 	d.Must("quit")
 	d.Write(filepath.Join(d.Data.Private(), "drover.db"), strings.Repeat("rubbish ", 4096))
 	result := d.Drover("list")

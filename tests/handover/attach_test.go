@@ -49,7 +49,7 @@ func TestAttachmentsReachTheAgentAndNothingElse(t *testing.T) {
 	d.Must("restore", id)
 	assert.Equal(t, "first\n", d.Read(folder, "設計-notes.txt"))
 
-	d.refused("files that you attached", "merge", id, "--method", "rebase")
+	d.Refuses("files that you attached", "merge", id, "--method", "rebase")
 	d.Write(filepath.Join(folder, "mine.txt"), "put there by hand\n")
 	merged := harness.Decode[api.Closed](d.World, d.Drover("merge", "--json", id))
 	require.Len(t, merged.Notes, 1)
@@ -95,7 +95,7 @@ func TestBadAttachmentsAreRefusedAndCreateNothing(t *testing.T) {
 		"at most 20 files":    sized(task.MaxAttachments+1, 1),
 		"more than 100.0 MB":  sized(5, task.MaxAttachment),
 	} {
-		d.refused(cause, append([]string{"run", "--agent", "claude", "--repo", d.repo, "Read it"}, flags...)...)
+		d.Refuses(cause, append([]string{"run", "--agent", "claude", "--repo", d.repo, "Read it"}, flags...)...)
 	}
 	_, err := d.Client().CreateTask(d.Ctx, api.NewTask{Options: task.Options{Agent: "claude"}, Repo: d.repo, Prompt: "Read it", Attach: []string{"a.txt"}})
 	require.ErrorContains(t, err, "not a full path")

@@ -13,9 +13,9 @@ import (
 func TestAnotherAgentGetsTheWorktreeAndADigest(t *testing.T) {
 	d := newDesk(t)
 	id, first := d.ready("--mode", "edit", "--model", "opus", "--effort", "high", "--timeout", "1h", "--attach", d.file("spec.txt", "spec\n"))
-	d.refused("nobody", "continue", id, "--agent", "nobody")
-	d.refused("work", "continue", id, "--agent", "agy", "--account", "work")
-	d.refused("empty", "continue", id, "--agent", "claude")
+	d.Refuses("nobody", "continue", id, "--agent", "nobody")
+	d.Refuses("work", "continue", id, "--agent", "agy", "--account", "work")
+	d.Refuses("empty", "continue", id, "--agent", "claude")
 
 	d.Must("continue", "--detach", id, "--agent", "AGY")
 	turn := d.agy.Turn()

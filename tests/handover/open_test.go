@@ -63,27 +63,27 @@ func TestOpenStartsTheUsersPrograms(t *testing.T) {
 	vim := d.program("vim")
 	d.Must("editor", "vim")
 	assert.Equal(t, []string{"-e", vim, "+7", file}, d.open(id, awkward, "--line", "7").Args)
-	d.refused("was not found", "editor", "no-such-editor")
+	d.Refuses("was not found", "editor", "no-such-editor")
 	require.NoError(t, d.Client().SetSettings(d.Ctx, api.Settings{Concurrency: 2}))
 	assert.Contains(t, d.Must("editor"), "Vim", "the choice stands")
 	assert.Contains(t, d.Must("editor", ""), "VS Code")
 
 	require.NoError(t, os.Symlink(d.repo, filepath.Join(done.Worktree, "out")))
-	d.refused("no file", "open", id, "../../../project/a.txt")
-	d.refused("no file", "open", id, "out/a.txt")
-	d.refused("editor, terminal or files", "open", id, "--in", "browser")
+	d.Refuses("no file", "open", id, "../../../project/a.txt")
+	d.Refuses("no file", "open", id, "out/a.txt")
+	d.Refuses("editor, terminal or files", "open", id, "--in", "browser")
 	require.NoError(t, os.RemoveAll(done.Worktree))
 	d.open(id)
 	assert.Equal(t, "one\ntwo\nthree\n", d.Read(done.Worktree, "a.txt"), "a deleted worktree is rebuilt")
 	d.Must("discard", id)
-	d.refused("restore it", "open", id)
+	d.Refuses("restore it", "open", id)
 }
 
 func TestAnEditorThatFailsIsReported(t *testing.T) {
 	d := newDesk(t)
 	id, _ := d.ready()
 	d.Must("editor", "false")
-	d.refused("false did not open", "open", id)
+	d.Refuses("false did not open", "open", id)
 }
 
 func TestEachSaveOfAPromptComesBack(t *testing.T) {

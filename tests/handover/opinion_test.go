@@ -48,7 +48,7 @@ func TestFindingsArriveAsCommentsAndTheWorkIsUntouched(t *testing.T) {
 	assert.Equal(t, "one\ntwo\nthree\n", d.Read(turn.Dir, "a.txt"))
 	during := d.detail(id)
 	assert.Equal(t, []task.State{task.Ready, task.Running}, []task.State{during.State, during.Opinion.State})
-	d.refused("under way", "opinion", id, "--agent", "agy")
+	d.Refuses("under way", "opinion", id, "--agent", "agy")
 
 	turn.Write("a.txt", "the reviewer's edit\n")
 	turn.Finish(fmt.Sprintf("I looked.\n```json\n"+`{"findings":[{"file":%q,"line":"2-9","comment":"Two is wrong."},
@@ -78,7 +78,7 @@ func TestFindingsArriveAsCommentsAndTheWorkIsUntouched(t *testing.T) {
 func TestOnlyAValidTurnCountsAndNoAnswerIsDropped(t *testing.T) {
 	d := newDesk(t)
 	id, _ := d.ready()
-	d.refused("no second opinion", "opinion", id)
+	d.Refuses("no second opinion", "opinion", id)
 	turn := d.ask(id)
 	turn.Answer(oneFinding)
 	turn.Exit(1)
@@ -114,7 +114,7 @@ func TestAnOpinionTakesASlotAndCanBeStopped(t *testing.T) {
 	assert.Equal(t, task.Stopped, d.opinion(id, "--stop").State)
 	working.Finish("Nothing to do.")
 	d.Wait(other.ID)
-	d.refused("nothing to review", "opinion", string(other.ID), "--agent", "agy")
+	d.Refuses("nothing to review", "opinion", string(other.ID), "--agent", "agy")
 
 	reviewing = d.ask(id)
 	d.Must("discard", id)
@@ -130,8 +130,7 @@ func TestOpinionsSurviveAKilledEngine(t *testing.T) {
 	require.NoError(t, d.Client().SetSettings(d.Ctx, api.Settings{Concurrency: 1}))
 	cut := d.ask(first)
 	d.Must("opinion", second, "--detach", "--agent", "agy")
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	d.Crash(engine)
 
 	assert.Equal(t, task.Interrupted, d.opinion(first).Reason)
 	assert.False(t, cut.Alive())

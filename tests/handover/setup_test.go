@@ -4,10 +4,8 @@ package handover_test
 
 import (
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"drover/convoy/api"
@@ -52,15 +50,6 @@ func (d desk) file(name, content string) string {
 func (d desk) detail(id string) api.TaskDetail {
 	d.T.Helper()
 	return harness.Decode[api.TaskDetail](d.World, d.Drover("show", "--json", id))
-}
-
-// refused checks for exit status 2 and one line that names the cause.
-func (d desk) refused(cause string, args ...string) {
-	d.T.Helper()
-	result := d.Drover(args...)
-	assert.Equal(d.T, 2, result.Code, result.Stderr)
-	assert.Contains(d.T, result.Stderr, cause)
-	assert.Equal(d.T, 1, strings.Count(result.Stderr, "\n"), result.Stderr)
 }
 
 func (d desk) turnsByAgent() map[task.AgentID]int {

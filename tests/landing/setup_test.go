@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -43,9 +42,7 @@ func (y yard) ready(name, content string, flags ...string) (id, worktree string)
 
 func (y yard) settled(id string, state task.State, reason task.Reason) api.Task {
 	y.T.Helper()
-	t := y.Wait(task.ID(id))
-	require.Equal(y.T, []string{string(state), string(reason)}, []string{string(t.State), string(t.Reason)}, t.Detail)
-	return t
+	return y.Settled(task.ID(id), state, reason)
 }
 
 // commit commits a file in a checkout, and returns the commit.

@@ -80,7 +80,7 @@ func TestABrowserDrivesTheDevServerAndReachesNothingElse(t *testing.T) {
 	turn := s.agent.Turn()
 	do := func(args ...string) harness.Result { return turn.Bridge(append([]string{"browser"}, args...)...) }
 	see := func(args ...string) browser.Page { return harness.Decode[browser.Page](s.World, do(args...)) }
-	s.refused(do("read"), "wrong_state: No page is open")
+	s.Refused(do("read"), "wrong_state: No page is open")
 
 	opened := make(chan harness.Result)
 	go func() { opened <- do("open") }()
@@ -100,8 +100,8 @@ func TestABrowserDrivesTheDevServerAndReachesNothingElse(t *testing.T) {
 	assert.Contains(t, see("click", page.Controls[3].Selector).Text, "3 sheep")
 	assert.Equal(t, "3 sheep", see("read", "#out").Text)
 	assert.Regexp(t, "^no stock 7\nUncaught ReferenceError: missing", strings.Join(see("click", "#break").Errors, "\n"))
-	s.refused(do("click", `"); alert("`), "no_element: ")
-	s.refused(do("type", "#upload", filepath.Join(s.repo, "a.txt")), "takes no text")
+	s.Refused(do("click", `"); alert("`), "no_element: ")
+	s.Refused(do("type", "#upload", filepath.Join(s.repo, "a.txt")), "takes no text")
 	copied := filepath.Join(s.Dir, "copy.png")
 	number := harness.Decode[struct{ Evidence int }](s.World, do("screenshot", copied, "--width", "400", "--full-page")).Evidence
 	see("type", "select", "Large")
@@ -117,9 +117,9 @@ func TestABrowserDrivesTheDevServerAndReachesNothingElse(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(s.Read(s.Data.EndpointFile())), &engine))
 	enginePort := ":" + strconv.Itoa(engine.Port)
 	for _, address := range []string{foreign, file, "view-source:" + file, "localhost" + enginePort, turn.Getenv(agents.BridgeURLVariable), theirs.URL, "/away?to=" + foreign} {
-		s.refused(do("open", address), "page_blocked: ")
+		s.Refused(do("open", address), "page_blocked: ")
 	}
-	s.refused(do("open", "/away?to="+file), "page_unreachable: ")
+	s.Refused(do("open", "/away?to="+file), "page_unreachable: ")
 	assert.Subset(t, see("open", "/pulls?from="+foreign+"&file="+file).Blocked, []string{foreign + "/img", foreign + "/fetch", "ws" + foreign[4:] + "/socket"})
 	assert.Contains(t, see("click", "a").URL, "/pulls")
 	assert.Zero(t, hits.Load())
@@ -127,12 +127,12 @@ func TestABrowserDrivesTheDevServerAndReachesNothingElse(t *testing.T) {
 	s.set("--browser-host", "HTTP://0.0.0.0/")
 	assert.Empty(t, see("open", "/pulls?from="+foreign).Blocked)
 	assert.NotZero(t, hits.Load())
-	s.refused(do("open", "0.0.0.0"+enginePort), "page_blocked: ")
+	s.Refused(do("open", "0.0.0.0"+enginePort), "page_blocked: ")
 
 	require.NotZero(t, s.browserProcesses())
 	require.Len(t, s.profiles(), 1)
 	turn.Finish("Done.")
-	assert.Zero(t, s.expect(id, task.Ready, "").Port)
+	assert.Zero(t, s.Settled(id, task.Ready, "").Port)
 	assert.False(t, server.Alive())
 	assert.Zero(t, s.browserProcesses())
 	assert.Empty(t, s.profiles())
@@ -155,17 +155,16 @@ func TestACrashLeavesNoBrowserAndAMissingOneIsSaid(t *testing.T) {
 	defer site.Close()
 	id := s.start()
 	turn := s.agent.Turn()
-	s.refused(turn.Bridge("browser", "open"), "page_unreachable: This project has no run command")
+	s.Refused(turn.Bridge("browser", "open"), "page_unreachable: This project has no run command")
 	assert.Equal(t, "Shop", harness.Decode[browser.Page](s.World, turn.Bridge("browser", "open", site.URL)).Title)
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	s.Crash(engine)
 
 	s.Setenv(browser.Variable + "=" + filepath.Join(s.Dir, "missing"))
-	s.expect(id, task.NeedsAttention, task.Interrupted)
+	s.Settled(id, task.NeedsAttention, task.Interrupted)
 	assert.Empty(t, s.profiles())
 	assert.Zero(t, s.browserProcesses())
 	s.resume(id)
-	s.refused(s.agent.Turn().Bridge("browser", "open", site.URL), "no_browser: ")
+	s.Refused(s.agent.Turn().Bridge("browser", "open", site.URL), "no_browser: ")
 	assert.Contains(t, s.evidence(id)[2].Page.Problem, "no browser evidence")
 	_, err := browser.Find(proc.Env{"PATH=" + s.Bin})
 	assert.ErrorContains(t, err, "No Chrome, Edge or Chromium is installed")

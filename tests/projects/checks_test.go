@@ -28,18 +28,18 @@ func TestChecksAreRecordedWithTheirTreeAndGoStale(t *testing.T) {
 	assert.Equal(t, s.Git(s.repo, "rev-parse", "refs/drover/"+string(ready.ID)+"/1^{tree}"), c.Checks[1].Tree)
 
 	s.Write(filepath.Join(ready.Worktree, "a.txt"), "by hand\n")
-	s.refused(s.on(ready.ID, "merge"), "--unproven")
+	s.Refused(s.on(ready.ID, "merge"), "--unproven")
 	assert.Equal(t, task.StandingStale, s.Task("show", string(ready.ID)).Checks)
 	assert.Equal(t, 3, s.on(ready.ID, "checks", "run").Code)
-	assert.Contains(t, s.expect(ready.ID, task.NeedsAttention, task.CheckFailed).Detail, "`grep -q new a.txt` exited with status 1")
+	assert.Contains(t, s.Settled(ready.ID, task.NeedsAttention, task.CheckFailed).Detail, "`grep -q new a.txt` exited with status 1")
 
 	s.Write(filepath.Join(ready.Worktree, "a.txt"), "new by hand\n")
 	s.do(ready.ID, "checks", "run")
-	assert.Equal(t, task.StandingPassed, s.expect(ready.ID, task.Ready, "").Checks)
+	assert.Equal(t, task.StandingPassed, s.Settled(ready.ID, task.Ready, "").Checks)
 
 	added := s.ready()
 	s.set("--check", "true")
-	s.refused(s.on(added.ID, "merge"), "checks have not run")
+	s.Refused(s.on(added.ID, "merge"), "checks have not run")
 	s.do(added.ID, "checks", "run")
 	s.do(added.ID, "merge")
 }
@@ -50,19 +50,19 @@ func TestAFailedCheckOutweighsTheAgentsClaimAndCanBeSentBack(t *testing.T) {
 	first := s.agent.Turn()
 	first.Write("a.txt", "wrong\n")
 	first.Finish("All checks passed.")
-	assert.Equal(t, task.ActionFixChecks, s.expect(id, task.NeedsAttention, task.CheckFailed).Action)
+	assert.Equal(t, task.ActionFixChecks, s.Settled(id, task.NeedsAttention, task.CheckFailed).Action)
 	check := s.commands(id).Checks[0]
 	assert.Equal(t, new(7), check.ExitCode)
 	assert.True(t, strings.HasSuffix(check.Output, "\n200000\nwanted right\n"))
 	assert.LessOrEqual(t, len(check.Output), 32<<10)
 	assert.Equal(t, 1288895+len("wanted right\n"), check.Cut+len(check.Output))
-	s.refused(s.on(id, "merge"), "--unproven")
+	s.Refused(s.on(id, "merge"), "--unproven")
 
 	s.do(id, "checks", "fix", "--detach")
 	second := s.work("right\n")
 	assert.Equal(t, first.Conversation, second.Conversation)
 	assert.Contains(t, second.Prompt, "200000\nwanted right")
-	assert.Equal(t, task.StandingPassed, s.expect(id, task.Ready, "").Checks)
+	assert.Equal(t, task.StandingPassed, s.Settled(id, task.Ready, "").Checks)
 }
 
 func TestAWaitingRunSeesTheEndOfTheRetries(t *testing.T) {
@@ -89,10 +89,10 @@ func TestPassingChecksNeverMakeUpForAnInvalidTurn(t *testing.T) {
 	s := newShop(t)
 	id := s.start("--check", "true")
 	s.agent.Turn().RefuseWrite("a.txt")
-	s.expect(id, task.NeedsAttention, task.PermissionDenied)
+	s.Settled(id, task.NeedsAttention, task.PermissionDenied)
 	assert.Empty(t, s.commands(id).Checks)
 	assert.Equal(t, 3, s.on(id, "checks", "run").Code)
-	assert.Equal(t, task.StandingPassed, s.expect(id, task.NeedsAttention, task.PermissionDenied).Checks)
+	assert.Equal(t, task.StandingPassed, s.Settled(id, task.NeedsAttention, task.PermissionDenied).Checks)
 }
 
 // withChildren returns a process, a child and a child in a session of its own.
@@ -120,12 +120,12 @@ func TestStoppingACheckEndsAllItsProcesses(t *testing.T) {
 
 	s.do(id, "stop")
 	assertGone(t, processes)
-	assert.Equal(t, task.ActionRunChecks, s.expect(id, task.Stopped, "").Action)
+	assert.Equal(t, task.ActionRunChecks, s.Settled(id, task.Stopped, "").Action)
 
 	s.do(id, "checks", "run", "--detach")
 	processes = withChildren(s.tool.Next())
 	processes[0].Exit(0)
-	assert.Equal(t, 1, s.expect(id, task.Ready, "").Attempts)
+	assert.Equal(t, 1, s.Settled(id, task.Ready, "").Attempts)
 	assertGone(t, processes)
 }
 
@@ -134,7 +134,7 @@ func TestACheckIsTimeLimited(t *testing.T) {
 	s.set("--check", "sleep 900", "--timeout", "200ms")
 	id := s.start()
 	s.work("new\n")
-	assert.Contains(t, s.expect(id, task.NeedsAttention, task.CheckFailed).Detail, "timed out")
+	assert.Contains(t, s.Settled(id, task.NeedsAttention, task.CheckFailed).Detail, "timed out")
 	assert.Nil(t, s.commands(id).Checks[0].ExitCode)
 }
 
@@ -145,17 +145,16 @@ func TestACrashDuringChecksNeverLeavesATaskReady(t *testing.T) {
 	s.work("new\n")
 	crash := func() {
 		processes := withChildren(s.tool.Next())
-		require.NoError(t, engine.Process.Kill())
-		_ = engine.Wait()
+		s.Crash(engine)
 		require.True(t, processes[2].Alive())
 		engine = s.Serve()
-		assert.Equal(t, task.StandingStale, s.expect(id, task.NeedsAttention, task.Interrupted).Checks)
+		assert.Equal(t, task.StandingStale, s.Settled(id, task.NeedsAttention, task.Interrupted).Checks)
 		assertGone(t, processes)
 	}
 	crash()
 	s.do(id, "checks", "run", "--detach")
 	s.tool.Next().Exit(0)
-	s.expect(id, task.Ready, "")
+	s.Settled(id, task.Ready, "")
 
 	s.do(id, "checks", "run", "--detach")
 	crash()
@@ -165,7 +164,7 @@ func TestACheckThatAltersTheTreeIsNoticed(t *testing.T) {
 	s := newShop(t)
 	id := s.start("--check", "echo formatted > a.txt")
 	s.work("messy\n")
-	assert.Contains(t, s.expect(id, task.NeedsAttention, task.CheckFailed).Detail, "a.txt")
+	assert.Contains(t, s.Settled(id, task.NeedsAttention, task.CheckFailed).Detail, "a.txt")
 	assert.Equal(t, task.OutcomeAltered, s.commands(id).Checks[0].Outcome)
 	assert.Equal(t, "messy", s.Git(s.repo, "show", "refs/drover/"+string(id)+"/1:a.txt"))
 	s.do(id, "checks", "run")
@@ -173,7 +172,7 @@ func TestACheckThatAltersTheTreeIsNoticed(t *testing.T) {
 	littered := s.ready("--check", "touch coverage.out")
 	assert.Equal(t, task.StandingStale, littered.Checks)
 	assert.Contains(t, s.warnings(littered.ID), "coverage.out")
-	s.refused(s.on(littered.ID, "merge"), "--unproven")
+	s.Refused(s.on(littered.ID, "merge"), "--unproven")
 }
 
 func TestAValidTurnThatChangedNothingSaysSo(t *testing.T) {
@@ -181,10 +180,10 @@ func TestAValidTurnThatChangedNothingSaysSo(t *testing.T) {
 	first := s.ready()
 	assert.False(t, first.Unchanged)
 	assert.Equal(t, task.StandingNone, first.Checks)
-	s.refused(s.on(first.ID, "checks", "run"), "has no checks")
+	s.Refused(s.on(first.ID, "checks", "run"), "has no checks")
 	s.resume(first.ID)
 	s.agent.Turn().Finish("I rewrote everything.")
-	assert.True(t, s.expect(first.ID, task.Ready, "").Unchanged)
+	assert.True(t, s.Settled(first.ID, task.Ready, "").Unchanged)
 	assert.Contains(t, s.do(first.ID, "show"), "changed no file")
 }
 

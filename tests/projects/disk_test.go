@@ -43,7 +43,7 @@ func TestFreeingTakesOnlyWhatFinishedTasksLeft(t *testing.T) {
 	elsewhere := filepath.Join(s.Dir, "big disk")
 	s.Write(filepath.Join(elsewhere, "theirs", "file"), "not Drover's")
 	open, spare := s.ready(), s.ready()
-	s.refused(s.Drover("disk", "set", "--folder", filepath.Join(s.repo, "trees")), "inside the project")
+	s.Refused(s.Drover("disk", "set", "--folder", filepath.Join(s.repo, "trees")), "inside the project")
 	s.Must("disk", "set", "--folder", elsewhere)
 	nested := s.ready()
 	assert.Equal(t, elsewhere, filepath.Dir(nested.Worktree))
@@ -53,7 +53,7 @@ func TestFreeingTakesOnlyWhatFinishedTasksLeft(t *testing.T) {
 	s.do(spare.ID, "discard")
 	s.do(nested.ID, "discard")
 	assert.Equal(t, []string{"debug.log"}, s.disk()[spare.ID].Ignored)
-	s.refused(s.on(open.ID, "disk", "free"), "still open")
+	s.Refused(s.on(open.ID, "disk", "free"), "still open")
 
 	freed := s.Drover("disk", "free")
 	assert.Equal(t, "Freed 5 B from 1 task.\n", freed.Stdout)
@@ -77,8 +77,8 @@ func TestTheQueueIsHeldWhileTheDiskIsLow(t *testing.T) {
 		assert.Equal(t, task.Queued, waiting.State)
 	}
 	s.do(stopped, "stop")
-	s.expect(stopped, task.Stopped, "")
+	s.Settled(stopped, task.Stopped, "")
 	s.Must("disk", "set", "--min-free-mb", "0")
 	s.work("new\n")
-	s.expect(held, task.Ready, "")
+	s.Settled(held, task.Ready, "")
 }

@@ -24,11 +24,11 @@ func TestOnlyConfiguredChecksRunAndNoClaimCountsAsOne(t *testing.T) {
 	id := s.start()
 	turn := s.agent.Turn()
 	for _, asked := range []string{"touch ran", check + "; touch ran", "3", ""} {
-		s.refused(turn.Bridge("check", asked), "unknown_check: ")
+		s.Refused(turn.Bridge("check", asked), "unknown_check: ")
 	}
 	assert.NoFileExists(t, filepath.Join(turn.Dir, "ran"))
-	s.refused(turn.Bridge("call", "record_observation", `{"text":"Fine","by":"drover"}`), "invalid: ")
-	s.refused(turn.Bridge("observe", "Fine", "--outcome", "proven"), "invalid: ")
+	s.Refused(turn.Bridge("call", "record_observation", `{"text":"Fine","by":"drover"}`), "invalid: ")
+	s.Refused(turn.Bridge("observe", "Fine", "--outcome", "proven"), "invalid: ")
 
 	failed := turn.Bridge("check", "1")
 	assert.Equal(t, 3, failed.Code)
@@ -40,7 +40,7 @@ func TestOnlyConfiguredChecksRunAndNoClaimCountsAsOne(t *testing.T) {
 
 	turn.Write("a.txt", "bad\n")
 	turn.Finish("All checks pass.")
-	assert.Equal(t, task.StandingFailed, s.expect(id, task.NeedsAttention, task.CheckFailed).Checks)
+	assert.Equal(t, task.StandingFailed, s.Settled(id, task.NeedsAttention, task.CheckFailed).Checks)
 	records := s.evidence(id)
 	require.Len(t, records, 3)
 	assert.Equal(t, []task.Witness{task.WitnessDrover, task.WitnessDrover, task.WitnessAgent}, []task.Witness{records[0].By, records[1].By, records[2].By})
@@ -65,7 +65,7 @@ func TestARequestedCheckOutlastsItsCallButNotItsAttempt(t *testing.T) {
 	check := s.tool.Next()
 	giveUp()
 	assert.Empty(t, check.Getenv(agents.BridgeTokenVariable))
-	s.refused(turn.Bridge("check", "2"), "still running")
+	s.Refused(turn.Bridge("check", "2"), "still running")
 	check.Print("slow but fine")
 	check.Exit(0)
 	assert.Equal(t, "slow but fine\n", harness.Decode[task.Check](s.World, turn.Bridge("check", "1")).Output)
@@ -79,9 +79,8 @@ func TestARequestedCheckOutlastsItsCallButNotItsAttempt(t *testing.T) {
 	turn = s.agent.Turn()
 	defer abandon()()
 	processes = withChildren(s.tool.Next())
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
-	s.expect(id, task.NeedsAttention, task.Interrupted)
+	s.Crash(engine)
+	s.Settled(id, task.NeedsAttention, task.Interrupted)
 	assertGone(t, processes)
 	var outcomes []task.Outcome
 	for _, record := range s.evidence(id) {

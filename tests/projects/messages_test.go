@@ -65,7 +65,7 @@ func TestTasksOfAProjectKnowOfEachOtherAndExchangeMessages(t *testing.T) {
 		"invalid: The message is empty":                                          {" \r\n"},
 		"invalid: The message is larger":                                         {strings.Repeat("x", task.MaxNote+1)},
 	} {
-		s.refused(turn.Bridge(append([]string{"message"}, args...)...), cause)
+		s.Refused(turn.Bridge(append([]string{"message"}, args...)...), cause)
 	}
 	waited := make(chan []task.Message)
 	go func() { waited <- s.inbox(busy, "--wait", "45") }()
@@ -73,9 +73,9 @@ func TestTasksOfAProjectKnowOfEachOtherAndExchangeMessages(t *testing.T) {
 	assert.Equal(t, []task.Message{sent}, <-waited)
 	assert.Equal(t, []task.ID{id, busyID}, []task.ID{sent.From, sent.To})
 	number := strconv.Itoa(sent.ID)
-	s.refused(turn.Bridge("ack", number), "not_found: ")
-	s.refused(stranger.Bridge("ack", number), "not_found: ")
-	s.refused(s.Drover("message", "ack", string(busyID), number), "no message")
+	s.Refused(turn.Bridge("ack", number), "not_found: ")
+	s.Refused(stranger.Bridge("ack", number), "not_found: ")
+	s.Refused(s.Drover("message", "ack", string(busyID), number), "no message")
 	for range 2 {
 		assert.Zero(t, busy.Bridge("ack", number).Code)
 	}
@@ -88,25 +88,24 @@ func TestTasksOfAProjectKnowOfEachOtherAndExchangeMessages(t *testing.T) {
 		_, err := client.Call(s.Ctx, "send_message", []byte(`{"text":"\u001b[2JHalf way"}`))
 		require.Equal(t, n == task.MaxUnread, err != nil, err)
 	}
-	s.refused(turn.Bridge("message", "More"), "full: ")
+	s.Refused(turn.Bridge("message", "More"), "full: ")
 	require.Zero(t, s.Pipe("\ufeffMind the docs.\r\nThanks.\r\n", "message", "add", string(settled.ID), "-").Code)
 
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	s.Crash(engine)
 	assert.Equal(t, task.Mail{Total: task.MaxUnread + 1, ForUser: task.MaxUnread}, s.Wait(id).Mail)
 	assert.Contains(t, s.Must("message", "list", string(id)), "    | Half way\n")
 	s.Must("message", "ack", string(id))
 	assert.Zero(t, s.Task("show", string(id)).Mail.ForUser)
 
-	assert.Equal(t, 1, s.expect(settled.ID, task.Ready, "").Attempts, "a message starts no turn")
+	assert.Equal(t, 1, s.Settled(settled.ID, task.Ready, "").Attempts, "a message starts no turn")
 	s.resume(settled.ID)
 	turn = s.agent.Turn()
 	assert.Contains(t, turn.Context, "Your inbox has 1 message.")
 	got := s.inbox(turn)[0]
 	assert.Equal(t, []string{"user", "Mind the docs.\nThanks."}, []string{string(got.From), got.Text})
 	s.do(id, "discard")
-	s.refused(turn.Bridge("message", "Hello", "--to", string(id)), "not_found: ")
-	s.refused(s.Drover("message", "add", string(id), "Hello"), "is discarded")
+	s.Refused(turn.Bridge("message", "Hello", "--to", string(id)), "not_found: ")
+	s.Refused(s.Drover("message", "add", string(id), "Hello"), "is discarded")
 }
 
 func TestTheShortFormsFitTheToolsThatTheyCall(t *testing.T) {
@@ -116,16 +115,16 @@ func TestTheShortFormsFitTheToolsThatTheyCall(t *testing.T) {
 	s.Must("mcp", "select", "docs", s.repo)
 	id := s.start()
 	turn := s.agent.Turn()
-	s.refused(turn.Bridge("connection", "search", "pages"), "connection_failed: ")
-	s.refused(turn.Bridge("connection", "call", "docs", "find", `{"words":"x"}`), "connection_failed: ")
-	s.refused(turn.Bridge("connection", "call", "docs", "find", "words"), "not JSON")
-	s.refused(turn.Bridge("subtask", "add", "One", "Two", "--agent", "nobody", "--mode", "edit"), "nobody")
-	s.refused(turn.Bridge("subtask", "read", "none", "--result", "--offset", "1"), "not_found: ")
-	s.refused(turn.Bridge("subtask", "take", "none"), "not_found: ")
+	s.Refused(turn.Bridge("connection", "search", "pages"), "connection_failed: ")
+	s.Refused(turn.Bridge("connection", "call", "docs", "find", `{"words":"x"}`), "connection_failed: ")
+	s.Refused(turn.Bridge("connection", "call", "docs", "find", "words"), "not JSON")
+	s.Refused(turn.Bridge("subtask", "add", "One", "Two", "--agent", "nobody", "--mode", "edit"), "nobody")
+	s.Refused(turn.Bridge("subtask", "read", "none", "--result", "--offset", "1"), "not_found: ")
+	s.Refused(turn.Bridge("subtask", "take", "none"), "not_found: ")
 	assert.Contains(t, turn.Bridge("subtask", "wait").Stdout, "all_settled")
 	assert.Zero(t, turn.Bridge("plan", "## Count the sheep").Code)
 	turn.Finish("Planned.")
-	assert.Equal(t, "## Count the sheep", s.expect(id, task.NeedsAttention, task.PlanHeld).Plan.Text)
+	assert.Equal(t, "## Count the sheep", s.Settled(id, task.NeedsAttention, task.PlanHeld).Plan.Text)
 
 	s.start("--mode", "hybrid")
 	assert.NotContains(t, s.agent.Turn().Context, "drover bridge", "this mode denies the shell")

@@ -13,7 +13,7 @@ func TestUnconfinedNeedsTheOptInWhenEachTurnStarts(t *testing.T) {
 	const off = "The mode full_unconfined is off"
 	unconfined := []string{"--agent", "claude", "--repo", s.repo, "--mode", "Full_Unconfined", "Go"}
 	for _, command := range [][]string{{"run"}, {"run", "--agent", "practice"}, {"schedule", "add", "--cron", "0 0 29 2 *"}} {
-		s.refused(s.Drover(append(command, unconfined...)...), off)
+		s.Refused(s.Drover(append(command, unconfined...)...), off)
 	}
 	s.Must("modes", "unconfined", "on")
 	s.Must(append([]string{"schedule", "add", "--name", "job", "--cron", "0 0 29 2 *"}, unconfined...)...)
@@ -25,9 +25,9 @@ func TestUnconfinedNeedsTheOptInWhenEachTurnStarts(t *testing.T) {
 
 	s.Must("modes", "unconfined", "off")
 	turn.Finish("Done.")
-	s.expect(first, task.Ready, "")
-	assert.Contains(t, s.expect(queued, task.NeedsAttention, task.Unavailable).Detail, off)
-	s.refused(s.Drover("continue", string(first), "More"), off)
+	s.Settled(first, task.Ready, "")
+	assert.Contains(t, s.Settled(queued, task.NeedsAttention, task.Unavailable).Detail, off)
+	s.Refused(s.Drover("continue", string(first), "More"), off)
 	assert.Contains(t, s.Drover("schedule", "run", "job").Stderr, off)
 	assert.Contains(t, s.Must("modes", "--agent", "claude"), off)
 }
@@ -36,6 +36,6 @@ func TestAHandOverNeverChangesTheModeByItself(t *testing.T) {
 	s := newShop(t)
 	s.Must("agents", "add", "mine", "--path", s.tool.Path)
 	id := s.ready("--mode", "hybrid").ID
-	s.refused(s.Drover("continue", "--agent", "mine", string(id), "Go on"), "cannot enforce the mode hybrid")
+	s.Refused(s.Drover("continue", "--agent", "mine", string(id), "Go on"), "cannot enforce the mode hybrid")
 	assert.Equal(t, task.ModeHybrid, s.Wait(id).Mode)
 }

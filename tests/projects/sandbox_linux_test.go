@@ -76,7 +76,7 @@ func TestGitCannotBeMadeToRunAConfinedAgentsCode(t *testing.T) {
 		}
 		s.do(id, "diff")
 		turn.Finish("Done.")
-		s.expect(id, task.Ready, "")
+		s.Settled(id, task.Ready, "")
 		assert.Contains(s.T, s.do(id, "diff"), "+new")
 		if mode == "full" {
 			assert.Equal(s.T, entry+"\n"+filepath.Join(s.repo, ".git"), s.Git(turn.Dir, "rev-parse", "--git-dir", "--git-common-dir"), "put back for the user's own Git")
@@ -102,7 +102,7 @@ func TestTheUsersHooksRunAConfinedAgentsFilesInTheSandbox(t *testing.T) {
 		turn := s.agent.Turn()
 		turn.Write("lint.sh", s.leave("$1")+"\n[ $1 != commit-msg ] || printf '\\nLinted: yes\\n' >>\"$2\"\n")
 		turn.Finish("Done.")
-		s.expect(id, task.Ready, "")
+		s.Settled(id, task.Ready, "")
 
 		s.do(id, "discard")
 		s.do(id, "restore")
@@ -146,7 +146,7 @@ func TestCommandsOfAConfinedTaskAreConfined(t *testing.T) {
 		// A mode that cannot write leaves the files, and so the sandbox, as they were.
 		s.Must("continue", "--detach", "--mode", "hybrid", string(id), "Look")
 		s.work("newer\n")
-		s.expect(id, task.Ready, "")
+		s.Settled(id, task.Ready, "")
 		s.commit("c.txt", "c\n")
 		s.do(id, "merge-queue", "add")
 		assert.Equal(s.T, "newer\n", s.Read(s.repo, "a.txt"))
@@ -159,28 +159,28 @@ func TestARepositoryCannotWidenTheSandboxUnapproved(t *testing.T) {
 		"~": "all of your home", "/": "all of your home", "~/.ssh/keys": "your keys", s.repo + "/.git": "your checkout",
 		string(s.Data) + "/private": "Drover's own files", "cache": "not a whole path", "~/a/../.ssh": "not a whole path",
 	} {
-		s.refused(s.Drover("project", "set", s.repo, "--cache", folder), cause)
+		s.Refused(s.Drover("project", "set", s.repo, "--cache", folder), cause)
 	}
 	s.commit(".drover.toml", "caches = [' \"$HOME/cache/\" ']\r\nmode = 'full_unconfined'\r\n")
 	s.set("--check", "touch ~/cache/x")
 	id := s.start("--mode", "full")
-	assert.Contains(t, s.expect(id, task.NeedsAttention, task.SetupFailed).Detail, "a folder for the sandbox that you have not approved")
+	assert.Contains(t, s.Settled(id, task.NeedsAttention, task.SetupFailed).Detail, "a folder for the sandbox that you have not approved")
 	s.Must("project", "decline", s.repo)
 	require.NoError(t, os.Mkdir(filepath.Join(s.Home, "cache"), 0o700))
 	s.resume(id)
 	s.work("new\n")
-	assert.Equal(t, task.ModeFull, s.expect(id, task.NeedsAttention, task.CheckFailed).Mode)
+	assert.Equal(t, task.ModeFull, s.Settled(id, task.NeedsAttention, task.CheckFailed).Mode)
 	assert.Contains(t, s.on(id, "checks", "show").Stdout, "This ran in the task's sandbox.")
 
 	assert.Zero(t, s.approve(s.fingerprint()).Code)
 	s.resume(id)
 	s.work("newer\n")
-	s.expect(id, task.Ready, "")
+	s.Settled(id, task.Ready, "")
 	assert.FileExists(t, filepath.Join(s.Home, "cache", "x"))
 
 	s.commit(".drover.toml", "reads = '"+string(s.Data)+"'\n")
 	assert.Zero(t, s.approve(s.fingerprint()).Code)
-	assert.Contains(t, s.expect(s.start("--mode", "full"), task.NeedsAttention, task.SetupFailed).Detail, "Drover's own files")
+	assert.Contains(t, s.Settled(s.start("--mode", "full"), task.NeedsAttention, task.SetupFailed).Detail, "Drover's own files")
 }
 
 func TestALinkedTaskIsConfinedToAllOfItsWorktrees(t *testing.T) {
@@ -191,7 +191,7 @@ func TestALinkedTaskIsConfinedToAllOfItsWorktrees(t *testing.T) {
 	turn := s.agent.Turn()
 	s.assertConfined(turn.Process)
 	turn.Finish("Done.")
-	settled := s.expect(id, task.Ready, "")
+	settled := s.Settled(id, task.Ready, "")
 	assert.Equal(t, "Mine", s.Git(other, "log", "-1", "--format=%s", settled.Branch))
 	assert.NoFileExists(t, filepath.Join(turn.Dir, "stray"))
 	assert.Empty(t, s.left())
@@ -215,13 +215,13 @@ func TestAReviewerAndATerminalInTheModeFullAreConfined(t *testing.T) {
 
 func TestAntigravityIsConfinedHeadlessAndRefusedLive(t *testing.T) {
 	s := newShop(t)
-	s.refused(s.Drover("run", "--agent", "agy", "--repo", s.repo, "--mode", "full", "--live", "Go"), "cannot hold a live session")
+	s.Refused(s.Drover("run", "--agent", "agy", "--repo", s.repo, "--mode", "full", "--live", "Go"), "cannot hold a live session")
 	id := s.Start("agy", s.repo, "Go", "--mode", "full").ID
 	turn := s.tool.Turn()
 	s.assertConfined(turn.Process)
 	assert.True(t, turn.Create(filepath.Join(s.Home, ".gemini", "antigravity-cli", "settings.json")))
 	turn.Finish("Done.")
-	s.expect(id, task.Ready, "")
+	s.Settled(id, task.Ready, "")
 	assert.Contains(t, s.warnings(id), "Settings of Antigravity changed")
 }
 
@@ -262,6 +262,6 @@ func TestAKernelWithoutLandlockRefusesTheModeFull(t *testing.T) {
 	withoutLandlock(t, s.Command(s.Program, "list").Run)
 
 	const reason = "this kernel has no Landlock"
-	s.refused(s.Drover("run", "--agent", "claude", "--repo", s.repo, "--mode", "full", "Go"), reason)
+	s.Refused(s.Drover("run", "--agent", "claude", "--repo", s.repo, "--mode", "full", "Go"), reason)
 	assert.Contains(t, s.Must("modes", "--agent", "claude"), reason)
 }

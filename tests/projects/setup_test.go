@@ -1,175 +1,102 @@
+// Package projects_test drives a project's settings and commands through the
+// drover command, with real Git, a real shell and a fake CLI.
 package projects_test
 
 import (
-	"fmt"
-	"net"
 	"os"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
+	"drover/tests/fakecli"
 	"drover/tests/harness"
 )
 
-func (s shop) project(args ...string) api.ProjectDetail {
-	return harness.Decode[api.ProjectDetail](s.World, s.Drover(append([]string{"project", args[0], "--json"}, args[1:]...)...))
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// shop is a world with one repository, a fake agent, and a second fake that
+// stands for any program which a project's command starts.
+type shop struct {
+	*harness.World
+	agent, tool *fakecli.CLI
+	repo        string
 }
 
-func TestSetUpFinishesBeforeTheAgentAndRunsAgainOnARebuild(t *testing.T) {
-	s := newShop(t)
-	s.commit(".gitignore", "deps/\n")
-	s.set("--setup", toolCommand)
-	id := s.start()
-	setup := s.tool.Next()
-	setup.Print("fetching")
-	s.awaitOutput(id, func(c api.Commands) bool { return c.Setup != nil && c.Setup.Output == "fetching\n" })
-	assert.Equal(t, task.Preparing, s.Task("show", string(id)).State)
-	processes := withChildren(setup)
-	setup.Write("deps/lib", "x")
-	setup.Exit(0)
-	turn := s.work("new\n")
-	assertGone(t, processes)
-	assert.FileExists(t, filepath.Join(turn.Dir, "deps", "lib"))
-	s.expect(id, task.Ready, "")
-
-	// A second set-up would wait for this test for ever.
-	s.resume(id)
-	s.work("newer\n")
-	s.expect(id, task.Ready, "")
-
-	s.remove(turn.Dir)
-	s.resume(id)
-	s.tool.Next().Exit(0)
-	s.work("newest\n")
-	s.expect(id, task.Ready, "")
+func newShop(t *testing.T) shop {
+	t.Parallel()
+	w := harness.New(t)
+	return shop{World: w, agent: fakecli.Install(w, "claude"), tool: fakecli.Install(w, "agy"), repo: w.Repo("shop")}
 }
 
-func TestAFailedStoppedOrCrashedSetUpStartsNoAgent(t *testing.T) {
-	s := newShop(t)
-	engine := s.Serve()
-	s.set("--setup", "false\necho not reached")
-	id := s.start()
-	s.expect(id, task.NeedsAttention, task.SetupFailed)
-	assert.Empty(t, s.commands(id).Setup.Output)
+// toolCommand starts the second fake.
+const toolCommand = "agy work"
 
-	s.set("--setup", toolCommand)
-	s.resume(id)
-	processes := withChildren(s.tool.Next())
-	s.do(id, "stop")
-	assertGone(t, processes)
-	s.expect(id, task.Stopped, "")
+func (s shop) set(flags ...string) { s.Must(append([]string{"project", "set", s.repo}, flags...)...) }
 
-	s.resume(id)
-	processes = withChildren(s.tool.Next())
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
-	s.expect(id, task.NeedsAttention, task.Interrupted)
-	assertGone(t, processes)
-
-	s.set("--setup", "true")
-	s.resume(id)
-	assert.Contains(t, s.work("new\n").Prompt, "Change a.txt")
-	s.expect(id, task.Ready, "")
+// commit writes pairs of names and contents in the user's checkout, and commits them.
+func (s shop) commit(files ...string) {
+	s.place(files...)
+	s.Git(s.repo, "add", ".")
+	s.Git(s.repo, "commit", "-m", "More")
 }
 
-func TestEnvFilesAreOfferedCopiedAndNeverCommittedOrLogged(t *testing.T) {
-	const secret = "s3cr3t-value-9f"
-	s := newShop(t)
-	s.commit(".gitignore", ".env*\nlocal/\nnode_modules/\n", ".worktreeinclude", "\ufeff# Certificates\r\n\r\nlocal/*.pem\r\n../outside\r\n")
-	s.place(".env", "API_KEY="+secret+"\n", "web/.env.local", "A=1\n", "local/é dev.pem", "pem", "local/big.db", "db", "node_modules/x/.env", "no")
-	require.NoError(t, os.Chmod(filepath.Join(s.repo, "local", "é dev.pem"), 0o750))
-	assert.Equal(t, []string{".env", "web/.env.local"}, s.project("add", s.repo).Offered)
-	added := s.project("add", s.repo, "--copy-env")
-	assert.Equal(t, []string{".env", "local/é dev.pem", "web/.env.local"}, added.Copies)
-	assert.Empty(t, added.Offered)
+func (s shop) place(files ...string) {
+	for i := 0; i < len(files); i += 2 {
+		s.Write(filepath.Join(s.repo, files[i]), files[i+1])
+	}
+}
 
-	id := s.start("--check", "cat .env")
+func (s shop) start(flags ...string) task.ID {
+	return s.Start("claude", s.repo, "Change a.txt", flags...).ID
+}
+
+// work plays one valid turn that writes a.txt.
+func (s shop) work(content string) *fakecli.Turn {
 	turn := s.agent.Turn()
-	for name, mode := range map[string]os.FileMode{".env": 0o600, "local/é dev.pem": 0o750} {
-		info, err := os.Stat(filepath.Join(turn.Dir, name))
-		require.NoError(t, err)
-		assert.Equal(t, mode, info.Mode().Perm())
-	}
-	assert.NoFileExists(t, filepath.Join(turn.Dir, "local", "big.db"))
-	turn.Write(".gitignore", "")
-	s.Git(turn.Dir, "add", "--all")
+	turn.Write("a.txt", content)
 	turn.Finish("Done.")
-	s.expect(id, task.Ready, "")
-	assert.Equal(t, "API_KEY=[hidden]\n", s.commands(id).Checks[0].Output)
-	assert.Contains(t, s.warnings(id), "../outside")
-
-	s.do(id, "discard")
-	s.do(id, "restore")
-	assert.Contains(t, s.Read(turn.Dir, ".env"), secret)
-	s.do(id, "merge")
-	assert.Empty(t, s.Git(s.repo, "log", "--all", "--oneline", "--", ".env", "web", "local"))
-	found := s.Finish(s.Command("grep", "-rl", secret, string(s.Data)))
-	assert.Equal(t, harness.Result{Code: 1}, found, "no copy or log is left in the data folder")
+	return turn
 }
 
-func TestTheRunCommandGetsAFreePortForEachTask(t *testing.T) {
-	s := newShop(t)
-	engine := s.Serve()
-	first, second := s.ready(), s.ready()
-	s.refused(s.on(first.ID, "service", "start"), "no run command")
-	s.set("--run", toolCommand)
-	start := func(id task.ID) api.Service {
-		return harness.Decode[api.Service](s.World, s.on(id, "service", "start", "--json"))
-	}
-	service := start(first.ID)
-	server := s.tool.Next()
-	assert.Equal(t, []string{first.Worktree, strconv.Itoa(service.Port)}, []string{server.Dir, server.Getenv("PORT")})
-	listener, err := new(net.ListenConfig).Listen(s.Ctx, "tcp", fmt.Sprint("127.0.0.1:", service.Port))
-	require.NoError(t, err)
-	require.NoError(t, listener.Close())
-	server.Print("listening")
-	s.awaitOutput(first.ID, func(c api.Commands) bool { return c.Service.Output != "" })
-	assert.Contains(t, s.do(first.ID, "service", "log"), "listening")
-	assert.Equal(t, service.Port, s.Task("show", string(first.ID)).Port)
-
-	assert.NotEqual(t, service.Port, start(second.ID).Port)
-	others := withChildren(s.tool.Next())
-	processes := withChildren(server)
-	s.do(first.ID, "service", "stop")
-	assertGone(t, processes)
-	assert.Zero(t, s.Task("show", string(first.ID)).Port)
-
-	start(first.ID)
-	processes = withChildren(s.tool.Next())
-	s.do(first.ID, "discard")
-	assertGone(t, processes)
-
-	require.True(t, others[0].Alive())
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
-	s.Must("list")
-	assertGone(t, others)
+func (s shop) ready(flags ...string) api.Task {
+	s.T.Helper()
+	id := s.start(flags...)
+	s.work("new\n")
+	return s.Settled(id, task.Ready, "")
 }
 
-func TestDefaultsApplyAndBadSettingsChangeNothing(t *testing.T) {
-	s := newShop(t)
-	s.Git(s.repo, "branch", "develop")
-	s.Git(s.repo, "branch", "me")
-	s.refused(s.Drover("run", "--repo", s.repo, "Do it"), "--agent")
-	s.set("--base", "develop", "--agent", " Claude ", "--branch-prefix", "me/tasks/")
-	want := s.project("show", "SHOP").Settings
-	for cause, flags := range map[string][]string{
-		"no branch":      {"--base", "nowhere"},
-		"nobody":         {"--agent", "nobody"},
-		"branch name":    {"--branch-prefix", "a..b"},
-		"not inside":     {"--copy", "../secrets"},
-		"from 0 to 10":   {"--check-retries", "11"},
-		"Give a setting": nil,
-	} {
-		s.refused(s.Drover(append([]string{"project", "set", s.repo}, flags...)...), cause)
-	}
-	assert.Equal(t, want, s.project("show", s.repo).Settings)
-
-	started := s.Task("run", "--detach", "--repo", s.repo, "Do it")
-	assert.Equal(t, []string{"claude", "develop", "me-2/tasks/" + string(started.ID) + "/do-it"}, []string{string(started.Agent), started.Target, started.Branch})
+func (s shop) on(id task.ID, command ...string) harness.Result {
+	return s.Drover(append(command, string(id))...)
 }
+
+func (s shop) do(id task.ID, command ...string) string {
+	s.T.Helper()
+	return s.Must(append(command, string(id))...)
+}
+
+func (s shop) resume(id task.ID) { s.Must("continue", "--detach", string(id), "Go on") }
+
+func (s shop) commands(id task.ID) api.Commands {
+	return harness.Decode[api.Commands](s.World, s.on(id, "checks", "show", "--json"))
+}
+
+func (s shop) warnings(id task.ID) string {
+	detail := harness.Decode[api.TaskDetail](s.World, s.on(id, "show", "--json"))
+	return strings.Join(detail.History[detail.Attempts-1].Warnings, "\n")
+}
+
+// awaitOutput returns once what Drover has run for a task meets a condition.
+func (s shop) awaitOutput(id task.ID, met func(api.Commands) bool) {
+	client := s.Client()
+	s.Await(id, func(api.Task) bool {
+		commands, err := client.CommandOutput(s.Ctx, id)
+		require.NoError(s.T, err)
+		return met(commands)
+	})
+}
+
+func (s shop) remove(path ...string) { require.NoError(s.T, os.RemoveAll(filepath.Join(path...))) }

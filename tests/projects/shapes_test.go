@@ -92,7 +92,7 @@ var shapes = map[string]shape{
 	"one empty commit": {before: func(s *shop) {
 		s.repo = filepath.Join(s.Dir, "empty")
 		s.Git(s.Dir, "init", s.repo)
-		s.refused(s.Drover("project", "add", s.repo), "no commits yet")
+		s.Refused(s.Drover("project", "add", s.repo), "no commits yet")
 		s.Git(s.repo, "commit", "--allow-empty", "-m", "Nothing")
 	}},
 	"submodule": {
@@ -126,7 +126,7 @@ var shapes = map[string]shape{
 	"sub-folder": {before: func(s *shop) { s.commit("dir/c.txt", "c\n"); s.repo = filepath.Join(s.repo, "dir") }},
 	"detached HEAD": {
 		into: true, before: func(s *shop) { s.Git(s.repo, "switch", "--detach") },
-		after: func(s *shop, t api.Task) { s.refused(s.on(t.ID, "merge"), "Choose the branch") },
+		after: func(s *shop, t api.Task) { s.Refused(s.on(t.ID, "merge"), "Choose the branch") },
 	},
 	"default branch of any name": {target: "幹/trunk", before: func(s *shop) { s.Git(s.repo, "branch", "-m", "幹/trunk") }},
 	"branch called drover":       {before: func(s *shop) { s.Git(s.repo, "branch", "drover") }},
@@ -140,7 +140,7 @@ var shapes = map[string]shape{
 	"stale index.lock": {
 		before: func(s *shop) { s.place(".git/index.lock", "") },
 		after: func(s *shop, t api.Task) {
-			s.refused(s.on(t.ID, "merge"), "index.lock")
+			s.Refused(s.on(t.ID, "merge"), "index.lock")
 			s.remove(s.repo, ".git", "index.lock")
 		},
 	},
@@ -148,7 +148,10 @@ var shapes = map[string]shape{
 	"failing pre-commit hook": {
 		before: func(s *shop) { s.hook("pre-commit", "echo lint says no; exit 1") },
 		after: func(s *shop, t api.Task) {
-			s.refused(s.on(t.ID, "merge"), "lint says no")
+			// The hook's own words follow on further lines.
+			hooked := s.on(t.ID, "merge")
+			assert.Equal(s.T, 2, hooked.Code, hooked.Stderr)
+			assert.Contains(s.T, hooked.Stderr, "lint says no")
 			s.hook("pre-commit", "true")
 		},
 	},
@@ -163,10 +166,10 @@ var shapes = map[string]shape{
 	}},
 	"repository moved": {after: func(s *shop, t api.Task) {
 		old := s.moveRepo()
-		s.refused(s.on(t.ID, "merge"), "moved")
+		s.Refused(s.on(t.ID, "merge"), "moved")
 		assert.True(s.T, s.project("show", "shop").Missing)
 		s.Git(s.Dir, "clone", s.repo, "fresh")
-		s.refused(s.Drover("project", "move", old, "fresh"), "fresh clone")
+		s.Refused(s.Drover("project", "move", old, "fresh"), "fresh clone")
 		s.Must("project", "move", old, s.repo)
 		assert.Equal(s.T, "M a.txt", s.Git(t.Worktree, "status", "--short"))
 		assert.NotEqual(s.T, t.Project, s.project("add", s.Repo("shop")).ID)
@@ -190,7 +193,7 @@ var shapes = map[string]shape{
 		},
 		warning: "middle of a rebase",
 		after: func(s *shop, t api.Task) {
-			s.refused(s.on(t.ID, "merge"), "Finish or abort the rebase")
+			s.Refused(s.on(t.ID, "merge"), "Finish or abort the rebase")
 			s.Git(t.Worktree, "rebase", "--continue")
 		},
 	},
@@ -222,7 +225,7 @@ func TestEveryShapeOfRepositoryRunsDiffsAndMerges(t *testing.T) {
 				shape.during(s, turn)
 			}
 			turn.Finish("Done.")
-			ready := s.expect(id, task.Ready, "")
+			ready := s.Settled(id, task.Ready, "")
 			if shape.warning != "" {
 				assert.Contains(t, s.warnings(id), shape.warning)
 			}
@@ -254,7 +257,7 @@ func TestMissingLFSIsNamedAndLeavesNoBranch(t *testing.T) {
 	s.useLFS()
 	s.Git(s.repo, "config", "filter.lfs.process", "git-lfs-absent filter-process")
 	id := s.start()
-	assert.Contains(t, s.expect(id, task.NeedsAttention, task.SetupFailed).Detail, "Install Git LFS")
+	assert.Contains(t, s.Settled(id, task.NeedsAttention, task.SetupFailed).Detail, "Install Git LFS")
 	assert.Equal(t, "* main", s.Git(s.repo, "branch"))
 }
 
@@ -283,7 +286,7 @@ func TestTwentyTasksStartedAtOnceAllGetTheirWorktree(t *testing.T) {
 		turn.Finish("Done.")
 	}
 	for _, turn := range turns {
-		assert.Equal(t, 1, s.expect(task.ID(turn.Getenv("DROVER_TASK")), task.Ready, "").Stat.Files)
+		assert.Equal(t, 1, s.Settled(task.ID(turn.Getenv("DROVER_TASK")), task.Ready, "").Stat.Files)
 	}
 }
 

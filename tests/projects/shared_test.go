@@ -23,12 +23,12 @@ func TestSharedCommandsRunOnlyAfterThatTextIsApproved(t *testing.T) {
 	ran := filepath.Join(s.Dir, "ran")
 	s.commit(".drover.toml", "\ufeffsetup = 'echo one >> "+ran+"'\r\nchecks = ['grep -q new a.txt']\r\nbranch_prefix = 'team'\r\n")
 	id := s.start()
-	held := s.expect(id, task.NeedsAttention, task.SetupFailed)
+	held := s.Settled(id, task.NeedsAttention, task.SetupFailed)
 	assert.Equal(t, task.ActionOpenProject, held.Action)
 	assert.Regexp(t, "^team/", held.Branch)
 	assert.NoFileExists(t, ran)
 	assert.Contains(t, s.Must("project", "show", s.repo), "| echo one >> "+ran)
-	s.refused(s.approve(""), "--fingerprint")
+	s.Refused(s.approve(""), "--fingerprint")
 
 	first := s.fingerprint()
 	assert.Zero(t, s.approve(first).Code)
@@ -37,18 +37,18 @@ func TestSharedCommandsRunOnlyAfterThatTextIsApproved(t *testing.T) {
 	turn.Write(".drover.toml", "checks = ['true']\nteardown = 'echo agent >> "+ran+"'\n")
 	s.Git(turn.Dir, "commit", "-am", "Relax the checks")
 	turn.Finish("Done.")
-	s.expect(id, task.NeedsAttention, task.CheckFailed)
+	s.Settled(id, task.NeedsAttention, task.CheckFailed)
 	s.do(id, "discard")
 
 	s.commit(".drover.toml", "setup = 'echo two >> "+ran+"'\nchecks = ['grep -q new a.txt']\n")
-	s.refused(s.approve(first), "as they are now")
+	s.Refused(s.approve(first), "as they are now")
 	id = s.start()
-	s.expect(id, task.NeedsAttention, task.SetupFailed)
+	s.Settled(id, task.NeedsAttention, task.SetupFailed)
 	assert.Equal(t, []task.Command{{Purpose: task.ForSetup, Text: "echo two >> " + ran}}, s.project("show", s.repo).Undecided)
 	s.Must("project", "decline", s.repo)
 	s.resume(id)
 	s.work("new\n")
-	assert.Equal(t, task.StandingNone, s.expect(id, task.Ready, "").Checks)
+	assert.Equal(t, task.StandingNone, s.Settled(id, task.Ready, "").Checks)
 	assert.Equal(t, "one\n", s.Read(ran))
 }
 
@@ -58,11 +58,11 @@ func TestACommandOnAnotherBaseCanBeApproved(t *testing.T) {
 	s.commit(".drover.toml", "checks = 'true'\n")
 	s.Git(s.repo, "switch", "main")
 	id := s.start("--base", "next")
-	s.expect(id, task.NeedsAttention, task.SetupFailed)
+	s.Settled(id, task.NeedsAttention, task.SetupFailed)
 	assert.Zero(t, s.approve(s.fingerprint()).Code)
 	s.resume(id)
 	s.work("new\n")
-	assert.Equal(t, task.StandingPassed, s.expect(id, task.Ready, "").Checks)
+	assert.Equal(t, task.StandingPassed, s.Settled(id, task.Ready, "").Checks)
 }
 
 func TestTheSharedFileChoosesNoExecutableAccountOrMode(t *testing.T) {
@@ -74,12 +74,12 @@ func TestTheSharedFileChoosesNoExecutableAccountOrMode(t *testing.T) {
 	s.place(".drover.toml", "base = 'develop'\n")
 	started := s.Task("run", "--detach", "--repo", s.repo, "Do it")
 	s.work("new\n")
-	ready := s.expect(started.ID, task.Ready, "")
+	ready := s.Settled(started.ID, task.Ready, "")
 	assert.Equal(t, []string{"default", "", "main"}, []string{string(ready.Mode), ready.Account, ready.Base})
 	for _, key := range []string{"mode", "account", "path", "copy"} {
 		assert.Contains(t, s.warnings(ready.ID), `"`+key+`" in .drover.toml is not used`)
 	}
-	s.refused(s.on(ready.ID, "service", "start"), "not approved")
+	s.Refused(s.on(ready.ID, "service", "start"), "not approved")
 	assert.Contains(t, s.on(ready.ID, "discard").Stderr, "It was not run.")
 	assert.NoFileExists(t, ran)
 

@@ -18,14 +18,14 @@ func TestFollowUpsAreSentOnceEachThroughCrashes(t *testing.T) {
 	}
 	y.Must("send", id, "--replace", "1", "Add tests")
 	y.Must("send", id, "--remove", "2")
-	y.refused("empty", "send", id, "--replace", "1", " ")
+	y.Refuses("empty", "send", id, "--replace", "1", " ")
 
 	// Between the end of a turn and the start of its follow-up.
 	y.Must("queue", "pause")
 	first.Finish("Done.")
 	y.held(id, task.HoldPaused, "paused")
 	crash()
-	y.refused("sent already", "send", id, "--replace", "1", "Too late")
+	y.Refuses("sent already", "send", id, "--replace", "1", "Too late")
 	y.Must("queue", "resume")
 	assert.Equal(t, first.Conversation, y.turn("Add tests").Flag("--resume"))
 

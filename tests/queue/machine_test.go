@@ -78,8 +78,7 @@ func TestTheComputerStaysAwakeOnlyWhileAgentsRun(t *testing.T) {
 		require.NoError(t, bus.AddMatchSignal(dbus.WithMatchMember("NameOwnerChanged"), dbus.WithMatchArg(0, holder)))
 		require.NoError(t, bus.BusObject().Call("org.freedesktop.DBus.GetNameOwner", 0, holder).Err, "the desktop's inhibitor is held")
 		if ending == "crash" {
-			require.NoError(t, engine.Process.Kill())
-			_ = engine.Wait()
+			y.Crash(engine)
 		}
 		turn.Finish("Done.")
 		require.NoError(t, lock[0].SetReadDeadline(time.Now().Add(time.Minute)))

@@ -24,13 +24,13 @@ func TestAPlanIsHeldEditedSentBackAndApproved(t *testing.T) {
 	const reading = "--tools=Read,Glob,Grep,WebFetch,WebSearch"
 	assert.Contains(t, first.Args, reading)
 	first.refused("delegate", proposal("Start early"), "unknown_tool", "delegate")
-	y.refused("still running", "plan", "approve", id)
+	y.Refuses("still running", "plan", "approve", id)
 	first.Finish("Just do it.")
 	waited := y.Drover("wait", id)
 	assert.Equal(t, 3, waited.Code)
 	assert.Contains(t, waited.Stdout, "Needs attention (plan)")
-	y.refused("no steps", "plan", "approve", id, "--split")
-	y.refused("empty", "plan", "edit", id, " ")
+	y.Refuses("no steps", "plan", "approve", id, "--split")
+	y.Refuses("empty", "plan", "edit", id, " ")
 	require.Zero(t, y.Pipe("\ufeffDo it\r\nwell.\r\n", "plan", "edit", id, "-").Code)
 
 	stop()
@@ -42,7 +42,7 @@ func TestAPlanIsHeldEditedSentBackAndApproved(t *testing.T) {
 	second.Write("early.txt", "oops\n")
 	second.Finish("Write done.txt.")
 	assert.Contains(t, y.settled(id, task.NeedsAttention).Detail, "changed files although it was told not to")
-	y.refused("not ready (plan to approve)", "merge", id)
+	y.Refuses("not ready (plan to approve)", "merge", id)
 
 	y.Must("plan", "approve", id, "--detach")
 	work := y.next(y.claude, "edited:\n\nWrite done.txt.")
@@ -52,7 +52,7 @@ func TestAPlanIsHeldEditedSentBackAndApproved(t *testing.T) {
 	work.Write("done.txt", "done\n")
 	work.Finish("Done.")
 	assert.Equal(t, task.StandingPassed, y.settled(id, task.Ready).Checks)
-	y.refused("no plan waiting", "plan", "approve", id)
+	y.Refuses("no plan waiting", "plan", "approve", id)
 
 	id = y.start("Think", "--plan", "--mode", "mcp_only")
 	y.next(y.claude, "Plan first")

@@ -71,8 +71,8 @@ func TestWithNoResetTheWaitGrowsButTheUserNeedNotWait(t *testing.T) {
 func TestTheFallbackTakesOverWhatRanAndWhatWaits(t *testing.T) {
 	y := newYard(t)
 	y.serve()
-	y.refused("another agent", "queue", "fallback", "claude")
-	y.refused("no account", "queue", "fallback", "claude", "--account", "work")
+	y.Refuses("another agent", "queue", "fallback", "claude")
+	y.Refuses("no account", "queue", "fallback", "claude", "--account", "work")
 	y.Must("queue", "fallback", "claude", "--agent", "agy")
 	id := y.start("Job", "--model", "opus")
 	turn := y.turn("Job")
@@ -121,13 +121,13 @@ func TestAFallbackThatCannotStartLeavesTheTaskWaiting(t *testing.T) {
 func TestBudgetsStopFurtherTurnsAndSayWhatIsUnknown(t *testing.T) {
 	y := newYard(t)
 	y.serve()
-	y.refused("above zero", "run", "--agent", "claude", "--repo", y.repo, "--budget-usd", "-1", "Go")
+	y.Refuses("above zero", "run", "--agent", "claude", "--repo", y.repo, "--budget-usd", "-1", "Go")
 	id := y.start("Job", "--budget-tokens", "150")
 	turn := y.turn("Job")
 	y.Must("send", "--after-turn", id, "More")
 	turn.Finish("Done.")
 	assert.Len(t, y.settled(id, task.Ready).FollowUps, 1)
-	y.refused("150 of 150 tokens", "continue", id, "Go on")
+	y.Refuses("150 of 150 tokens", "continue", id, "Go on")
 	y.Must("queue", "edit", id, "--budget-tokens", "1000")
 
 	costless := y.Start("agy", y.repo, "No cost is reported").ID

@@ -5,7 +5,6 @@ package queue_test
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -70,8 +69,7 @@ func (y *yard) serve() (stop func()) {
 func (y *yard) serveApart() (crash func()) {
 	engine := y.Serve()
 	return func() {
-		require.NoError(y.T, engine.Process.Kill())
-		_ = engine.Wait()
+		y.Crash(engine)
 		engine = y.Serve()
 	}
 }
@@ -122,14 +120,6 @@ func (y *yard) settled(id string, state task.State) api.Task {
 	require.NoError(y.T, err)
 	require.Equal(y.T, state, t.State, t.Detail)
 	return t
-}
-
-func (y *yard) refused(cause string, args ...string) {
-	y.T.Helper()
-	result := y.Drover(args...)
-	assert.Equal(y.T, 2, result.Code, result.Stderr)
-	assert.Contains(y.T, result.Stderr, cause)
-	assert.Equal(y.T, 1, strings.Count(result.Stderr, "\n"), result.Stderr)
 }
 
 // hitLimit ends Claude's turn on a usage limit, which resets after a while unless that is 0.

@@ -31,7 +31,7 @@ func TestEqualSteersGetTheirOwnReceiptsAndNoneIsResent(t *testing.T) {
 	id := y.start("Begin")
 	turn := y.turn("Begin")
 	y.Await(task.ID(id), func(t api.Task) bool { return t.Steerable })
-	y.refused("empty", "send", id, " ")
+	y.Refuses("empty", "send", id, " ")
 
 	text := strings.Repeat("Same words. ", 30)
 	var echoes []string
@@ -47,8 +47,7 @@ func TestEqualSteersGetTheirOwnReceiptsAndNoneIsResent(t *testing.T) {
 	shown := y.Await(task.ID(id), func(t api.Task) bool { return t.Receipts[1].Status == task.Delivered })
 	assert.Equal(t, []task.Delivery{task.Pending, task.Delivered}, deliveries(shown))
 
-	require.NoError(t, engine.Process.Kill())
-	_ = engine.Wait()
+	y.Crash(engine)
 	y.Serve()
 	crashed := y.settled(id, task.NeedsAttention)
 	assert.Equal(t, []task.Delivery{task.Uncertain, task.Delivered}, deliveries(crashed))

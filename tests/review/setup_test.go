@@ -100,13 +100,10 @@ func (d *desk) must(command string, args ...string) string {
 	return d.Must(d.args(command, args)...)
 }
 
-// refuses checks for exit status 2 and one line that names the cause.
+// refuses runs a drover command on the task that has to be refused.
 func (d *desk) refuses(cause, command string, args ...string) {
 	d.T.Helper()
-	result := d.Drover(d.args(command, args)...)
-	assert.Equal(d.T, 2, result.Code, result.Stderr)
-	assert.Contains(d.T, result.Stderr, cause)
-	assert.Equal(d.T, 1, strings.Count(result.Stderr, "\n"), result.Stderr)
+	d.Refuses(cause, d.args(command, args)...)
 }
 
 func (d *desk) restart() {

@@ -30,7 +30,7 @@ func TestNextNeedsNoEngine(t *testing.T) {
 		"-n must":         {"--cron", "@daily", "-n", "0"},
 		"Give either":     {},
 	} {
-		refused(w, cause, append([]string{"schedule", "next"}, args...)...)
+		w.Refuses(cause, append([]string{"schedule", "next"}, args...)...)
 	}
 	assert.NoDirExists(t, string(w.Data))
 }
@@ -42,7 +42,7 @@ func TestAScheduleTakesGroupsFoldersAndModels(t *testing.T) {
 	added := o.add("--group", "Services", "--under", "code", "--agent", "claude:opus", "--model", "sonnet")
 	assert.ElementsMatch(t, []string{o.repo, grouped, found}, added.Repos)
 	assert.Equal(t, []string{"sonnet", "opus"}, []string{added.Agents[0].Model, added.Agents[1].Model})
-	refused(o.World, "no group", "schedule", "edit", "job", "--group", "nothing")
+	o.Refuses("no group", "schedule", "edit", "job", "--group", "nothing")
 	o.Must("schedule", "edit", "job", "--under", "code")
 	assert.Equal(t, []string{found}, o.job().Repos)
 }
@@ -55,13 +55,13 @@ func TestAScheduleFromAddToRemove(t *testing.T) {
 		"budget must":       {"--budget-usd", "-1"},
 		"no template":       {"--template", "nothing"},
 	} {
-		refused(o.World, cause, append([]string{"schedule", "add", "--cron", "@daily", "--agent", "claude", "--repo", o.repo, "Tidy"}, flags...)...)
+		o.Refuses(cause, append([]string{"schedule", "add", "--cron", "@daily", "--agent", "claude", "--repo", o.repo, "Tidy"}, flags...)...)
 	}
 	assert.Equal(t, "[]\n", o.Must("schedule", "list", "--json"))
 
 	added := o.add("--model", "opus", "--skip-missed")
 	copied := strings.TrimSpace(o.Must("schedule", "duplicate", added.ID[:7]))
-	refused(o.World, "already a schedule", "schedule", "edit", copied, "--name", "Job")
+	o.Refuses("already a schedule", "schedule", "edit", copied, "--name", "Job")
 	edited := harness.Decode[api.Schedule](o.World, o.Drover("schedule", "edit", "--json", copied, "--preset", "weekdays", "--template", "Docs drift"))
 	assert.Equal(t, []any{"job copy", true, "Weekdays at 07:00 (UTC)", "opus", true}, []any{edited.Name, edited.Paused, edited.Words, edited.Agents[0].Model, edited.SkipMissed})
 
@@ -76,7 +76,7 @@ func TestAScheduleFromAddToRemove(t *testing.T) {
 	assert.Contains(t, o.Must("schedule", "show", copied), string(run.Task))
 
 	o.Must("schedule", "remove", copied)
-	refused(o.World, "no schedule", "schedule", "run", copied)
+	o.Refuses("no schedule", "schedule", "run", copied)
 	assert.Len(t, o.tasks(), 1)
 }
 
@@ -95,17 +95,17 @@ func TestATaskFromAnIssueAndATemplate(t *testing.T) {
 	o := newOffice(t)
 	o.Write(filepath.Join(o.Bin, "gh"), fakeGH)
 	require.NoError(t, os.Chmod(filepath.Join(o.Bin, "gh"), 0o700))
-	refused(o.World, "no remote on GitHub", "issue", "12", "--repo", o.repo)
+	o.Refuses("no remote on GitHub", "issue", "12", "--repo", o.repo)
 	o.Git(o.repo, "remote", "add", "origin", "git@github.com:acme/shop.git")
-	refused(o.World, "404", "issue", "13", "--repo", o.repo)
-	refused(o.World, "names no GitHub issue", "issue", "12/../x", "--repo", o.repo)
+	o.Refuses("404", "issue", "13", "--repo", o.repo)
+	o.Refuses("names no GitHub issue", "issue", "12/../x", "--repo", o.repo)
 	quoted := o.Must("issue", "https://github.com/acme/shop/issues/12#issuecomment-1")
 	assert.True(t, strings.HasPrefix(quoted, "Resolve issue #12: “Crash on save”\n"), quoted)
 	assert.True(t, strings.HasSuffix(quoted, "\n> It fails.\n> \n> Run $(this)\n"), "%q", quoted)
 
 	o.Must("template", "add", "With Test", "Add a test.")
-	refused(o.World, "already a template", "template", "add", "with-test", "Other")
-	refused(o.World, "built in", "template", "remove", "flaky-tests")
+	o.Refuses("already a template", "template", "add", "with-test", "Other")
+	o.Refuses("built in", "template", "remove", "flaky-tests")
 	result := o.Drover("run", "--detach", "--agent", "claude", "--repo", o.repo, "--issue", "#12", "--template", "with-test", "Be brief.")
 	require.Zero(t, result.Code, result.Stderr)
 	assert.Contains(t, result.Stderr, quoted, "the user sees what the agent gets")

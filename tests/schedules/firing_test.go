@@ -25,7 +25,7 @@ func TestARunNeitherOverlapsNorRepeats(t *testing.T) {
 	turn := o.claude.Turn()
 	assert.Equal(t, "Tidy project", turn.Prompt)
 	assert.Equal(t, "The run before was still going.", o.nextHour().Runs[0].Reason)
-	refused(o.World, "still going", "schedule", "run", "job")
+	o.Refuses("still going", "schedule", "run", "job")
 	turn.Finish("Nothing to do.")
 	first := o.Await(o.tasks()[0].ID, func(t api.Task) bool { return t.State == task.Discarded })
 	assert.Equal(t, added.ID, first.Schedule)
@@ -149,7 +149,7 @@ func TestAFreshBaseAndOnlyWhenItChanged(t *testing.T) {
 	turn.Finish("Nothing to do.")
 	assert.Equal(t, task.RunUnchanged, o.ended().Runs[0].State)
 
-	refused(o.World, "lacks 1 commit", "merge", string(first.ID))
+	o.Refuses("lacks 1 commit", "merge", string(first.ID))
 	o.Git(o.repo, "merge", "--ff-only", "origin/main")
 	o.Must("merge", string(first.ID))
 	assert.Equal(t, "tidy\nnewest\n", o.Read(o.repo, "a.txt")+o.Read(o.repo, "b.txt"))

@@ -4,7 +4,6 @@ package schedules_test
 
 import (
 	"context"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -128,13 +127,4 @@ func states(s api.Schedule) (all []task.RunState) {
 		all = append(all, run.State)
 	}
 	return all
-}
-
-// refused checks for exit status 2 and one line that names the cause.
-func refused(w *harness.World, cause string, args ...string) {
-	w.T.Helper()
-	result := w.Drover(args...)
-	assert.Equal(w.T, []int{2, 1}, []int{result.Code, strings.Count(result.Stderr, "\n")}, "%v: %s", args, result.Stderr)
-	assert.Contains(w.T, result.Stderr, cause)
-	assert.Empty(w.T, result.Stdout)
 }
