@@ -60,12 +60,20 @@ func TestAFormThatClosesHandsTheKeyboardBack(t *testing.T) {
 	}
 	b.Press(fyne.KeyReturn)
 	assert.Equal(t, "Add account", b.focusedButton())
+
+	b.Tap("Add another agent (ACP)")
+	b.Press(fyne.KeyEscape)
+	assert.Equal(t, "Add another agent (ACP)", b.focusedButton())
 }
 
 func TestEscLeavesTheScheduleEditorAndUndoReturnsToIt(t *testing.T) {
 	b, _ := withProject(t)
 	b.command("New schedule")
 	b.Type("Half a plan")
+	b.pick("Templates", "Save this prompt as a template…")
+	b.Press(fyne.KeyEscape)
+	assert.NotContains(t, b.Text(), "Save template")
+	assert.Contains(t, b.Text(), "Save schedule", "the first Esc is for the template's name")
 	b.Press(fyne.KeyEscape)
 	b.Await("Nothing recurs yet.")
 	b.Tap("Undo")

@@ -21,7 +21,9 @@ func Show(c fyne.Canvas, s *session.Session) {
 	icon := canvas.NewImageFromResource(fyne.NewStaticResource("drover.png", assets.WindowIcon))
 	icon.SetMinSize(fyne.NewSquareSize(theme.Scale(64)))
 	version := "Version " + api.Version + " · " + runtime.GOOS + "/" + runtime.GOARCH
-	folder := cmp.Or(s.Status().Home, "Known once the engine has started.")
+	// It is most wanted when the engine cannot start. The window would not have opened had this failed.
+	usual, _ := api.DefaultHome()
+	folder := cmp.Or(s.Status().Home, string(usual))
 
 	copyDetails := kit.NewButton("Copy details", kit.Plain, nil)
 	copyDetails.OnTapped = func() {

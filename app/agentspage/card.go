@@ -155,5 +155,4 @@ func (c *card) unfold(open bool) {
 func (c *card) addAccount() {
 	c.unfold(true)
 	c.accounts.form.open("")
-	c.reveal(c.Container)
 }

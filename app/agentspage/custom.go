@@ -50,6 +50,7 @@ func newCustomForm(f frame) *customForm {
 		labelled("Program", kit.Row(8, kit.Grow(c.program), kit.NewButton("Choose a file…", kit.Plain, c.pick))),
 		labelled("Arguments", c.arguments, c.problem),
 		indented(kit.Row(8, kit.NewButton("Add agent", kit.Plain, c.submit), kit.NewButton("Cancel", kit.Quiet, func() { c.unfold(false) })))), 4, 0, 4, 0))
+	kit.OnEscape(func() { c.unfold(false) }, c.name, c.program, c.arguments)
 	c.card.Hide()
 	c.Container = kit.Column(0, c.opener, c.card.Container)
 	return c

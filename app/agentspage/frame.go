@@ -18,7 +18,7 @@ type frame struct {
 	host    host.Host
 	// refresh lays the page out again.
 	refresh func()
-	// reveal scrolls to a card, or to another whole part of the page.
+	// reveal scrolls to a part of the page.
 	reveal func(fyne.CanvasObject)
 }
 

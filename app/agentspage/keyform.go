@@ -48,6 +48,7 @@ func newKeyForm(f frame, id task.AgentID, toggled, closed func()) *keyForm {
 		k.close()
 		f.refresh()
 	})
+	kit.OnEscape(cancel.OnTapped, k.name, k.key)
 	k.Container = inset(kit.Column(8, k.title, k.naming, k.key, k.problem,
 		kit.NewParagraph("The key goes to the system keychain and nowhere else. Only a task can prove that it works.", kit.Secondary),
 		kit.Row(8, k.save, cancel, k.save.Reason())))
@@ -79,18 +80,24 @@ func (k *keyForm) open(replacing string) {
 		k.title.Text = "New account with an API key"
 	}
 	k.toggled()
-	k.say(k.problem, nil)
+	k.report(nil)
 	kit.Focus(first)
-	kit.Reveal(k.Container)
 
 	// A keychain that is not there is better known before the key is fetched.
 	session.Call(k.session, &k.reaching, func(ctx context.Context, c *api.Client) (api.Keychain, error) {
 		return c.Keychain(ctx)
 	}, func(keychain api.Keychain, err error) {
 		if err == nil && !keychain.Reachable {
-			k.say(k.problem, errors.New(keychain.Detail))
+			k.report(errors.New(keychain.Detail))
 		}
 	})
+}
+
+// report keeps the form's buttons in sight, which a long refusal pushes down.
+func (k *keyForm) report(err error) {
+	if k.say(k.problem, err); k.Visible() {
+		k.reveal(k.Container)
+	}
 }
 
 func (k *keyForm) close() {
@@ -125,7 +132,7 @@ func (k *keyForm) submit() {
 			k.name.SetText("")
 			k.session.Toast(session.Toast{Text: "Saved the key of " + saved.Name + " in the system keychain."})
 		}
-		k.say(k.problem, err)
+		k.report(err)
 	})
 	k.say(k.problem, nil)
 }

@@ -26,7 +26,7 @@ type Page struct {
 
 // New returns a page that follows the session.
 func New(s *session.Session, h host.Host) *Page {
-	p := &Page{list: kit.Column(8, kit.NewVacancy(theme.IconAgents, "Agents appear here once Drover has started.").Container)}
+	p := &Page{list: kit.Column(8, kit.NewVacancy(theme.IconAgents, kit.AwaitingEngine).Container)}
 	p.frame = frame{session: s, host: h, refresh: p.relayout, reveal: p.scrollTo}
 	p.Extend(p, kit.Overview("Agents", "Drover runs the coding CLIs on this computer. Installed does not mean signed in: access is proven when a task starts.",
 		kit.NewButton("Check agents", kit.Primary, p.CheckAll), p.list, newCustomForm(p.frame).Container, newFolders(p.frame).Container))

@@ -37,7 +37,7 @@ func New(s *session.Session) *Page {
 		p.form.open(task.Connection{})
 		p.form.config.Focus()
 	})
-	p.Extend(p, kit.Overview("Connections", "MCP servers give agents more tools. An agent finds them on demand in the projects that you tick, and a call needs your leave.",
+	p.Extend(p, kit.Overview("Connections", "MCP servers give agents more tools, in the projects that you tick. A call needs your leave.",
 		p.add, p.vacancy.Container, p.form.Container, p.list))
 	s.OnProjects(p.load)
 	return p
@@ -55,7 +55,7 @@ func (p *Page) load() {
 	}
 	session.Call(p.session, &p.loading, listConnections, func(all []task.Connection, err error) {
 		if p.vacancy.Hidden = true; err != nil {
-			p.vacancy.Fail(err, p.load)
+			p.vacancy.Fail(err, p.session.Connected(), p.load)
 			p.Refresh()
 		} else {
 			p.show(all)

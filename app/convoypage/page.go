@@ -134,7 +134,7 @@ func (p *Page) list() {
 	}, func(convoys []api.Convoy, err error) {
 		switch p.vacancy.Hidden = true; {
 		case err != nil:
-			p.vacancy.Fail(err, p.list)
+			p.vacancy.Fail(err, p.session.Connected(), p.list)
 		case len(convoys) == 0:
 			p.vacancy.Say("There is no convoy yet.", "Make the same change in many repositories, or see which agent does a task best.", "Start the first", p.Compose)
 		}

@@ -70,3 +70,15 @@ func (equalColumns) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 func (equalColumns) MinSize(objects []fyne.CanvasObject) fyne.Size {
 	return fyne.NewSize(0, layout.NewStackLayout().MinSize(objects).Height)
 }
+
+// OnEscape has Esc in any of a small form's fields close that form, and not leave the page.
+func OnEscape(cancel func(), fields ...*Field) {
+	for _, field := range fields {
+		field.OnKey = func(key fyne.KeyName) bool {
+			if key == fyne.KeyEscape {
+				cancel()
+			}
+			return key == fyne.KeyEscape
+		}
+	}
+}

@@ -35,8 +35,15 @@ func (v *Vacancy) Say(title, text, label string, step func()) {
 	v.step.Text, v.step.OnTapped, v.step.Hidden = label, step, step == nil
 }
 
-// Fail shows why the list could not be read.
-func (v *Vacancy) Fail(err error, again func()) {
+// AwaitingEngine is what a page says until it can be read. The window says why, if that is a problem.
+const AwaitingEngine = "Waiting for Drover's engine…"
+
+// Fail shows why the list could not be read, unless that is for want of an engine.
+func (v *Vacancy) Fail(err error, connected bool, again func()) {
+	if !connected {
+		v.Say(AwaitingEngine, "", "", nil)
+		return
+	}
 	v.Say("This page could not be read", err.Error(), "Try again", again)
 	v.icon.mark = MarkProblem
 }

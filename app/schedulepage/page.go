@@ -94,7 +94,7 @@ func (p *Page) load() {
 	}
 	session.Call(p.session, &p.loading, func(ctx context.Context, c *api.Client) ([]api.Schedule, error) { return c.Schedules(ctx) }, func(all []api.Schedule, err error) {
 		if err != nil {
-			p.vacancy.Fail(err, p.load)
+			p.vacancy.Fail(err, p.session.Connected(), p.load)
 			p.overview.Refresh()
 		} else {
 			p.show(all)

@@ -98,6 +98,9 @@ func (s *Session) Close() {
 // [api.ErrDisconnected], or the error of the last try to connect.
 func (s *Session) Client() (*api.Client, error) { return s.client, s.problem }
 
+// Connected reports whether there is an engine to call.
+func (s *Session) Connected() bool { return s.problem == nil }
+
 // Status returns the engine's newest status.
 func (s *Session) Status() api.Status { return s.status }
 

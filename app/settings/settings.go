@@ -9,6 +9,7 @@ import (
 	"drover/app/kit"
 	"drover/app/queueform"
 	"drover/app/session"
+	"drover/app/theme"
 )
 
 // Page is the Settings page.
@@ -28,14 +29,23 @@ func New(s *session.Session, h host.Host) *Page {
 		return kit.Choice(name, picker, remark)
 	}
 	problem := kit.Problem()
-	p.Extend(p, kit.Page(kit.FormWidth, kit.Column(20,
-		kit.Header("Settings", "Changes take effect at once."),
-		kit.Section("General", choice("Theme", appearance(s), ""), choice("Text size", textSize(s), "Code and controls grow with it."), p.editor.Container),
+	// Until they have been read, these would show values that are not the user's.
+	stored := kit.Column(20,
 		kit.Section("While you are away", kit.Column(2, desktop(s, p.Refresh), p.queue.Awake)),
 		kit.Section("Queue", choice("Tasks at once", concurrency(s, problem, p.Refresh), "Further tasks wait in the queue."), problem, p.queue.Limits),
 		kit.Section("Exceptions and fallbacks", p.queue.Exceptions),
 		kit.Section("Permissions", waits(s, p.Refresh), kit.NewLine(), unconfined(s, p.Refresh)),
-		kit.Section("Disk", p.disk.Container))))
+		kit.Section("Disk", p.disk.Container))
+	stored.Hidden, p.editor.Hidden = true, true
+	waiting := kit.NewVacancy(theme.IconSettings, kit.AwaitingEngine)
+	s.OnConnected(func() {
+		stored.Hidden, p.editor.Hidden, waiting.Hidden = false, false, true
+		p.Refresh()
+	})
+	p.Extend(p, kit.Page(kit.FormWidth, kit.Column(20,
+		kit.Header("Settings", "Changes take effect at once."),
+		kit.Section("General", choice("Theme", appearance(s), ""), choice("Text size", textSize(s), "Code and controls grow with it."), p.editor.Container),
+		waiting.Container, stored)))
 	return p
 }
 

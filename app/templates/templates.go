@@ -55,7 +55,12 @@ func New(s *session.Session, relayout func()) *Menu {
 	}
 	m.accept = kit.NewButton("", kit.Plain, nil)
 	m.field.OnSubmitted = func(string) { m.accept.Tapped(nil) }
-	m.question = kit.Row(8, kit.Grow(m.field), m.accept, kit.NewButton("Cancel", kit.Link, m.Reset))
+	cancel := func() {
+		m.Reset()
+		m.prompt.Focus()
+	}
+	kit.OnEscape(cancel, m.field)
+	m.question = kit.Row(8, kit.Grow(m.field), m.accept, kit.NewButton("Cancel", kit.Link, cancel))
 	m.Line = kit.Column(6, m.question, m.problem, m.note)
 	m.question.Hidden, m.note.Hidden, m.Line.Hidden = true, true, true
 	return m
@@ -164,6 +169,7 @@ func (m *Menu) save(replace bool) {
 	session.Call(m.session, &m.working, func(ctx context.Context, c *api.Client) (task.Template, error) { return c.AddTemplate(ctx, request) }, func(t task.Template, err error) {
 		if err == nil {
 			m.Reset()
+			m.prompt.Focus()
 			m.session.Toast(session.Toast{Text: "Saved the template " + t.Name + "."})
 			return
 		}

@@ -2,6 +2,7 @@ package usagepage
 
 import (
 	"math"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -21,16 +22,14 @@ type chart struct {
 	// current is the chosen day, or -1.
 	current        int
 	title, readout *kit.Label
+	card           kit.Card
 }
 
 func newChart(m measure) *chart {
 	c := &chart{measure: m, current: -1, title: kit.NewWord("", kit.Subtitle), readout: kit.NewLabel("", kit.Secondary.In(theme.Text))}
 	c.Extend(c)
+	c.card = kit.NewCard(kit.Column(4, kit.Row(16, c.title, c.readout), c))
 	return c
-}
-
-func (c *chart) card() fyne.CanvasObject {
-	return kit.NewCard(kit.Column(4, kit.Row(16, c.title, c.readout), c)).Container
 }
 
 func (c *chart) show(days []share, span int) {
@@ -77,7 +76,11 @@ func (c *chart) MouseMoved(event *desktop.MouseEvent) {
 func (c *chart) MouseOut() { c.choose(-1) }
 
 // FocusGained implements fyne.Focusable.
-func (c *chart) FocusGained() { c.choose(len(c.days) - 1) }
+func (c *chart) FocusGained() {
+	// With the title, beside which the day is read out.
+	kit.Reveal(c.card.Container)
+	c.choose(len(c.days) - 1)
+}
 
 // FocusLost implements fyne.Focusable.
 func (c *chart) FocusLost() { c.choose(-1) }
@@ -119,6 +122,9 @@ func (c *chart) CreateRenderer() fyne.WidgetRenderer {
 	}.Renderer()
 }
 
+// roundFigures shortens the figures of an axis.
+var roundFigures = strings.NewReplacer(".0k", "k", ".0M", "M", ".00", "")
+
 // plot collects the shapes of one drawing.
 type plot struct {
 	top, floor, width float32
@@ -154,7 +160,7 @@ func (c *chart) draw(p *plot) {
 		for _, part := range []float32{0.5, 1} {
 			y := p.floor - (p.floor-p.top)*part
 			p.box(theme.Line, left, y, p.width-left, 1)
-			p.text(m.words(most*float64(part)), kit.Secondary, left-8, y, 1)
+			p.text(roundFigures.Replace(m.words(most*float64(part))), kit.Secondary, left-8, y, 1)
 		}
 	} else {
 		p.text("No attempt reported this, so it is unknown.", kit.Secondary, (left+p.width)/2, p.floor/2, 0.5)

@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"fyne.io/fyne/v2"
-
 	"drover/app/host"
 	"drover/app/kit"
 	"drover/app/session"
@@ -26,10 +24,13 @@ type exporter struct {
 	path          *kit.Field
 	problem       *kit.Paragraph
 	save, replace *kit.Button
+	// opener stands in the page's header.
+	opener *kit.Button
 }
 
 func newExporter(s *session.Session, h host.Host, report func() api.UsageReport, refresh func()) *exporter {
 	e := &exporter{session: s, host: h, report: report, refresh: refresh, path: kit.NewField("The file's full path"), problem: kit.NewParagraph("", kit.Body)}
+	e.opener = kit.NewButton("Export CSV…", kit.Primary, e.start)
 	e.save = kit.NewButton("Save", kit.Plain, func() { e.write(e.host.Path(e.path.Text), false) })
 	e.replace = kit.NewButton("Replace", kit.Danger, func() { e.write(e.host.Path(e.path.Text), true) })
 	e.path.OnSubmitted = func(string) { e.save.OnTapped() }
@@ -42,6 +43,7 @@ func newExporter(s *session.Session, h host.Host, report func() api.UsageReport,
 		e.working.Cancel()
 		e.close()
 	})
+	kit.OnEscape(cancel.OnTapped, e.path)
 	e.Card = kit.NewCard(kit.Column(8, e.problem, kit.Row(8, kit.Grow(e.path), e.save, e.replace, cancel)))
 	e.Hide()
 	return e
@@ -73,12 +75,10 @@ func (e *exporter) ask(why string) {
 }
 
 func (e *exporter) close() {
-	if c := kit.CanvasOf(e.path); c != nil && c.Focused() == fyne.Focusable(e.path) {
-		c.Unfocus()
-	}
 	e.Hidden = true
 	e.path.Text = ""
 	e.refresh()
+	kit.HandFocus(e.opener)
 }
 
 func (e *exporter) write(path string, replace bool) {

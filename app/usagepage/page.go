@@ -34,7 +34,6 @@ type Page struct {
 	report  api.UsageReport
 
 	period, agent, project *kit.Picker
-	export                 *kit.Button
 	exporter               *exporter
 	totals, tables, body   *fyne.Container
 	charts                 []*chart
@@ -61,10 +60,9 @@ func New(s *session.Session, h host.Host, newTask func()) *Page {
 	p.agent, p.project = kit.NewPicker("All agents", func(string) { p.show() }), kit.NewPicker("All projects", func(string) { p.show() })
 	p.agent.Icon, p.project.Icon = theme.IconAgents, theme.IconFolder
 	p.exporter = newExporter(s, h, p.shown, p.Refresh)
-	p.export = kit.NewButton("Export CSV…", kit.Primary, p.exporter.start)
-	p.body = kit.Column(gap, p.totals, p.charts[0].card(), p.charts[1].card(), p.tables, p.legend)
+	p.body = kit.Column(gap, p.totals, p.charts[0].card.Container, p.charts[1].card.Container, p.tables, p.legend)
 	p.Extend(p, kit.Overview("Usage", "What the agents' CLIs reported. A cost is the CLI's own figure, not your bill.",
-		p.export, p.exporter.Container, kit.Flow(6, p.period, p.agent, p.project), p.vacancy.Container, p.body))
+		p.exporter.opener, p.exporter.Container, kit.Flow(6, p.period, p.agent, p.project), p.vacancy.Container, p.body))
 	p.say("Reading the history…", "", "", nil)
 	s.OnConnected(p.load)
 	// The status changes whenever an attempt ends.
@@ -90,7 +88,7 @@ func (p *Page) load() {
 		return c.Usage(ctx, api.UsageQuery{Days: days})
 	}, func(report api.UsageReport, err error) {
 		if err != nil {
-			p.vacancy.Fail(err, p.load)
+			p.vacancy.Fail(err, p.session.Connected(), p.load)
 			p.hideCharts()
 			return
 		}
@@ -147,7 +145,7 @@ func (p *Page) show() {
 	p.tables.Objects = []fyne.CanvasObject{table("By agent", grouped(report.Rows, p.agentOf)), table("By project", grouped(report.Rows, p.projectOf))}
 	p.legend.Hidden = report.Total.WithoutTokens+report.Total.WithoutCost == 0
 	p.body.Hidden, p.vacancy.Hidden = false, true
-	p.export.SetDisabled("")
+	p.exporter.opener.SetDisabled("")
 	p.Refresh()
 }
 
@@ -159,6 +157,6 @@ func (p *Page) say(title, text, label string, step func()) {
 
 func (p *Page) hideCharts() {
 	p.body.Hidden, p.exporter.Hidden = true, true
-	p.export.SetDisabled("There is nothing to export.")
+	p.exporter.opener.SetDisabled("There is nothing to export.")
 	p.Refresh()
 }
