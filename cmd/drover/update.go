@@ -78,6 +78,9 @@ func (c *cli) resolveCommand() *cobra.Command {
 // withNextCommand adds the command line's answer to a refusal.
 func withNextCommand(err error, id string, source api.UpdateFromBase) error {
 	refusal, refused := errors.AsType[*task.Refusal](err)
+	if refused && refusal.Code == task.CodeChanged && refusal.Confirm != "" {
+		refusal.Message += fmt.Sprintf(" `drover review %s` lists the changes, and --finish marks them as reviewed.", id)
+	}
 	if source.Pushed {
 		id += " --pushed"
 	} else if source.From != "" {
