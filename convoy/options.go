@@ -49,6 +49,10 @@ func (e *Engine) checkOptions(o task.Options) (task.Options, error) {
 
 // preflight refuses options whose agent or account could not be started now.
 func (e *Engine) preflight(ctx context.Context, o task.Options) error {
+	if last := e.checker.Status(o.Agent); last.Status == task.AgentUnavailable && last.Path == "" {
+		// It may have been installed since, and looking is quick.
+		e.checker.Check(o.Agent)
+	}
 	agent, err := e.resolveAgent(ctx, o.Agent)
 	if err == nil {
 		err = e.allowMode(agent.adapter, o)

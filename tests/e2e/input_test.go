@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"drover/convoy/task"
+	"drover/tests/fakecli"
 )
 
 func TestBadInputIsRefusedAndCreatesNothing(t *testing.T) {
@@ -97,4 +98,13 @@ func TestAnExecutableThatVanishesAfterItsCheck(t *testing.T) {
 	require.NoError(t, os.Remove(d.cli.Path))
 	d.Refused(d.Drover("continue", id, "More"), "Claude Code cannot be used")
 	assert.Equal(t, 1, d.settled(id, task.Ready, "").Attempts)
+}
+
+func TestAnAgentInstalledSinceItsCheckIsFound(t *testing.T) {
+	d := newDesk(t, "claude")
+	d.Refuses("Antigravity cannot be used", "run", "--agent", "agy", "--repo", d.repo, "Do it")
+	agy := fakecli.Install(d.World, "agy")
+	id := d.Start("agy", d.repo, "Do it").ID
+	agy.Turn().Finish("Done.")
+	d.Settled(id, task.Ready, "")
 }
