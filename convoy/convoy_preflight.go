@@ -42,7 +42,7 @@ func (e *Engine) Preflight(ctx context.Context, request api.NewConvoy) (api.Pref
 	frozen.Repos, frozen.Groups, frozen.Folders, frozen.Executables, frozen.Skipped = nil, nil, nil, nil, nil
 	fleet.Each(len(recruits), func(i int) {
 		if p.Tasks[i] = recruits[i].Planned; recruits[i].Problem == "" {
-			p.Tasks[i].Notes = stateOf(ctx, recruits[i].checked.plan)
+			p.Tasks[i].Notes = stateOf(ctx, recruits[i].checked.site)
 		}
 	})
 	for _, r := range recruits {
@@ -71,7 +71,7 @@ func isRace(recruits []recruit) bool {
 }
 
 // stateOf says what may surprise the user about a repository.
-func stateOf(ctx context.Context, p plan) (notes []string) {
+func stateOf(ctx context.Context, p site) (notes []string) {
 	if paths, err := p.repo.Uncommitted(ctx); err != nil {
 		notes = append(notes, err.Error())
 	} else if len(paths) > 0 {
@@ -114,7 +114,7 @@ func (e *Engine) muster(ctx context.Context, request api.NewConvoy) ([]recruit, 
 		}); at >= 0 {
 			r.Problem = cmp.Or(request.Skipped[at].Problem, "It was left out.")
 		} else if err := e.checkRecruit(ctx, r, request, repo); err != nil {
-			r.Problem, r.NoRepository = err.Error(), r.checked.plan.repo == nil && !fleet.IsCheckout(repo.Path)
+			r.Problem, r.NoRepository = err.Error(), r.checked.site.repo == nil && !fleet.IsCheckout(repo.Path)
 		}
 	})
 	for _, r := range recruits {
@@ -193,7 +193,7 @@ func (e *Engine) checkRecruit(ctx context.Context, r *recruit, request api.NewCo
 	if err != nil {
 		return err
 	}
-	asked, p := &r.checked.request, &r.checked.plan
+	asked, p := &r.checked.request, &r.checked.site
 	if repo.Commit != "" && repo.Commit != p.base.Commit {
 		if err := e.pinBase(ctx, p, repo.Commit); err != nil {
 			return err
@@ -210,8 +210,8 @@ func (e *Engine) checkRecruit(ctx context.Context, r *recruit, request api.NewCo
 	return task.CheckPrompt(asked.Prompt)
 }
 
-// pinBase makes a plan start from another commit, for the same target.
-func (e *Engine) pinBase(ctx context.Context, p *plan, commit string) error {
+// pinBase makes a task start from another commit, for the same target.
+func (e *Engine) pinBase(ctx context.Context, p *site, commit string) error {
 	project, err := e.projectOf(ctx, p.repo)
 	if err != nil {
 		return err

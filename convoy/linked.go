@@ -14,23 +14,23 @@ import (
 	"drover/worktree"
 )
 
-// planLinked plans a request's further projects, after its first.
-func (e *Engine) planLinked(ctx context.Context, request api.NewTask, first plan) ([]plan, error) {
+// findLinkedSites is findSite for a request's further projects.
+func (e *Engine) findLinkedSites(ctx context.Context, request api.NewTask, first site) ([]site, error) {
 	if len(request.Linked) >= task.MaxLinked {
 		return nil, task.Refuse(task.CodeInvalid, "A task can link at most %d projects; leave some out, or send a convoy.", task.MaxLinked)
 	}
-	plans := []plan{first}
+	sites := []site{first}
 	for _, request.Repo = range request.Linked {
-		p, err := e.planTask(ctx, &request)
+		p, err := e.findSite(ctx, &request)
 		if err != nil {
 			return nil, inProject(task.Workspace{Name: filepath.Base(request.Repo)}, err)
 		}
-		if at := slices.IndexFunc(plans, func(other plan) bool { return other.repo.Same(p.repo) }); at >= 0 {
-			return nil, task.Refuse(task.CodeInvalid, "%s is in the same repository as %s; name each repository once.", request.Repo, plans[at].repo.Path())
+		if at := slices.IndexFunc(sites, func(other site) bool { return other.repo.Same(p.repo) }); at >= 0 {
+			return nil, task.Refuse(task.CodeInvalid, "%s is in the same repository as %s; name each repository once.", request.Repo, sites[at].repo.Path())
 		}
-		plans = append(plans, p)
+		sites = append(sites, p)
 	}
-	return plans[1:], nil
+	return sites[1:], nil
 }
 
 // placeLinked gives a task its further workspaces, with one branch name, side by side in one folder.
@@ -47,7 +47,7 @@ func (e *Engine) placeLinked(ctx context.Context, c checkedTask, t *task.Task) e
 		t.Workspaces, others = append(t.Workspaces, w), append(others, p.repo)
 		t.Standing = t.Standing.And(t.StandingFor(p.Checks, ""))
 	}
-	branch, err := c.plan.repo.FreeBranch(ctx, c.plan.BranchPrefix, t.ID, t.Title, others...)
+	branch, err := c.site.repo.FreeBranch(ctx, c.site.BranchPrefix, t.ID, t.Title, others...)
 	folder := filepath.Join(filepath.Dir(t.Workspaces[0].Worktree), string(t.ID)+"-linked")
 	for i := range t.Workspaces {
 		w := &t.Workspaces[i]

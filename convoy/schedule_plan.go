@@ -32,7 +32,7 @@ func (e *Engine) checkPlan(ctx context.Context, p task.Plan) (_ task.Plan, proje
 	if len(p.Agents) == 0 {
 		p.Agents = []task.Options{{}}
 	}
-	var plans []plan
+	var sites []site
 	for _, repo := range p.Repos {
 		var checked checkedTask
 		for i, options := range p.Agents {
@@ -45,14 +45,14 @@ func (e *Engine) checkPlan(ctx context.Context, p task.Plan) (_ task.Plan, proje
 			}
 		}
 		if p.Fetch {
-			if _, err := checked.plan.repo.UpstreamOf(ctx, checked.plan.base); err != nil {
+			if _, err := checked.site.repo.UpstreamOf(ctx, checked.site.base); err != nil {
 				return p, nil, err
 			}
 		}
-		plans = append(plans, checked.plan)
+		sites = append(sites, checked.site)
 	}
 	p.Repos = nil
-	for _, checked := range plans {
+	for _, checked := range sites {
 		project, err := e.adopt(ctx, checked.repo)
 		if err != nil {
 			return p, nil, err

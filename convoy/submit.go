@@ -25,9 +25,9 @@ func (e *Engine) CreateTask(ctx context.Context, request api.NewTask) (api.Task,
 type checkedTask struct {
 	// request has its project's defaults, and its options in their canonical spelling.
 	request api.NewTask
-	plan    plan
-	// linked are the plans of a linked task's further projects.
-	linked []plan
+	site    site
+	// linked are the sites of a linked task's further projects.
+	linked []site
 	files  []api.File
 }
 
@@ -41,10 +41,10 @@ func (e *Engine) checkTask(ctx context.Context, request api.NewTask) (c checkedT
 	if c.files, err = attach.Check(request.Attach); err != nil {
 		return c, err
 	}
-	if c.plan, err = e.planTask(ctx, &request); err != nil {
+	if c.site, err = e.findSite(ctx, &request); err != nil {
 		return c, err
 	}
-	if c.linked, err = e.planLinked(ctx, request, c.plan); err != nil {
+	if c.linked, err = e.findLinkedSites(ctx, request, c.site); err != nil {
 		return c, err
 	}
 	if request.Options, err = e.checkOptions(request.Options); err != nil {
@@ -56,14 +56,14 @@ func (e *Engine) checkTask(ctx context.Context, request api.NewTask) (c checkedT
 
 // buildTask returns the record of a checked task. It stores only the project, if that is new.
 func (e *Engine) buildTask(ctx context.Context, c checkedTask, id task.ID, origin task.Origin) (task.Task, error) {
-	request, plan, now := c.request, c.plan, time.Now().UTC()
+	request, site, now := c.request, c.site, time.Now().UTC()
 	t := task.Task{
 		ID: id, Title: task.TitleOf(request.Prompt), State: task.Queued, Created: now, Origin: origin, Planning: request.Plan,
 		Attempts: []task.Attempt{{Number: 1, Options: request.Options, Queued: now}},
 	}
 	applyQueueing(&t, request)
-	t.Checks, t.CheckRetries, t.Standing = plan.own.Checks, request.CheckRetries, t.StandingFor(plan.own.Over(plan.ProjectSettings).Checks, "")
-	workspace, err := e.placeTask(ctx, plan, t)
+	t.Checks, t.CheckRetries, t.Standing = site.own.Checks, request.CheckRetries, t.StandingFor(site.own.Over(site.ProjectSettings).Checks, "")
+	workspace, err := e.placeTask(ctx, site, t)
 	if t.Workspaces = []task.Workspace{workspace}; err == nil {
 		err = e.placeLinked(ctx, c, &t)
 	}
@@ -123,8 +123,8 @@ func (e *Engine) newID() task.ID {
 	}
 }
 
-// plan is a new task's place in a project, before anything is stored.
-type plan struct {
+// site is a new task's place in a project, before anything is stored.
+type site struct {
 	recipe
 	repo *worktree.Repo
 	base worktree.Base
@@ -132,8 +132,8 @@ type plan struct {
 	own task.ProjectSettings
 }
 
-// planTask applies a project's defaults to a request.
-func (e *Engine) planTask(ctx context.Context, request *api.NewTask) (p plan, err error) {
+// findSite applies a project's defaults to a request.
+func (e *Engine) findSite(ctx context.Context, request *api.NewTask) (p site, err error) {
 	p.own.Checks = request.Checks
 	if request.CheckRetries != nil {
 		p.own.CheckRetries = *request.CheckRetries
@@ -160,7 +160,7 @@ func (e *Engine) planTask(ctx context.Context, request *api.NewTask) (p plan, er
 }
 
 // placeTask adds the project if it is new, and names the task's branch and folder there.
-func (e *Engine) placeTask(ctx context.Context, p plan, t task.Task) (task.Workspace, error) {
+func (e *Engine) placeTask(ctx context.Context, p site, t task.Task) (task.Workspace, error) {
 	branch, err := p.repo.FreeBranch(ctx, p.BranchPrefix, t.ID, t.Title)
 	if err != nil {
 		return task.Workspace{}, err
