@@ -7,7 +7,7 @@ import (
 	"fmt"
 )
 
-// WindowFlag, with a data folder, has drover-desktop start that folder's engine and exit.
+// WindowFlag takes a data folder, and has drover-desktop start its engine and exit.
 const WindowFlag = "--start-engine"
 
 // Entry is the login item of one data folder.
