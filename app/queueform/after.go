@@ -1,7 +1,6 @@
 package queueform
 
 import (
-	"context"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -40,23 +39,12 @@ func NewAfter(s *session.Session, changed func()) *After {
 	}
 	a.task.OnSearch = func(text string) {
 		if text == "" {
-			session.Call(s, &a.loading, openTasks, a.list)
+			session.Call(s, &a.loading, session.OpenTasks, a.list)
 		}
 	}
 	a.Container = kit.Row(8, kit.Width(160, a.task), kit.Width(148, a.when))
 	a.Set(task.After{})
 	return a
-}
-
-func openTasks(ctx context.Context, c *api.Client) (open []api.Task, err error) {
-	for _, group := range slices.DeleteFunc(task.Groups(), func(g task.Group) bool { return g == task.GroupDone }) {
-		page, err := c.Tasks(ctx, api.TaskQuery{Group: group})
-		if err != nil {
-			return nil, err
-		}
-		open = append(open, page.Tasks...)
-	}
-	return open, nil
 }
 
 func (a *After) list(open []api.Task, err error) {

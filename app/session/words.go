@@ -2,7 +2,6 @@ package session
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -41,18 +40,6 @@ func (s *Session) Silence(t api.Task) string {
 		return ""
 	}
 	return s.Since(heard)
-}
-
-// CountTasks returns how many tasks stand in groups, in one project or, for an
-// empty id, in all.
-func (s *Session) CountTasks(project task.ProjectID, groups ...task.Group) int {
-	total := 0
-	for _, count := range s.status.Counts {
-		if (project == "" || count.Covers(project)) && slices.Contains(groups, count.Group) {
-			total += count.Tasks
-		}
-	}
-	return total
 }
 
 // RealAgent returns the first available agent that is not scripted.

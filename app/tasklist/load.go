@@ -14,20 +14,7 @@ const donePage = 50
 // load reads every open task anew, then the first page of done ones.
 func (l *List) load() {
 	l.heard = map[task.ID]bool{}
-	session.Call(l.session, &l.loading, func(ctx context.Context, c *api.Client) ([]api.Task, error) {
-		var open []api.Task
-		for _, group := range task.Groups() {
-			if group == task.GroupDone {
-				continue
-			}
-			page, err := c.Tasks(ctx, api.TaskQuery{Group: group})
-			if err != nil {
-				return nil, err
-			}
-			open = append(open, page.Tasks...)
-		}
-		return open, nil
-	}, func(open []api.Task, err error) {
+	session.Call(l.session, &l.loading, session.OpenTasks, func(open []api.Task, err error) {
 		if err != nil {
 			l.failed(err)
 			return
