@@ -110,3 +110,18 @@ func TestTheTabScrollsWithoutBeingGivenTheKeyboard(t *testing.T) {
 	b.window.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: fyne.KeyHome})
 	b.Await("The opening.")
 }
+
+func TestTheStepsHoldTheBannersLinksAndTheRunCommand(t *testing.T) {
+	b, repo := withProject(t)
+	b.world.Must("project", "set", "shop", "--check", "echo it broke; false", "--run", "echo served once")
+	id, turn := b.working(repo, "Fix it")
+	b.command("Next task")
+	turn.Finish("Done.")
+	b.reach(id, task.NeedsAttention)
+	b.Await("Show output")
+	b.step("show output")
+	b.Await("Checks that Drover ran")
+	b.Settle()
+	b.step("start the run")
+	b.Await("Exit status 0")
+}

@@ -181,6 +181,17 @@ func (ch *Chooser) key(name fyne.KeyName) bool {
 // TypedKey implements fyne.Focusable.
 func (ch *Chooser) TypedKey(key *fyne.KeyEvent) { ch.key(key.Name) }
 
+// TypedRune goes to the next option that starts with a letter, in a list that has no search.
+func (ch *Chooser) TypedRune(r rune) {
+	for ahead := range ch.shown {
+		i := (ch.current + 1 + ahead) % len(ch.shown)
+		if strings.HasPrefix(strings.ToLower(ch.shown[i].Label), strings.ToLower(string(r))) {
+			ch.highlight(i)
+			return
+		}
+	}
+}
+
 // room is how tall the list may grow. A plain menu has no search to reach its
 // last options, so it takes all the space under its anchor.
 func (ch *Chooser) room() float32 {

@@ -62,7 +62,11 @@ func NewPrompt(placeholder string, rows int, footer fyne.CanvasObject) *Prompt {
 	p.entry.OnChanged = func(string) { p.changed() }
 	p.chips.Hide()
 	p.problem.Hide()
-	p.content = Column(0, Grow(Pad(p.entry, 4, 4, 0, 4)), Pad(p.chips, 0, 12, 8, 12), Pad(p.problem, 0, 12, 8, 12))
+	var below float32
+	if footer == nil {
+		below = 2
+	}
+	p.content = Column(0, Grow(Pad(p.entry, 4-below, 4, below, 4)), Pad(p.chips, 0, 12, 8, 12), Pad(p.problem, 0, 12, 8, 12))
 	if footer != nil {
 		p.content.Add(Pad(footer, 0, 10, 10, 10))
 	}

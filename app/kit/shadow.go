@@ -15,7 +15,7 @@ import (
 func newShadow() *fyne.Container {
 	const layers = 4
 	shade := color.NRGBAModel.Convert(theme.Color(theme.Scrim)).(color.NRGBA)
-	shade.A /= 2 * layers
+	shade.A /= 3 * layers
 	shadow := container.New(spreading{})
 	for range layers {
 		shadow.Add(canvas.NewRectangle(shade))

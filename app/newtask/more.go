@@ -42,6 +42,7 @@ func newMore(s *session.Session, refresh func()) *more {
 	m := &more{session: s, refresh: refresh, summary: kit.NewLabel("", kit.Secondary), warning: kit.NewParagraph("", kit.Secondary)}
 	m.warning.Hide()
 	m.line = fact(theme.IconMerge, m.summary)
+	m.line.Hide()
 	m.base = kit.NewPicker("Current branch", func(string) { m.resolve() })
 	m.base.Search, m.base.Typed, m.base.OnSearch = "Branch, tag or commit", true, m.search
 	m.timeout = kit.NewPicker("", m.rememberTimeout)
@@ -90,7 +91,7 @@ func (m *more) show(project task.ProjectID, agent task.AgentID) {
 	options := m.session.State().Options[agent]
 	m.timeout.SetValue(strconv.Itoa(int(options.Timeout() / time.Second)))
 	if project != m.project {
-		m.project, m.summary.Text = project, ""
+		m.project, m.summary.Text, m.line.Hidden = project, "Reading the repository…", project == ""
 		m.base.SetOptions(nil)
 		m.base.SetValue("")
 		m.resolve()
@@ -121,7 +122,7 @@ func (m *more) resolve() {
 		return c.Base(ctx, project, name)
 	}, func(base api.Base, err error) {
 		if err != nil {
-			m.summary.Text, m.warning.Style.Color = "", theme.Error
+			m.summary.Text, m.warning.Style.Color = "There is no commit to start from.", theme.Error
 			m.warning.Say(err.Error())
 		} else {
 			m.summary.Text = fmt.Sprintf("Starts from %s at %.7s · %s", base.Name, base.Commit, base.Subject)

@@ -34,7 +34,7 @@ type selection struct {
 // controls returns what stands between the search field and the rows.
 func (l *List) controls() fyne.CanvasObject {
 	s := &l.selection
-	return kit.Pad(kit.Column(8, kit.Flow(4, l.filters.state, l.filters.agent, s.begin), s.bar), 6, 8, 0, 8)
+	return kit.Pad(kit.Column(8, kit.Flow(4, l.filters.state, l.filters.agent, s.begin), s.bar), 6, 8, 4, 8)
 }
 
 func (l *List) makeSelection() {

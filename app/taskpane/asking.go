@@ -49,16 +49,12 @@ func (p *Pane) question(q task.Question) ask {
 	a.answer = func(text string) {
 		p.perform(t.ID, "Sending…", func(ctx context.Context, c *api.Client) (api.Closed, error) {
 			return noteless(c.Answer(ctx, t.ID, api.Answer{Number: q.Number, Text: text}))
-		}, func(_ api.Closed, err error) {
-			if err != nil {
-				p.tell(t.ID, problem("Not answered", err))
-				return
-			}
+		}, p.orTellElse(t.ID, "Not answered", func() {
 			// What was typed beside a choice, or since, is kept.
 			if key := askKey(t.ID, q.Number); p.session.Draft(key) == text {
 				p.session.SetDraft(key, "")
 			}
-		})
+		}))
 	}
 	return a.withChoices(q.Choices)
 }

@@ -1,8 +1,6 @@
 package taskpane
 
 import (
-	"slices"
-
 	"drover/app/kit"
 	"drover/app/textview"
 	"drover/convoy/api"
@@ -29,6 +27,10 @@ func (p *Pane) projectStep() step {
 func (p *Pane) projectItems(add func(offered bool, label string, action func())) {
 	t := p.task
 	add(t.State.Settled() && hasChecks(t.Task), runChecksLabel, p.runChecks)
+	add(t.Port == 0 && p.hasWorktree() && len(p.commands.configured(task.ForRun)) > 0, "Start the run command", func() {
+		p.controlService((*api.Client).StartService)
+		p.SelectTab(p.tabOf(p.run.view))
+	})
 	add(t.Port != 0, "Stop the run command", func() { p.controlService((*api.Client).StopService) })
 	_, known := p.session.Project(t.Project)
 	add(known, "Open project settings", p.openProject)
@@ -38,7 +40,7 @@ func (p *Pane) projectItems(add func(offered bool, label string, action func()))
 func (p *Pane) describeCommands(m *message) {
 	t := p.task
 	show := func(view *textview.View) step {
-		if at := slices.IndexFunc(p.pages, func(tab page) bool { return tab.view == view }); p.tabs.Selected() != at {
+		if at := p.tabOf(view); p.tabs.Selected() != at {
 			return step{label: "Show output", do: func() { p.SelectTab(at) }}
 		}
 		return step{}

@@ -119,6 +119,9 @@ func (c *composer) show(t api.TaskDetail, doing string) {
 	if t.Plan != nil && c.comments == 0 {
 		c.send.Text = "Send the plan back"
 	}
+	if t.State == task.Queued {
+		c.prompt.SetPlaceholder("Write a message to follow the turn that is queued…")
+	}
 	if t.State == task.Draft {
 		c.prompt.SetPlaceholder("Write a message to follow its first turn…")
 	}

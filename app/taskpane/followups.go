@@ -33,13 +33,7 @@ func (p *Pane) showFollowUps() {
 func (p *Pane) followUp(id task.ID, text string, stored func()) {
 	p.perform(id, "Sending…", func(ctx context.Context, c *api.Client) (api.Closed, error) {
 		return noteless(c.FollowUp(ctx, id, text))
-	}, func(_ api.Closed, err error) {
-		if err != nil {
-			p.tell(id, problem("Not sent", err))
-			return
-		}
-		stored()
-	})
+	}, p.orTellElse(id, "Not sent", stored))
 }
 
 // queueMessage stores what is typed, for when the turn has ended.
@@ -62,11 +56,7 @@ func (p *Pane) editFollowUp(id task.ID, f task.FollowUp) {
 func (p *Pane) removeFollowUp(id task.ID, f task.FollowUp) {
 	p.perform(id, "Saving…", func(ctx context.Context, c *api.Client) (api.Closed, error) {
 		return noteless(c.RemoveFollowUp(ctx, id, f.Number))
-	}, func(_ api.Closed, err error) {
-		if err != nil {
-			p.tell(id, problem("Not taken back", err))
-			return
-		}
+	}, p.orTellElse(id, "Not taken back", func() {
 		p.session.Toast(session.Toast{Text: "Took the message back.", Undo: func() { p.followUp(id, f.Text, func() {}) }})
-	})
+	}))
 }

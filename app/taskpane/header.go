@@ -47,7 +47,7 @@ func newHeader(s *session.Session, showMenu func()) *header {
 	}
 	h.edit, h.facts.MaxLines = kit.NewButton("Open in editor", kit.Plain, nil), 2
 	h.unconfined = kit.NewStatus(kit.MarkCaution, "Unconfined")
-	h.Container = kit.Column(0, kit.Row(8, h.title, h.unconfined, h.edit, h.more, h.next), h.facts)
+	h.Container = kit.Column(2, kit.Row(8, h.title, h.unconfined, h.edit, h.more, h.next), h.facts)
 	return h
 }
 
@@ -90,7 +90,9 @@ func (p *Pane) facts() string {
 	if takesFollowUp(t.Task) && t.Mode != task.ModeFullUnconfined {
 		facts = append(facts, kit.ModeOption(t.Mode).Label)
 	}
-	facts = append(facts, task.Count(t.Attempts, "attempt"))
+	if !p.editable() || !p.unbegun() {
+		facts = append(facts, task.Count(t.Attempts, "attempt"))
+	}
 	return strings.Join(append(facts, spent(p.turns())...), " · ")
 }
 

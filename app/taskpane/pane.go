@@ -111,7 +111,7 @@ func New(s *session.Session) *Pane {
 	body := kit.Grow(p.buildTabs())
 	top := kit.Column(8, p.header.Container, p.status, p.outlook, p.remote, p.opinion, p.family.Container, p.outcome)
 	p.content = kit.Column(0,
-		kit.Pad(top, 14, margin, 6, margin), kit.Pad(p.tabs, 0, margin, 0, margin), kit.NewLine(),
+		kit.Pad(top, 12, margin, 6, margin), kit.Pad(p.tabs, 0, margin, 0, margin), kit.NewLine(),
 		p.finder.Container, body, p.askPlace, p.composer.Container)
 	p.makeRoom(body)
 	p.notice = notice.Over(s, p.content)
@@ -215,6 +215,10 @@ func (p *Pane) enter(detail api.TaskDetail) {
 	p.SelectTab(v.tab)
 	p.render()
 	p.OnShown()
+}
+
+func (p *Pane) banners() []*banner {
+	return []*banner{p.status, p.outlook, p.remote, p.opinion, p.outcome}
 }
 
 // Title returns the title of the task on screen.

@@ -71,18 +71,25 @@ func problem(title string, err error) message {
 
 // orTell returns an ending for a step that has only its failure to report.
 func (p *Pane) orTell(id task.ID, title string) func(api.Closed, error) {
+	return p.orTellElse(id, title, func() {})
+}
+
+// orTellElse is orTell for a step with more to do once it has succeeded.
+func (p *Pane) orTellElse(id task.ID, title string, succeeded func()) func(api.Closed, error) {
 	return func(_ api.Closed, err error) {
 		if err != nil {
 			p.tell(id, problem(title, err))
+			return
 		}
+		succeeded()
 	}
 }
 
 // orFollow returns an ending for a step that starts a turn.
 func (p *Pane) orFollow(id task.ID, title string) func(api.Closed, error) {
-	return func(closed api.Closed, err error) {
-		if p.orTell(id, title)(closed, err); err == nil && p.wanted == id.In("") {
+	return p.orTellElse(id, title, func() {
+		if p.wanted == id.In("") {
 			p.SelectTab(conversationTab)
 		}
-	}
+	})
 }

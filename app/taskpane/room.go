@@ -24,7 +24,7 @@ type fold struct {
 
 func (p *Pane) makeRoom(body fyne.CanvasObject) {
 	banners := func(folded bool) {
-		for _, b := range []*banner{p.status, p.outlook, p.remote, p.opinion, p.outcome} {
+		for _, b := range p.banners() {
 			b.folded = folded
 		}
 	}

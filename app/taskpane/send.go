@@ -49,11 +49,7 @@ func (p *Pane) resume(next api.Continuation) {
 	p.perform(id, "Sending…", func(ctx context.Context, client *api.Client) (api.Closed, error) {
 		awaitEdits(ctx)
 		return noteless(client.Continue(ctx, id, next))
-	}, func(_ api.Closed, err error) {
-		if err != nil {
-			p.tell(id, problem("Not sent", err))
-			return
-		}
+	}, p.orTellElse(id, "Not sent", func() {
 		c.strip.Sent(draftKey(id), next.Attach)
 		p.forgetTyped(id, typed)
 		if p.showing() && p.task.ID == id {
@@ -61,7 +57,7 @@ func (p *Pane) resume(next api.Continuation) {
 			p.SelectTab(conversationTab)
 			p.conversation.ShowLatest()
 		}
-	})
+	}))
 }
 
 // forgetTyped takes a message that was stored out of the box. Whatever was typed since is kept.

@@ -16,16 +16,12 @@ func (p *Pane) steer() {
 	p.perform(id, "Sending…", func(ctx context.Context, c *api.Client) (api.Closed, error) {
 		sent, err := c.Send(ctx, id, typed)
 		return noteless(sent.Task, err)
-	}, func(_ api.Closed, err error) {
-		if err != nil {
-			p.tell(id, problem("Not sent", err))
-			return
-		}
+	}, p.orTellElse(id, "Not sent", func() {
 		p.forgetTyped(id, typed)
 		if p.showing() && p.task.ID == id {
 			p.conversation.ShowLatest()
 		}
-	})
+	}))
 }
 
 // uncertainRows lists the steers that the last turn may have missed. Only the user sends one again.

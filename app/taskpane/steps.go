@@ -2,6 +2,7 @@ package taskpane
 
 import (
 	"context"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -93,7 +94,7 @@ func (p *Pane) menu() (items []kit.MenuItem) {
 }
 
 // Steps returns all that can be done to the task on screen: the answers to what
-// it asks, then the next step, then the menu.
+// it asks, the next step, the links of its banners, and the menu.
 func (p *Pane) Steps() []kit.MenuItem {
 	if !p.showing() {
 		return nil
@@ -101,6 +102,13 @@ func (p *Pane) Steps() []kit.MenuItem {
 	steps, menu := p.askCard.answers(), p.menu()
 	if next := p.nextStep(); next.do != nil {
 		steps = append(steps, kit.MenuItem{Label: next.label, Action: next.do, Parted: true})
+	}
+	for _, b := range p.banners() {
+		offer := b.shown.offer
+		listed := func(item kit.MenuItem) bool { return item.Label == offer.label }
+		if b.Visible() && offer.do != nil && !slices.ContainsFunc(slices.Concat(steps, menu), listed) {
+			steps = append(steps, kit.MenuItem{Label: offer.label, Action: offer.do})
+		}
 	}
 	menu[0].Parted = true
 	return append(steps, menu...)

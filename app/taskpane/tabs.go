@@ -2,6 +2,7 @@ package taskpane
 
 import (
 	"fmt"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -104,6 +105,10 @@ func (p *Pane) SelectTab(i int) {
 	default:
 		p.tabs.Select(i)
 	}
+}
+
+func (p *Pane) tabOf(view *textview.View) int {
+	return slices.IndexFunc(p.pages, func(tab page) bool { return tab.view == view })
 }
 
 func (p *Pane) activate(tab int) {

@@ -23,11 +23,7 @@ func (p *Pane) openTerminal() {
 	p.perform(t.ID, "Opening a terminal…", func(ctx context.Context, c *api.Client) (_ api.Closed, err error) {
 		terminal, err = c.OpenTerminal(ctx, t.ID)
 		return api.Closed{}, err
-	}, func(_ api.Closed, err error) {
-		if err != nil {
-			p.tell(t.ID, problem("Not opened", err))
-			return
-		}
+	}, p.orTellElse(t.ID, "Not opened", func() {
 		m := message{mark: kit.MarkNote, title: "No terminal opened", state: t.State}
 		if m.say(terminal.Detail); terminal.Opened {
 			m.mark, m.title = kit.MarkOK, "Terminal opened"
@@ -39,5 +35,5 @@ func (p *Pane) openTerminal() {
 			p.session.Toast(session.Toast{Text: "Copied the command."})
 		}}
 		p.tell(t.ID, m)
-	})
+	}))
 }

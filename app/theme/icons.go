@@ -42,7 +42,6 @@ const (
 	IconPlus      Icon = "plus"
 	IconQuestion  Icon = "question"
 	IconRight     Icon = "right"
-	IconSearch    Icon = "search"
 	IconSettings  Icon = "settings"
 	IconShield    Icon = "shield"
 	IconStop      Icon = "stop"

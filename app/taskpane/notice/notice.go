@@ -9,6 +9,7 @@ import (
 
 	"drover/app/kit"
 	"drover/app/session"
+	"drover/app/theme"
 )
 
 // patience is how long a load may take before it is worth mentioning.
@@ -21,6 +22,7 @@ type Notice struct {
 	session *session.Session
 	content fyne.CanvasObject
 	message fyne.CanvasObject
+	icon    *kit.Icon
 	title   *kit.Label
 	detail  *kit.Paragraph
 	button  *kit.Button
@@ -30,11 +32,11 @@ type Notice struct {
 // Over returns a notice that starts by showing content.
 func Over(s *session.Session, content fyne.CanvasObject) *Notice {
 	n := &Notice{
-		session: s, content: content,
+		session: s, content: content, icon: kit.NewIcon("", theme.Dim),
 		title: kit.NewLabel("", kit.Subtitle), detail: kit.NewParagraph("", kit.Body.In(kit.Secondary.Color)),
 		button: kit.NewButton("", kit.Plain, nil),
 	}
-	text := kit.Column(8, n.title, n.detail, kit.Row(0, n.button))
+	text := kit.Column(8, kit.Row(8, n.icon, n.title), n.detail, kit.Row(0, n.button))
 	n.message = kit.Column(0, kit.Grow(), kit.Centered(380, kit.Pad(text, 0, 20, 0, 20)), kit.Grow(), kit.Grow())
 	n.message.Hide()
 	n.Container = kit.Stack(content, n.message)
@@ -64,7 +66,12 @@ func (n *Notice) Say(title, detail string) { n.Offer(title, detail, "", nil) }
 
 // Offer is Say with a button.
 func (n *Notice) Offer(title, detail, button string, tapped func()) {
+	n.show(kit.MarkInfo, title, detail, button, tapped)
+}
+
+func (n *Notice) show(mark kit.Mark, title, detail, button string, tapped func()) {
 	n.timer.Cancel()
+	n.icon.Name, n.icon.Color = mark.Icon, mark.Color
 	n.title.Text, n.button.Text, n.button.OnTapped = title, button, tapped
 	n.detail.Say(detail)
 	kit.SetVisible(n.button, tapped != nil)
@@ -75,12 +82,12 @@ func (n *Notice) Offer(title, detail, button string, tapped func()) {
 
 // Fail shows why something could not be loaded.
 func (n *Notice) Fail(title string, err error, retry func()) {
-	n.Offer(title, err.Error(), "Try again", retry)
+	n.show(kit.MarkProblem, title, err.Error(), "Try again", retry)
 }
 
 // Loading says so in a moment, unless something else is shown first.
 func (n *Notice) Loading() {
-	After(n.session, &n.timer, patience, func() { n.Say("Loading…", "") })
+	After(n.session, &n.timer, patience, func() { n.show(kit.MarkWorking, "Loading…", "", "", nil) })
 }
 
 // After calls f on the UI thread after a delay, unless timer is cancelled first.
