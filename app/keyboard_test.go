@@ -125,3 +125,15 @@ func TestTheStepsHoldTheBannersLinksAndTheRunCommand(t *testing.T) {
 	b.step("start the run")
 	b.Await("Exit status 0")
 }
+
+func TestTheLastTaskGivesUpTheKeyboardAndOffersAnother(t *testing.T) {
+	b, repo := withProject(t)
+	id := b.changed(repo, "a.txt", "task\n")
+	b.command("Write to the agent")
+	assert.NotNil(t, b.window.Canvas().Focused())
+	b.world.Must("merge", string(id))
+	b.Await("Merged into main")
+	assert.Nil(t, b.window.Canvas().Focused())
+	b.Tap("Describe a task")
+	b.Await("Describe what you want done…")
+}

@@ -100,6 +100,9 @@ func (l *List) rebuild() {
 		} else if len(tasks) == 0 {
 			continue
 		}
+		if group == task.GroupDone && heading.heading != "" && len(l.lines) == 0 && !l.narrowed() && !l.loading.Busy() {
+			l.lines = append(l.lines, line{heading: "Nothing is open", link: "Describe a task", follow: l.newTask})
+		}
 		if heading.heading != "" {
 			l.lines = append(l.lines, heading)
 		}

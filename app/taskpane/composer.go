@@ -136,6 +136,10 @@ func (c *composer) show(t api.TaskDetail, doing string) {
 	// A closed task takes no message, but one that was never sent can still be copied.
 	kit.SetVisible(c.Container, !t.State.Closed() || !c.blank())
 	c.box.Hidden = false
+	// A hidden control would keep the keyboard, and its tip.
+	if canvas := kit.CanvasOf(c.send); c.Hidden && canvas != nil && (c.send.Focused || canvas.Focused() == c.prompt.Input()) {
+		canvas.Unfocus()
+	}
 
 	c.picker.Follow(t.Task)
 	c.chips.Hidden = t.State.Closed() || takesFollowUp(t.Task) && len(c.strip.Paths()) == 0 && !steers
