@@ -20,7 +20,7 @@ func (p *Picker) modes() (options []kit.Option) {
 		option := kit.ModeOption(mode)
 		switch refusal := p.modeRefusal(mode); {
 		case refusal != "":
-			option.Detail, option.Hint = refusal, "Unavailable"
+			option.Detail, option.Hint = kit.Quoted(refusal), "Unavailable"
 		case !slices.Contains(p.agent().Modes, mode):
 			continue
 		}

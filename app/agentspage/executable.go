@@ -32,7 +32,7 @@ type executable struct {
 func newExecutable(f frame, id task.AgentID, check func()) *executable {
 	e := &executable{
 		frame: f, id: id, problem: kit.Problem(), candidates: kit.Column(4), looking: newProgress(f.refresh),
-		path: kit.NewField("Found automatically; type a full path to choose another"),
+		path: kit.NewField("A full path, or empty to let Drover look"),
 	}
 	e.path.OnChanged = func(string) { e.edited() }
 	e.find, e.check = kit.NewButton("Find CLI", kit.Plain, e.search), kit.NewButton("Check CLI", kit.Plain, check)

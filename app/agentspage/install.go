@@ -135,9 +135,10 @@ func (i *installer) take(state task.Installation, err error) {
 }
 
 func (i *installer) showProgress(state task.Installation) {
-	grew := i.Hidden || i.terminal.Hidden
+	running := state.Outcome == task.OutcomeRunning
+	grew := i.Hidden || i.terminal.Hidden || !running
 	i.reset(state.Plan, "Close")
-	i.terminal.Hidden = false
+	i.terminal.Hidden = !running && state.Output == ""
 	i.output.Apply(textview.Edit{To: len(i.output.Rows()), Rows: textview.Row{Wrap: true}.Lines(state.Output, textview.Style{Mono: true, Size: textview.Small})})
 	i.summary.Say(state.Summary)
 	switch state.Outcome {

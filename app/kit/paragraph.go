@@ -51,10 +51,13 @@ func (p *Paragraph) TappedSecondary(*fyne.PointEvent) {
 // backticked is a command as the engine's sentences mark it, for a terminal.
 var backticked = regexp.MustCompile("`([^`\n]+)`")
 
+// Quoted puts such commands in quotation marks.
+func Quoted(sentence string) string { return backticked.ReplaceAllString(sentence, "“$1”") }
+
 // wrap breaks text at spaces, and inside a word that is wider than a line.
 func wrap(text string, style Style, width float32, limit int) []string {
 	var lines []string
-	text = backticked.ReplaceAllString(task.Clip(text, 4*maxLine*(limit+1)), "“$1”")
+	text = Quoted(task.Clip(text, 4*maxLine*(limit+1)))
 	for source := range strings.Lines(text) {
 		rest := []rune(task.OneLine(source, maxLine*(limit+1)))
 		for first := true; first || len(rest) > 0; first = false {

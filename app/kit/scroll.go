@@ -56,10 +56,32 @@ func revealIn(scroll *container.Scroll, object fyne.CanvasObject) {
 	}
 }
 
-// Reveal scrolls an object into view, or its top if it is too tall.
-func Reveal(object fyne.CanvasObject) {
-	lastRevealed = nil
-	reveal(object)
+// Reveal scrolls a part of a page into view, or its top if it is too tall. The
+// part must stand in plain containers: Fyne cannot place one that it has yet to draw.
+func Reveal(part fyne.CanvasObject) {
+	const margin = 16
+	for _, p := range scrolls {
+		scroll := p.Value()
+		if scroll == nil {
+			continue
+		}
+		if top, found := depthOf(part, scroll.Content); found {
+			least := top + part.Size().Height + margin - scroll.Size().Height
+			scroll.ScrollToOffset(fyne.NewPos(0, min(max(scroll.Offset.Y, least), top-margin)))
+		}
+	}
+}
+
+// depthOf returns how far below the top of whole a part of it stands.
+func depthOf(part, whole fyne.CanvasObject) (depth float32, found bool) {
+	if c, ok := whole.(*fyne.Container); ok {
+		for _, child := range c.Objects {
+			if depth, found := depthOf(part, child); found {
+				return depth + child.Position().Y, true
+			}
+		}
+	}
+	return 0, part == whole
 }
 
 // ScrollByKey moves the widest area on screen, if the key is one for that.

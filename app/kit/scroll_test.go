@@ -38,3 +38,19 @@ func TestScrollingFollowsTheKeyboard(t *testing.T) {
 	button.FocusGained()
 	assert.False(t, inView(button), "coming back to the window leaves it alone")
 }
+
+func TestRevealShowsAPartThatWasHiddenUntilNow(t *testing.T) {
+	test.NewTempApp(t).Settings().SetTheme(theme.Theme{Appearance: theme.Dark})
+	gap := func(height float32) fyne.CanvasObject { return Strut(fyne.NewSize(0, height)) }
+	form := Stack(gap(100))
+	form.Hide()
+	scroll := Scroll(Column(0, gap(500), Pad(form, 50, 0, 0, 0), gap(500)))
+	test.NewTempWindow(t, scroll).Resize(fyne.NewSize(400, 300))
+
+	form.Show()
+	scroll.Content.Refresh()
+	scroll.Refresh()
+	Reveal(form)
+	assert.LessOrEqual(t, scroll.Offset.Y, float32(550))
+	assert.GreaterOrEqual(t, scroll.Offset.Y+scroll.Size().Height, float32(650))
+}
