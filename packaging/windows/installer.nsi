@@ -101,13 +101,11 @@ SectionEnd
 
 ; Tests whether a program is running, by whether it can be opened for writing.
 !macro _Running _ program yes no
-	!insertmacro _LOGICLIB_TEMP
-	StrCpy $_LOGICLIB_TEMP "free"
-	${If} ${FileExists} "$INSTDIR\${program}"
-		FileOpen $_LOGICLIB_TEMP "$INSTDIR\${program}" a
-		FileClose $_LOGICLIB_TEMP
-	${EndIf}
-	!insertmacro _== $_LOGICLIB_TEMP "" `${yes}` `${no}`
+	StrCpy $9 "absent"
+	IfFileExists "$INSTDIR\${program}" 0 +3
+	FileOpen $9 "$INSTDIR\${program}" a
+	FileClose $9
+	StrCmp $9 "" `${yes}` `${no}`
 !macroend
 !define Running `"" Running`
 

@@ -29,11 +29,12 @@ func (p *pc) assertClaudeIsFound() {
 
 func TestATaskGoesFromAnNpmShimToAMerge(t *testing.T) {
 	p := withDrover(t)
-	cli, repo := p.installClaude(npmShim), p.installGit()
+	cli := p.installClaude(npmShim)
+	p.installGit()
 	p.assertClaudeIsFound()
 
 	const prompt = `Fix "a.txt" & echo %PATH%`
-	id := string(p.task("run", "--detach", "--agent", "claude", "--repo", repo, prompt).ID)
+	id := p.start(prompt)
 	turn := cli.Turn()
 	assert.Equal(t, prompt, turn.Prompt)
 	p.Write(filepath.Join(p.host(turn.Dir), "src", "new.txt"), "fixed\n")
@@ -51,10 +52,11 @@ func TestATaskGoesFromAnNpmShimToAMerge(t *testing.T) {
 
 func TestStopAndACrashEachEndAProcessTree(t *testing.T) {
 	p := withDrover(t)
-	cli, repo := p.installClaude(ownBatch), p.installGit()
+	cli := p.installClaude(ownBatch)
+	p.installGit()
 	p.assertClaudeIsFound()
 
-	id := string(p.task("run", "--detach", "--agent", "claude", "--repo", repo, "Fix the cart").ID)
+	id := p.start("Fix the cart")
 	turn := cli.Turn()
 	assert.Equal(t, "yes", turn.Getenv("WRAPPED"))
 	child := turn.Spawn(wire.Child{HoldPipes: true})
@@ -78,7 +80,8 @@ func TestStopAndACrashEachEndAProcessTree(t *testing.T) {
 
 func TestTheWindowOpensAndNoConsoleDoes(t *testing.T) {
 	p := withDrover(t)
-	cli, repo := p.installClaude(ownBatch), p.installGit()
+	cli := p.installClaude(ownBatch)
+	p.installGit()
 	// From the Start menu's shortcut. The window has no console to hand down, and it starts the engine.
 	p.must("start", shortcut)
 	p.AwaitBlock("the first step", theme.Theme{Appearance: theme.Dark}.Color(theme.Accent, 0))
@@ -86,7 +89,7 @@ func TestTheWindowOpensAndNoConsoleDoes(t *testing.T) {
 		_, err := os.Stat(p.Data.EndpointFile())
 		return err == nil
 	})
-	id := string(p.task("run", "--detach", "--agent", "claude", "--repo", repo, "Fix the cart").ID)
+	id := p.start("Fix the cart")
 	turn := cli.Turn()
 	turn.Spawn(wire.Child{})
 	titles := p.windows()

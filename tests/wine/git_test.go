@@ -7,6 +7,8 @@ import (
 	"context"
 	"encoding/json"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,9 +17,11 @@ import (
 	"drover/tests/wine/relay"
 )
 
-// installGit puts a git.exe where Git for Windows would be, and returns a repository.
+const repo = `C:\My Code\shop`
+
+// installGit puts a git.exe where Git for Windows would be, and makes repo.
 // Debian has no Git for Windows, so each call runs the host's Git with its paths translated.
-func (p *pc) installGit() (repo string) {
+func (p *pc) installGit() {
 	p.compile("drover/tests/wine/git", `C:\Program Files\Git\cmd\git.exe`)
 	listener, err := new(net.ListenConfig).Listen(p.Ctx, "tcp", "127.0.0.1:0")
 	require.NoError(p.T, err)
@@ -35,7 +39,6 @@ func (p *pc) installGit() (repo string) {
 		}
 	}()
 	p.Repo("wine/drive_c/My Code/shop")
-	return `C:\My Code\shop`
 }
 
 func (p *pc) runGit(call relay.Call) relay.Result {
@@ -54,16 +57,34 @@ func (p *pc) runGit(call relay.Call) relay.Result {
 		git.Args = append(git.Args, translate(arg))
 	}
 	for _, pair := range call.Env {
-		if strings.HasPrefix(pair, "GIT_") {
+		if strings.HasPrefix(pair, "GIT_") || strings.HasPrefix(pair, "DROVER_") {
 			git.Env = append(git.Env, translate(pair))
 		}
 	}
 	var stdout, stderr bytes.Buffer
 	git.Stdin, git.Stdout, git.Stderr = bytes.NewReader(call.Stdin), &stdout, &stderr
+	if slices.Contains(call.Args, "worktree") {
+		p.respellWorktrees("C:", p.host(""))
+		defer p.respellWorktrees(p.host(""), "C:")
+	}
 	_ = git.Run()
 	// Git for Windows prints forward slashes too.
 	back := func(text bytes.Buffer) []byte {
 		return bytes.ReplaceAll(text.Bytes(), []byte(p.host("")), []byte("C:"))
 	}
 	return relay.Result{Stdout: back(stdout), Stderr: back(stderr), Code: git.ProcessState.ExitCode()}
+}
+
+// respellWorktrees translates the files that link a worktree and its repository, which Drover reads too.
+func (p *pc) respellWorktrees(from, to string) {
+	links, _ := filepath.Glob(p.host(repo + `\.git\worktrees\*\gitdir`))
+	for _, link := range links {
+		content, _ := os.ReadFile(link)
+		_ = os.WriteFile(link, bytes.Replace(content, []byte(from), []byte(to), 1), 0o600)
+		// The way back is made relative, which both sides understand.
+		if dotGit := strings.TrimSpace(string(content)); filepath.IsAbs(dotGit) {
+			back, _ := filepath.Rel(filepath.Dir(dotGit), filepath.Dir(link))
+			_ = os.WriteFile(dotGit, []byte("gitdir: "+back+"\n"), 0o600)
+		}
+	}
 }

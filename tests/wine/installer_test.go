@@ -57,7 +57,8 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	}
 
 	// The login entry starts the engine through the program that has no console.
-	cli, repo := p.installClaude(npmShim), p.installGit()
+	cli := p.installClaude(npmShim)
+	p.installGit()
 	p.must(droverExe, "autostart", "on")
 	require.Contains(t, p.registry(runKey), `"`+windowExe+`" --start-engine "`+dataFolder+`"`)
 	p.must(droverExe, "quit")
@@ -65,7 +66,7 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	p.must(windowExe, "--start-engine", dataFolder)
 	require.FileExists(t, p.Data.EndpointFile())
 
-	started := p.task("run", "--detach", "--agent", "claude", "--repo", repo, "Fix the cart")
+	id := p.start("Fix the cart")
 	turn := cli.Turn()
 	p.Write(filepath.Join(p.host(turn.Dir), "a.txt"), "half done\n")
 	p.must(p.installer, "/S")
@@ -82,6 +83,6 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	assert.True(t, strings.Contains(p.registry(`HKCU\Environment`), path+"\r\n"), "PATH must be as it was")
 
 	p.must(p.installer, "/S")
-	assert.Equal(t, task.Stopped, p.task("show", string(started.ID)).State)
-	assert.Contains(t, p.must(droverExe, "diff", string(started.ID)), "+half done")
+	assert.Equal(t, task.Stopped, p.task("show", id).State)
+	assert.Contains(t, p.must(droverExe, "diff", id), "+half done")
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"drover/convoy/api"
+	"drover/convoy/task"
 	"drover/tests/fakecli"
 	"drover/tests/fakecli/wire"
 	"drover/tests/harness"
@@ -109,6 +111,18 @@ func (p *pc) task(command string, args ...string) api.Task {
 	return harness.Decode[api.Task](p.World, p.wine(droverExe, append([]string{command, "--json"}, args...)...))
 }
 
+// start returns the id of a new task, once its agent is running.
+func (p *pc) start(prompt string) string {
+	p.T.Helper()
+	id := string(p.task("run", "--detach", "--agent", "claude", "--repo", repo, prompt).ID)
+	p.Until("the task runs", func() bool {
+		now := p.task("show", id)
+		require.True(p.T, now.State.Active() || now.State == task.Queued, now.Detail)
+		return now.State == task.Running
+	})
+	return id
+}
+
 // compile builds a package for Windows.
 func (p *pc) compile(pkg, program string) {
 	build := exec.CommandContext(p.Ctx, "go", "build", "-buildvcs=false", "-o", p.host(program), pkg)
@@ -135,10 +149,10 @@ func (p *pc) installClaude(shim string) *fakecli.CLI {
 	return cli
 }
 
-// windows returns the title of every window on the screen.
+// windows returns the title of every window on the screen, less Wine's stand-in for the tray.
 func (p *pc) windows() (titles []string) {
 	for _, id := range strings.Fields(p.Finish(p.Command("xdotool", "search", "--onlyvisible", "--name", ".")).Stdout) {
 		titles = append(titles, strings.TrimSpace(p.Finish(p.Command("xdotool", "getwindowname", id)).Stdout))
 	}
-	return titles
+	return slices.DeleteFunc(titles, func(title string) bool { return title == "Wine System Tray" })
 }
