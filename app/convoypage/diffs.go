@@ -2,7 +2,6 @@ package convoypage
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -14,9 +13,6 @@ import (
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
-
-// maxPatch is the largest patch that is shown here. A task's own Changes tab pages through any.
-const maxPatch = 2 << 20
 
 // diffs shows one task's patch for review, or two side by side.
 type diffs struct {
@@ -130,45 +126,4 @@ func (p *pane) describe() {
 	}
 	p.facts.Text, p.keep.Hidden = strings.Join(facts, " · "), p.actions.keep.Hidden || result.Task.State.Closed()
 	p.diffs.screen.Refresh()
-}
-
-type bounded struct{ text strings.Builder }
-
-func (b *bounded) Write(data []byte) (int, error) {
-	if b.text.Len()+len(data) > maxPatch {
-		return 0, errors.New("This patch is too large to show here. Open the task, and review it in the Changes tab.")
-	}
-	return b.text.Write(data)
-}
-
-// patchRows colours a patch, and leaves out what only `git apply` needs.
-func patchRows(patch string) (rows []textview.Row) {
-	inHunk := false
-	for text := range strings.Lines(patch) {
-		text = strings.TrimSuffix(text, "\n")
-		row, style := textview.Row{Wrap: true, Hangs: true}, textview.Style{Mono: true}
-		switch {
-		case strings.HasPrefix(text, "diff --git "):
-			text = strings.TrimPrefix(text, "diff --git ")
-			if half := len(text) / 2; strings.HasPrefix(text, "a/") && " b/"+text[2:half] == text[half:] {
-				text = text[2:half]
-			}
-			inHunk, row.Background, row.Pad, row.Indent, style.Bold = false, theme.Raised, 4, 8, true
-		case strings.HasPrefix(text, "@@"), inHunk && strings.HasPrefix(text, `\`):
-			inHunk, style.Color = true, theme.Dim
-		case inHunk && text != "":
-			row.Gutter = []textview.Span{{Text: text[:1] + " ", Style: style}}
-			row.Background = map[byte]fyne.ThemeColorName{'+': theme.AddedLine, '-': theme.RemovedLine}[text[0]]
-			text = text[1:]
-		case text == "GIT binary patch":
-			text, style.Color = "A binary file changed.", theme.Dim
-		case strings.Contains(text, " mode ") && !strings.HasPrefix(text, "+++") && !strings.HasPrefix(text, "---"), strings.HasPrefix(text, "rename "):
-			style.Color = theme.Dim
-		default:
-			continue
-		}
-		row.Spans = []textview.Span{{Text: text, Style: style}}
-		rows = append(rows, row.Chunks()...)
-	}
-	return rows
 }

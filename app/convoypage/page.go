@@ -29,7 +29,7 @@ type Page struct {
 	rows    *fyne.Container
 	cards   map[task.ConvoyID]*card
 	vacancy *kit.Vacancy
-	listing reloader
+	listing session.Reloader
 
 	form    *form
 	results *results
@@ -129,7 +129,7 @@ func (p *Page) load() {
 }
 
 func (p *Page) list() {
-	reload(p.session, &p.listing, func(ctx context.Context, c *api.Client) ([]api.Convoy, error) {
+	session.Reload(p.session, &p.listing, func(ctx context.Context, c *api.Client) ([]api.Convoy, error) {
 		return c.Convoys(ctx, listed)
 	}, func(convoys []api.Convoy, err error) {
 		switch p.vacancy.Hidden = true; {
@@ -149,26 +149,6 @@ func (p *Page) list() {
 			p.cards[convoy.ID], p.rows.Objects = c, append(p.rows.Objects, c.Container)
 		}
 		p.index.Refresh()
-	})
-}
-
-// reloader lets a read finish before the next begins, so that a busy convoy cannot starve its screen.
-type reloader struct {
-	session.Latest
-	again func()
-}
-
-func reload[T any](s *session.Session, r *reloader, read func(context.Context, *api.Client) (T, error), apply func(T, error)) {
-	if r.Busy() {
-		r.again = func() { reload(s, r, read, apply) }
-		return
-	}
-	r.again = nil
-	session.Call(s, &r.Latest, read, func(result T, err error) {
-		again := r.again
-		if apply(result, err); again != nil {
-			again()
-		}
 	})
 }
 

@@ -22,7 +22,7 @@ type results struct {
 
 	id      task.ConvoyID
 	convoy  api.ConvoyDetail
-	loading reloader
+	loading session.Reloader
 	unread  bool
 	acting  session.Latest
 	chosen  map[task.ID]bool
@@ -79,11 +79,11 @@ func (r *results) open(id task.ConvoyID) {
 }
 
 func (r *results) load(fresh bool) {
-	if r.loading.Busy() && r.loading.again != nil && !fresh {
+	if r.loading.Queued() && !fresh {
 		return
 	}
 	id := r.id
-	reload(r.session, &r.loading, func(ctx context.Context, c *api.Client) (api.ConvoyDetail, error) {
+	session.Reload(r.session, &r.loading, func(ctx context.Context, c *api.Client) (api.ConvoyDetail, error) {
 		return c.Convoy(ctx, id, fresh)
 	}, func(convoy api.ConvoyDetail, err error) {
 		wasUnread := r.unread

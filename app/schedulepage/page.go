@@ -18,9 +18,7 @@ type Page struct {
 	session    *session.Session
 	addProject func()
 	inView     bool
-	loading    session.Latest
-	// stale says that something changed while the list was being read.
-	stale bool
+	loading    session.Reloader
 
 	cards    map[string]*card
 	list     *fyne.Container
@@ -87,20 +85,16 @@ func (p *Page) edit(d draft) {
 	p.editor.prompt.Focus()
 }
 
-// load lets a read finish, so that a stream of changes cannot starve the list.
 func (p *Page) load() {
-	if p.stale = p.loading.Busy(); p.stale || !p.inView {
+	if !p.inView {
 		return
 	}
-	session.Call(p.session, &p.loading, func(ctx context.Context, c *api.Client) ([]api.Schedule, error) { return c.Schedules(ctx) }, func(all []api.Schedule, err error) {
+	session.Reload(p.session, &p.loading, func(ctx context.Context, c *api.Client) ([]api.Schedule, error) { return c.Schedules(ctx) }, func(all []api.Schedule, err error) {
 		if err != nil {
 			p.vacancy.Fail(err, p.session.Connected(), p.load)
 			p.overview.Refresh()
 		} else {
 			p.show(all)
-		}
-		if p.stale {
-			p.load()
 		}
 	})
 }
