@@ -38,7 +38,7 @@ func Show(c fyne.Canvas, s *session.Session) {
 			kit.NewLabel(version, kit.Secondary)))),
 		kit.NewLine(),
 		fact("Data folder", folder),
-		fact("Licence", "Drover is free software under the MIT licence. The notices of the software and fonts that it includes are beside the program, in THIRD-PARTY-NOTICES.txt."),
+		fact("Licence", "Drover is free software under the MIT licence. The notices of the software and fonts that it includes are installed with it, as THIRD-PARTY-NOTICES.txt."),
 		kit.Row(8, kit.Grow(), copyDetails, dismiss))).Close
 	c.Focus(dismiss)
 }

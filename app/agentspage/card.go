@@ -72,10 +72,10 @@ func newCard(f frame, agent api.Agent) *card {
 	c.settings = kit.Column(12, kit.NewLine(), c.executable.Container, c.accounts.Container, labelled("Abilities", kit.Pad(c.abilities, 7, 0, 0, 0)), c.custom.Container)
 	c.settings.Hide()
 
-	head := kit.Row(8, kit.Pad(kit.Width(nameWidth, c.name), 0, 4, 0, 0), kit.Width(160, c.status),
-		kit.Grow(kit.Column(1, c.facts, c.detail, c.missing)), c.installer.offer, c.check, c.find, c.toggle)
+	first := newHead(kit.Row(12, kit.Width(nameWidth, c.name), kit.Width(160, c.status)),
+		kit.Row(0, kit.Grow(kit.Column(1, c.facts, c.detail, c.missing))), kit.Row(8, c.installer.offer, c.check, c.find, c.toggle))
 	c.Card = kit.NewCard(kit.Column(0,
-		kit.Stack(kit.Strut(c.toggle.MinSize()), head),
+		kit.Stack(kit.Strut(c.toggle.MinSize()), first),
 		indented(kit.Column(0, kit.Pad(c.note, 2, 0, 0, 0), kit.Pad(c.quota.Container, 4, 0, 0, 0), kit.Pad(c.summary, 2, 0, 0, 0), kit.Pad(c.problem, 4, 0, 0, 0))),
 		kit.Pad(c.installer.Container, 8, 0, 4, 0),
 		kit.Pad(c.settings, 10, 0, 4, 0)))

@@ -35,8 +35,28 @@ func columns(verdict, checks, changes, time, cost fyne.CanvasObject) *fyne.Conta
 	return kit.Row(8, kit.Width(164, verdict), kit.Width(60, checks), kit.Width(116, changes), kit.Width(76, time), kit.Width(64, cost))
 }
 
-func cells(box, name, figures, buttons fyne.CanvasObject) *fyne.Container {
-	return kit.Pad(kit.Row(8, kit.Width(20, box), kit.Grow(name), figures, kit.Width(96, buttons)), 0, 8, 0, 8)
+func cells(box, name fyne.CanvasObject, figures *fyne.Container, buttons fyne.CanvasObject) *fyne.Container {
+	line := kit.Row(8, kit.Width(20, box), kit.Grow(name), figures, kit.Width(96, buttons))
+	line.Layout = sparing{line.Layout, figures.Objects[len(figures.Objects)-2:]}
+	return kit.Pad(line, 0, 8, 0, 8)
+}
+
+// sparing gives up the least needed columns before the name loses its room.
+type sparing struct {
+	row   fyne.Layout
+	spare []fyne.CanvasObject
+}
+
+func (s sparing) MinSize(cells []fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(0, s.row.MinSize(cells).Height)
+}
+
+func (s sparing) Layout(cells []fyne.CanvasObject, size fyne.Size) {
+	const roomForAll = 750
+	for _, column := range s.spare {
+		kit.SetVisible(column, size.Width >= theme.Scale(roomForAll))
+	}
+	s.row.Layout(cells, size)
 }
 
 func (r *results) headings() fyne.CanvasObject {
