@@ -45,9 +45,44 @@ func (m *model) grouped(q api.TaskQuery) map[task.Group][]*api.Task {
 			groups[t.State.Group()] = append(groups[t.State.Group()], t)
 		}
 	}
-	for _, tasks := range groups {
+	for group, tasks := range groups {
 		slices.SortFunc(tasks, func(a, b *api.Task) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
+		if group == task.GroupQueued {
+			slices.Reverse(tasks)
+		} else {
+			groups[group] = underParents(tasks)
+		}
 	}
-	slices.Reverse(groups[task.GroupQueued])
 	return groups
+}
+
+// underParents moves subtasks under their parent, oldest first, if it is among the tasks.
+func underParents(newestFirst []*api.Task) []*api.Task {
+	children := map[task.ID][]*api.Task{}
+	for _, t := range slices.Backward(newestFirst) {
+		if t.Parent != "" {
+			children[t.Parent] = append(children[t.Parent], t)
+		}
+	}
+	if len(children) == 0 {
+		return newestFirst
+	}
+	listed := make(map[task.ID]bool, len(newestFirst))
+	for _, t := range newestFirst {
+		listed[t.ID] = true
+	}
+	var ordered []*api.Task
+	var add func(*api.Task)
+	add = func(t *api.Task) {
+		ordered = append(ordered, t)
+		for _, child := range children[t.ID] {
+			add(child)
+		}
+	}
+	for _, t := range newestFirst {
+		if !listed[t.Parent] {
+			add(t)
+		}
+	}
+	return ordered
 }
