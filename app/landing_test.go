@@ -66,6 +66,7 @@ func TestAnEditAfterTheTurnTakesAConfirmation(t *testing.T) {
 	b.Tap("Merge…")
 	b.pick("Choose a branch", "main")
 	b.Await("changed since its validated turn: new.txt")
+	b.command("Send")
 	b.Tap("Cancel")
 	assert.Equal(t, task.Ready, b.tasks()[0].State)
 

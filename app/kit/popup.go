@@ -50,9 +50,10 @@ func showPopup(c fyne.Canvas, anchor, content fyne.CanvasObject, width float32) 
 // Close takes the pop-up away. Fyne returns the keyboard to where it was.
 func (p *Popup) Close() { p.canvas.Overlays().Remove(p) }
 
-// Submit presses a form's last button, and reports whether the pop-up is a form.
+// Submit presses a form's last button, unless that is a dangerous one, and
+// reports whether the pop-up is a form.
 func (p *Popup) Submit() bool {
-	if p.submit != nil && p.submit.Visible() {
+	if p.submit != nil && p.submit.Visible() && p.submit.Kind != Danger {
 		p.submit.Tapped(nil)
 	}
 	return p.submit != nil
