@@ -19,10 +19,14 @@ type problem struct {
 }
 
 func (p problem) String() string {
+	// For a refused request, Codex passes on the provider's whole reply.
+	var reply struct{ Error struct{ Message string } }
+	_ = json.Unmarshal([]byte(p.Message), &reply)
+	message := cmp.Or(reply.Error.Message, p.Message)
 	if p.Details == "" {
-		return cmp.Or(p.Message, "no cause was given")
+		return cmp.Or(message, "no cause was given")
 	}
-	return p.Message + " (" + p.Details + ")"
+	return message + " (" + p.Details + ")"
 }
 
 func (p problem) cause() (kind string, status int) {
