@@ -49,7 +49,7 @@ func pinDefault(turn agents.Turn, disk agents.Disk) []string {
 	if !slices.Contains([]string{"acceptEdits", "auto", unasked}, project) {
 		return nil
 	}
-	home := cmp.Or(turn.Env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(cmp.Or(turn.Env.Get("USERPROFILE"), turn.Env.Get("HOME")), ".claude"))
+	home := cmp.Or(turn.Env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(turn.Env.Home(), ".claude"))
 	return []string{"--permission-mode=" + cmp.Or(modeIn(home, "settings.json"), "default")}
 }
 
