@@ -105,7 +105,11 @@ func TestAPathThatGoesFromAToBAndBackIsProbedAfresh(t *testing.T) {
 func TestCheckingLeavesARunningCheckAlone(t *testing.T) {
 	b := newBench(t)
 	gate := b.gated(b.claude)
+	// The launch's check ends as the one before it did, so the window may not have heard
+	// of it yet, and would then disable the button. A later update shows that it has.
+	b.setSlots(3)
 	b.command("Agents")
+	b.Await("Claude Code Available")
 	b.tapRow("claude", "Check CLI")
 	probe := gate.Next()
 	b.Await("Claude Code Checking…")
