@@ -67,7 +67,7 @@ func get(ctx context.Context, address string) (*http.Response, error) {
 	}}
 	reply, err := client.Do(request)
 	if cause, unreached := errors.AsType[*net.OpError](err); unreached {
-		return nil, fmt.Errorf("%s could not be reached (%w); check your network and proxy, and try again", request.URL.Host, cause.Err)
+		return nil, fmt.Errorf("%s could not be reached over your network or proxy (%w)", request.URL.Host, cause.Err)
 	}
 	if err == nil && reply.StatusCode != http.StatusOK {
 		return nil, errors.Join(fmt.Errorf("%s answered %s", address, reply.Status), reply.Body.Close())
