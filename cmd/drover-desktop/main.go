@@ -68,12 +68,20 @@ func run() error {
 	defer door.lock.Close()
 	file, state := openState(home)
 	var window *app.Window
+	// A window that nobody sees must not undo `drover quit`. The UI thread may still be building it.
+	closeIfInTray := func() (closed bool) {
+		fyne.DoAndWait(func() { closed = window.InTray() })
+		if closed {
+			fyne.Do(window.Close)
+		}
+		return closed
+	}
 	connected, early := false, newEarlyCalls()
 	s := session.New(session.Config{
 		OnUI: early.do, State: state, Store: file,
 		Connect: func(ctx context.Context) (*api.Client, error) {
 			// Only on reconnecting, so that a launch does not wait for the UI thread.
-			if connected && toldToQuit(ctx, home) && closeIfInTray(window) {
+			if connected && toldToQuit(ctx, home) && closeIfInTray() {
 				<-ctx.Done()
 				return nil, ctx.Err()
 			}
@@ -87,11 +95,11 @@ func run() error {
 		},
 	})
 	defer s.Close()
-	// The engine starts while the window is built.
-	s.Start()
 
 	fyneapp.SetMetadata(fyne.AppMetadata{Name: "Drover", Version: api.Version, Migrations: map[string]bool{"fyneDo": true}})
 	a := fyneapp.New()
+	// The engine starts while the window is built.
+	s.Start()
 	window = app.Launch(a, s, thisHost(home))
 	window.SetMaster()
 	joined := joinDesktop(a, window)
@@ -114,13 +122,4 @@ func toldToQuit(ctx context.Context, home api.Home) bool {
 	}
 	_, left := os.Stat(home.EndpointFile())
 	return errors.Is(err, api.ErrNoEngine) && errors.Is(left, fs.ErrNotExist)
-}
-
-// closeIfInTray keeps a window that nobody sees from undoing `drover quit`.
-func closeIfInTray(window *app.Window) (closed bool) {
-	fyne.DoAndWait(func() { closed = window.InTray() })
-	if closed {
-		fyne.Do(window.Close)
-	}
-	return closed
 }
