@@ -113,7 +113,7 @@ accept: cli
 UNOPTIMISED := "'-gcflags=all=-dwarf=false -N -l'"
 vet:
 	CGO_ENABLED=0 GOOS=windows GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) ./...
-	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/installed|tests/soak|tests/screenshots)')
+	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/installed|tests/soak|tests/screenshots|tests/wine)')
 	CGO_ENABLED=0 go vet -tags $(SUITES) ./...
 
 lint: $(LINTER)
