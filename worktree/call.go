@@ -65,6 +65,12 @@ func (c caller) withoutHooks() caller {
 	return c.withConfig("core.hooksPath="+os.DevNull, "core.fsmonitor=false")
 }
 
+// withoutMaintenance leaves garbage collection to the user's own commands. It
+// would go on in the background, and hold locks that a later step needs.
+func (c caller) withoutMaintenance() caller {
+	return c.withConfig("gc.auto=0", "maintenance.auto=false")
+}
+
 // stream copies the command's output to out, and returns the end of its stderr.
 func (c caller) stream(ctx context.Context, out io.Writer, args ...string) (string, error) {
 	var stderr tail

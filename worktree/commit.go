@@ -107,7 +107,7 @@ func (r *Repo) commitWithHooks(ctx context.Context, w task.Workspace, hooks stri
 	if err := r.lendIgnored(ctx, r.locate(w.Worktree), s); err != nil {
 		return "", err
 	}
-	git := r.withUserHooks(s, hooks).alsoWriting(w.Worktree).withConfig("gc.auto=0", "maintenance.auto=false")
+	git := r.withUserHooks(s, hooks).alsoWriting(w.Worktree).withoutMaintenance()
 	if d.joins != "" {
 		if err = s.beginMerge(d.joins); err == nil {
 			err = git.run(ctx, "hook", "run", "--ignore-missing", "pre-merge-commit")

@@ -310,3 +310,20 @@ func TestSigning(t *testing.T) {
 		})
 	}
 }
+
+func TestAMergeStartsNoGarbageCollection(t *testing.T) {
+	f, j := edited(t)
+	for _, name := range []string{"one", "two"} {
+		f.commit(f.dir, name, name)
+		f.git(f.dir, "repack", "-q")
+	}
+	f.hook("pre-auto-gc", `touch "$HOME/collected"; exit 1`)
+	f.git(f.dir, "config", "maintenance.auto", "true")
+	f.git(f.dir, "config", "gc.autoPackLimit", "1")
+	f.git(f.dir, "config", "gc.autoDetach", "false")
+	j.merge()
+	assert.NoFileExists(t, filepath.Join(f.root, "collected"))
+
+	f.git(f.dir, "gc", "--auto")
+	assert.FileExists(t, filepath.Join(f.root, "collected"), "a collection was due")
+}
