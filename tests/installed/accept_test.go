@@ -62,7 +62,17 @@ func TestFromTheDesktopEntryToAMergeAndOut(t *testing.T) {
 		button := screen.AwaitBlock(label, accent)
 		return button.Min.Add(button.Max).Div(2)
 	}
-	awaitNoPrimary := func() { screen.Until("the primary button goes", func() bool { return screen.Find(accent).Empty() }) }
+	// A form may still be settling, and move its button from under a click.
+	submit := func(label string) {
+		screen.AwaitBlock(label, accent)
+		screen.Until(label+" is taken", func() bool {
+			button := screen.Find(accent)
+			if !button.Empty() {
+				screen.Click(button.Min.Add(button.Max).Div(2))
+			}
+			return button.Empty()
+		})
+	}
 	write := func(text string) {
 		m.Run("xdotool", "type", "--", text)
 		screen.Until("the text is taken", func() bool {
@@ -75,15 +85,13 @@ func TestFromTheDesktopEntryToAMergeAndOut(t *testing.T) {
 	choose := screen.AwaitBlock("Choose a folder…", accent)
 	screen.Click(image.Pt(choose.Max.X, choose.Max.Y+24))
 	write(repo)
-	screen.Click(primary("Add"))
-	awaitNoPrimary()
+	submit("Add")
 	write("Fix the cart")
-	screen.Click(primary("Start task"))
+	submit("Start task")
 
 	turn := cli.Turn()
 	assert.Equal(t, filepath.Join(m.Home, ".local/bin/claude"), turn.Program)
 	assert.Equal(t, "Fix the cart", turn.Prompt)
-	awaitNoPrimary()
 	turn.Spawn(wire.Child{OwnSession: true})
 	assert.Subset(t, programsWith(t, mark), []string{m.usr("bin/drover-desktop"), m.usr("bin/drover"), turn.Program})
 	turn.Write("a.txt", "fixed\n")
