@@ -116,6 +116,9 @@ vet:
 	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/installed|tests/soak|tests/screenshots|tests/wine)')
 	CGO_ENABLED=0 go vet -tags $(SUITES) ./...
 
+# The linter caches findings by content but with the path they were first seen at,
+# and looks for nolint comments there, so checkouts must not share a cache.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/$(CACHE)/lint-$(firstword $(shell pwd | cksum))
 lint: $(LINTER)
 	CGO_ENABLED=0 $(LINTER) run
 
