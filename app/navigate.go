@@ -54,7 +54,6 @@ func (w *Window) follow() {
 	s.OnConnected(func() {
 		if !launched {
 			launched = true
-			session.Do(s, nil, func(ctx context.Context, c *api.Client) error { return c.CheckAgents(ctx) }, s.Report)
 			w.focusPage()
 		}
 		if welcome.FirstRun(s) && s.State().Task != "" {

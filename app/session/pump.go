@@ -70,6 +70,11 @@ func (s *Session) follow() error {
 		return err
 	}
 	defer client.Close()
+	if !s.askedForChecks {
+		// An engine can outlive many windows, so its results may be days old.
+		// Tasks are worth showing without new ones.
+		s.askedForChecks = client.CheckAgents(s.ctx) == nil
+	}
 	updates, err := client.Attend(s.ctx)
 	if err != nil {
 		return err

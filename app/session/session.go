@@ -59,6 +59,8 @@ type Session struct {
 	state   State
 	saver   *saver
 	edits   map[task.AgentID]chan struct{}
+	// askedForChecks belongs to the goroutine that connects.
+	askedForChecks bool
 
 	reached  bool
 	client   *api.Client

@@ -86,11 +86,7 @@ func run() error {
 				return nil, ctx.Err()
 			}
 			client, err := connect(ctx, home)
-			if err == nil && !connected {
-				// The engine's results may be days old. If this fails, so does the next call.
-				_ = client.CheckAgents(ctx)
-				connected = true
-			}
+			connected = connected || err == nil
 			return client, err
 		},
 	})
