@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 
 	"fyne.io/fyne/v2"
@@ -16,7 +17,8 @@ import (
 // it cannot store anything. A normal start is not a problem, so then it stays away.
 func newConnectionBar(s *session.Session, h host.Host, relayout func()) fyne.CanvasObject {
 	status, text := kit.NewStatus(kit.MarkProblem, ""), kit.NewParagraph("", kit.Body)
-	retry, backup := kit.NewButton("Try again", kit.Plain, s.Retry), kit.NewButton("Use the backup…", kit.Primary, nil)
+	retry, backup := kit.NewButton("Try again", kit.Plain, nil), kit.NewButton("Use the backup…", kit.Primary, nil)
+	retry.OnTapped = func() { tryAgain(s, kit.CanvasOf(retry)) }
 	backup.OnTapped = func() { offerBackup(s, h, kit.CanvasOf(backup)) }
 	bar := kit.Stack(kit.NewBox(theme.Panel, theme.Clear, 0), kit.Column(0,
 		kit.Pad(kit.Row(12, status, text, retry, backup), 8, 20, 8, 16), kit.NewLine()))
@@ -24,20 +26,23 @@ func newConnectionBar(s *session.Session, h host.Host, relayout func()) fyne.Can
 	show := func() {
 		_, err := s.Client()
 		_, mismatch := errors.AsType[*api.VersionError](err)
-		_, damaged := errors.AsType[*api.DamageError](err)
 		trouble := s.Status().Trouble
 		if err != nil {
 			trouble = err.Error()
-		} else {
-			damaged = s.Status().Damaged
 		}
 		if trouble == "" && !bar.Visible() {
 			return
 		}
-		text.Text, retry.Hidden, backup.Hidden = trouble, err == nil || damaged, !damaged
-		switch {
+		text.Text, retry.Hidden, backup.Hidden = trouble, err == nil, true
+		switch database, damaged := damagedDatabase(s); {
+		case damaged && database.BackedUp.IsZero():
+			status.Set(kit.MarkProblem, "Damaged data")
+			text.Text = "There is no backup. To start afresh, move " + h.Short(database.Path) + " away and try again. Your tasks' branches and worktrees stay."
+			retry.Hidden = false
 		case damaged:
 			status.Set(kit.MarkProblem, "Damaged data")
+			text.Text = "Nothing can be saved until you go back to the backup of " + database.BackedUp.Local().Format("2 January at 15:04") + "."
+			retry.Hidden, backup.Hidden = true, false
 		case err == nil:
 			status.Set(kit.MarkProblem, "Nothing can be saved")
 		case errors.Is(err, api.ErrDisconnected):
@@ -54,6 +59,32 @@ func newConnectionBar(s *session.Session, h host.Host, relayout func()) fyne.Can
 	s.OnConnection(show)
 	s.OnStatus(show)
 	return bar
+}
+
+// damagedDatabase tells of damage, whether it keeps the engine from starting or a running one met it.
+func damagedDatabase(s *session.Session) (_ api.Database, damaged bool) {
+	_, err := s.Client()
+	if damage, found := errors.AsType[*api.DamageError](err); found {
+		return damage.Database, true
+	}
+	return s.Status().Database, err == nil && s.Status().Damaged
+}
+
+// tryAgain connects at once. An engine that runs is replaced, since it holds on to a file that was moved.
+func tryAgain(s *session.Session, canvas fyne.Canvas) {
+	restart := func() {
+		// A damaged store may fail to record a stop, and its engine goes all the same.
+		session.Do(s, nil, func(ctx context.Context, c *api.Client) error { return c.Quit(ctx, api.Quit{}) }, func(error) { s.Retry() })
+	}
+	switch status := s.Status(); {
+	case !s.Connected():
+		s.Retry()
+	case status.Busy+status.Queued+status.Serving == 0:
+		restart()
+	default:
+		kit.Confirm(canvas, "Stop the work under way?", "Drover has to restart its engine. What the agents have done so far stays in their worktrees.",
+			kit.NewButton("Stop and try again", kit.Primary, restart))
+	}
 }
 
 func offerBackup(s *session.Session, h host.Host, canvas fyne.Canvas) {

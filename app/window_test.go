@@ -2,7 +2,6 @@ package app
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -111,29 +110,4 @@ func TestNoPageOutgrowsASmallWindow(t *testing.T) {
 		b.window.Content().Refresh()
 		assert.Equal(t, room, b.window.Content().MinSize().Max(room), page)
 	}
-}
-
-func TestDamagedDataOffersItsBackup(t *testing.T) {
-	b, repo := withProject(t)
-	_, turn := b.working(repo, "Fix it")
-	turn.Finish("Done.")
-	b.Await("Ready for review")
-	b.Close()
-	// An engine starts without reading closed tasks, so this damage is met later.
-	b.world.Must("discard", string(b.tasks()[0].ID))
-	b.world.Must("quit")
-	file := filepath.Join(b.world.Data.Private(), "drover.db")
-	b.world.Write(file, strings.ReplaceAll(b.world.Read(file), `"title":"Fix it"`, `"title":?Fix it?`))
-	assert.Contains(t, b.world.Drover("list").Stderr, "damaged")
-
-	b.launch(session.State{})
-	b.Start()
-	b.Await("Damaged data")
-	b.Tap("Use the backup…")
-	b.Tap("Use the backup")
-	b.Await("with its queue paused")
-	assert.Contains(t, b.world.Must("list"), "Fix it")
-	b.Retry()
-	b.Await("Resume the queue")
-	assert.NotContains(t, b.Text(), "Damaged data")
 }

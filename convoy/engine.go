@@ -220,6 +220,9 @@ func (e *Engine) Status(context.Context) (api.Status, error) {
 	if trouble := e.store.Trouble(); trouble != nil {
 		status.Trouble, status.Damaged = trouble.Error(), errors.Is(trouble, store.ErrDamaged)
 	}
+	if status.Damaged {
+		status.Database = e.home.Database()
+	}
 	status.Sessions = len(e.sessions.tasks())
 	status.Schedules, status.SchedulesInTrouble = int(e.scheduler.enabled.Load()), int(e.scheduler.troubled.Load())
 	e.mu.Lock()

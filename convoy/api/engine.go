@@ -26,6 +26,8 @@ type Status struct {
 	Trouble string `json:"trouble,omitempty"`
 	// Damaged marks trouble that `drover recover` is for.
 	Damaged bool `json:"damaged,omitempty"`
+	// Database is set while it is damaged.
+	Database Database `json:"database,omitzero"`
 	// Counts has one entry for each project and group that has tasks.
 	Counts []Count `json:"counts"`
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 )
 
 // Home is the absolute path of a data folder. One engine serves each.
@@ -48,6 +49,22 @@ func (h Home) EndpointFile() string { return filepath.Join(h.Private(), "engine.
 
 // LogFile is where an engine that was started on demand reports its own errors.
 func (h Home) LogFile() string { return filepath.Join(h.Private(), "engine.log") }
+
+// Database says where the store's file is, and how old its backup.
+type Database struct {
+	Path string `json:"path"`
+	// BackedUp is zero if there is no backup.
+	BackedUp time.Time `json:"backed_up,omitzero"`
+}
+
+// Database looks at the disk, and needs no engine.
+func (h Home) Database() Database {
+	d := Database{Path: filepath.Join(h.Private(), "drover.db")}
+	if backup, err := os.Stat(d.Path + ".backup"); err == nil {
+		d.BackedUp = backup.ModTime()
+	}
+	return d
+}
 
 // Endpoint is how to reach an engine on the loopback interface.
 type Endpoint struct {

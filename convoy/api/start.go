@@ -60,7 +60,7 @@ func startEngine(ctx context.Context, home Home, program string) error {
 		select {
 		case err := <-exited:
 			if err != nil {
-				return startFailure(log, before.Size(), err)
+				return startFailure(home, log, before.Size(), err)
 			}
 			return nil
 		default:
@@ -78,7 +78,7 @@ func startEngine(ctx context.Context, home Home, program string) error {
 }
 
 // startFailure returns the engine's own last words.
-func startFailure(log *os.File, offset int64, exit error) error {
+func startFailure(home Home, log *os.File, offset int64, exit error) error {
 	logged, _ := os.ReadFile(log.Name())
 	said := string(logged[min(offset, int64(len(logged))):])
 	if strings.TrimSpace(said) == "" {
@@ -88,7 +88,7 @@ func startFailure(log *os.File, offset int64, exit error) error {
 		return fmt.Errorf("the engine did not start: %w", exit)
 	}
 	if status, exited := errors.AsType[*exec.ExitError](exit); exited && status.ExitCode() == ExitDamaged {
-		return &DamageError{lastWords(said)}
+		return &DamageError{lastWords(said), home.Database()}
 	}
 	return errors.New(lastWords(said))
 }
@@ -102,7 +102,10 @@ func lastWords(stderr string) string {
 const ExitDamaged = 4
 
 // DamageError means that no engine can start until the database is put right; see [Recover].
-type DamageError struct{ Message string }
+type DamageError struct {
+	Message  string
+	Database Database
+}
 
 func (e *DamageError) Error() string { return e.Message }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -97,7 +98,10 @@ func TestADamagedDatabaseGivesWayToItsBackup(t *testing.T) {
 	assert.Equal(t, 1, result.Code)
 	assert.Contains(t, result.Stderr, "`drover recover` goes back to the backup")
 	_, err := api.Connect(d.Ctx, d.Data, d.Program)
-	assert.ErrorAs(t, err, new(*api.DamageError))
+	var damage *api.DamageError
+	require.ErrorAs(t, err, &damage)
+	assert.Contains(t, result.Stderr, damage.Database.Path)
+	assert.Contains(t, result.Stderr, damage.Database.BackedUp.Format(time.DateOnly))
 
 	assert.Contains(t, d.Must("recover"), "queue paused")
 	d.Must("merge", string(ready.ID))
