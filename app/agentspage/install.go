@@ -31,6 +31,7 @@ type installer struct {
 	output           *textview.View
 	terminal         *fyne.Container
 	confirm, dismiss *kit.Button
+	again, copy      *kit.Button
 }
 
 func newInstaller(f frame, id task.AgentID, shown func()) *installer {
@@ -42,9 +43,17 @@ func newInstaller(f frame, id task.AgentID, shown func()) *installer {
 	}
 	i.offer = kit.NewButton("", kit.Plain, i.propose)
 	i.confirm, i.dismiss = kit.NewButton("", kit.Plain, i.start), kit.NewButton("", kit.Quiet, nil)
+	i.again = kit.NewButton("Try again", kit.Plain, func() {
+		kit.HandFocus(i.offer)
+		i.propose()
+	})
+	i.copy = kit.NewButton("Copy the command", kit.Plain, func() {
+		fyne.CurrentApp().Clipboard().SetContent(i.plan.Command)
+		i.session.Toast(session.Toast{Text: "Copied the command."})
+	})
 	i.output.Follow, i.output.Inset = true, fyne.NewSize(8, 6)
 	i.terminal = kit.Stack(kit.NewBox(theme.Panel, theme.Line, theme.ControlRadius), kit.Strut(fyne.NewSize(0, 168)), i.output)
-	i.Container = inset(kit.Column(8, i.promise, i.command, i.terminal, i.summary, i.problem, kit.Row(8, i.confirm, i.status, i.dismiss)))
+	i.Container = inset(kit.Column(8, i.promise, i.command, i.terminal, i.summary, i.problem, kit.Row(8, i.confirm, i.status, i.again, i.copy, i.dismiss)))
 	i.Hide()
 	return i
 }
@@ -73,7 +82,7 @@ func (i *installer) reset(plan task.InstallPlan, dismiss string) {
 	i.command.Say(plan.Subject())
 	i.summary.Say("")
 	i.problem.Say("")
-	i.terminal.Hidden, i.confirm.Hidden, i.status.Hidden = true, true, true
+	i.terminal.Hidden, i.confirm.Hidden, i.status.Hidden, i.again.Hidden, i.copy.Hidden = true, true, true, true, true
 	i.dismiss.Text, i.dismiss.OnTapped = dismiss, func() {
 		i.calls.Cancel()
 		i.Hidden = true
@@ -138,12 +147,23 @@ func (i *installer) showProgress(state task.Installation) {
 	running := state.Outcome == task.OutcomeRunning
 	grew := i.Hidden || i.terminal.Hidden || !running
 	i.reset(state.Plan, "Close")
+	i.promise.Say("")
 	i.terminal.Hidden = !running && state.Output == ""
-	i.output.Apply(textview.Edit{To: len(i.output.Rows()), Rows: textview.Row{Wrap: true}.Lines(state.Output, textview.Style{Mono: true, Size: textview.Small})})
+	output, style := state.Output, textview.Style{Mono: true, Size: textview.Small}
+	if output == "" {
+		output, style.Color = "No output yet.", theme.Dim
+	}
+	i.output.Apply(textview.Edit{To: len(i.output.Rows()), Rows: textview.Row{Wrap: true}.Lines(output, style)})
 	i.summary.Say(state.Summary)
+	i.again.Hidden = running || state.Outcome == task.OutcomePassed
+	i.copy.Hidden = i.again.Hidden || state.Plan.Command == ""
 	switch state.Outcome {
 	case task.OutcomeRunning:
-		i.report(kit.MarkWorking, "Working…")
+		doing := "Installing…"
+		if state.Plan.Update {
+			doing = "Updating…"
+		}
+		i.report(kit.MarkWorking, doing)
 		i.dismiss.Text, i.dismiss.OnTapped = "Stop", func() {
 			session.Do(i.session, nil, func(ctx context.Context, c *api.Client) error { return c.StopInstall(ctx, i.id) }, i.session.Report)
 		}
