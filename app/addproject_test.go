@@ -1,13 +1,17 @@
 package app
 
 import (
+	"errors"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/storage"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"drover/convoy/api"
 )
 
 func TestTheSampleLeadsFromNothingToAMerge(t *testing.T) {
@@ -22,6 +26,32 @@ func TestTheSampleLeadsFromNothingToAMerge(t *testing.T) {
 	b.Tap("Merge into main")
 	b.Await("Merged into main")
 	assert.Contains(t, b.world.Read(b.Projects()[0].Path, "slug.py"), "import unicodedata")
+}
+
+func TestWithNoAgentTheSampleStaysOnOfferBesideAProject(t *testing.T) {
+	b, _ := withProject(t)
+	b.settleAgents()
+	assert.NotContains(t, b.Text(), "Try the sample")
+	for _, agent := range b.Agents() {
+		if agent.Installed() && !agent.Scripted {
+			require.NoError(t, b.world.Client().SetAgentPath(b.world.Ctx, agent.ID, api.AgentPath{Path: filepath.Join(b.world.Dir, "gone")}))
+		}
+	}
+	b.Await("No working coding CLI was found")
+	b.Tap("Try the sample")
+	b.Await("The practice agent is scripted")
+	b.Until("the offer goes", func() bool { return !strings.Contains(b.Text(), "Try the sample") })
+}
+
+func TestWithNoFolderDialogThePathTakesTheKeyboard(t *testing.T) {
+	b := newBench(t)
+	b.noDialog = errors.New("There is no dialog.")
+	b.window.Canvas().Unfocus()
+	b.Tap("Choose a folder…")
+	b.Await("There is no dialog.")
+	b.Type(b.world.Repo("shop"))
+	b.Press(fyne.KeyReturn)
+	b.Await("Starts from main")
 }
 
 func TestABadFolderIsExplainedAndStaysInTheField(t *testing.T) {

@@ -24,9 +24,10 @@ type bench struct {
 	window      *Window
 	world       *harness.World
 	claude, agy *fakecli.CLI
-	// picked is what the system's folder dialog answers.
-	picked string
-	closed bool
+	// picked, or noDialog, is what the system's folder dialog answers.
+	picked   string
+	noDialog error
+	closed   bool
 }
 
 // newBench returns a first run.
@@ -53,7 +54,7 @@ func withProject(t *testing.T) (b *bench, repo string) {
 func (b *bench) launch(state session.State) {
 	ui := sessiontest.New(b.world.T, state, func(ctx context.Context) (*api.Client, error) { return api.Attach(ctx, b.world.Data) })
 	b.window = NewWindow(fyne.CurrentApp(), ui.Session, host.Host{
-		Home: b.world.Dir, PickFolder: func(context.Context, string) (string, error) { return b.picked, nil },
+		Home: b.world.Dir, PickFolder: func(context.Context, string) (string, error) { return b.picked, b.noDialog },
 		Recover: func(context.Context) (string, error) { return b.world.Drover("recover").Stdout, nil },
 	})
 	b.window.SetOnClosed(func() { b.closed = true })

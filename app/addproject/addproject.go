@@ -104,7 +104,9 @@ func (f *Form) pick() {
 	session.Go(f.session, &f.working, func(ctx context.Context) (string, error) {
 		return f.host.PickFolder(ctx, "Choose a Git repository")
 	}, func(path string, err error) {
-		if f.show("", err); err == nil && path != "" {
+		if f.show("", err); err != nil {
+			kit.Focus(f.path)
+		} else if path != "" {
 			f.Add(path)
 		}
 	})

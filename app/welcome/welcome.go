@@ -3,6 +3,8 @@
 package welcome
 
 import (
+	"errors"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -25,6 +27,7 @@ type Page struct {
 	agents, project, work step
 	found                 *fyne.Container
 	agentNote             *kit.Paragraph
+	openAgents, sample    *kit.Button
 }
 
 type step struct {
@@ -55,15 +58,21 @@ func New(s *session.Session, addProject *addproject.Form, newTask fyne.CanvasObj
 		return kit.Pad(kit.Column(8, objects...), 0, 0, 4, 24)
 	}
 	p.addProject = indent(kit.NewParagraph("Any Git repository. Agents work in a separate worktree, so your own checkout stays as it is until you merge.", kit.Secondary), addProject)
-	openAgents := kit.NewButton("Set up agents", kit.Link, func() { s.ShowAgents() })
+	p.openAgents = kit.NewButton("", kit.Link, func() { s.ShowAgents() })
+	p.sample = kit.NewButton("Try the sample", kit.Link, func() {
+		// That form shows the progress, and any failure.
+		p.addProject.Show()
+		addProject.TakeSample()
+		p.Refresh()
+	})
 	p.firstRun = kit.Column(8,
 		kit.Pad(kit.Header("Welcome to Drover", "Give a task to a coding agent, watch it work, then review and merge what it did."), 0, 0, 8, 0),
-		kit.NewCard(kit.Column(8, p.agents.heading(openAgents), indent(kit.Stack(kit.Strut(fyne.NewSize(0, theme.Size(theme.SizeRow))), p.found), p.agentNote))).Container,
+		kit.NewCard(kit.Column(8, p.agents.heading(p.sample, p.openAgents), indent(kit.Stack(kit.Strut(fyne.NewSize(0, theme.Size(theme.SizeRow))), p.found), p.agentNote))).Container,
 		kit.NewCard(kit.Column(8, p.project.heading(), p.addProject)).Container,
 		kit.Pad(p.work.heading(), 10, 16, 0, 16))
 	p.plain = kit.Header("New task", "The agent works on its own branch, and nothing reaches yours until you merge.")
 	p.ExtendBaseWidget(p)
-	for _, on := range []func(func()){s.OnStatus, s.OnAgents, s.OnProjects} {
+	for _, on := range []func(func()){s.OnConnection, s.OnStatus, s.OnAgents, s.OnProjects} {
 		on(p.update)
 	}
 	p.update()
@@ -132,13 +141,20 @@ func (p *Page) showAgents() {
 		}
 	}
 	note := listed("Checking", checking) + listed("Unavailable", missing)
+	p.openAgents.Text, p.sample.Hidden = "Set up agents", true
+	_, unreached := s.Client()
 	switch _, found := s.RealAgent(); {
 	case found:
 		p.agents.set(kit.MarkOK, "")
+	case unreached != nil && !errors.Is(unreached, session.ErrStarting):
+		p.agents.set(kit.MarkIdle, kit.AwaitingEngine)
 	case len(checking) > 0 || len(s.Agents()) == 0:
 		p.agents.set(kit.MarkWorking, "Looking for coding CLIs…")
 	default:
-		p.agents.set(kit.MarkNote, "")
+		p.agents.set(kit.MarkNote, "No working coding CLI was found")
+		p.openAgents.Text = "Install an agent"
+		// Once there is a project, the second step no longer offers it.
+		p.sample.Hidden = len(s.Projects()) == 0 || slices.ContainsFunc(s.Projects(), func(project task.Project) bool { return project.Sample })
 		note += "\nThe practice agent needs no CLI: it follows a script on the sample project, and shows you the whole flow."
 	}
 	p.agentNote.Say(strings.TrimSpace(note))
