@@ -52,14 +52,16 @@ func TestADraftIsEditedQueuedAndFollowedUp(t *testing.T) {
 
 func TestTheFormFollowsATaskAndSettingsReachTheQueue(t *testing.T) {
 	b, repo := withProject(t)
-	first, _ := b.working(repo, "Lay the ground")
+	first, _ := b.working(repo, "Lay the `ground`")
 	b.Type("Build on it")
 	b.Tap("More")
-	b.pick("No other task", "Lay the ground")
+	b.pick("No other task", "Lay the `ground`")
 	b.pick("Any cost", "$5.00")
 	b.Tap("Start task")
-	b.Await("Waiting for task " + string(first))
+	b.Await("Waiting for “Lay the `ground`” (task " + string(first) + ").")
 	b.Await("Budget: $0.00 of $5.00.")
+	b.Tap("Show that task")
+	assert.Equal(t, "Lay the `ground`", b.window.pane.Title())
 
 	b.command("Settings")
 	b.pick("No limit", "2 at once")

@@ -73,8 +73,12 @@ func (r *round) predecessor(t *turn) hold {
 		return hold{}
 	}
 	before, err := r.store.FindTask(after.Task)
+	name := "task " + string(after.Task)
+	if err == nil {
+		name = fmt.Sprintf("“%s” (%s)", task.OneLine(before.Title, 60), name)
+	}
 	failed := func(how string) hold {
-		return hold{rule: task.HoldAfterFailed, why: fmt.Sprintf("Held: task %s, which it follows, %s", after.Task, how)}
+		return hold{rule: task.HoldAfterFailed, why: "Held: " + name + ", which it follows, " + how}
 	}
 	switch {
 	case err != nil:
@@ -86,11 +90,11 @@ func (r *round) predecessor(t *turn) hold {
 	case before.State == task.Stopped, before.State == task.Discarded:
 		return failed("was " + string(before.State))
 	case before.State == task.Draft:
-		return hold{rule: task.HoldAfter, why: fmt.Sprintf("Waiting for task %s, which is a draft", after.Task)}
+		return hold{rule: task.HoldAfter, why: "Waiting for " + name + ", which is a draft"}
 	case after.Merged:
-		return hold{rule: task.HoldAfter, why: fmt.Sprintf("Waiting for task %s to be merged", after.Task)}
+		return hold{rule: task.HoldAfter, why: "Waiting for " + name + " to be merged"}
 	}
-	return hold{rule: task.HoldAfter, why: fmt.Sprintf("Waiting for task %s", after.Task)}
+	return hold{rule: task.HoldAfter, why: "Waiting for " + name}
 }
 
 // anchor fixes where a floating task starts: from its predecessor's result in a

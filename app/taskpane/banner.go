@@ -34,6 +34,8 @@ type message struct {
 type line struct {
 	text          string
 	warning, path bool
+	// verbatim text holds the user's own words, whose backticks mark no command.
+	verbatim bool
 }
 
 func (m *message) say(sentences ...string) {
@@ -131,7 +133,7 @@ func bannerRows(lines []line) (rows []textview.Row) {
 			like.Icon, like.Indent = textview.Icon{Name: theme.IconAlert, Color: theme.Warning}, textview.IconIndent
 		}
 		for _, row := range like.Lines(l.text, textview.Style{Mono: l.path}) {
-			if !l.path {
+			if !l.path && !l.verbatim {
 				row.Spans = textview.WithCode(row.Text(), textview.Style{})
 			}
 			rows = append(rows, row)

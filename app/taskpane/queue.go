@@ -50,7 +50,7 @@ func (p *Pane) describeQueueing(m *message) {
 	t, s := p.task, p.session
 	if t.Hold != "" && t.Hold != task.HoldSlots {
 		m.aside = ""
-		m.say(t.Activity + ".")
+		m.lines = append(m.lines, line{text: t.Activity + ".", verbatim: t.Hold == task.HoldAfter || t.Hold == task.HoldAfterFailed})
 	}
 	switch {
 	case t.State == task.Draft:

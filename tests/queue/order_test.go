@@ -118,7 +118,7 @@ func TestAFailedPredecessorHoldsAndACycleIsRefused(t *testing.T) {
 
 	y.Must("queue", "add", first)
 	y.turn("First").Exit(1)
-	y.held(second, task.HoldAfterFailed, "task "+first+", which it follows, needs attention")
+	y.held(second, task.HoldAfterFailed, "“First” (task "+first+"), which it follows, needs attention")
 	y.held(third, task.HoldAfter, second)
 	y.Must("continue", "--detach", first, "Again")
 	y.turn("Again").Finish("Done.")
