@@ -23,7 +23,7 @@ func TestAConvoyFromAFolderToAMerge(t *testing.T) {
 	b.world.Git(b.world.Dir, "init", "code/empty")
 	b.picked = filepath.Dir(api)
 	b.Tap("Convoys")
-	b.Await("There is no convoy yet.")
+	b.Await("No convoys yet.")
 	b.Tap("New convoy")
 	b.Type("Fix {{project}}")
 	b.Tap("Add every repository under a folder…")

@@ -75,7 +75,7 @@ func TestEscLeavesTheScheduleEditorAndUndoReturnsToIt(t *testing.T) {
 	assert.NotContains(t, b.Text(), "Save template")
 	assert.Contains(t, b.Text(), "Save schedule", "the first Esc is for the template's name")
 	b.Press(fyne.KeyEscape)
-	b.Await("Nothing recurs yet.")
+	b.Await("No schedules yet.")
 	b.Tap("Undo")
 	b.Await("Half a plan")
 }

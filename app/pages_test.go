@@ -17,8 +17,8 @@ import (
 func TestAPageWaitsForTheEngineWithoutAnAlarmOrMadeUpValues(t *testing.T) {
 	b := newBench(t)
 	for page, loaded := range map[page]string{
-		agentsPage: "Claude Code", convoysPage: "There is no convoy yet.", schedulesPage: "Nothing recurs yet.",
-		mcpPage: "Add MCP servers", usagePage: "Nothing is used yet.", settingsPage: "Per agent",
+		agentsPage: "Claude Code", convoysPage: "No convoys yet.", schedulesPage: "No schedules yet.",
+		mcpPage: "Add MCP servers", usagePage: "No usage yet.", settingsPage: "Per agent",
 	} {
 		b.Close()
 		b.launch(session.State{Page: string(page)})

@@ -20,7 +20,7 @@ func TestAScheduleFromTheEditorToItsHistory(t *testing.T) {
 	b, repo := withProject(t)
 	b.claude.Reply("--no-session-persistence", "")
 	b.Tap("Schedules")
-	b.Tap("Add the first")
+	b.Tap("Add a schedule")
 	b.pick("Templates", "Update dependencies")
 	b.pick("Daily", "Weekly")
 	b.pick("on Monday", "on Friday")
@@ -44,7 +44,7 @@ func TestAScheduleFromTheEditorToItsHistory(t *testing.T) {
 	b.Await("Paused")
 
 	b.pick("More", "Remove")
-	b.Await("Nothing recurs yet.")
+	b.Await("No schedules yet.")
 	b.Tap("Undo")
 	b.Await("No changes")
 
@@ -63,7 +63,7 @@ func TestAScheduleTakesASavedGroup(t *testing.T) {
 	other := b.world.Repo("other")
 	b.world.Must("group", "save", "services", repo, other)
 	b.Tap("Schedules")
-	b.Tap("Add the first")
+	b.Tap("Add a schedule")
 	b.Type("Tidy up")
 	b.pick("Add a project or a group", "services")
 	b.Await("Each run is a convoy of 2 tasks.")

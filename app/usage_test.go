@@ -17,7 +17,7 @@ import (
 func TestUsageFollowsAttemptsAndKeepsUnknownUnknown(t *testing.T) {
 	b, repo := withProject(t)
 	b.command("Usage")
-	b.Await("Nothing is used yet.")
+	b.Await("No usage yet.")
 
 	b.world.Start("agy", b.world.Repo("docs"), "Write it")
 	b.agy.Turn().Finish("Done.")

@@ -37,7 +37,7 @@ func New(s *session.Session) *Page {
 		p.form.open(task.Connection{})
 		p.form.config.Focus()
 	})
-	p.Extend(p, kit.Overview("Connections", "MCP servers give agents more tools, in the projects that you tick. A call needs your leave.",
+	p.Extend(p, kit.Overview("Connections", "MCP servers give agents more tools, in the projects that you tick. A tool runs only with your permission.",
 		p.add, p.vacancy.Container, p.form.Container, p.list))
 	s.OnProjects(p.load)
 	return p

@@ -136,7 +136,7 @@ func (p *Page) list() {
 		case err != nil:
 			p.vacancy.Fail(err, p.session.Connected(), p.list)
 		case len(convoys) == 0:
-			p.vacancy.Say("There is no convoy yet.", "Make the same change in many repositories, or see which agent does a task best.", "Start the first", p.Compose)
+			p.vacancy.Say("No convoys yet.", "Make the same change in many repositories, or see which agent does a task best.", "Start a convoy", p.Compose)
 		}
 		known := p.cards
 		p.cards, p.rows.Objects = map[task.ConvoyID]*card{}, nil

@@ -113,7 +113,7 @@ func (p *Page) show(all []api.Schedule) {
 	}
 	p.cards = cards
 	if p.vacancy.Hidden = true; len(all) == 0 {
-		p.vacancy.Say("Nothing recurs yet.", "A schedule can update dependencies every week, or check the docs every night.", "Add the first", p.Add)
+		p.vacancy.Say("No schedules yet.", "A schedule can update dependencies every week, or check the docs every night.", "Add a schedule", p.Add)
 	}
 	if changed {
 		p.overview.Refresh()

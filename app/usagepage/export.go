@@ -31,7 +31,7 @@ type exporter struct {
 func newExporter(s *session.Session, h host.Host, report func() api.UsageReport, refresh func()) *exporter {
 	e := &exporter{session: s, host: h, report: report, refresh: refresh, path: kit.NewField("The file's full path"), problem: kit.NewParagraph("", kit.Body)}
 	e.opener = kit.NewButton("Export CSV…", kit.Primary, e.start)
-	e.save = kit.NewButton("Save", kit.Plain, func() { e.write(e.host.Path(e.path.Text), false) })
+	e.save = kit.NewButton("Save", kit.Primary, func() { e.write(e.host.Path(e.path.Text), false) })
 	e.replace = kit.NewButton("Replace", kit.Danger, func() { e.write(e.host.Path(e.path.Text), true) })
 	e.path.OnSubmitted = func(string) { e.save.OnTapped() }
 	e.path.OnChanged = func(string) {
@@ -71,11 +71,14 @@ func (e *exporter) start() {
 
 func (e *exporter) ask(why string) {
 	e.problem.Text, e.Hidden, e.replace.Hidden, e.save.Hidden = why, false, true, false
+	e.opener.Kind = kit.Plain
 	e.refresh()
 }
 
+func (e *exporter) putAway() { e.Hidden, e.opener.Kind = true, kit.Primary }
+
 func (e *exporter) close() {
-	e.Hidden = true
+	e.putAway()
 	e.path.Text = ""
 	e.refresh()
 	kit.HandFocus(e.opener)

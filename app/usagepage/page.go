@@ -134,7 +134,7 @@ func (p *Page) show() {
 		p.say("No attempt ended in this period.", "Earlier ones may have.", "Show all time", func() { p.period.Pick(allTime) })
 		return
 	default:
-		p.say("Nothing is used yet.", "Once an agent has worked, its tokens and cost show here by day, agent and project.", "Start a task", p.newTask)
+		p.say("No usage yet.", "Once an agent has worked, its tokens and cost show here by day, agent and project.", "Start a task", p.newTask)
 		return
 	}
 	days, span := byDay(report)
@@ -156,7 +156,8 @@ func (p *Page) say(title, text, label string, step func()) {
 }
 
 func (p *Page) hideCharts() {
-	p.body.Hidden, p.exporter.Hidden = true, true
+	p.body.Hidden = true
+	p.exporter.putAway()
 	p.exporter.opener.SetDisabled("There is nothing to export.")
 	p.Refresh()
 }

@@ -26,8 +26,12 @@ func totals(sum api.UsageSum) []fyne.CanvasObject {
 	if sum.Cached != nil {
 		input += " (" + task.Tokens(sum.Cached) + " cached)"
 	}
+	split := input + ", " + task.Tokens(sum.Output) + " out"
+	if tokens.of(sum) == nil {
+		split = reported(sum.WithoutTokens)
+	}
 	return []fyne.CanvasObject{
-		tile(tokens.name, tokens.say(sum), input+", "+task.Tokens(sum.Output)+" out"),
+		tile(tokens.name, tokens.say(sum), split),
 		tile(cost.name, cost.say(sum), reported(sum.WithoutCost)),
 		tile("Attempts", strconv.Itoa(sum.Attempts), "tokens "+reported(sum.WithoutTokens)),
 	}
@@ -46,7 +50,7 @@ func table(title string, shares []share) fyne.CanvasObject {
 		figure := func(width float32, text string) fyne.CanvasObject {
 			return kit.Width(width, kit.FlushRight(kit.NewLabel(text, style)))
 		}
-		return kit.Row(8, kit.Width(148, name), kit.Grow(bar), figure(60, count), figure(80, price))
+		return kit.Row(8, kit.Width(168, name), kit.Grow(bar), figure(60, count), figure(80, price))
 	}
 	rows := kit.Column(8, line(kit.NewLabel(title, kit.Subtitle), kit.Grow(), kit.Heading, "Tokens", "Cost"))
 	most := 1.0
