@@ -3,7 +3,6 @@
 package queue_test
 
 import (
-	"context"
 	"fmt"
 	"sync/atomic"
 	"testing"
@@ -18,6 +17,7 @@ import (
 	"drover/convoy/task"
 	"drover/tests/fakecli"
 	"drover/tests/harness"
+	"drover/tests/harness/inprocess"
 )
 
 func TestMain(m *testing.M) {
@@ -46,22 +46,7 @@ func (y *yard) time() time.Time { return time.Unix(y.now.Load(), 0).UTC() }
 
 // serve runs an engine on the yard's clock, which stands still. stop ends it.
 func (y *yard) serve() (stop func()) {
-	ctx, cancel := context.WithCancel(y.Ctx)
-	listening, ended := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(ended)
-		assert.NoError(y.T, server.Serve(ctx, server.Config{
-			Config:    convoy.Config{Home: y.Data, Env: y.Env, Self: y.Program, Now: y.time, Ticks: y.ticks},
-			Listening: func(api.Endpoint) { close(listening) },
-		}))
-	}()
-	select {
-	case <-listening:
-	case <-ended:
-		y.T.FailNow()
-	}
-	stop = func() { cancel(); <-ended }
-	y.T.Cleanup(stop)
+	_, stop = inprocess.Serve(y.World, server.Config{Config: convoy.Config{Now: y.time, Ticks: y.ticks}})
 	return stop
 }
 

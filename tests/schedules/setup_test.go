@@ -3,13 +3,10 @@
 package schedules_test
 
 import (
-	"context"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"drover/convoy"
@@ -18,6 +15,7 @@ import (
 	"drover/convoy/task"
 	"drover/tests/fakecli"
 	"drover/tests/harness"
+	"drover/tests/harness/inprocess"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -48,26 +46,8 @@ func (o *office) now() time.Time { return time.Unix(o.clock.Load(), 0) }
 func (o *office) serve() { o.serveIdle(o.now, 0) }
 
 func (o *office) serveIdle(now func() time.Time, idleExit time.Duration) {
-	ctx, cancel := context.WithCancel(o.Ctx)
-	listening, ended := make(chan api.Endpoint), make(chan error, 1)
-	go func() {
-		ended <- server.Serve(ctx, server.Config{
-			Config:    convoy.Config{Home: o.Data, Env: o.Env, Self: o.Program, Now: now},
-			IdleExit:  idleExit,
-			Listening: func(e api.Endpoint) { listening <- e },
-		})
-	}()
-	select {
-	case endpoint := <-listening:
-		o.client = api.NewClient(endpoint)
-	case err := <-ended:
-		o.T.Fatal(err)
-	}
-	o.stop = sync.OnceFunc(func() {
-		cancel()
-		assert.NoError(o.T, <-ended)
-	})
-	o.T.Cleanup(o.stop)
+	endpoint, stop := inprocess.Serve(o.World, server.Config{Config: convoy.Config{Now: now}, IdleExit: idleExit})
+	o.client, o.stop = api.NewClient(endpoint), stop
 }
 
 // add adds an hourly schedule named "job".

@@ -3,7 +3,6 @@
 package soak
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"os"
@@ -14,13 +13,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"drover/convoy"
 	"drover/convoy/api"
 	"drover/convoy/server"
 	"drover/convoy/task"
 	"drover/tests/fakecli"
 	"drover/tests/fakecli/wire"
 	"drover/tests/harness"
+	"drover/tests/harness/inprocess"
 )
 
 var tasks = flag.Int("tasks", 24, "how many tasks to run, in the search for leaks")
@@ -42,14 +41,8 @@ func TestTasksLeaveNothingBehind(t *testing.T) {
 	harness.Patience += time.Duration(*tasks) * time.Second
 	w := harness.New(t)
 	fakecli.InstallDrone(w)
-	repo, listening, ended := w.Repo("shop"), make(chan api.Endpoint, 1), make(chan error, 1)
-	serving, stop := context.WithCancel(w.Ctx)
-	go func() {
-		ended <- server.Serve(serving, server.Config{Config: convoy.Config{Home: w.Data, Env: w.Env, Self: w.Program}, Listening: func(e api.Endpoint) { listening <- e }})
-		close(listening)
-	}()
-	defer func() { stop(); assert.NoError(t, <-ended) }()
-	endpoint := <-listening
+	repo := w.Repo("shop")
+	endpoint, _ := inprocess.Serve(w, server.Config{})
 
 	run := func(from, to int) {
 		client := api.NewClient(endpoint)
