@@ -2,7 +2,6 @@ package tasklist
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"drover/app/kit"
 	"drover/app/session"
+	"drover/app/taskpane/words"
 	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -66,7 +66,10 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 	case t.State == task.Ready && t.Stat.Files == 0:
 		l.detail = "No changes"
 	case t.State == task.Ready:
-		l.detail = fmt.Sprintf("+%d −%d", t.Stat.Added, t.Stat.Removed)
+		l.detail = words.Lines(t.Stat.Added, t.Stat.Removed)
+		if t.Stat.Added+t.Stat.Removed == 0 {
+			l.detail = words.Size(t.Stat)
+		}
 		if t.Checks == task.StandingPassed {
 			l.detail += " · checks pass"
 		}

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"drover/app/kit"
+	"drover/app/taskpane/words"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -86,7 +87,7 @@ func (p *Pane) relatives() (all []relative) {
 		case child.State == task.Ready && child.Stat.Files == 0:
 			standing = "Finished with no changes"
 		case child.State == task.Ready:
-			standing = "Finished · " + size(child.Stat)
+			standing = "Finished · " + words.Size(child.Stat)
 		}
 		all = append(all, relative{id: child.ID, group: child.State.Group(), mark: kit.StateMark(child.State), title: child.Title, detail: "Subtask · " + standing + " · " + p.session.AgentName(child.Agent)})
 	}

@@ -21,12 +21,12 @@ func (p *Pane) statusMessage() message {
 		m.mark, m.title = kit.Mark{Icon: theme.IconAgents, Color: theme.Accent}, "Open in your terminal"
 		m.say("Leave the CLI there to continue, merge or discard the task here. Drover does not judge those turns, but their edits count as changes.")
 	case t.State == task.Ready && t.Edited:
-		m.aside = "Edited since the validated turn · " + size(p.stat())
+		m.aside = "Edited since the validated turn · " + words.Size(p.stat())
 	case t.State == task.Ready && p.stat().Files == 0:
 		m.title, m.proofs = "Finished with no changes", p.proofs()
 		m.say("The agent ended its turn properly but changed no file, so there is nothing to merge.")
 	case t.State == task.Ready:
-		m.proofs, m.aside = p.proofs(), size(p.stat())
+		m.proofs, m.aside = p.proofs(), words.Size(p.stat())
 	case t.State == task.NeedsAttention:
 		if t.Reason != "" {
 			m.title += ": " + strings.ToLower(t.Reason.Label())
@@ -38,10 +38,10 @@ func (p *Pane) statusMessage() message {
 	case t.State == task.Stopped:
 		m.say(cmp.Or(t.Detail, "The attempt was stopped. Its work is kept."), t.Advice)
 	case t.State == task.Merged && t.Linked != nil:
-		m.mark.Color, m.aside = theme.OK, size(t.Stat)
+		m.mark.Color, m.aside = theme.OK, words.Size(t.Stat)
 		m.say(mergedParts(t.Task))
 	case t.State == task.Merged:
-		if m.mark.Color, m.aside = theme.OK, size(t.Stat); t.Target != "" {
+		if m.mark.Color, m.aside = theme.OK, words.Size(t.Stat); t.Target != "" {
 			m.title += " into " + t.Target
 		}
 		if t.Merged != "" {
@@ -100,8 +100,4 @@ func (p *Pane) verdict() *task.Verdict {
 		return p.task.History[n-1].Verdict
 	}
 	return nil
-}
-
-func size(stat task.Stat) string {
-	return task.Count(stat.Files, "file") + " · " + words.Lines(stat.Added, stat.Removed)
 }

@@ -1,4 +1,4 @@
-// Package words phrases the facts that several tabs of the task pane show.
+// Package words phrases the facts that the task pane and the lists of tasks show.
 package words
 
 import (
@@ -43,3 +43,12 @@ func Outcome(v task.Verdict) string {
 
 // Lines returns counts of changed lines as "+84 −12".
 func Lines(added, removed int) string { return fmt.Sprintf("+%d −%d", added, removed) }
+
+// Size returns "3 files · +84 −12", or only the files if no line changed, as with images.
+func Size(stat task.Stat) string {
+	files := task.Count(stat.Files, "file")
+	if stat.Added+stat.Removed == 0 {
+		return files
+	}
+	return files + " · " + Lines(stat.Added, stat.Removed)
+}
