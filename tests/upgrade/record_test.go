@@ -21,7 +21,7 @@ import (
 func recordFixture(t *testing.T) {
 	file, err := os.OpenFile(fixture(store.Format, ".zip"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	require.NoError(t, err, "the folder of a format is written once")
-	w := harness.New(t)
+	w := inUTC(t)
 	commands := fill(w)
 	w.Must("quit")
 	for _, gone := range []string{"shop", "site", "data/worktrees", "data/private/engine.log", "data/private/engine.lock", "data/private/drover.db.backup"} {

@@ -32,13 +32,20 @@ func fixture(format int, extension string) string {
 	return filepath.Join("testdata", fmt.Sprint("format-", format, extension))
 }
 
+// inUTC makes a stored time fall on the same day wherever the test runs.
+func inUTC(t *testing.T) *harness.World {
+	w := harness.New(t)
+	w.Setenv("TZ=UTC")
+	return w
+}
+
 func TestEveryFormatOpensWhole(t *testing.T) {
 	if *record {
 		recordFixture(t)
 	}
 	for format := 1; format <= store.Format; format++ {
 		t.Run(fmt.Sprint("format ", format), func(t *testing.T) {
-			w := harness.New(t)
+			w := inUTC(t)
 			archive, err := zip.OpenReader(fixture(format, ".zip"))
 			require.NoError(t, err, "a new format needs its folder: run this test with -record")
 			defer archive.Close()
@@ -70,6 +77,11 @@ func printed(w *harness.World, command []string) json.RawMessage {
 
 // assertKept allows fields to be added, and nothing else.
 func assertKept(t *testing.T, path string, was, now any) {
+	if path == "usage --json: .to" {
+		// A report ends on the day it is asked for, which is not stored.
+		assert.GreaterOrEqual(t, now, was, path)
+		return
+	}
 	switch was := was.(type) {
 	case map[string]any:
 		fields, _ := now.(map[string]any)
