@@ -49,10 +49,19 @@ func (p *Process) TakeTerminal() { p.do(wire.Order{RawTerminal: true}) }
 func (p *Process) ReadKeys() []byte { return p.do(wire.Order{ReadKeys: true}).Line }
 
 // Print prints a line on stdout.
-func (p *Process) Print(line string) { p.do(wire.Order{Stdout: []byte(line + "\n")}) }
+func (p *Process) Print(line string) { p.print(wire.Order{Stdout: []byte(line + "\n")}) }
 
 // Warn prints a line on stderr.
-func (p *Process) Warn(line string) { p.do(wire.Order{Stderr: []byte(line + "\n")}) }
+func (p *Process) Warn(line string) { p.print(wire.Order{Stderr: []byte(line + "\n")}) }
+
+// print needs a living process, but no answer: Drover may end it for what it printed.
+func (p *Process) print(order wire.Order) {
+	t := p.cli.world.T
+	t.Helper()
+	p.do(wire.Order{})
+	require.NoError(t, p.orders.Encode(order))
+	_ = p.answers.Decode(new(wire.Answer))
+}
 
 // Flood prints text over and over. The process need not survive that.
 func (p *Process) Flood(text string, times int) {
