@@ -51,3 +51,6 @@ func (e Env) With(pairs ...string) Env {
 	}
 	return append(e.Without(names...), pairs...)
 }
+
+// Marked adds the marker by which [Sweep] finds a process and its descendants.
+func (e Env) Marked(marker string) Env { return e.With(markerVariable + "=" + marker) }

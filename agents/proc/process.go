@@ -63,7 +63,7 @@ func Start(spec Spec) (*Process, error) {
 	if spec.Marker == "" {
 		spec.Marker = NewMarker()
 	}
-	spec.Env = spec.Env.With(markerVariable + "=" + spec.Marker)
+	spec.Env = spec.Env.Marked(spec.Marker)
 
 	// Pipes of our own, so that waiting for the process never waits for a child
 	// that holds them open.

@@ -16,7 +16,7 @@ func RunTool(ctx context.Context, spec Spec, stdin io.Reader, stdout, stderr io.
 		return -1, err
 	}
 	if spec.Marker != "" {
-		spec.Env = spec.Env.With(markerVariable + "=" + spec.Marker)
+		spec.Env = spec.Env.Marked(spec.Marker)
 	}
 	cmd := spec.command()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr

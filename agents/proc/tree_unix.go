@@ -31,8 +31,17 @@ func startTree(cmd *exec.Cmd, marker string) (tree, error) {
 	return tree{leader: cmd.Process, marker: marker}, nil
 }
 
-// Adopt marks a process that a library has started, so that [Sweep] finds it and its descendants.
-func Adopt(pid int, marker string) { brand(pid, marker) }
+// Adopt marks a process that a library has started with [Env.Marked], and its
+// descendants, so that [Sweep] finds them even if they overwrite their environment.
+func Adopt(pid int, marker string) {
+	brand(pid, marker)
+	// The second round catches what was forked during the first.
+	for range 2 {
+		for _, p := range members(marker) {
+			brand(int(p.Pid), marker)
+		}
+	}
+}
 
 func (t tree) has(pid int32) bool { return marked(pid, t.marker) }
 

@@ -71,7 +71,7 @@ func Start(ctx context.Context, env proc.Env, ledger shell.Ledger, policy Policy
 		lease.Return()
 		return nil, err
 	}
-	allocator, await := chromedp.NewExecAllocator(life, options(program, env, lease.Folder, g.address)...)
+	allocator, await := chromedp.NewExecAllocator(life, options(program, env.Marked(lease.Marker), lease.Folder, g.address)...)
 	b.watch = newWatch(b)
 	quiet := func(string, ...any) {} // What a page says must stay out of the engine's log.
 	b.tab, _ = chromedp.NewContext(allocator, chromedp.WithListener(b.watch.see), chromedp.WithLogf(quiet), chromedp.WithErrorf(quiet))

@@ -53,16 +53,16 @@ func shopSite(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// browserProcesses counts the live processes whose profile is in the world.
-func (s shop) browserProcesses() (count int) {
+// browserProcesses returns the live processes whose profile is in the world.
+func (s shop) browserProcesses() (found []*process.Process) {
 	all, err := process.Processes()
 	require.NoError(s.T, err)
 	for _, p := range all {
 		if line, _ := p.Cmdline(); strings.Contains(line, "--user-data-dir="+s.Dir+"/") {
-			count++
+			found = append(found, p)
 		}
 	}
-	return count
+	return found
 }
 
 func (s shop) profiles() []string {
@@ -129,12 +129,12 @@ func TestABrowserDrivesTheDevServerAndReachesNothingElse(t *testing.T) {
 	assert.NotZero(t, hits.Load())
 	s.Refused(do("open", "0.0.0.0"+enginePort), "page_blocked: ")
 
-	require.NotZero(t, s.browserProcesses())
+	require.NotEmpty(t, s.browserProcesses())
 	require.Len(t, s.profiles(), 1)
 	turn.Finish("Done.")
 	assert.Zero(t, s.Settled(id, task.Ready, "").Port)
 	assert.False(t, server.Alive())
-	assert.Zero(t, s.browserProcesses())
+	assert.Empty(t, s.browserProcesses())
 	assert.Empty(t, s.profiles())
 	assert.NoDirExists(t, filepath.Join(s.Home, ".config"))
 
@@ -157,12 +157,18 @@ func TestACrashLeavesNoBrowserAndAMissingOneIsSaid(t *testing.T) {
 	turn := s.agent.Turn()
 	s.Refused(turn.Bridge("browser", "open"), "page_unreachable: This project has no run command")
 	assert.Equal(t, "Shop", harness.Decode[browser.Page](s.World, turn.Bridge("browser", "open", site.URL)).Title)
+	// Helpers notice in their own time that the browser has gone. These never will.
+	for _, p := range s.browserProcesses() {
+		if line, _ := p.Cmdline(); strings.Contains(line, "--type=") && p.Suspend() == nil {
+			t.Cleanup(func() { _ = p.Resume() })
+		}
+	}
 	s.Crash(engine)
 
 	s.Setenv(browser.Variable + "=" + filepath.Join(s.Dir, "missing"))
 	s.Settled(id, task.NeedsAttention, task.Interrupted)
 	assert.Empty(t, s.profiles())
-	assert.Zero(t, s.browserProcesses())
+	assert.Empty(t, s.browserProcesses())
 	s.resume(id)
 	s.Refused(s.agent.Turn().Bridge("browser", "open", site.URL), "no_browser: ")
 	assert.Contains(t, s.evidence(id)[2].Page.Problem, "no browser evidence")
