@@ -72,6 +72,8 @@ func TestBadInputNamesItsCauseAndNoSecret(t *testing.T) {
 		`{"a": {"command": "x", "url": "https://s3cret-value"}}`:                        "both",
 		`{"mcpServers": {"a": {"args": []}}}`:                                           "neither",
 		`{"a": {"url": "ws://s3cret-value"}}`:                                           "https://",
+		`{"a": {"command": "' '"}}`:                                                     "program's name",
+		`{"a": {"command": ["two words"]}}`:                                             "program's name",
 		`{"a": {"command": "./server"}}`:                                                "full path",
 		`{"a": {"command": "x", "env": {"KEY=s3cret-value": ""}}}`:                      "no usable name",
 		`{"a": {"command": "x", "env": {"KEY": "${input:key}"}}}`:                       "editor's prompt",

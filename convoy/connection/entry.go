@@ -217,22 +217,34 @@ func parseAddress(text string) (*url.URL, error) {
 // anchored matches a path that means the same wherever the engine was started.
 var anchored = regexp.MustCompile(`^([/~]|\\\\|[A-Za-z]:[/\\]|\$\{)`)
 
+// isLine reports whether the command may be a whole command line, to be split into words.
+func (e *entry) isLine() bool {
+	return len(e.Args) == 0 && !anchored.MatchString(e.Command) || strings.IndexAny(e.Command, `"'`) == 0
+}
+
+// isProgram is false for a name that an edit of the connection would split or unquote.
+func (e *entry) isProgram() bool {
+	words, _ := task.SplitArguments(e.Command)
+	return e.Command != "" && (!e.isLine() || slices.Equal(words, []string{e.Command}))
+}
+
 func (e *entry) checkCommand() error {
 	e.drop("headers", &e.Headers, task.SecretHeader)
-	if !e.listed && (len(e.Args) == 0 && !anchored.MatchString(e.Command) || strings.ContainsAny(e.Command[:1], `"'`)) {
+	if !e.listed && e.isLine() {
 		words, err := task.SplitArguments(e.Command)
 		if err != nil {
 			return err
 		}
 		e.Command, e.Args = words[0], append(words[1:], e.Args...)
 	}
+	e.Command = strings.TrimSpace(e.Command)
 	if len(e.Args) == 0 {
 		e.Args = nil
 	}
 	switch at := secretArgument(e.Args); {
 	case e.Dir != "" && !anchored.MatchString(e.Dir):
 		return errors.New("its cwd is relative; give a full path, or ${workspaceFolder} for the task's worktree.")
-	case e.Command == "" || e.Dir == "" && !anchored.MatchString(e.Command) && strings.ContainsAny(e.Command, `/\`):
+	case !e.isProgram() || e.Dir == "" && !anchored.MatchString(e.Command) && strings.ContainsAny(e.Command, `/\`):
 		return errors.New("its command must be a program's name or its full path.")
 	case at >= 0:
 		return fmt.Errorf("argument %d looks like a secret, and every program on this computer can read arguments; give it to the server under env instead.", at+1)
