@@ -62,16 +62,11 @@ func TestFromTheDesktopEntryToAMergeAndOut(t *testing.T) {
 		button := screen.AwaitBlock(label, accent)
 		return button.Min.Add(button.Max).Div(2)
 	}
-	// A form may still be settling, and move its button from under a click.
-	submit := func(label string) {
+	// By key, since a form that is still settling may move its button from under a click.
+	submit := func(label, key string) {
 		screen.AwaitBlock(label, accent)
-		screen.Until(label+" is taken", func() bool {
-			button := screen.Find(accent)
-			if !button.Empty() {
-				screen.Click(button.Min.Add(button.Max).Div(2))
-			}
-			return button.Empty()
-		})
+		m.Run("xdotool", "key", key)
+		screen.Until(label+" is taken", func() bool { return screen.Find(accent).Empty() })
 	}
 	write := func(text string) {
 		m.Run("xdotool", "type", "--", text)
@@ -85,9 +80,9 @@ func TestFromTheDesktopEntryToAMergeAndOut(t *testing.T) {
 	choose := screen.AwaitBlock("Choose a folder…", accent)
 	screen.Click(image.Pt(choose.Max.X, choose.Max.Y+24))
 	write(repo)
-	submit("Add")
+	submit("Add", "Return")
 	write("Fix the cart")
-	submit("Start task")
+	submit("Start task", "ctrl+Return")
 
 	turn := cli.Turn()
 	assert.Equal(t, filepath.Join(m.Home, ".local/bin/claude"), turn.Program)
