@@ -169,7 +169,7 @@ func (e *Engine) admitInstall(info agents.Info, i *installation) error {
 	return nil
 }
 
-// runInstall believes the check that follows, and not an exit status: `curl | sh` passes when curl fails.
+// runInstall believes the check that follows, and not an exit status: an installer can pass and install nothing.
 func (e *Engine) runInstall(ctx context.Context, agent install.Agent, plan task.InstallPlan, i *installation) (task.Outcome, string) {
 	var failure string
 	if plan.Command != "" {

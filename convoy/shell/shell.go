@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -103,12 +102,16 @@ func (l Ledger) execute(ctx context.Context, job Job, r *Run) (code int, err err
 	if err = errors.Join(err, context.Cause(ctx)); err != nil {
 		return -1, err
 	}
+	script, err := strictScript(job.Command)
+	if err != nil {
+		return -1, err
+	}
 	marker, forget, err := l.Enter()
 	if err != nil {
 		return -1, err
 	}
 	defer forget()
-	spec, release, err := job.confine(ctx, proc.Spec{Path: sh, Args: arguments(job.Command), Dir: job.Dir, Env: job.Env, Marker: marker}, r)
+	spec, release, err := job.confine(ctx, proc.Spec{Path: sh, Args: []string{"-c", script}, Dir: job.Dir, Env: job.Env, Marker: marker}, r)
 	if err != nil {
 		return -1, err
 	}
@@ -144,16 +147,6 @@ func (l Ledger) execute(ctx context.Context, job Job, r *Run) (code int, err err
 	defer time.AfterFunc(5*time.Second, p.Close).Stop()
 	readers.Wait()
 	return code, err
-}
-
-// arguments joins stderr to stdout, to keep their order. A command of several
-// lines stops at the first that fails, or only its last would count.
-func arguments(command string) []string {
-	flags := "-c"
-	if strings.Contains(command, "\n") {
-		flags = "-ec"
-	}
-	return []string{flags, "exec 2>&1; " + command}
 }
 
 // MaxOutput is how much of the end of a command's output is kept.

@@ -52,10 +52,9 @@ func TestInstallRunsTheShownCommandOnlyOnceConfirmed(t *testing.T) {
 	s.Refused(s.Drover("agents", "install", "practice"), "no installer")
 	s.Refused(s.Drover("agents", "install", "claude", "--yes"), "installed already")
 
-	// The pipe's exit status is 0, though curl failed.
 	failed := s.Drover("agents", "install", "pi", "--yes")
 	assert.Equal(t, 1, failed.Code)
-	assert.Regexp(t, `(?s)curl has no network here.*cannot be used`, failed.Stderr)
+	assert.Regexp(t, `(?s)curl has no network here.*Read its output`, failed.Stderr)
 
 	release := s.script("release", s.standIn("pi", "9.0.0"))
 	s.script("bin/curl", `echo 'echo Fetching Pi; mkdir -p ~/.local/bin; cp `+release+` ~/.local/bin/pi'`)
