@@ -140,9 +140,12 @@ func (e *Engine) prepareWorkspaces(ctx context.Context, t task.Task, transcript 
 	}
 	err = e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		w := *part.Workspace()
-		_, setUpRan, said, err := e.readyBench(ctx, repo, t, w, transcript)
+		b, setUpRan, said, err := e.readyBench(ctx, repo, t, w, transcript)
 		if err != nil {
 			return err
+		}
+		if !everStarted(t) {
+			said = append(said, b.source.unusedSettings(ctx, repo)...)
 		}
 		start := w.BaseCommit
 		if attempt := t.Last().Number; attempt > 1 || setUpRan {

@@ -86,7 +86,7 @@ func stateOf(ctx context.Context, p site) (notes []string) {
 	if len(p.undecided) > 0 {
 		notes = append(notes, fmt.Sprintf("%s has %s that you have yet to approve.", projectfile.Name, task.Count(len(p.undecided), "command")))
 	}
-	return append(notes, p.problems...)
+	return append(notes, p.source.unusedSettings(ctx, p.repo)...)
 }
 
 // muster checks every repository with every agent. It refuses only what is wrong with the request as a whole.
@@ -195,7 +195,7 @@ func (e *Engine) checkRecruit(ctx context.Context, r *recruit, request api.NewCo
 	}
 	asked, p := &r.checked.request, &r.checked.site
 	if repo.Commit != "" && repo.Commit != p.base.Commit {
-		if err := e.pinBase(ctx, p, repo.Commit); err != nil {
+		if err := p.pinBase(ctx, repo.Commit); err != nil {
 			return err
 		}
 	}
@@ -210,14 +210,11 @@ func (e *Engine) checkRecruit(ctx context.Context, r *recruit, request api.NewCo
 	return task.CheckPrompt(asked.Prompt)
 }
 
-// pinBase makes a task start from another commit, for the same target.
-func (e *Engine) pinBase(ctx context.Context, p *site, commit string) error {
-	project, err := e.projectOf(ctx, p.repo)
-	if err != nil {
-		return err
-	}
-	base, recipe, err := e.startingPoint(ctx, p.repo, project.ID, commit)
-	p.base.Commit, p.base.Subject, p.recipe = base.Commit, base.Subject, recipe
+// pinBase makes a task start from another commit, with the same target and settings.
+func (p *site) pinBase(ctx context.Context, commit string) error {
+	base, err := p.repo.ResolveBase(ctx, commit)
+	p.base.Commit = base.Commit
+	p.base.Subject = base.Subject
 	return err
 }
 

@@ -162,7 +162,7 @@ func (b bench) provision(ctx context.Context) (setUpRan bool, warnings []string,
 		}
 		defer unlock()
 	}
-	patterns, problems, err := b.patterns(ctx, b.repo, b.w.BaseCommit)
+	patterns, problems, err := b.patterns(ctx, b.repo)
 	key := fmt.Sprintf("%x", sha256.Sum256([]byte(b.Setup+"\x00"+strings.Join(patterns, "\x00"))))
 	if err != nil || b.place.Prepared(key) {
 		return false, nil, err
@@ -174,7 +174,7 @@ func (b bench) provision(ctx context.Context) (setUpRan bool, warnings []string,
 	if b.Setup != "" {
 		setUp = func() error { return b.setUp(ctx) }
 	}
-	return setUp != nil, append(append(warnings, b.problems...), problems...), b.place.Prepare(ctx, key, setUp)
+	return setUp != nil, append(warnings, problems...), b.place.Prepare(ctx, key, setUp)
 }
 
 func (b bench) setUp(ctx context.Context) error {

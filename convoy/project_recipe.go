@@ -1,8 +1,8 @@
 package convoy
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,22 +22,25 @@ type recipe struct {
 	shared  task.ProjectSettings
 	// undecided are commands of the repository's that would run if approved.
 	undecided []task.Command
-	problems  []string
+	source    settingsSource
+	baseLine  int
 }
 
-func (e *Engine) recipeAt(ctx context.Context, repo *worktree.Repo, id task.ProjectID, commit string) (r recipe, err error) {
+func (e *Engine) recipeAt(ctx context.Context, repo *worktree.Repo, id task.ProjectID, source settingsSource) (r recipe, err error) {
+	r.source = source
 	if r.choices, err = e.store.ProjectChoices(id); err != nil {
-		return r, err
-	}
-	data, err := repo.ReadFile(ctx, commit, projectfile.Name, projectfile.MaxSize)
-	if err != nil {
 		return r, err
 	}
 	var builtIn []task.AgentID
 	for _, adapter := range registry.All() {
 		builtIn = append(builtIn, adapter.Info().ID)
 	}
-	r.shared, r.problems = projectfile.Parse(data, builtIn)
+	file, err := readShared(ctx, repo, source, builtIn)
+	if err != nil {
+		return r, err
+	}
+	r.shared = file.Settings
+	r.baseLine = file.BaseLine
 	own := r.choices.Settings
 	r.ProjectSettings = own.Over(r.shared.Keeping(r.choices.Approved))
 	r.undecided = without(own.Over(r.shared).Commands(), r.Commands(), r.choices.Declined)
@@ -49,10 +52,15 @@ func without(commands []task.Command, lists ...[]task.Command) []task.Command {
 	return slices.DeleteFunc(slices.Clone(commands), func(c task.Command) bool { return slices.Contains(dropped, c) })
 }
 
-// recipeOf reads the repository's file from the task's base, where no edit of
-// the agent's can reach it.
+// recipeOf reads the repository's file from the present tip of the user's branch
+// that w lands on, where no task's work can reach it. It refuses a file that
+// cannot be used in full.
 func (e *Engine) recipeOf(ctx context.Context, repo *worktree.Repo, t task.Task, w task.Workspace) (recipe, error) {
-	r, err := e.recipeAt(ctx, repo, w.Project, cmp.Or(w.SettingsCommit, w.BaseCommit))
+	source, err := e.sourceOfWorkspace(ctx, repo, w)
+	if err != nil {
+		return recipe{}, err
+	}
+	r, err := e.recipeAt(ctx, repo, w.Project, source)
 	r.ProjectSettings = task.ProjectSettings{Checks: t.Checks}.Over(r.ProjectSettings)
 	if t.CheckRetries != nil {
 		r.CheckRetries = *t.CheckRetries
@@ -61,14 +69,18 @@ func (e *Engine) recipeOf(ctx context.Context, repo *worktree.Repo, t task.Task,
 }
 
 // startingPoint resolves a base, where "" is the project's default, and returns
-// the recipe there.
+// the recipe for a task that starts there.
 func (e *Engine) startingPoint(ctx context.Context, repo *worktree.Repo, id task.ProjectID, name string) (worktree.Base, recipe, error) {
 	at := func(name string) (worktree.Base, recipe, error) {
 		base, err := repo.ResolveBase(ctx, name)
 		if err != nil {
 			return base, recipe{}, err
 		}
-		r, err := e.recipeAt(ctx, repo, id, base.Commit)
+		source, err := e.sourceOfBase(ctx, repo, id, base)
+		if err != nil {
+			return base, recipe{}, err
+		}
+		r, err := e.recipeAt(ctx, repo, id, source)
 		return base, r, err
 	}
 	if name = strings.TrimSpace(name); name != "" {
@@ -86,17 +98,16 @@ func (e *Engine) startingPoint(ctx context.Context, repo *worktree.Repo, id task
 		return head, r, err
 	}
 	base, there, err := at(r.Base)
-	if err != nil {
-		r.problems = append(r.problems, fmt.Sprintf(`"base" in %s is not used. %v`, projectfile.Name, err))
-		return head, r, ctx.Err()
+	if _, refused := errors.AsType[*task.Refusal](err); refused && base.Commit == "" {
+		err = r.source.refuse(fmt.Errorf(`Line %d has a bad value for "base". %w`, r.baseLine, err))
 	}
-	return base, there, nil
+	return base, there, err
 }
 
 // patterns returns all that is to be copied. The user's own patterns come last,
 // and so win.
-func (r recipe) patterns(ctx context.Context, repo *worktree.Repo, commit string) (patterns, problems []string, err error) {
-	data, err := repo.Includes(ctx, commit)
+func (r recipe) patterns(ctx context.Context, repo *worktree.Repo) (patterns, problems []string, err error) {
+	data, err := repo.Includes(ctx, r.source.commit)
 	for line := range strings.Lines(projectfile.Text(data)) {
 		switch pattern, bad := task.CleanPattern(line); {
 		case strings.HasPrefix(line, "#"):

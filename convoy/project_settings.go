@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"drover/convoy/api"
+	"drover/convoy/shell"
 	"drover/convoy/task"
 	"drover/store"
 	"drover/worktree"
@@ -38,13 +39,14 @@ func (e *Engine) Project(ctx context.Context, id task.ProjectID) (d api.ProjectD
 }
 
 func (e *Engine) describeProject(ctx context.Context, repo *worktree.Repo, d *api.ProjectDetail) error {
-	base, r, err := e.startingPoint(ctx, repo, d.ID, "")
+	_, r, err := e.startingPoint(ctx, repo, d.ID, "")
 	if err != nil {
 		return err
 	}
 	d.Shared, d.Effective, d.Undecided = r.shared, r.ProjectSettings, append(r.undecided, without(d.Undecided, r.undecided)...)
-	patterns, problems, err := r.patterns(ctx, repo, base.Commit)
-	if d.Problems = append(r.problems, problems...); err != nil {
+	patterns, problems, err := r.patterns(ctx, repo)
+	d.Problems = append(r.source.unusedSettings(ctx, repo), problems...)
+	if err != nil {
 		return err
 	}
 	copies, err := repo.IgnoredFiles(ctx, patterns)
@@ -72,6 +74,9 @@ func (e *Engine) checkProjectSettings(ctx context.Context, id task.ProjectID, s 
 	project, err := e.store.Project(id)
 	if err == nil {
 		s, err = s.Clean()
+	}
+	if err == nil {
+		err = shell.CheckSyntax(s)
 	}
 	if err == nil {
 		_, err = e.listedFolders(project.Path, s)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"drover/agents/practice"
 	"drover/assets"
@@ -106,8 +107,13 @@ func (e *Engine) Base(ctx context.Context, id task.ProjectID, name string) (api.
 	if err != nil {
 		return api.Base{}, err
 	}
-	base, _, err := e.startingPoint(ctx, repo, id, name)
-	return describeBase(base), err
+	base, r, err := e.startingPoint(ctx, repo, id, name)
+	if err != nil {
+		return api.Base{}, err
+	}
+	described := describeBase(base)
+	described.UnusedSettings = strings.Join(r.source.unusedSettings(ctx, repo), " ")
+	return described, nil
 }
 
 func describeBase(base worktree.Base) api.Base {

@@ -116,6 +116,7 @@ func (e *Engine) anchor(ctx context.Context, t task.Task) (_ task.Task, err erro
 		if shared := workspaceIn(before, w.Project); shared != nil {
 			result = *shared
 			w.Base, w.BaseCommit, w.Target = result.Base, cmp.Or(result.Checkpoint, result.BaseCommit), result.Target
+			inheritSettings(w, result)
 			if before.State != task.Merged {
 				continue
 			}
@@ -139,6 +140,7 @@ func (e *Engine) anchor(ctx context.Context, t task.Task) (_ task.Task, err erro
 	return e.update(t.ID, func(t *task.Task) error {
 		for i, w := range places {
 			t.Workspaces[i].Base, t.Workspaces[i].BaseCommit, t.Workspaces[i].Target = w.Base, w.BaseCommit, w.Target
+			inheritSettings(&t.Workspaces[i], w)
 		}
 		t.Floating = false
 		return nil

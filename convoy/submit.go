@@ -8,6 +8,7 @@ import (
 
 	"drover/convoy/api"
 	"drover/convoy/attach"
+	"drover/convoy/shell"
 	"drover/convoy/task"
 	"drover/worktree"
 )
@@ -141,6 +142,9 @@ func (e *Engine) findSite(ctx context.Context, request *api.NewTask) (p site, er
 	if p.own, err = p.own.Clean(); err != nil {
 		return p, err
 	}
+	if err := shell.CheckSyntax(p.own); err != nil {
+		return p, err
+	}
 	if p.repo, err = e.openRepo(ctx, request.Repo); err != nil {
 		return p, err
 	}
@@ -173,5 +177,6 @@ func (e *Engine) placeTask(ctx context.Context, p site, t task.Task) (task.Works
 	return task.Workspace{
 		Project: project.ID, Repo: project.Path, Base: p.base.Name, BaseCommit: p.base.Commit, Target: p.base.Target,
 		Branch: branch, Worktree: worktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(),
+		SettingsBranch: p.source.branch, SettingsCommit: p.source.commit,
 	}, err
 }

@@ -89,8 +89,10 @@ func (e *Engine) startingPoints(ctx context.Context, parent task.Task, firstChil
 
 // buildSubtask returns the record of a subtask, in its parent's projects and with its targets.
 func (e *Engine) buildSubtask(ctx context.Context, parent task.Task, id task.ID, order api.NewTask, starts []string) (task.Task, error) {
-	// Any base that resolves will do, since it is replaced below.
-	order.Repo, order.Base = parent.Workspaces[0].Repo, parent.Workspaces[0].BaseCommit
+	// Any base with sound settings will do, since it is replaced below.
+	first := parent.Workspaces[0]
+	order.Repo = first.Repo
+	order.Base = cmp.Or(first.SettingsCommit, first.BaseCommit)
 	for _, w := range parent.Workspaces[1:] {
 		order.Linked, order.Base = append(order.Linked, w.Repo), "HEAD"
 	}
@@ -107,7 +109,8 @@ func (e *Engine) buildSubtask(ctx context.Context, parent task.Task, id task.ID,
 		w := &t.Workspaces[i]
 		w.Base, w.BaseCommit, w.Target, w.NoSubmodules = from.Base, starts[i], from.Target, from.NoSubmodules
 		// Its files are the parent's, so they are trusted no more than those.
-		w.SettingsCommit, w.Confined = cmp.Or(from.SettingsCommit, from.BaseCommit), from.Confined
+		w.Confined = from.Confined
+		inheritSettings(w, from)
 	}
 	return e.attachToNew(t, checked.files)
 }

@@ -197,11 +197,7 @@ func (r *Repo) Knows(ctx context.Context, id task.ID) (bool, error) {
 // ReadFile returns a plain file of a commit, or nil if there is none. It stops
 // one byte past limit.
 func (r *Repo) ReadFile(ctx context.Context, commit, path string, limit int) ([]byte, error) {
-	if err := checkIDs(commit); err != nil {
-		return nil, err
-	}
-	entry, err := r.recall(commit+":"+path, func() (string, error) { return r.main.text(ctx, "ls-tree", "--full-tree", commit, "--", path) })
-	fields := strings.Fields(entry)
+	fields, err := r.listEntry(ctx, commit, path)
 	if err != nil || len(fields) < 3 || !strings.HasPrefix(fields[0], "100") {
 		return nil, err
 	}

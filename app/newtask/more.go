@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -122,12 +123,12 @@ func (m *more) resolve() {
 		return c.Base(ctx, project, name)
 	}, func(base api.Base, err error) {
 		if err != nil {
-			m.summary.Text, m.warning.Style.Color = "There is no commit to start from.", theme.Error
+			m.summary.Text, m.warning.Style.Color = "A task cannot start from here.", theme.Error
 			m.warning.Say(err.Error())
 		} else {
 			m.summary.Text = fmt.Sprintf("Starts from %s at %.7s · %s", base.Name, base.Commit, base.Subject)
 			m.warning.Style.Color = theme.Warning
-			m.warning.Say(base.Note)
+			m.warning.Say(strings.TrimSpace(base.Note + " " + base.UnusedSettings))
 		}
 		m.refresh()
 	})

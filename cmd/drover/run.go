@@ -45,8 +45,12 @@ func (c *cli) runCommand() *cobra.Command {
 				return err
 			}
 			c.showNotice(ctx, client, t)
-			if base, _ := client.Base(ctx, t.Project, t.Base); base.Note != "" {
+			base, _ := client.Base(ctx, t.Project, t.Base)
+			if base.Note != "" {
 				say(c.stderr, "Note: the task starts from %.7s, and %s", base.Commit, base.Note)
+			}
+			if base.UnusedSettings != "" {
+				say(c.stderr, "Note: %s", base.UnusedSettings)
 			}
 			return c.finishTurn(ctx, client, t, turn.detach)
 		}),

@@ -22,4 +22,6 @@ type Base struct {
 	Target string `json:"target"`
 	// Note says when the branch differs from its upstream.
 	Note string `json:"note,omitempty"`
+	// UnusedSettings tells of a settings file in the checkout that is not committed, or is misnamed.
+	UnusedSettings string `json:"unused_settings,omitempty"`
 }

@@ -7,15 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"drover/convoy/shell"
 	"drover/convoy/task"
 )
 
@@ -25,35 +26,86 @@ const Name = ".drover.toml"
 // MaxSize is the largest file that is read.
 const MaxSize = 64 << 10
 
-// Parse returns the settings in a file, and a sentence for each thing in it that
-// was left out. agents are the ids that it may name as the default agent.
-func Parse(data []byte, agents []task.AgentID) (settings task.ProjectSettings, problems []string) {
-	var entries map[string]toml.Primitive
-	meta, err := toml.Decode(Text(data), &entries)
-	if syntax, bad := errors.AsType[toml.ParseError](err); bad {
-		err = fmt.Errorf("line %d: %s", syntax.Position.Line, syntax.Message)
+// keys are all that the file may set. None chooses an executable, an account or a mode, or spends tokens.
+var keys = []string{"copy", "setup", "checks", "run", "teardown", "timeout", "branch_prefix", "base", "agent", "submodules", "caches", "reads"}
+
+// File is a file that can be used in full.
+type File struct {
+	Settings task.ProjectSettings
+	// BaseLine is the line that sets the base, which only a repository can judge.
+	BaseLine int
+}
+
+// Parse returns the settings in a file, or else its first mistake, in sentences
+// that name the line. agents are the ids that it may name as the default agent.
+func Parse(data []byte, agents []task.AgentID) (file File, err error) {
+	if err := checkBytes(data); err != nil {
+		return File{}, err
 	}
-	if len(data) > MaxSize {
-		err = errors.New("it is over 64 KiB")
+	var entries map[string]toml.Primitive
+	text := Text(data)
+	meta, err := toml.Decode(text, &entries)
+	if syntax, bad := errors.AsType[toml.ParseError](err); bad {
+		return File{}, fmt.Errorf("Line %d is not valid TOML: %s.", syntax.Position.Line, strings.TrimSuffix(task.OneLine(syntax.Message, 200), "."))
 	}
 	if err != nil {
-		return settings, []string{fmt.Sprintf("None of %s is used (%s). Correct it and commit.", Name, task.OneLine(err.Error(), 200))}
+		return File{}, err
 	}
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		one, err := read(strings.ToLower(key), value{&meta, entries[key]})
-		if err == nil {
-			one, err = one.Clean()
+	for _, path := range meta.Keys() {
+		key := path[0]
+		entry := value{text, &meta, entries[key]}
+		if !slices.Contains(keys, key) {
+			return File{}, unknownKey(key, entry.line(path[1:]), len(path) > 1 || meta.Type(key) == "Hash")
 		}
-		if err == nil && one.Agent != "" && !slices.Contains(agents, one.Agent) {
-			err = errors.New("It can name only a built-in agent.")
-		}
+		one, err := readChecked(key, entry, agents)
 		if err != nil {
-			problems = append(problems, fmt.Sprintf("%q in %s is not used. %v", task.OneLine(key, 40), Name, err))
-			continue
+			return File{}, fmt.Errorf("Line %d has a bad value for %q. %w", entry.line(path[1:]), key, err)
 		}
-		settings = one.Over(settings)
+		file.Settings = one.Over(file.Settings)
+		if key == "base" {
+			file.BaseLine = entry.line(nil)
+		}
 	}
-	return settings, problems
+	return file, nil
+}
+
+func checkBytes(data []byte) error {
+	if len(data) > MaxSize {
+		return errors.New("It is over 64 KiB; put long commands in scripts.")
+	}
+	number := 0
+	for line := range bytes.Lines(data) {
+		number++
+		switch {
+		case bytes.IndexByte(line, 0) >= 0:
+			return fmt.Errorf("Line %d has a zero byte, as UTF-16 text does; save the file as UTF-8.", number)
+		case !utf8.Valid(line):
+			return fmt.Errorf("Line %d is not UTF-8 text; save the file as UTF-8.", number)
+		}
+	}
+	return nil
+}
+
+func unknownKey(key string, line int, isTable bool) error {
+	what := fmt.Sprintf("the unknown key %q", task.OneLine(key, 40))
+	if isTable {
+		what = fmt.Sprintf("the table %q, and the file takes no tables", task.OneLine(key, 40))
+	}
+	return fmt.Errorf("Line %d has %s. The nearest key is %q; the file can set only %s.", line, what, nearestKey(key), strings.Join(keys, ", "))
+}
+
+func readChecked(key string, v value, agents []task.AgentID) (task.ProjectSettings, error) {
+	s, err := read(key, v)
+	if err != nil {
+		return s, err
+	}
+	if s, err = s.Clean(); err != nil {
+		return s, err
+	}
+	if s.Agent != "" && !slices.Contains(agents, s.Agent) {
+		return s, errors.New("It can name only a built-in agent.")
+	}
+	return s, shell.CheckSyntax(s)
 }
 
 // Text decodes a file that an editor may have given a byte order mark or CRLF.
@@ -62,8 +114,6 @@ func Text(data []byte) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-// read is the list of allowed keys. None chooses an executable, an account or a
-// mode, or spends tokens.
 func read(key string, v value) (s task.ProjectSettings, err error) {
 	switch key {
 	case "copy":
@@ -91,19 +141,34 @@ func read(key string, v value) (s task.ProjectSettings, err error) {
 	case "timeout":
 		text, _ := v.text()
 		limit, bad := time.ParseDuration(text)
-		if s.TimeoutSeconds = limit.Seconds(); bad != nil {
-			err = errors.New(`It must be a time in quotes, such as "10m".`)
+		s.TimeoutSeconds = limit.Seconds()
+		if bad != nil || limit <= 0 {
+			err = errors.New(`It must be a time above zero in quotes, such as "10m".`)
 		}
-	default:
-		err = errors.New("The file can set only copy, setup, checks, run, teardown, timeout, branch_prefix, base, agent, submodules, caches and reads.")
 	}
 	return s, err
 }
 
 type value struct {
-	meta *toml.MetaData
-	raw  toml.Primitive
+	// source is the whole file.
+	source string
+	meta   *toml.MetaData
+	raw    toml.Primitive
 }
+
+// line returns the line of the value, or of the one that the keys lead to inside it.
+func (v value) line(inside []string) int {
+	if table, err := decode[map[string]toml.Primitive](v, "a table"); err == nil && len(inside) > 0 {
+		return value{v.source, v.meta, table[inside[0]]}.line(inside[1:])
+	}
+	// The library tells a position only in an error, whose own line is the last of a long value.
+	failure, _ := errors.AsType[toml.ParseError](v.meta.PrimitiveDecode(v.raw, new(undecodable)))
+	return 1 + strings.Count(v.source[:min(failure.Position.Start, len(v.source))], "\n")
+}
+
+type undecodable struct{}
+
+func (*undecodable) UnmarshalTOML(any) error { return errors.ErrUnsupported }
 
 func decode[T any](v value, wanted string) (decoded T, err error) {
 	if v.meta.PrimitiveDecode(v.raw, &decoded) != nil {

@@ -14,51 +14,82 @@ import (
 
 var agents = []task.AgentID{"claude"}
 
-func TestEveryEncodingOfAFileMeansTheSame(t *testing.T) {
-	const file = "copy = '.env'\n\nSetup = '''\nnpm ci\nmake\n'''\nchecks = ['make test', '', 'make lint']\nrun = 'npm start'\nteardown = 'make down'\n" +
+func TestAByteOrderMarkAndCRLFChangeNothing(t *testing.T) {
+	const file = "copy = '.env'\n\nsetup = '''\nnpm ci\nmake\n'''\nchecks = ['make test', '', 'make lint']\nrun = 'npm start'\nteardown = 'make down'\n" +
 		"timeout = '90s'\nbranch_prefix = 'team/'\nbase = 'develop'\nagent = 'Claude'\nsubmodules = false\n"
 	want := task.ProjectSettings{
 		Copy: []string{".env"}, Setup: "npm ci\nmake", Checks: []string{"make test", "make lint"}, Run: "npm start", Teardown: "make down",
 		TimeoutSeconds: 90, BranchPrefix: "team", Base: "develop", Agent: "claude", Submodules: new(false),
 	}
-	windows := strings.ReplaceAll(file, "\n", "\r\n")
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
-	require.NoError(t, err)
-	for _, text := range []string{file, "\ufeff" + windows, wide} {
-		got, problems := Parse([]byte(text), agents)
-		assert.Equal(t, want, got)
-		assert.Empty(t, problems)
+	for _, text := range []string{file, "\ufeff" + strings.ReplaceAll(file, "\n", "\r\n")} {
+		got, err := Parse([]byte(text), agents)
+		require.NoError(t, err)
+		assert.Equal(t, File{Settings: want, BaseLine: 12}, got)
 	}
 }
 
-func TestWhatCannotBeUsedIsNamedAndTheRestIsKept(t *testing.T) {
+func TestAnyMistakeRefusesTheWholeFileAndNamesItsLine(t *testing.T) {
 	for line, problem := range map[string]string{
-		"mode = 'full_unconfined'":          "can set only",
+		"check = ['make']":                  `unknown key "check". The nearest key is "checks"`,
+		"check = [\n'a',\n'b',\n]":          `unknown key "check"`,
+		"Checks = ['make']":                 `unknown key "Checks". The nearest key is "checks"`,
+		"set-up = '''\na\nb'''":             `The nearest key is "setup"`,
+		"prefix = 'me'":                     `The nearest key is "branch_prefix"`,
 		"check_retries = 10":                "can set only",
-		"[agents.claude]\npath = './evil'":  "can set only",
+		"mode = 'full_unconfined'":          "can set only",
+		"[drover]\nchecks = ['make']":       "takes no tables",
+		"[agents.claude]\npath = './evil'":  "takes no tables",
+		"agents.claude.path = './evil'":     "takes no tables",
+		"[[check]]\nrun = 'make'":           `The nearest key is "checks"`,
+		"[checks]\ntest = 'make'":           "list of texts",
+		"checks.test = 'make'":              "list of texts",
+		"[[checks]]\nrun = 'make'":          "list of texts",
+		"checks = [1]":                      "list of texts",
+		"checks = [{run = 'make'}]":         "list of texts",
+		"checks = {test = 'make'}":          "list of texts",
+		`checks = ["echo 'open"]`:           "not valid sh",
+		"setup = ['a', 'b']":                "text in quotes",
+		"submodules = 'no'":                 "true or false",
 		"agent = 'my-custom'":               "built-in agent",
 		"copy = ['a/../../.ssh/id_rsa']":    "not inside",
 		`copy = ['..\secrets']`:             "not inside",
 		"copy = ['~/.aws']":                 "not inside",
 		`copy = ['C:\keys']`:                "not inside",
 		"branch_prefix = '--force'":         "branch name",
-		"checks = [1]":                      "list of texts",
 		"timeout = 5":                       "such as",
+		"timeout = '0s'":                    "above zero",
 		`setup = "rm -rf x\rnpm ci"`:        "control character",
 		`setup = "echo \u202eic mpn; evil"`: "control character",
+		"setup = npm ci":                    "not valid TOML",
+		"setup =":                           "not valid TOML",
+		"setup = 'open":                     "not valid TOML",
+		"run = 'again'":                     "not valid TOML",
+		"# caf\xe9":                         "save the file as UTF-8",
 	} {
-		got, problems := Parse([]byte("run = 'ok'\n"+line), agents)
-		assert.Equal(t, task.ProjectSettings{Run: "ok"}, got, line)
-		require.Len(t, problems, 1, line)
-		assert.Contains(t, problems[0], problem)
+		got, err := Parse([]byte("# Ours\r\nrun = 'ok'\r\n"+line+"\n"), agents)
+		assert.Zero(t, got, line)
+		assert.ErrorContains(t, err, problem, line)
+		assert.ErrorContains(t, err, "Line 3 ", line)
 	}
 }
 
-func TestABrokenOrHugeFileIsNotUsedAtAll(t *testing.T) {
-	for text, problem := range map[string]string{"run = 'ok'\nsetup = npm ci": "line 2", "run = 'ok'\n#" + strings.Repeat("x", MaxSize): "64 KiB"} {
-		got, problems := Parse([]byte(text), agents)
-		assert.Zero(t, got)
-		assert.Contains(t, strings.Join(problems, ""), problem)
+func TestAWideOrHugeFileIsRefused(t *testing.T) {
+	for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
+		wide, err := unicode.UTF16(unicode.LittleEndian, mark).NewEncoder().Bytes([]byte("run = 'ok'\n"))
+		require.NoError(t, err)
+		_, err = Parse(wide, agents)
+		assert.ErrorContains(t, err, "UTF-16")
+	}
+	_, err := Parse([]byte("#"+strings.Repeat("x", MaxSize)), agents)
+	assert.ErrorContains(t, err, "64 KiB")
+}
+
+func TestOnlyAnAttemptAtTheNameIsMisnamed(t *testing.T) {
+	for _, name := range []string{"drover.toml", ".Drover.toml", ".DROVER.TOML", ".drover.toml.txt", ".drover.tml", ".dover.toml", ".drover.yml", "_drover.toml"} {
+		assert.True(t, IsMisnamed(name), name)
+	}
+	for _, name := range []string{Name, "drover", "drover.go", "drover.md", "drover.txt", "Cargo.toml", ".drone.yml", "driver.toml", "prover.toml"} {
+		assert.False(t, IsMisnamed(name), name)
 	}
 }
 
@@ -75,7 +106,8 @@ func TestWhateverIsReadIsClean(t *testing.T) {
 }
 
 func requireClean(t require.TestingT, file []byte) {
-	got, _ := Parse(file, agents)
+	parsed, _ := Parse(file, agents)
+	got := parsed.Settings
 	_, err := got.Clean()
 	require.NoError(t, err)
 	require.Zero(t, got.CheckRetries)

@@ -93,8 +93,9 @@ type Workspace struct {
 	// Base is the name that the user chose, and BaseCommit what it meant then.
 	Base       string `json:"base"`
 	BaseCommit string `json:"base_commit"`
-	// SettingsCommit, if set, is where the project's settings file is read instead:
-	// a subtask's base holds files that an agent wrote.
+	// SettingsBranch and then SettingsCommit are where the project's settings file
+	// is read when Target is no branch of the user's. Neither is ever a task's work.
+	SettingsBranch string `json:"settings_branch,omitempty"`
 	SettingsCommit string `json:"settings_commit,omitempty"`
 	// Target is the local branch that Merge lands on. It is empty when the
 	// base was not a branch, and Merge must then be told one.

@@ -286,7 +286,6 @@ func TestTheNextEngineEndsTheServersOfOneThatCrashed(t *testing.T) {
 func TestARepositoryCannotSelectOrGrant(t *testing.T) {
 	c := newConnected(t, "claude")
 	c.repo = c.Repo("other")
-	c.Write(filepath.Join(c.repo, ".drover.toml"), "connections = [\"docs\"]\n[mcp]\nallow = [\"shout\"]\n")
 	c.Write(filepath.Join(c.repo, ".mcp.json"), fmt.Sprintf(`{"mcpServers": {"docs": %s}}`, c.entry("none")))
 	c.Git(c.repo, "add", ".")
 	c.Git(c.repo, "commit", "-m", "Ask for tools")

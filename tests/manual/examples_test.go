@@ -72,7 +72,7 @@ func (r *reader) save(sample block) error {
 	r.Write(filepath.Join(r.shop, sample.file), sample.text)
 	r.Git(r.shop, "add", sample.file)
 	r.Git(r.shop, "commit", "-m", "Add "+sample.file)
-	// A fault in this file is only a warning, so no exit status would show it.
+	// A fault in this file stops only a task, and the page may start none.
 	if sample.file == ".drover.toml" {
 		shown := harness.Decode[api.ProjectDetail](r.World, r.Drover("project", "show", r.shop, "--json"))
 		if len(shown.Problems) > 0 {

@@ -185,9 +185,8 @@ func TestBrowserHostsAreTheUsersAloneAndMatchWholeNames(t *testing.T) {
 		_, err := task.ProjectSettings{BrowserHosts: []string{bad}}.Clean()
 		assert.Error(t, err, bad)
 	}
-	shared, problems := projectfile.Parse([]byte(`browser_hosts = ["cdn.test"]`), nil)
-	assert.Empty(t, shared.BrowserHosts)
-	assert.Len(t, problems, 1)
+	_, refusal := projectfile.Parse([]byte(`browser_hosts = ["cdn.test"]`), nil)
+	assert.ErrorContains(t, refusal, `unknown key "browser_hosts"`)
 
 	// Admit goes by the name, and connects to nothing.
 	policy := browser.Policy{Hosts: settings.BrowserHosts, Closed: func(port int) bool { return port == 9 }}

@@ -161,7 +161,7 @@ func TestARepositoryCannotWidenTheSandboxUnapproved(t *testing.T) {
 	} {
 		s.Refused(s.Drover("project", "set", s.repo, "--cache", folder), cause)
 	}
-	s.commit(".drover.toml", "caches = [' \"$HOME/cache/\" ']\r\nmode = 'full_unconfined'\r\n")
+	s.commit(".drover.toml", "caches = [' \"$HOME/cache/\" ']\r\n")
 	s.set("--check", "touch ~/cache/x")
 	id := s.start("--mode", "full")
 	assert.Contains(t, s.Settled(id, task.NeedsAttention, task.SetupFailed).Detail, "a folder for the sandbox that you have not approved")

@@ -65,20 +65,17 @@ func TestACommandOnAnotherBaseCanBeApproved(t *testing.T) {
 	assert.Equal(t, task.StandingPassed, s.Settled(id, task.Ready, "").Checks)
 }
 
-func TestTheSharedFileChoosesNoExecutableAccountOrMode(t *testing.T) {
+func TestTheSharedFileGivesDefaultsButRunsNothingUnasked(t *testing.T) {
 	s := newShop(t)
 	s.Git(s.repo, "branch", "develop")
 	ran := filepath.Join(s.Dir, "ran")
-	s.commit(".drover.toml", "agent = 'claude'\nmode = 'edit'\naccount = 'work'\npath = '/bin/false'\ncopy = ['../home/.gitconfig']\n"+
-		"run = 'touch "+ran+"'\nteardown = 'touch "+ran+"'\n")
+	s.commit(".drover.toml", "agent = 'claude'\nrun = 'touch "+ran+"'\nteardown = 'touch "+ran+"'\n")
 	s.place(".drover.toml", "base = 'develop'\n")
 	started := s.Task("run", "--detach", "--repo", s.repo, "Do it")
 	s.work("new\n")
 	ready := s.Settled(started.ID, task.Ready, "")
-	assert.Equal(t, []string{"default", "", "main"}, []string{string(ready.Mode), ready.Account, ready.Base})
-	for _, key := range []string{"mode", "account", "path", "copy"} {
-		assert.Contains(t, s.warnings(ready.ID), `"`+key+`" in .drover.toml is not used`)
-	}
+	assert.Equal(t, "main", ready.Base)
+	assert.Contains(t, s.warnings(ready.ID), ".drover.toml has uncommitted edits")
 	s.Refused(s.on(ready.ID, "service", "start"), "not approved")
 	assert.Contains(t, s.on(ready.ID, "discard").Stderr, "It was not run.")
 	assert.NoFileExists(t, ran)
