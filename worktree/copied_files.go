@@ -1,0 +1,46 @@
+package worktree
+
+import (
+	"bytes"
+	"path"
+	"strings"
+)
+
+// mostOtherCopies bounds the reading where a pattern has copied a whole folder.
+const mostOtherCopies = 200
+
+// CopiedFile is one version of an ignored file that was copied into a worktree.
+type CopiedFile struct {
+	Path string
+	Data []byte
+}
+
+// IsEnv reports whether the file's name is that of a list of NAME=value lines.
+func (f CopiedFile) IsEnv() bool {
+	name := strings.ToLower(path.Base(f.Path))
+	return strings.Contains(name, ".env") || strings.HasPrefix(name, ".dev.vars") || name == "env" || name == ".flaskenv" || name == ".secrets"
+}
+
+// CopiedFiles returns the small files that were copied in. It gives both the
+// checkout's version and the worktree's, since the agent may edit or delete its
+// own. It works even if the worktree is gone.
+func (p Place) CopiedFiles() (files []CopiedFile) {
+	others := 0
+	for _, name := range p.repo.copies(p.site) {
+		if !(CopiedFile{Path: name}).IsEnv() {
+			others++
+			if others > mostOtherCopies {
+				continue
+			}
+		}
+		users := readSmall(p.repo.path, name)
+		if len(users) > 0 {
+			files = append(files, CopiedFile{name, users})
+		}
+		agents := readSmall(p.site.path, name)
+		if len(agents) > 0 && !bytes.Equal(agents, users) {
+			files = append(files, CopiedFile{name, agents})
+		}
+	}
+	return files
+}
