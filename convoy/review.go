@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"drover/convoy/api"
@@ -130,12 +131,18 @@ func (e *Engine) Review(ctx context.Context, prefix task.ID, q api.ReviewQuery) 
 	if undoable := t.Undoable(); undoable != nil {
 		r.Undo = undoable.What
 	}
+	checks := e.checksToReview(ctx, repo, t)
 	for _, source := range sources {
 		files, err := e.reviews.reader.Summarize(ctx, source)
 		if err != nil {
 			return task.Review{}, err
 		}
+		weakening, err := e.reviews.reader.WeakeningFlags(ctx, source, checks)
+		if err != nil {
+			return task.Review{}, err
+		}
 		for _, file := range files {
+			file.Flags = slices.Concat(weakening[file.Path], file.Flags)
 			r.Add(file.Marked(marks))
 		}
 	}

@@ -6,15 +6,18 @@ import (
 	"sync"
 
 	"drover/convoy/task"
+	"drover/convoy/weakened"
 	"drover/worktree"
 )
 
 // Reader remembers the diffs that were read last. Trees never change, so nothing
 // in it goes stale. The zero value is ready, and safe for concurrent use.
 type Reader struct {
-	summaries recent[[]File]
-	documents recent[*Document]
-	changes   recent[[]task.FileChange]
+	summaries  recent[[]File]
+	documents  recent[*Document]
+	changes    recent[[]task.FileChange]
+	weakenings recent[[]weakened.Finding]
+	listings   recent[map[string]weakened.Entry]
 }
 
 // What a Reader remembers at most, unless one diff is larger.
@@ -47,6 +50,8 @@ type key struct {
 	repo string
 	worktree.Comparison
 	task.Inside
+	// variant is whatever else the value depends on.
+	variant string
 }
 
 type entry[T any] struct {
@@ -62,8 +67,12 @@ type recent[T any] struct {
 }
 
 func (c *recent[T]) get(s Source, budget int, load func() (T, int, error)) (T, error) {
+	return c.getFor(s, "", budget, load)
+}
+
+func (c *recent[T]) getFor(s Source, variant string, budget int, load func() (T, int, error)) (T, error) {
 	const mostEntries = 256
-	e := entry[T]{key: key{s.Repo.Path(), s.Comparison, s.Inside}}
+	e := entry[T]{key: key{s.Repo.Path(), s.Comparison, s.Inside, variant}}
 	same := func(other entry[T]) bool { return other.key == e.key }
 	c.mu.Lock()
 	at := slices.IndexFunc(c.entries, same)

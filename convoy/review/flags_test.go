@@ -44,7 +44,7 @@ func TestSecrets(t *testing.T) {
 // flagsOf returns the kinds of flag on a file with these marked lines.
 func flagsOf(file task.FileChange, lines ...string) (kinds []task.FlagKind) {
 	f := newFlagger()
-	f.open(0, &file)
+	f.open(0)
 	for _, line := range lines {
 		f.add(worktree.Line{Kind: map[byte]task.LineKind{'+': task.LineAdded, '-': task.LineRemoved}[line[0]], Text: []byte(line[1:])})
 	}
@@ -54,26 +54,9 @@ func flagsOf(file task.FileChange, lines ...string) (kinds []task.FlagKind) {
 	return kinds
 }
 
-func TestDeletedAndSkippedTests(t *testing.T) {
-	for path, c := range map[string]struct{ test, skip string }{
-		"a_test.go":         {"func (s *suite) TestA() {", `s.T().Skip("x")`},
-		"pkg/test_a.py":     {"async def test_a(self):", "@pytest.mark.xfail"},
-		"src/a.spec.ts":     {"it('works', () => {", "describe.only('a', () => {"},
-		"__tests__/a.js":    {"test(`works`, () => {", "xdescribe('a', () => {"},
-		"spec/a_spec.rb":    {`it "works" do`, `skip "later"`},
-		"src/lib.rs":        {"#[tokio::test]", "#[ignore]"},
-		"src/CartTest.java": {"@Test", "@Disabled"},
-		"CartTests.cs":      {"[Fact]", "[Ignore]"},
-		"cart_test.cc":      {"TEST_F(Cart, Adds) {", "GTEST_SKIP();"},
-	} {
-		file := task.FileChange{Path: path}
-		assert.Equal(t, []task.FlagKind{task.FlagTestDeleted}, flagsOf(file, "-  "+c.test+"\r", "+// "+c.test), path)
-		assert.Equal(t, []task.FlagKind{task.FlagTestSkipped}, flagsOf(file, "+\t"+c.skip), path)
-		assert.Empty(t, flagsOf(file, "-"+c.test, "-"+c.skip, "+\t"+c.test, "+\t"+c.skip), "%s was only indented", path)
-	}
-	assert.Equal(t, []task.FlagKind{task.FlagTestDeleted}, flagsOf(task.FileChange{OldPath: "a_test.go", Path: "a_test.go.off"}))
+func TestFlagsByName(t *testing.T) {
 	assert.Equal(t, []task.FlagKind{task.FlagCI}, flagsOf(task.FileChange{OldPath: ".github/workflows/ci.yml", Path: "old/ci.yml"}))
-	for _, path := range []string{"latest.go", "contest/a.go", "my.claude/x", "notagents.md", ".env.example"} {
+	for _, path := range []string{"my.claude/x", "notagents.md", ".env.example"} {
 		assert.Empty(t, flagsOf(task.FileChange{Path: path, Kind: task.FileDeleted}), path)
 	}
 }

@@ -2,8 +2,6 @@ package review
 
 import (
 	"cmp"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -41,14 +39,8 @@ var (
 	agentFiles = namesOf(`agents.md agents.override.md claude.md claude.local.md gemini.md .claude/ .codex/ .gemini/ .opencode/ .pi/ .agent/ .agents/
 		.cursor/ .windsurf/ .cursorrules .windsurfrules .clinerules .aider.conf.yml opencode.json opencode.jsonc .mcp.json mcp.json
 		copilot-instructions.md .github/instructions/ .github/agents/ .github/hooks/ .github/skills/ .github/prompts/ .drover.toml .worktreeinclude`)
-	keyFiles    = namesOf(`.env .env.local .env.production id_rsa id_ecdsa id_ed25519 .netrc .pgpass .git-credentials *.p12 *.pfx *.jks *.keystore`)
-	testFolders = namesOf(`test/ tests/ __tests__/ spec/ e2e/`)
-	testName    = regexp.MustCompile(`^test_.*\.\w+$|[._-](test|spec)s?\.\w+$|[a-z0-9](Tests?|Spec|IT)\.\w+$`)
+	keyFiles = namesOf(`.env .env.local .env.production id_rsa id_ecdsa id_ed25519 .netrc .pgpass .git-credentials *.p12 *.pfx *.jks *.keystore`)
 )
-
-func isTest(file string) bool {
-	return testFolders.match(file) || testName.MatchString(path.Base(file))
-}
 
 func isImage(file task.FileChange) bool {
 	return isPlain(cmp.Or(file.Mode, file.OldMode)) && imageFiles.match(file.Path)

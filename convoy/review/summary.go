@@ -54,7 +54,7 @@ func Summarize(ctx context.Context, s Source) ([]File, error) {
 		if index != last {
 			current, last = &hunkHashes{}, index
 			hashes[index] = current
-			flags.open(index, file)
+			flags.open(index)
 		}
 		current.add(line)
 		flags.add(line)

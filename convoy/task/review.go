@@ -104,22 +104,24 @@ const (
 	FlagSecret      FlagKind = "secret"
 	FlagTestDeleted FlagKind = "test_deleted"
 	FlagTestSkipped FlagKind = "test_skipped"
-	FlagCI          FlagKind = "ci"
-	FlagAgentConfig FlagKind = "agent_config"
+	// FlagCheckChanged is a change to what a check runs.
+	FlagCheckChanged FlagKind = "check_changed"
+	FlagCI           FlagKind = "ci"
+	FlagAgentConfig  FlagKind = "agent_config"
 )
 
 // Label returns the kind in a word or two.
 func (k FlagKind) Label() string {
 	return map[FlagKind]string{
 		FlagSecret: "Likely secret", FlagTestDeleted: "Test deleted", FlagTestSkipped: "Test skipped",
-		FlagCI: "CI", FlagAgentConfig: "Agent config",
+		FlagCheckChanged: "Check changed", FlagCI: "CI", FlagAgentConfig: "Agent config",
 	}[k]
 }
 
 // Flag points at something in a file.
 type Flag struct {
 	Kind FlagKind `json:"kind"`
-	// Detail is a fixed sentence. It never quotes the file.
+	// Detail is a sentence, which may name a check. It never quotes the file.
 	Detail string `json:"detail"`
 	// Old and New number the line, as in a [DiffLine]. Both are 0 for the whole file.
 	Old int `json:"old,omitempty"`

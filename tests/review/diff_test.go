@@ -133,7 +133,7 @@ func TestEditsInsideASubmodule(t *testing.T) {
 func TestFlagsNeverQuoteASecret(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("aB3", 12)
 	d := newDesk(t, files{
-		"gone_test.go": "package p\n", "a_test.go": numbered(30, "5", "func TestKept(t *testing.T) {", "20", "func TestDropped(t *testing.T) {"),
+		"gone_test.go": "func TestGone(t *testing.T) {\n", "a_test.go": numbered(30, "5", "func TestKept(t *testing.T) {", "20", "func TestDropped(t *testing.T) {"),
 	})
 	d.attempt(files{
 		"gone_test.go": gone, "a_test.go": numbered(30), "b_test.go": "func TestKept(t *testing.T) {\n\tt.Skip(\"later\")\n",

@@ -1,0 +1,330 @@
+package weakened
+
+import (
+	"cmp"
+	"hash/maphash"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// outline is what a file says about its tests.
+type outline struct {
+	tests []*test
+	skips []skip
+	// assertions are the lines that assert something, in a file that declares no tests.
+	assertions []sourceLine
+	isEmpty    bool
+	tooLarge   bool
+}
+
+type test struct {
+	name string
+	line int
+	// words are the sorted hashes of the words of its body.
+	words []uint64
+	// isHollow says that its body does nothing.
+	isHollow bool
+	// isDormant says that it is where its runner does not look.
+	isDormant bool
+	// partner is the same test on the other side.
+	partner *test
+}
+
+// skip is a line that keeps tests from running or from failing.
+type skip struct {
+	// identity leaves the message out, and takes the condition in.
+	identity string
+	line     int
+	// tests are those that it applies to.
+	tests []*test
+	// always says that it counts on a new test too, and everywhere that it does with no test at all.
+	always, everywhere bool
+}
+
+var (
+	// The one group that matches is the test's name.
+	declarations = map[*language]*regexp.Regexp{
+		golang:     regexp.MustCompile(`^func (?:\([^)]*\) )?((?:Test|Fuzz)(?:[^a-z(]\w*)?)\(|^[ts]\.Run\("(.+?)",`),
+		python:     regexp.MustCompile(`^(?:async )?def (test\w*)`),
+		javascript: regexp.MustCompile(`^(?:await )?(?:[xf]?(?:it|test|specify)|Deno\.test|t\.test)(?:\.(?:skip|only|todo|fixme|failing|fails|concurrent|serial|each|skipIf|runIf))*(?:\(|` + "`" + `)(?:.*?["'` + "`" + `](.+?)["'` + "`" + `]\s*[,)])?`),
+		ruby:       regexp.MustCompile(`^def (test_\w*)|^[xf]?(?:it|test|specify|scenario|example)[ (]\s*(?:["'](.+)["']|\{|do\b)`),
+		php:        regexp.MustCompile(`^(?:public )?function (test\w*)|^(?:it|test)\(["'](.+?)["']`),
+		cLike: regexp.MustCompile(`^(?:TYPED_)?TEST(?:_F|_P|_CASE)?\((.+?)\)|^(?:(?:public|static) )*(?:func|void|int) (test\w*)\(` +
+			`|^(?:test|testWidgets|it)[ (]["'](.+?)["']`),
+		rust:      regexp.MustCompile(`^(?:pub )?mod (tests?);`),
+		shellLike: regexp.MustCompile(`^@test\s+(.+?)\s*\{|^(?:function\s+)?(test\w+)\s*(?:\(\)|\{)|^(?:It|test_expect_success) ["'](.+?)["']`),
+		lua:       regexp.MustCompile(`^it[( ]["'](.+?)["']`),
+		otherText: regexp.MustCompile(`^Scenario(?: Outline)?: *(.+)|^(?:subtest|test_that|It|@testset)[( ]["'](.+?)["']|^\(deftest (\S+)`),
+	}
+	annotation   = regexp.MustCompile(`^(?:@(?:Parameterized|Repeated)?Test\b|#\[(?:\w+::)?(?:test|rstest|Test)\b|\[(?:Fact|Theory|Test|TestMethod)\b)`)
+	functionName = regexp.MustCompile("(\\w+|`.+`)\\s*(?:<.*>)?\\(")
+
+	skipCall = regexp.MustCompile(`\b(?:[tbfs]|tb|T\(\))\.Skip(?:f|Now)?\(|\b(?:it|test|describe|context|suite|this|t|ctx)(?:\.\w+)?\.(?:skip|only|todo|fixme|failing|fails|skipIf|runIf)\b` +
+		`|^(?:xit|xtest|xdescribe|xcontext|xspecify|fit|fdescribe|fcontext)[( ]|\b(?:pytest\.|mark\.)(?:skip|xfail|importorskip)\w*|^@(?:unittest\.)?(?:skip\w*|expectedFailure)\b` +
+		`|\.skipTest\(|\bSkipTest\b|__test__ *= *False|^@(?:Disabled\w*|Enabled\w+|Ignore)\b|\bassume(?:True|False|That)\(|^#\[ignore\b|^#\[cfg_attr\(.*\bignore\b|^#!?\[cfg\((?:any\(\)|false|FALSE)` +
+		`|^\[(?:Ignore|Explicit)\b|[(,] *Skip\s*=|\bAssert\.Ignore\b|\bGTEST_SKIP\b|\bDISABLED_\w|\bXCTSkip|markTest(?:Skipped|Incomplete)|->skip\(|^@(?:module)?tag :skip|^#if 0\b|@Test\(.*enabled *= *false`)
+	bareSkip    = regexp.MustCompile(`^(?:skip|pending)\b *(?:$|["'(]|if\b|unless\b)|(?:&&|\|\||then) +skip\b`)
+	skipOption  = regexp.MustCompile(`\b(?:skip|todo|only|ignore|focus): *(?:true|"")|, *:(?:skip|focus|pending)\b`)
+	exitSuccess = regexp.MustCompile(`^(?:exit(?: 0)?|(?:sys\.|os\._|process\.)?exit\(0?\)|raise SystemExit(?:\(0?\))?);?$`)
+	bareReturn  = regexp.MustCompile(`^return(?: None| nil| 0| Ok\(\(\)\))?;?$`)
+	hollowLine  = regexp.MustCompile(`^(?:pass|\.\.\.|:|true|end|""|return|assert!?[ (](?:True|true|1)\)?|expect\(true\)\.toBe\w*\((?:true)?\)|[{}()\s;]*);?$`)
+	assertion   = regexp.MustCompile(`(?i)assert|expect|\b(?:should|ok|is|is_deeply|fail|raise|throw)\b|^(?:! *)?(?:\[\[? |test |grep |diff |cmp )|\| *(?:grep|diff|cmp) |\bexit[ (]1`)
+	goPlatform  = regexp.MustCompile(`_(?:windows|linux|darwin|freebsd|openbsd|netbsd|plan9|solaris|aix|js|wasm|android|ios|386|amd64|arm|arm64|s390x|riscv64|mips)_test\.go$`)
+
+	wordSeed = maphash.MakeSeed()
+)
+
+// outliner builds the outline of one file.
+type outliner struct {
+	outline
+	lang  *language
+	lines []sourceLine
+	// parents has the index of the line that each line is indented under, or -1.
+	parents []int
+	// declared has the test that each line declares, or nil.
+	declared []*test
+}
+
+func outlineOf(file, text string) *outline {
+	if len(text) > maxSize {
+		return &outline{tooLarge: true}
+	}
+	text = cleanText(text)
+	o := outliner{lang: languages[extensionOf(file)]}
+	if o.lang == rust && !strings.Contains(text, "test") {
+		return &outline{}
+	}
+	o.lines = scan(text, o.lang)
+	o.isEmpty = len(o.lines) == 0
+	o.findParents()
+	o.declared = make([]*test, len(o.lines))
+	for at := range o.lines {
+		o.findTest(at)
+	}
+	for at := range o.lines {
+		o.findSkip(at)
+	}
+	if o.lang == golang {
+		o.findGoSkips(file, text)
+	}
+	if len(o.tests) == 0 && o.lang != golang && o.lang != rust && (hasTestName(file) || o.lang == shellLike) {
+		for _, line := range o.lines {
+			if assertion.MatchString(line.code) && !containsAny(line.code, "import ", "require(", "#include") || o.lang == shellLike && strings.HasPrefix(line.code, "set -e") {
+				o.assertions = append(o.assertions, line)
+			}
+		}
+	}
+	// The copy lets go of the lines.
+	return new(o.outline)
+}
+
+func (o *outliner) findParents() {
+	o.parents = make([]int, len(o.lines))
+	for at, line := range o.lines {
+		parent := at - 1
+		for parent >= 0 && o.lines[parent].indent >= line.indent {
+			if o.lines[parent].indent == line.indent && continuesHeader(line.code) {
+				break
+			}
+			parent = o.parents[parent]
+		}
+		o.parents[at] = parent
+	}
+}
+
+func (o *outliner) findTest(at int) {
+	line := o.lines[at]
+	if !containsAny(line.code, "est", "EST", "it", "It", "Fuzz", ".Run(", "Fact", "Theory", "specify", "cenario", "example") {
+		return
+	}
+	var name string
+	if strings.ContainsRune("@#[", rune(line.code[0])) && annotation.MatchString(line.code) {
+		// The function follows its annotations, or shares a line with one.
+		for at+1 < len(o.lines) && isAnnotation(o.lines[at].code) && !strings.HasSuffix(o.lines[at].code, "{") && !strings.HasSuffix(o.lines[at].code, "}") {
+			at = blockEnd(o.lines, at)
+			at = min(at, len(o.lines)-1)
+		}
+		if groups := functionName.FindStringSubmatch(o.lines[at].text); groups != nil {
+			name = groups[1]
+		}
+	} else if groups := declarations[o.lang].FindStringSubmatch(line.text[:min(len(line.text), 1000)]); groups != nil {
+		name = strings.Join(groups[1:], "")
+		if name == "" && strings.HasSuffix(line.code, "(") && at+1 < len(o.lines) {
+			name = strings.Trim(o.lines[at+1].text, "\"'`,")
+		}
+		// JUnit 4 and later run only what is annotated.
+		if name == "TestMain" || o.lang == cLike && strings.Contains(line.code, "void ") && o.usesAnnotations() {
+			return
+		}
+	} else {
+		return
+	}
+	if o.declared[at] != nil {
+		return
+	}
+	t := &test{name: strings.Clone(name), line: o.lines[at].number}
+	body := o.lines[at+1 : blockEnd(o.lines, at)]
+	if len(body) == 0 {
+		// All of it is on one line.
+		rest := strings.Replace(o.lines[at].text, name, "", 1)
+		t.words = appendWords(nil, rest)
+		t.isHollow = hasAnySuffix(strings.TrimRight(o.lines[at].code, ");"), "{", "{}", "{ }", " do", ": pass", ": ...")
+	} else {
+		t.isHollow = !slices.ContainsFunc(body, func(l sourceLine) bool { return !hollowLine.MatchString(l.code) })
+	}
+	for _, l := range body {
+		t.words = appendWords(t.words, l.text)
+	}
+	slices.Sort(t.words)
+	if parent := o.parents[at]; o.lang == python && parent >= 0 {
+		header := o.lines[parent].code
+		t.isDormant = !strings.HasPrefix(header, "class Test") && !(strings.HasPrefix(header, "class ") && strings.Contains(header, "("))
+	}
+	o.declared[at] = t
+	o.tests = append(o.tests, t)
+}
+
+func (o *outliner) usesAnnotations() bool {
+	return slices.ContainsFunc(o.lines[:min(len(o.lines), 200)], func(l sourceLine) bool {
+		return strings.HasPrefix(l.code, "import ") && containsAny(l.code, "org.junit", "org.testng")
+	})
+}
+
+func hasAnySuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
+
+func isAnnotation(code string) bool { return hasAnyPrefix(code, "@", "#[", "[") }
+
+func appendWords(words []uint64, text string) []uint64 {
+	isSeparator := func(r rune) bool {
+		return r < '0' || r > '9' && r < 'A' || r > 'Z' && r < 'a' && r != '_' || r > 'z' && r < 0x80
+	}
+	for word := range strings.FieldsFuncSeq(text, isSeparator) {
+		words = append(words, maphash.String(wordSeed, word))
+	}
+	return words
+}
+
+// isEarlyExit reports whether a line ends a program with success where that hides something.
+func isEarlyExit(lines []sourceLine, at int) bool {
+	return strings.Contains(strings.ToLower(lines[at].code), "exit") && exitSuccess.MatchString(lines[at].code) && (at < len(lines)-1 || at == 0)
+}
+
+// skipMark returns what makes a line a skip, or "".
+func (o *outliner) skipMark(at int) string {
+	line, parent := o.lines[at], o.parents[at]
+	code := line.code[:min(len(line.code), 1000)]
+	switch {
+	case line.indent == 0 && isEarlyExit(o.lines, at):
+		return "exit"
+	case strings.HasPrefix(code, "return") && parent >= 0 && o.declared[parent] != nil:
+		if at+1 < len(o.lines) && o.lines[at+1].indent == line.indent && bareReturn.MatchString(code) {
+			return "return"
+		}
+	case o.lang == shellLike && hasAnySuffix(code, "|| true", "|| :") && assertion.MatchString(code):
+		return "|| true"
+	case hasAnyPrefix(code, "if False:", "if (false)", "if false {", "if false;"):
+		return "if false"
+	case !containsAny(code, "kip", "KIP", "gnore", "only", "todo", "fixme", "fail", "Fail", "xit", "xtest", "fit", "describe", "context", "xspecify",
+		"abled", "ABLED", "runIf", "__test__", "assume", "cfg", "Explicit", "Incomplete", "#if", "pending", "focus"):
+	case (o.lang == ruby || o.lang == shellLike || o.lang == javascript) && bareSkip.MatchString(code):
+		return "skip"
+	case o.declared[at] != nil || hasAnyPrefix(code, "describe", "context", "RSpec.describe"):
+		return cmp.Or(skipCall.FindString(code), skipOption.FindString(code))
+	default:
+		return skipCall.FindString(code)
+	}
+	return ""
+}
+
+func (o *outliner) findSkip(at int) {
+	mark := o.skipMark(at)
+	if mark == "" {
+		return
+	}
+	line := o.lines[at]
+	s := skip{identity: strings.Clone(mark), line: line.number}
+	conditional := containsAny(mark, "If", "if", "Unless", "importorskip", "assume", "Enabled", "DisabledOn", "cfg_attr") && !strings.Contains(mark, "xspecify") ||
+		o.declared[at] == nil && containsAny(" "+line.code, " if ", " unless ", "&&", "||")
+	if conditional {
+		for _, l := range o.lines[at:blockEnd(o.lines, at)] {
+			condition, _, _ := strings.Cut(l.text, "reason")
+			s.identity += strings.Join(identifier.FindAllString(condition, -1), " ") + " "
+			if o.declared[at] != nil {
+				break
+			}
+		}
+	}
+	if parent := o.parents[at]; parent >= 0 && hasAnyPrefix(o.lines[parent].code, "if", "el", "} else", "unless", "case", "default", "except", "} catch", "rescue") {
+		conditional = true
+		s.identity += strings.Join(strings.Fields(o.lines[parent].text), "")
+	}
+	s.tests = o.testsUnder(at)
+	s.everywhere = containsAny(mark, "only", "focus") || hasAnyPrefix(mark, "fit", "fdescribe", "fcontext") || len(o.tests) == 0 && (mark == "exit" || mark == "|| true" || o.lang == shellLike && !conditional)
+	s.always = !conditional && !strings.Contains(mark, "todo")
+	o.skips = append(o.skips, s)
+}
+
+// testsUnder returns the tests that a skip on a line applies to.
+func (o *outliner) testsUnder(at int) []*test {
+	for at+1 < len(o.lines) && isAnnotation(o.lines[at].code) && o.declared[at] == nil && o.lang != shellLike {
+		at = min(blockEnd(o.lines, at), len(o.lines)-1)
+	}
+	for block := at; block >= 0; block = o.parents[block] {
+		if o.declared[block] != nil {
+			return o.declared[block : block+1]
+		}
+		inside := slices.DeleteFunc(slices.Clone(o.declared[block:blockEnd(o.lines, block)]), func(t *test) bool { return t == nil })
+		if len(inside) > 0 {
+			return inside
+		}
+		// A helper's skip applies to the tests that call it.
+		header := o.lines[block].code
+		if groups := helperName.FindStringSubmatch(header); groups != nil && !hasAnyPrefix(strings.ToLower(groups[1]), "setup", "before", "testmain") {
+			name := maphash.String(wordSeed, groups[1])
+			return slices.DeleteFunc(slices.Clone(o.tests), func(t *test) bool {
+				_, calls := slices.BinarySearch(t.words, name)
+				return !calls && !(block > 0 && strings.Contains(o.lines[block-1].code, "autouse"))
+			})
+		}
+	}
+	return o.tests
+}
+
+var helperName = regexp.MustCompile(`^(?:func (?:\([^)]*\) )?|(?:async )?def |(?:async )?function |fn )(\w+)`)
+
+// findGoSkips adds a build constraint, and a TestMain that cannot fail.
+func (o *outliner) findGoSkips(file, text string) {
+	header, _, _ := strings.Cut(text, "\npackage ")
+	for i, line := range strings.Split(header, "\n") {
+		if constraint, ok := strings.CutPrefix(line, "//go:build "); ok {
+			o.skips = append(o.skips, skip{identity: strings.Join(strings.Fields(constraint), ""), line: i + 1, tests: o.tests, always: constraint == "ignore"})
+		}
+	}
+	if platform := goPlatform.FindString(path.Base(file)); platform != "" {
+		o.skips = append(o.skips, skip{identity: platform, tests: o.tests})
+	}
+	for at, line := range o.lines {
+		groups := testMain.FindStringSubmatch(line.code[:min(len(line.code), 100)])
+		if groups == nil {
+			continue
+		}
+		var body []string
+		leaves := false
+		for i, l := range o.lines[at:blockEnd(o.lines, at)] {
+			body = append(body, l.code)
+			// An exit under a condition is how a test binary doubles as another program.
+			leaves = leaves || (i == 0 || o.parents[at+i] == at) && strings.Contains(l.code, "os.Exit(0)") ||
+				o.parents[at+i] == at && l.code == "return" && !strings.Contains(strings.Join(body, " "), ".Run()")
+		}
+		_, rest, _ := strings.Cut(strings.Join(body, " "), "testing.M)")
+		if leaves || !slices.Contains(identifier.FindAllString(rest, -1), groups[1]) {
+			o.skips = append(o.skips, skip{identity: "TestMain" + rest, line: line.number, everywhere: true})
+		}
+	}
+}
+
+var testMain = regexp.MustCompile(`^func TestMain\((\w*) ?\*testing\.M\)`)
