@@ -1,8 +1,6 @@
 package secret
 
 import (
-	"bytes"
-	"iter"
 	"slices"
 	"strings"
 )
@@ -33,15 +31,19 @@ func findLikely(path string, text []byte) []match {
 	}
 	s.privateKeys()
 	s.addresses()
+	s.quotedPasswords()
 	return s.found
 }
 
-var fixturePath = patternOf(`(?i)(^|/)(tests?|__tests__|specs?|e2e|test_?data|(__)?(fixtures?|mocks?|snapshots?)(__)?)/` +
-	`|(^|/)test_[^/]*$|[._-](test|spec)s?\.\w+$|(?-i:Tests?)\.\w+$|\.(lock|lockfile|snap|sum)$`)
+var (
+	testPath = patternOf(`(?i)(^|/)(tests?|__tests__|specs?|e2e|test_?data|(__)?(fixtures?|mocks?|snapshots?)(__)?)/` +
+		`|(^|/)test_[^/]*$|[._-](test|spec)s?(_?data)?\.\w+$|(?-i:Tests?)\.\w+$`)
+	lockPath = patternOf(`\.(lock|lockfile|snap|sum)$`)
+)
 
 // isFixture is true of tests, lock files and vendored code, where guesses are nearly always wrong.
 func isFixture(path string) bool {
-	return fixturePath.compiled().MatchString(path) || anyMatches(rules().Allowlist.Paths, path)
+	return anyMatches([]pattern{testPath, lockPath}, path) || anyMatches(rules().Allowlist.Paths, path)
 }
 
 func (s *search) takesGuesses() bool {
@@ -56,21 +58,21 @@ func (s *search) word(start, end int) {
 	from := max(0, start-nameReach)
 	random := looksRandom(s.text[start:end])
 	isData := end-start > longestToken
-	var tried []*rule
+	// triedTo keeps each rule from reading the same bytes for each of its keywords.
+	triedTo := map[*rule]int{}
 	for offset, keyword := range rules().keywords.in(s.text[from:end]) {
 		r := keyword.rule
 		at := from + offset
 		switch {
-		case r.guess && (!random || !s.takesGuesses()):
+		case triedTo[r] >= min(end, at+longestToken):
+		case r.guess && (isData || !random || !s.takesGuesses()):
 		case !r.guess && at < start && len(keyword.text) < 6:
 			// A short prefix counts only inside the word.
 		case isData && len(keyword.text) < 4:
 			// Data holds every short keyword by chance.
-		case isData:
-			s.try(r, max(from, at-nameReach), start, min(end, at+longestToken))
-		case !slices.Contains(tried, r):
-			tried = append(tried, r)
-			s.try(r, max(from, at-nameReach/2), start, end)
+		default:
+			triedTo[r] = min(end, at+2*longestToken)
+			s.try(r, max(from, at-nameReach/2), start, triedTo[r])
 		}
 	}
 }
@@ -119,89 +121,37 @@ func (r *rule) valueIn(groups []int) (start, end int) {
 	return groups[0], groups[1]
 }
 
+// assignedName matches the end of a name that says what its value is. A plain
+// "key" does not: most are keys of a table, or public ones.
+var assignedName = patternOf(`(?i)(\w[_.-]key|(?-i:[a-z]Key)|apikey|secret|token|passw(or)?d|auth|credentials?|creds)(_?(base|value|\d+))?\W*$`)
+
+// isNamedAsSecret narrows gitleaks' generic rule, which takes any name that holds a word such as "api".
+func isNamedAsSecret(whole, value string) bool {
+	const longest = 128
+	name, _, _ := strings.Cut(whole, value)
+	isWalletAddress := strings.HasPrefix(value, "0x") && len(value) == 42
+	return len(value) <= longest && !isWalletAddress && assignedName.compiled().MatchString(name)
+}
+
 func (r *rule) accepts(whole, value string) bool {
-	// After an issuer's prefix, either sign of chance is enough.
-	varied := entropy(value) > r.Entropy || !r.guess && looksRandom(value)
-	if !varied || isPlaceholder(value) || rules().Allowlist.allows(whole, value) {
+	// gitleaks' tests of entropy and of common words alone would excuse one real key in five.
+	surelyRandom := looksRandom(value) && (!r.guess || isUnbroken(value))
+	if !surelyRandom && entropy(value) <= r.Entropy || isPlaceholder(value) || rules().Allowlist.allows(whole, value) {
 		return false
 	}
 	if r.guess && (!looksRandom(value) || containsAny(strings.ToLower(value), madeUp)) {
 		return false
 	}
-	return !slices.ContainsFunc(r.Allowlists, func(a allowlist) bool { return a.allows(whole, value) })
-}
-
-// offsetsOf yields each place where a text holds part.
-func offsetsOf(text []byte, part string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for from := 0; ; {
-			at := bytes.Index(text[from:], []byte(part))
-			if at < 0 || !yield(from+at) {
-				return
-			}
-			from += at + len(part)
-		}
+	if r.ID == genericRule && !isNamedAsSecret(whole, value) {
+		return false
 	}
+	return !slices.ContainsFunc(r.Allowlists, func(a allowlist) bool {
+		if surelyRandom {
+			a.StopWords = nil
+		}
+		return a.allows(whole, value)
+	})
 }
 
-func (s *search) addresses() {
-	for at := range offsetsOf(s.text, "://") {
-		window := s.text[at:min(len(s.text), at+400)]
-		if bytes.IndexByte(window, '@') < 0 {
-			continue
-		}
-		groups := addressRule.Regex.compiled().FindSubmatchIndex(window)
-		if groups == nil {
-			continue
-		}
-		password := string(window[groups[2]:groups[3]])
-		host := string(window[groups[4]:groups[5]])
-		if isRealPassword(password) && !isLocalOrMadeUp(host, password) && s.takesGuesses() {
-			s.found = append(s.found, match{what: addressRule.what(), value: password, parts: []string{password}, offset: at + groups[2]})
-		}
-	}
-}
-
-func isRealPassword(password string) bool {
-	isVariable := strings.ContainsAny(password[:1], "$%[(#")
-	return !isVariable && !isPlaceholder(password) && !containsAny(strings.ToLower(password), madeUp) && !isOneWord(strings.NewReplacer("_", "", "-", "").Replace(password))
-}
-
-// isLocalOrMadeUp excuses a simple password of a server that nobody else can reach.
-func isLocalOrMadeUp(host, password string) bool {
-	local := !strings.Contains(host, ".") || strings.HasPrefix(host, "127.") || strings.Contains(host, "example")
-	return local && !looksRandom(password)
-}
-
-func (s *search) privateKeys() {
-	const begin = "-----BEGIN"
-	for at := range offsetsOf(s.text, begin) {
-		window := s.text[at:min(len(s.text), at+longestKey)]
-		if !bytes.Contains(window[:min(len(window), nameReach)], []byte("PRIVATE KEY")) {
-			continue
-		}
-		if next := bytes.Index(window[1:], []byte(begin)); next >= 0 {
-			window = window[:next+1]
-		}
-		rule := rules().privateKey
-		if lines := keyLines(rule.Regex.compiled().Find(window)); lines != nil {
-			s.found = append(s.found, match{what: rule.what(), value: strings.Join(lines, ""), parts: lines, offset: at})
-		}
-	}
-}
-
-// keyLines returns the encoded lines of a key, without the quotes, escapes and
-// indents round them. Code that only names a key's first and last line has none.
-func keyLines(block []byte) (lines []string) {
-	unescaped := strings.NewReplacer(`\n`, "\n", `\r`, "\n").Replace(string(block))
-	for _, line := range strings.FieldsFunc(unescaped, func(r rune) bool { return !isBase64(r) }) {
-		if len(line) >= 40 && entropy(line) > 3.5 && (looksRandom(line) || lines != nil) {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-func isBase64(r rune) bool {
-	return r < 128 && classOf[r]&(letter|digit) != 0 || r == '+' || r == '/' || r == '='
-}
+// isUnbroken reports whether a value is too long and too solid to be made of words.
+func isUnbroken(value string) bool { return len(value) >= 24 && !strings.ContainsAny(value, "_-.") }

@@ -53,18 +53,14 @@ func anyMatches(patterns []pattern, text string) bool {
 	return slices.ContainsFunc(patterns, func(p pattern) bool { return p.compiled().MatchString(text) })
 }
 
-// ownRules add what gitleaks lacks: a password in an address, and the keys that
-// agents themselves use, whose lengths change more often than its rules do.
+// ownRules add the keys that agents themselves use, whose shapes change more
+// often than gitleaks' exact patterns do.
 var ownRules = []*rule{
 	{ID: "model-key", Keywords: []string{"sk-"}, Entropy: 3,
 		Regex: patternOf(`\bsk-(?:(?:ant|proj|or|svcacct)-[\w-]{30,}|[A-Za-z0-9]{32,})`)},
 	{ID: "aws-key", Keywords: []string{"akia", "asia"}, Entropy: 3,
 		Regex: patternOf(`\b(?:AKIA|ASIA)[0-9A-Z]{16}\b`)},
 }
-
-// addressRule and the rule for private keys are tried apart from the others,
-// because their values are not one word.
-var addressRule = &rule{ID: "address", guess: true, Regex: patternOf(`\A://[^\s/:@"'` + "`" + `]*:([^\s/@"'<>{}\\` + "`" + `]{8,})@([\w.-]+)`)}
 
 var (
 	// publicRule picks the rules for identifiers that are meant to be published.
@@ -73,7 +69,11 @@ var (
 	guessRule = regexp.MustCompile(`^(jwt|curl-|kubernetes-|square-|sourcegraph-|vault-service|twilio-|facebook-|clickhouse-)`)
 )
 
-const anyName = `[\w.-]{0,50}?`
+const (
+	// anyName is how gitleaks' patterns match the start of a name.
+	anyName     = `[\w.-]{0,50}?`
+	genericRule = "generic-api-key"
+)
 
 type ruleSet struct {
 	Rules     []*rule

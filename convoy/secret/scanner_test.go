@@ -33,6 +33,7 @@ func TestLikelySecrets(t *testing.T) {
 		privateKey(1): "a private key",
 		`{"private_key": "` + strings.ReplaceAll(privateKey(1), "\n", `\n`) + `"}`: "a private key",
 		"postgres://app:" + "Tr0ub4dor" + "@db.shop.net/main":                      "an address with a password",
+		`db.Password = "` + "Xk9#mP2" + "!vL8@qR5" + `"`:                           "a password or a key",
 		"DB_PASSWORD=" + drawn(2, hex, 32) + "\r\n":                                "a password or a key",
 		"const apiKey =\n  '" + drawn(2, alphanumeric, 40) + "';":                  "a password or a key",
 	} {
@@ -42,13 +43,24 @@ func TestLikelySecrets(t *testing.T) {
 	}
 }
 
+func TestNearlyEveryRandomKeyIsFound(t *testing.T) {
+	missed := 0
+	for seed := range uint64(300) {
+		assert.NotEmpty(t, Likely("a.txt", []byte(token(seed))))
+		if Likely("a.txt", []byte("API_KEY="+drawn(seed, "0123456789abcdef", 32))) == nil {
+			missed++
+		}
+	}
+	assert.LessOrEqual(t, missed, 3)
+}
+
 func TestHarmlessTextPasses(t *testing.T) {
 	for _, text := range []string{
 		"AKIA" + "IOSFODNN7EXAMPLE", `password := os.Getenv("DB_PASSWORD_2")`, "token: ${{ secrets.GITHUB_TOKEN }}", "token = sha256_of_the_request_v2",
 		`api_key = "your-api-key-1a2b3c"`, "postgres://user:password@localhost/db", "postgres://app:${DB_PASSWORD}@db.shop.net", "redis://:devpw2024@redis:6379",
 		"https://example.org:8443/a@b", "ghp" + "_" + strings.Repeat("x", 36), "sk_test" + "_" + random(24),
 		`"integrity": "sha512-` + random(86) + `=="`, "github.com/a/keyring v1.0.0 h1:" + random(43) + "=", `class="task-list-item-checkbox-container-wrapper"`,
-		strings.ReplaceAll(privateKey(1), "RSA PRIVATE", "PUBLIC"),
+		strings.ReplaceAll(privateKey(1), "RSA PRIVATE", "PUBLIC"), `{"key": "` + random(32) + `"}`, "openapi_commit: " + drawn(1, "0123456789abcdef", 40),
 		`if !strings.HasPrefix(text, "-----BEGIN RSA PRIVATE` + ` KEY-----") || !strings.HasSuffix(strings.TrimSpace(text), "-----END RSA PRIVATE` + ` KEY-----") {`,
 	} {
 		assert.Empty(t, Likely("src/a.go", []byte(text)), text)
@@ -61,6 +73,13 @@ func TestFixturesAreExcusedOnlyFromGuesses(t *testing.T) {
 	for _, path := range []string{"a_test.go", "testdata/a.json", "src/a.spec.ts", "package-lock.json", "Cargo.lock"} {
 		assert.Equal(t, []Hit{{1, github}}, Likely(path, text), path)
 	}
+}
+
+func TestATestsOwnTLSKeyPassesButNoKeyToSignInWith(t *testing.T) {
+	assert.Empty(t, Likely("testdata/server.key", []byte(privateKey(1))))
+	assert.Len(t, Likely("vendor/github.com/a/server.key", []byte(privateKey(1))), 1)
+	assert.Len(t, Likely("testdata/id", []byte(strings.ReplaceAll(privateKey(1), "RSA", "OPENSSH"))), 1)
+	assert.Len(t, Likely("testdata/account.json", []byte(`{"private_key": "`+privateKey(1))), 1)
 }
 
 // An update of gitleaks may rename a field or a rule, which would turn it off in silence.

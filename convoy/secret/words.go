@@ -64,21 +64,32 @@ func couldBeToken(word []byte) bool {
 	capitals := 0
 	for _, c := range word {
 		classes |= classOf[c]
-		capitals += int(classOf[c] & upper / upper)
+		if classOf[c] == upper {
+			capitals++
+		}
 	}
 	return classes&digit != 0 && classes&letter != 0 || len(word) >= 20 && capitals >= 5
 }
 
-// looksRandom tells a key from a name: its letters and digits meet several times.
+// looksRandom tells a key from a name: its letters and digits meet several
+// times, or it is long and has about as many capitals as small letters.
 func looksRandom[Text string | []byte](text Text) bool {
-	meetings := 0
-	for i := 1; i < len(text); i++ {
-		pair := classOf[text[i-1]] | classOf[text[i]]
-		if pair&digit != 0 && pair&letter != 0 {
+	var meetings, capitals, small int
+	var previous uint8
+	for i := range len(text) {
+		class := classOf[text[i]]
+		if pair := previous | class; pair&digit != 0 && pair&letter != 0 {
 			meetings++
 		}
+		switch class {
+		case upper:
+			capitals++
+		case lower:
+			small++
+		}
+		previous = class
 	}
-	return meetings >= 4
+	return meetings >= 4 || len(text) >= 24 && meetings > 0 && 3*capitals >= len(text) && 4*small >= len(text)
 }
 
 // entropy is Shannon's, in bits a byte.
