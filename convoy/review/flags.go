@@ -1,44 +1,18 @@
 package review
 
 import (
-	"bytes"
 	"cmp"
-	"slices"
 
 	"drover/convoy/task"
-	"drover/worktree"
 )
 
 // mostFlags bounds the flags of one kind in one file.
 const mostFlags = 20
 
-// flagger looks at each line of a diff for what a reviewer must not miss.
-// [Reader.WeakeningFlags] has the flags about checks and tests.
-type flagger struct {
-	flags map[int][]task.Flag
-	index int
-}
-
-func newFlagger() *flagger { return &flagger{flags: map[int][]task.Flag{}} }
-
-func (f *flagger) open(index int) { f.index = index }
-
-func (f *flagger) add(line worktree.Line) {
-	added := line.Kind == task.LineAdded
-	if added && len(f.flags[f.index]) < mostFlags {
-		if what := secretIn(line.Text); what != "" {
-			f.flags[f.index] = append(f.flags[f.index], task.Flag{Kind: task.FlagSecret, Detail: "This line looks as if it holds " + what + ".", New: line.New})
-		}
-	}
-}
-
-func containsAny(text []byte, hints []string) bool {
-	return slices.ContainsFunc(hints, func(hint string) bool { return bytes.Contains(text, []byte(hint)) })
-}
-
-// of returns a file's flags. Call it once a file, after the whole diff.
-func (f *flagger) of(index int, file task.FileChange) []task.Flag {
-	flags, old := f.flags[index], cmp.Or(file.OldPath, file.Path)
+// fileFlags returns the flags that a file has for its name. [Reader.WeakeningFlags]
+// has those about checks and tests.
+func fileFlags(file task.FileChange) (flags []task.Flag) {
+	old := cmp.Or(file.OldPath, file.Path)
 	whole := func(applies bool, kind task.FlagKind, detail string) {
 		if applies {
 			flags = append(flags, task.Flag{Kind: kind, Detail: detail})

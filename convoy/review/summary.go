@@ -47,17 +47,18 @@ func (f File) Marked(viewed map[string]bool) task.ReviewFile {
 
 // Summarize reads a whole diff once, and keeps none of its lines.
 func Summarize(ctx context.Context, s Source) ([]File, error) {
-	hashes, flags := map[int]*hunkHashes{}, newFlagger()
+	hashes := map[int]*hunkHashes{}
+	secrets := secretFlagger{flags: map[int][]task.Flag{}}
 	var current *hunkHashes
 	last := -1
 	changes, err := s.Repo.Scan(ctx, s.Comparison, func(index int, file *task.FileChange, line worktree.Line) {
 		if index != last {
 			current, last = &hunkHashes{}, index
 			hashes[index] = current
-			flags.open(index)
+			secrets.open(index, file.Path)
 		}
 		current.add(line)
-		flags.add(line)
+		secrets.add(line)
 	})
 	if err != nil {
 		return nil, err
@@ -76,7 +77,9 @@ func Summarize(ctx context.Context, s Source) ([]File, error) {
 		file := &files[i]
 		file.FileChange = s.outside(change)
 		file.IDs = hashes[i].ids(file.FileChange)
-		file.Hunks, file.Flags, file.Image = len(file.IDs), flags.of(i, change), isImage(change)
+		file.Hunks = len(file.IDs)
+		file.Flags = append(secrets.of(i), fileFlags(change)...)
+		file.Image = isImage(change)
 		file.Fold = foldOf(change.Path, generated)
 		if hashes[i] == nil && s.IgnoreWhitespace && change.Kind == task.FileModified && !change.Binary && change.OldMode == change.Mode {
 			file.Fold = task.FoldWhitespace

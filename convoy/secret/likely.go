@@ -154,4 +154,4 @@ func (r *rule) accepts(whole, value string) bool {
 }
 
 // isUnbroken reports whether a value is too long and too solid to be made of words.
-func isUnbroken(value string) bool { return len(value) >= 24 && !strings.ContainsAny(value, "_-.") }
+func isUnbroken(value string) bool { return len(value) >= 12 && !strings.ContainsAny(value, "_-.") }
