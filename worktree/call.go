@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"drover/convoy/task"
 )
 
 // caller runs git in one place. Its with- methods return changed copies.
@@ -176,4 +178,6 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tail) String() string { return strings.TrimSpace(strings.ToValidUTF8(string(t.kept), "")) }
+func (t *tail) String() string {
+	return strings.TrimSpace(task.Unstyled(strings.ToValidUTF8(string(t.kept), "")))
+}

@@ -3,7 +3,6 @@ package textview
 import (
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
@@ -55,7 +54,7 @@ func (r *Row) pieces() []piece {
 				return append(out, piece{text: label, style: Style{Color: theme.Warning, Size: Small}, from: offset + i, to: end, standIn: true})
 			}
 			char, size := utf8.DecodeRuneInString(span.Text[i:])
-			if name := spelled(char, span.Text[i:i+size]); name != "" || char == '\t' {
+			if name := task.Spelled(char, span.Text[i:i+size]); name != "" || char == '\t' {
 				flush(i)
 				p := piece{text: name, style: span.Style, from: offset + i, to: offset + i + size, standIn: true}
 				switch {
@@ -74,28 +73,6 @@ func (r *Row) pieces() []piece {
 		offset += len(span.Text)
 	}
 	return out
-}
-
-// spelled names a character that would draw as nothing or reorder its
-// neighbours, and returns "" for any other.
-func spelled(char rune, encoded string) string {
-	switch {
-	case char >= ' ' && char < 0x7f, char == '\t':
-		return ""
-	case char == utf8.RuneError && len(encoded) == 1:
-		return fmt.Sprintf("<0x%02X>", encoded[0])
-	case char == 0:
-		return "<NUL>"
-	case char == '\r':
-		return "<CR>"
-	case char == '\n':
-		return "<LF>"
-	case char == 0x1b:
-		return "<ESC>"
-	case unicode.In(char, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp), char == 0x200b, char == 0xfeff:
-		return fmt.Sprintf("<U+%04X>", char)
-	}
-	return ""
 }
 
 func columns(text string) int {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"drover/app/theme"
 	"drover/convoy/task"
@@ -220,17 +219,8 @@ func WithCode(text string, style Style) (spans []Span) {
 	return spans
 }
 
-// Plain returns text without terminal escapes, and with LF line ends. The view
+// Plain returns text without colour codes, and with LF line ends. The view
 // itself hides nothing: it spells out an escape, as a reviewer of a diff needs.
 func Plain(text string) string {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	if !strings.Contains(text, "\x1b") {
-		return text
-	}
-	// By line, so that an escape that never ends cannot swallow the rest.
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = ansi.Strip(line)
-	}
-	return strings.Join(lines, "\n")
+	return task.Unstyled(strings.ReplaceAll(text, "\r\n", "\n"))
 }

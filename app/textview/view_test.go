@@ -105,12 +105,12 @@ func TestWhatFyneCannotDrawIsSpelledOut(t *testing.T) {
 	}
 }
 
-func TestLinesDropEscapesAndCRLF(t *testing.T) {
+func TestLinesDropOnlyColoursAndCRLF(t *testing.T) {
 	var got []string
 	for _, r := range (Row{}).Lines("\x1b[31mred\x1b[0m\r\n\x1b]0;never ends\nkept\n", mono) {
 		got = append(got, r.Text())
 	}
-	assert.Equal(t, []string{"red", "", "kept"}, got)
+	assert.Equal(t, []string{"red", "\x1b]0;never ends", "kept"}, got)
 }
 
 func TestALongLineIsCutAndLabelledButCopiedWhole(t *testing.T) {

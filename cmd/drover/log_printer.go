@@ -66,6 +66,7 @@ func (p *logPrinter) catchUp(ctx context.Context, client *api.Client, id task.ID
 			return err
 		}
 		for _, event := range page.Entries {
+			event.Text = task.Unstyled(event.Text)
 			switch {
 			case p.progressOf == 0 && event.Kind == task.EventVerdict:
 				t, err := client.Task(ctx, id)
@@ -135,7 +136,7 @@ func (p *logPrinter) action(event task.Event) {
 	case task.EventRetry, task.EventNotice:
 		p.line("  note   %s", task.OneLine(event.Text, 200))
 	case task.EventFailure:
-		p.line("  error  %s", event.Failure.Message)
+		p.line("  error  %s", task.Unstyled(event.Failure.Message))
 	}
 }
 

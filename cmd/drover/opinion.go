@@ -77,7 +77,7 @@ func (c *cli) awaitOpinion(ctx context.Context, client *api.Client, id task.ID, 
 		return err
 	}
 	err = c.print(o, func() {
-		if result := strings.TrimSpace(o.Result); result != "" {
+		if result := strings.TrimSpace(task.Unstyled(o.Result)); result != "" {
 			say(c.stdout, "%s", result)
 		}
 	})

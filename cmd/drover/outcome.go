@@ -109,7 +109,7 @@ func resultOf(t api.Task) string {
 	if t.Plan != nil {
 		return t.Plan.Text
 	}
-	return strings.TrimSpace(t.Result)
+	return strings.TrimSpace(task.Unstyled(t.Result))
 }
 
 // marked names an agent, and says so if it works with no sandbox and no prompts.

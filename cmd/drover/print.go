@@ -8,21 +8,15 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
+	"unicode/utf8"
 
 	"drover/convoy/task"
 )
 
-// plain keeps an agent's or a repository's text from driving the terminal.
+// plain keeps an agent's or a repository's text from driving the terminal. It
+// spells control characters out, and drops only the CR of a CRLF.
 func plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return -1
-		}
-		return r
-	}, ansi.Strip(text))
+	return task.Visible(strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // say prints one plain line.
@@ -39,35 +33,53 @@ func (c *cli) print(value any, asText func()) error {
 	return c.printJSON(value)
 }
 
+// printJSON writes as \uXXXX what a terminal would act on, which leaves the value as it is.
 func (c *cli) printJSON(value any) error {
-	encoder := json.NewEncoder(c.exact())
+	var encoded, out strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	for _, char := range encoded.String() {
+		if char > '~' && task.Spelled(char, string(char)) != "" {
+			fmt.Fprintf(&out, `\u%04x`, char)
+		} else {
+			out.WriteRune(char)
+		}
+	}
+	_, err := io.WriteString(c.stdout, out.String())
+	return err
 }
 
 // exact returns stdout for output that programs read: byte for byte in a pipe
-// or a file, and plain on a terminal.
+// or a file, and with control characters spelled out on a terminal.
 func (c *cli) exact() io.Writer {
 	if file, ok := c.stdout.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-			return &plainLines{w: file}
+			return &visibleWriter{w: file}
 		}
 	}
 	return c.stdout
 }
 
-// plainLines passes whole lines through plain, so that no character is split.
-type plainLines struct {
-	w    io.Writer
+// visibleWriter passes whole characters through [task.Visible].
+type visibleWriter struct {
+	w io.Writer
+	// rest is the start of a character whose end has yet to be written.
 	rest string
 }
 
-func (p *plainLines) Write(data []byte) (int, error) {
-	text := p.rest + string(data)
-	end := strings.LastIndexByte(text, '\n') + 1
-	p.rest = text[end:]
-	_, err := io.WriteString(p.w, plain(text[:end]))
+func (v *visibleWriter) Write(data []byte) (int, error) {
+	text := v.rest + string(data)
+	end := 0
+	for utf8.FullRuneInString(text[end:]) {
+		_, size := utf8.DecodeRuneInString(text[end:])
+		end += size
+	}
+	v.rest = text[end:]
+	_, err := io.WriteString(v.w, task.Visible(text[:end]))
 	return len(data), err
 }
 
@@ -103,7 +115,7 @@ func quoted(indent, text string) string {
 }
 
 // quotedBlock is quoted for what follows a heading.
-func quotedBlock(text string) string { return quoted("    ", strings.TrimRight(text, "\n")) }
+func quotedBlock(text string) string { return quoted("    ", strings.TrimRight(text, "\r\n")) }
 
 // quotedBelow is quoted for what ends a line, and is nothing for no text.
 func quotedBelow(text string) string {

@@ -100,9 +100,9 @@ func (c *cli) printReview(r task.Review) {
 	}
 	var files, flags [][]string
 	for _, f := range r.Files {
-		name, size, notes := f.Path, fmt.Sprintf("+%d -%d", f.Added, f.Removed), f.Fold.Label()
+		name, size, notes := task.VisibleName(f.Path), fmt.Sprintf("+%d -%d", f.Added, f.Removed), f.Fold.Label()
 		if f.OldPath != "" {
-			name = f.OldPath + " → " + f.Path
+			name = task.VisibleName(f.OldPath) + " → " + name
 		}
 		if f.Binary {
 			size = "binary"

@@ -14,6 +14,23 @@ import (
 func (c *cli) execute(ctx context.Context, args []string) error {
 	// Or starting drover from Windows Explorer would only print a lecture.
 	cobra.MousetrapHelpText = ""
+	root := c.rootCommand()
+	if isCompleting(args) {
+		addCompletions(root)
+	}
+	args = promptsLast(args)
+	root.SetArgs(args)
+	groupByTopic(root)
+	helpInside(root)
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+	if err := refuseRepeatedFlags(root, args); err != nil {
+		return err
+	}
+	return root.ExecuteContext(ctx)
+}
+
+func (c *cli) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "drover",
 		Short: "Run coding agents in Git worktrees, and review what they did",
@@ -45,15 +62,7 @@ func (c *cli) execute(ctx context.Context, args []string) error {
 	root.AddCommand(c.hiddenCommands()...)
 	root.AddCommand(installerCommands()...)
 	addProjectFlags(root)
-	if isCompleting(args) {
-		addCompletions(root)
-	}
-	root.SetArgs(promptsLast(args))
-	groupByTopic(root)
-	helpInside(root)
-	root.SetOut(c.stdout)
-	root.SetErr(c.stderr)
-	return root.ExecuteContext(ctx)
+	return root
 }
 
 func (c *cli) begin(cmd *cobra.Command, _ []string) error {

@@ -6,9 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/charmbracelet/x/ansi"
+	"drover/convoy/task"
 )
 
 // readPlain passes a stream on in whole lines of plain text, with secrets masked.
@@ -41,16 +40,11 @@ func readPlain(stream io.Reader, secrets []string, emit func(string)) {
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func plain(text string, secrets []string) string {
-	text = strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return -1
-		}
-		return r
-	}, ansi.Strip(strings.ToValidUTF8(lineEnds.Replace(text), "\uFFFD")))
+	text = task.Unstyled(lineEnds.Replace(text))
 	for _, secret := range secrets {
 		text = strings.ReplaceAll(text, secret, "[hidden]")
 	}
-	return text
+	return task.Visible(text)
 }
 
 var (

@@ -10,10 +10,10 @@ import (
 
 func TestOutputIsPlainAndMaskedHoweverItArrives(t *testing.T) {
 	secrets := SecretsIn("# keys\r\nexport API_TOKEN=\"abc def ghi\"\r\nMODE=development\nDB=postgres://me:pw@db/x\nPASS=short\n")
-	const printed = "\x1b[1m10%\r100%\x1b[0m\r\ntoken abc def ghi in development\x07\npostgres://me:pw@db/x é\xff"
+	const printed = "\x1b[1m10%\r100%\x1b[0m\r\ntoken abc def ghi in development\x1b] rest\npostgres://me:pw@db/x é\xff"
 	var got strings.Builder
 	readPlain(iotest.OneByteReader(strings.NewReader(printed)), secrets, func(text string) { got.WriteString(text) })
-	assert.Equal(t, "10%\n100%\ntoken [hidden] in development\n[hidden] é\uFFFD", got.String())
+	assert.Equal(t, "10%\n100%\ntoken [hidden] in development<ESC>] rest\n[hidden] é<0xFF>", got.String())
 }
 
 func TestALineOfAnyLengthGetsThrough(t *testing.T) {

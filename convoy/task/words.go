@@ -21,19 +21,24 @@ func TitleOf(prompt string) string {
 }
 
 // OneLine returns text on one line of at most limit characters, with runs of
-// white space and control characters turned into single spaces.
+// white space turned into single spaces, and other control characters spelled out.
 func OneLine(text string, limit int) string {
 	var line []rune
 	gap := false
 	for _, r := range text {
-		if unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if unicode.IsSpace(r) {
 			gap = len(line) > 0
 			continue
 		}
 		if gap {
 			line, gap = append(line, ' '), false
 		}
-		if line = append(line, r); len(line) > limit {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			line = append(line, []rune(Visible(string(r)))...)
+		} else {
+			line = append(line, r)
+		}
+		if len(line) > limit {
 			return strings.TrimSpace(string(line[:limit-1])) + "…"
 		}
 	}

@@ -113,11 +113,20 @@ func TestExitStatusFollowsTheVerdict(t *testing.T) {
 func TestAgentTextIsNeverATerminalEscape(t *testing.T) {
 	d := newDesk(t, "claude")
 	id := string(d.Start("claude", d.repo, "Title \x1b]0;x\a").ID)
-	d.cli.Turn().Finish("Result \x1b[2J\u009b31m")
+	const line = "ok\x1b]; evil\r\u202e\x1b[8m"
+	turn := d.cli.Turn()
+	turn.Write("a.txt", line+"\n")
+	turn.Write("b\x1b]\n.txt", "")
+	turn.Finish("Result \x1b[2J\u009b31m")
 	d.settled(id, task.Ready, "")
 	for _, args := range [][]string{{"list"}, {"show", id}, {"log", id}, {"wait", id}} {
 		assert.NotRegexp(t, "[\x1b\a\u009b]", d.Must(args...), args)
 	}
+	assert.Contains(t, d.Must("list"), "Title <ESC>]0;x<U+0007>")
+	assert.Contains(t, d.Must("log", id), "Result <U+009B>31m")
+	assert.Contains(t, d.Must("review", id), "b<ESC>]<LF>.txt")
+	assert.Contains(t, d.Must("review", id, "a.txt"), "+ok<ESC>]; evil<CR><U+202E><ESC>[8m\n")
+	assert.Contains(t, d.Must("diff", id), "+"+line+"\n")
 }
 
 func TestAgentEnvironment(t *testing.T) {

@@ -84,7 +84,7 @@ func TestAnAnswerReachesTheTurnThatAsked(t *testing.T) {
 	script := d.Command(d.Program, "wait", id)
 	script.Stdout = io.Discard
 	told := d.background(script)("drover answer " + id)
-	assert.Contains(t, told, "| Which store?\n  1. Redis\n  2. SQLite\n")
+	assert.Contains(t, told, "| Which store?<ESC>[2J\n  1. Redis\n  2. SQLite\n")
 
 	var answer strings.Builder
 	shell := d.Command(d.Program, "bridge", "ask", question)

@@ -93,7 +93,7 @@ func TestTasksOfAProjectKnowOfEachOtherAndExchangeMessages(t *testing.T) {
 
 	s.Crash(engine)
 	assert.Equal(t, task.Mail{Total: task.MaxUnread + 1, ForUser: task.MaxUnread}, s.Wait(id).Mail)
-	assert.Contains(t, s.Must("message", "list", string(id)), "    | Half way\n")
+	assert.Contains(t, s.Must("message", "list", string(id)), "    | <ESC>[2JHalf way\n")
 	s.Must("message", "ack", string(id))
 	assert.Zero(t, s.Task("show", string(id)).Mail.ForUser)
 

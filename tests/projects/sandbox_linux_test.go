@@ -138,8 +138,8 @@ func TestAConfinedAgentCannotPassItsWorktreeOffAsTheUsers(t *testing.T) {
 
 func TestCommandsOfAConfinedTaskAreConfined(t *testing.T) {
 	confinedAndNot(t, func(s shop, mode string) {
-		s.set("--setup", s.leave("setup")+"; true", "--teardown", s.leave("teardown")+"; true", "--run", s.leave("run")+"; echo served",
-			"--check", "case $PWD in *.queue) "+s.leave("queue")+";; *) "+s.leave("check")+";; esac; grep new a.txt")
+		s.set("--setup", s.leave("setup")+" || true", "--teardown", s.leave("teardown")+" || true", "--run", s.leave("run")+" || true; echo served",
+			"--check", "case $PWD in *.queue) "+s.leave("queue")+";; *) "+s.leave("check")+";; esac || true; grep new a.txt")
 		id := s.ready("--mode", mode).ID
 		s.do(id, "service", "start")
 		s.awaitOutput(id, func(c api.Commands) bool { return c.Service != nil && strings.Contains(c.Service.Output, "served") })
@@ -186,7 +186,7 @@ func TestARepositoryCannotWidenTheSandboxUnapproved(t *testing.T) {
 func TestALinkedTaskIsConfinedToAllOfItsWorktrees(t *testing.T) {
 	s := newShop(t)
 	other := s.Repo("other")
-	s.set("--setup", s.leave("setup")+"; touch ../stray; for p in shop other; do git -C ../$p commit --allow-empty -qm Mine || exit; done")
+	s.set("--setup", s.leave("setup")+" || true; touch ../stray || true; for p in shop other; do git -C ../$p commit --allow-empty -qm Mine || exit; done")
 	id := s.start("--mode", "full", "--linked", "--repo", other)
 	turn := s.agent.Turn()
 	s.assertConfined(turn.Process)
