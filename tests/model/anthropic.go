@@ -10,6 +10,8 @@ func init() {
 	dialects = append(dialects, dialect{suffix: "/v1/messages", reply: anthropicReply, failure: anthropicFailure})
 }
 
+var anthropicEndings = map[string]string{TokenLimit: "max_tokens", Filtered: "refusal", Unexplained: "pause_turn"}
+
 func anthropicReply(events eventStream, step Step, request Request, serial int) {
 	events.send("message_start", `{"type":"message_start","message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],`+
 		`"usage":{"input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":1}}}`, serial, quote(request.Model), InputTokens-CachedTokens, CachedTokens)
@@ -23,12 +25,15 @@ func anthropicReply(events eventStream, step Step, request Request, serial int) 
 	if step.Text != "" {
 		block(`{"type":"text","text":""}`, `{"type":"text_delta","text":`+quote(step.Text)+`}`)
 	}
+	if step.Finish == BrokenOff {
+		return
+	}
 	if step.Call != nil {
 		block(fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%s,"input":{}}`, serial, quote(step.Call.Name)),
 			`{"type":"input_json_delta","partial_json":`+quote(step.Call.Args)+`}`)
 		finish = "tool_use"
 	}
-	events.send("message_delta", `{"type":"message_delta","delta":{"stop_reason":%q},"usage":{"output_tokens":%d}}`, cmp.Or(step.Finish, finish), OutputTokens)
+	events.send("message_delta", `{"type":"message_delta","delta":{"stop_reason":%q},"usage":{"output_tokens":%d}}`, step.finish(anthropicEndings, finish), OutputTokens)
 	events.send("message_stop", `{"type":"message_stop"}`)
 }
 

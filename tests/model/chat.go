@@ -10,8 +10,7 @@ func init() {
 	dialects = append(dialects, dialect{suffix: "/chat/completions", reply: chatReply, failure: openAIFailure})
 }
 
-// BrokenOff is a step's Finish that ends a chat or Gemini reply after its text, with no reason and no usage.
-const BrokenOff = "broken off"
+var chatEndings = map[string]string{TokenLimit: "length", Filtered: "content_filter", Unexplained: "error"}
 
 func chatReply(events eventStream, step Step, request Request, serial int) {
 	chunk := func(rest string) {
@@ -30,9 +29,11 @@ func chatReply(events eventStream, step Step, request Request, serial int) {
 			finish = "tool_calls"
 		}
 	}
-	chunk(fmt.Sprintf(`"choices":[{"index":0,"delta":{},"finish_reason":%q}]`, cmp.Or(step.Finish, finish)))
-	chunk(fmt.Sprintf(`"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}`,
-		InputTokens, OutputTokens, InputTokens+OutputTokens, CachedTokens))
+	chunk(fmt.Sprintf(`"choices":[{"index":0,"delta":{},"finish_reason":%q}]`, step.finish(chatEndings, finish)))
+	if !step.Unmetered {
+		chunk(fmt.Sprintf(`"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}`,
+			InputTokens, OutputTokens, InputTokens+OutputTokens, CachedTokens))
+	}
 	events.send("", "[DONE]")
 }
 

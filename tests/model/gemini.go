@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -13,6 +12,8 @@ const geminiThinking = 2
 func init() {
 	dialects = append(dialects, dialect{suffix: ":streamGenerateContent", reply: geminiReply, failure: geminiFailure})
 }
+
+var geminiEndings = map[string]string{TokenLimit: "MAX_TOKENS", Filtered: "SAFETY", Unexplained: "OTHER"}
 
 func geminiReply(events eventStream, step Step, _ Request, _ int) {
 	var parts []string
@@ -29,7 +30,7 @@ func geminiReply(events eventStream, step Step, _ Request, _ int) {
 	}
 	events.send("", `{"candidates":[{%s,"finishReason":%q}],"usageMetadata":{"promptTokenCount":%d,"cachedContentTokenCount":%d,`+
 		`"candidatesTokenCount":%d,"thoughtsTokenCount":%d,"totalTokenCount":%d}}`,
-		content, cmp.Or(step.Finish, "STOP"), InputTokens, CachedTokens, OutputTokens-geminiThinking, geminiThinking, InputTokens+OutputTokens)
+		content, step.finish(geminiEndings, "STOP"), InputTokens, CachedTokens, OutputTokens-geminiThinking, geminiThinking, InputTokens+OutputTokens)
 }
 
 func geminiFailure(status int) string {

@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -32,12 +33,32 @@ type Step struct {
 	Status int
 	Once   bool
 	Header http.Header
-	// Finish overrides the reason that the reply gives for ending, in the dialect's own word.
+	// Finish overrides the reason that the reply gives for ending: one of the
+	// endings below, or the dialect's own word.
 	Finish string
+	// Unmetered leaves out the token counts, as some gateways do, in the chat dialect only.
+	Unmetered bool
+	// Always gives this reply to all the requests that follow too, until the next Play.
+	Always bool
 	// Before is called first, and may block.
 	Before func(Request)
 	// From, if set, makes the reply out of the request, such as from its [Request.Result].
 	From func(Request) Step
+}
+
+// The bad endings that every dialect has.
+const (
+	TokenLimit = "token limit"
+	Filtered   = "filtered"
+	// Unexplained is a reason that is no success, and names no cause.
+	Unexplained = "unexplained"
+	// BrokenOff ends a reply after its text, with no reason and no usage.
+	BrokenOff = "broken off"
+)
+
+// finish returns a step's ending in a dialect's words, or else the usual one.
+func (s Step) finish(words map[string]string, usual string) string {
+	return cmp.Or(words[s.Finish], s.Finish, usual)
 }
 
 // Call is a tool call, in the CLI's own names.
@@ -189,7 +210,7 @@ func (s *Server) next(request Request, offersTools bool) (Step, int) {
 		return Step{Status: http.StatusBadRequest}, s.serial
 	}
 	step := s.script[0]
-	if step.Status == 0 || step.Once {
+	if step.Status == 0 && !step.Always || step.Once {
 		s.script = s.script[1:]
 	}
 	return step, s.serial
