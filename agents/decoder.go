@@ -49,6 +49,8 @@ type Output struct {
 	Over bool
 	// Abort ends the process now, because waiting cannot help.
 	Abort bool
+	// Caveat says what the evidence could not have shown. A ready verdict carries it.
+	Caveat string
 }
 
 // acts reports whether there is more to do than to show events.

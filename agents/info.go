@@ -54,6 +54,9 @@ type Info struct {
 	// first. An adapter that lists any is [Keyed].
 	Providers []task.Provider
 
+	// Caveat is set for an agent whose bad endings Drover cannot all see. It is
+	// shown wherever the agent is picked, and with its verdicts.
+	Caveat string
 	// Notice is shown once, where the user first picks the CLI's own sign-in.
 	Notice string
 	// SignInHelp and PermissionHelp are imperative clauses, without a full stop.

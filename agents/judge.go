@@ -2,6 +2,7 @@ package agents
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"unicode/utf8"
@@ -95,6 +96,7 @@ func (j *judge) observe(out Output) Output {
 		}
 	}
 	out.Events = shown
+	j.validator.caveat = cmp.Or(j.validator.caveat, out.Caveat)
 	// Nothing good can come of a turn in the wrong conversation.
 	out.Abort = out.Abort || j.validator.wrongConversation()
 	return out

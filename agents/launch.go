@@ -12,9 +12,6 @@ type Launch struct {
 	Files []File
 	// Mailbox makes the [MailboxFile], for a decoder that calls [Output.Post].
 	Mailbox bool
-	// SideFile names a file that the CLI leaves in that folder. Once the CLI has
-	// exited, the decoder gets its lines as [task.StreamSide].
-	SideFile string
 	// AnswerWithin, if set, ends a CLI that has printed nothing on stdout by
 	// then. SilenceHelp is the advice for that, as an imperative clause.
 	AnswerWithin time.Duration

@@ -15,9 +15,9 @@ import (
 // Recording is a turn that was captured outside Drover.
 type Recording struct {
 	Stdout io.Reader
-	// Stderr may be nil.
-	Stderr   io.Reader
-	ExitCode int
+	// Stderr and Side may be nil. Side is the file that a [SideReader] would read.
+	Stderr, Side io.Reader
+	ExitCode     int
 	// Resumed is the conversation that the turn was asked to continue.
 	Resumed string
 }
@@ -39,6 +39,9 @@ func Verify(adapter Adapter, recording Recording) (task.Verdict, error) {
 	err := feed(task.Stdout, recording.Stdout)
 	if err == nil && recording.Stderr != nil {
 		err = feed(task.Stderr, recording.Stderr)
+	}
+	if err == nil && recording.Side != nil {
+		err = feed(task.StreamSide, recording.Side)
 	}
 	if err != nil {
 		return task.Verdict{}, err

@@ -128,9 +128,7 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 		process.Close()
 		<-drained
 	}
-	if launch.SideFile != "" {
-		s.readSideFile(filepath.Join(folder, launch.SideFile))
-	}
+	s.readSideFiles()
 	s.mu.Lock()
 	s.ended = true
 	s.mu.Unlock()
@@ -223,14 +221,6 @@ func (s *supervisor) readAll(process *proc.Process) (drained <-chan struct{}) {
 		close(done)
 	}()
 	return done
-}
-
-// readSideFile takes what there is. A decoder must cope with a CLI that left nothing.
-func (s *supervisor) readSideFile(path string) {
-	if file, err := os.Open(path); err == nil {
-		defer file.Close()
-		_ = readLines(file, func(line []byte) bool { return s.take(task.StreamSide, line) })
-	}
 }
 
 // take journals some lines with one write, and then judges them.

@@ -30,10 +30,11 @@ type validator struct {
 	totals              *task.Usage
 	limits              []task.Limit
 	lastStderr          string
+	caveat              string
 }
 
 func newValidator(info Info, turn Turn) validator {
-	return validator{info: info, turn: turn, usageKeys: map[string]int{}, requests: newRequests()}
+	return validator{info: info, turn: turn, caveat: info.Caveat, usageKeys: map[string]int{}, requests: newRequests()}
 }
 
 // observe takes an event, and reports whether a transcript should show it.
@@ -118,7 +119,7 @@ func (v *validator) wrongConversation() bool {
 
 // verdict is Ready only when every condition of the evidence is met.
 func (v *validator) verdict(exit Exit) task.Verdict {
-	verdict := task.Verdict{State: task.Ready, Evidence: v.evidence(exit)}
+	verdict := task.Verdict{State: task.Ready, Evidence: v.evidence(exit), Caveat: v.caveat}
 	if slices.ContainsFunc(verdict.Evidence, func(c task.Condition) bool { return !c.Met }) {
 		evidence := verdict.Evidence
 		verdict = v.explain(exit)

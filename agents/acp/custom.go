@@ -34,6 +34,7 @@ func (c Custom) Info() agents.Info {
 		WhyNoOtherMode: "ACP has no way to take a tool from an agent that does not ask",
 		MCP:            true,
 		Asks:           true,
+		Caveat:         agents.CustomAgentCaveat,
 		SignInHelp:     "Run the agent in a terminal and sign in",
 		PermissionHelp: "Allow it in the agent's own settings",
 	}

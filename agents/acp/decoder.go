@@ -93,6 +93,7 @@ func (d *decoder) Line(stream task.Stream, line []byte, out *agents.Output) {
 		d.request(m, out)
 	case m.Method == sdk.ClientMethodSessionUpdate:
 		d.update(m.Params, line, out)
+	case d.quirks.Notification != nil && d.quirks.Notification(m.Method, m.Params, out):
 	default:
 		out.Unknown(m.Method, line)
 	}

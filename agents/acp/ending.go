@@ -14,7 +14,7 @@ import (
 const codeAuthRequired = -32000
 
 var earlyStops = map[sdk.StopReason]task.Failure{
-	sdk.StopReasonMaxTokens:       {Reason: task.AgentError, Message: "its answer was cut off at the model's token limit"},
+	sdk.StopReasonMaxTokens:       agents.CutOff,
 	sdk.StopReasonMaxTurnRequests: {Reason: task.AgentError, Message: "it reached its limit of model requests for one turn"},
 	sdk.StopReasonRefusal:         {Reason: task.AgentError, Message: "the model refused to go on"},
 	sdk.StopReasonCancelled:       {Reason: task.AgentError, Message: "it cancelled the turn"},
@@ -47,6 +47,8 @@ func (d *decoder) ended(result json.RawMessage, out *agents.Output) {
 	d.keep(out)
 	if d.quirks.Ending != nil {
 		d.quirks.Ending(d.answer.String(), response, out)
+	} else {
+		out.Caveat = agents.RecordingCaveat
 	}
 	out.Emit(task.Event{Kind: task.EventFinal, Text: d.answer.String()})
 	d.finish(out)

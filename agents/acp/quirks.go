@@ -35,7 +35,10 @@ type Quirks struct {
 	Usage func(sdk.Usage) task.Usage
 	// Metered is called for each usage_update.
 	Metered func()
-	// Ending sees a turn that the agent calls complete, and may fail it.
+	// Notification sees one that is no part of the protocol, and reports whether it knows it.
+	Notification func(method string, params json.RawMessage, out *agents.Output) bool
+	// Ending sees a turn that the agent calls complete, and may fail it. Without
+	// it, the verdict has a caveat.
 	Ending func(answer string, response sdk.PromptResponse, out *agents.Output)
 	// Stderr sees the lines of stderr.
 	Stderr func(line string, out *agents.Output)

@@ -4,6 +4,7 @@ package claude
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"drover/agents"
 	"drover/convoy/task"
@@ -36,9 +37,11 @@ func (Adapter) Info() agents.Info {
 
 var headless = []string{"-p", "--output-format", "stream-json", "--verbose", "--input-format", "stream-json"}
 
-// hosted has Drover answer prompts. It withholds the tools that need the CLI's
-// own screen, two of which would let the model change its mode.
-var hosted = []string{"--replay-user-messages", "--permission-prompt-tool=stdio", "--disallowedTools=AskUserQuestion,EnterPlanMode,ExitPlanMode"}
+// screenTools need the CLI's own screen, and two of them would let the model change its mode.
+var screenTools = []string{"AskUserQuestion", "EnterPlanMode", "ExitPlanMode"}
+
+// hosted has Drover answer prompts.
+var hosted = []string{"--replay-user-messages", "--permission-prompt-tool=stdio", "--disallowedTools=" + strings.Join(screenTools, ",")}
 
 const settingsFile = "settings.json"
 

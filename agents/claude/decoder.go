@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"drover/agents"
@@ -35,6 +36,11 @@ type decoder struct {
 	modelCalls  int
 	failed      bool
 	answer      string
+	// stopReason is why the reply that gave the answer ended.
+	stopReason string
+	// prose is the text since the last message to the model, and cut that of the
+	// replies just before it which reached the token limit.
+	prose, cut []string
 
 	rejected int
 	// apiError is the kind of the last error that the CLI dressed as a message.
@@ -180,6 +186,7 @@ func (d *decoder) assistant(line []byte, out *agents.Output) {
 		case event.Parent != "":
 			// A subagent's prose comes back as its tool call's output.
 		case block.Type == "text":
+			d.prose = append(d.prose, block.Text)
 			out.Emit(task.Event{Kind: task.EventText, Text: block.Text})
 		case block.Type == "thinking" && block.Thinking != "":
 			out.Emit(task.Event{Kind: task.EventThinking, Text: block.Thinking})
@@ -193,6 +200,9 @@ func (d *decoder) toolResults(line []byte, out *agents.Output) {
 		return
 	}
 	out.Conversation(event.SessionID)
+	if event.Parent == "" {
+		d.noteCut(event)
+	}
 	if event.Replay {
 		d.echoed(event.UUID, out)
 	}
@@ -204,7 +214,7 @@ func (d *decoder) toolResults(line []byte, out *agents.Output) {
 		delete(d.calls, block.ToolUseID)
 		switch {
 		case call.Status == task.ToolDenied:
-		case block.IsError && withheld(d.turn.Mode, call.Name):
+		case block.IsError && (withheld(d.turn.Mode, call.Name) || switchedOff(call.Name, string(block.Output))):
 			call.Status = task.ToolDenied
 			deny(block.ToolUseID, call, out)
 		case block.IsError:
@@ -229,6 +239,8 @@ func (d *decoder) End(out *agents.Output) {
 		out.Fault("it ends before its last message was answered")
 	case d.modelCalls == 0:
 		out.Fail(task.Failure{Reason: task.AgentError, Message: "it answered by itself, without asking the model"})
+	case !slices.Contains(wholeReplies, d.stopReason):
+		out.Fail(agents.StoppedEarly(d.stopReason))
 	default:
 		out.Emit(task.Event{Kind: task.EventFinal, Text: d.answer})
 	}

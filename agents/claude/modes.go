@@ -59,6 +59,14 @@ func withheld(mode task.Mode, tool string) bool {
 	return restricted && !strings.HasPrefix(tool, "mcp__") && !slices.Contains(tools, tool)
 }
 
+// switchedOff reports whether a call failed because the user's rules withhold its
+// tool. No work is left undone for want of the tools of the CLI's own screen.
+func switchedOff(tool, output string) bool {
+	missing := strings.HasPrefix(output, "<tool_use_error>Error: No such tool available: "+tool)
+	known := strings.HasPrefix(tool, "mcp__") || strings.Contains(output, tool+" is disabled")
+	return missing && known && !slices.Contains(screenTools, tool)
+}
+
 // checkMode ends a turn that began in another mode, as the CLI does silently where a policy forbids one.
 func (d *decoder) checkMode(event systemEvent, out *agents.Output) {
 	if want := permissionModes[d.turn.Mode]; want != "" && event.Mode != "" && event.Mode != want {

@@ -39,10 +39,28 @@ func (d *decoder) result(line []byte, out *agents.Output) {
 	case event.SessionID == "" || event.Denials == nil:
 		out.Fault("its result lacks the session or the list of denials")
 	default:
-		d.answer = event.Result
+		d.answer = strings.Join(d.cut, "") + event.Result
+		d.stopReason = event.StopReason
 		d.modelCalls += *cmp.Or(event.NumTurns, new(1))
 	}
+	d.prose = nil
+	d.cut = nil
 }
+
+// noteCut sees each message to the model. After a reply that reached the token
+// limit the CLI asks for the rest, and then gives only that as its result.
+func (d *decoder) noteCut(event messageEvent) {
+	content := event.Message.Content
+	if len(content) == 1 && strings.HasPrefix(content[0].Text, "Output token limit hit.") {
+		d.cut = append(d.cut, d.prose...)
+	} else {
+		d.cut = nil
+	}
+	d.prose = nil
+}
+
+// wholeReplies are the reasons that a finished reply gives. Older releases pass on none.
+var wholeReplies = []string{"", "end_turn", "stop_sequence", "tool_use"}
 
 // clean checks all that must agree with is_error being false. The subtype alone
 // proves nothing: API errors say "success" too.

@@ -112,6 +112,7 @@ type resultEvent struct {
 	Subtype        string    `json:"subtype"`
 	IsError        *bool     `json:"is_error"`
 	TerminalReason string    `json:"terminal_reason"`
+	StopReason     string    `json:"stop_reason"`
 	NumTurns       *int      `json:"num_turns"`
 	Result         string    `json:"result"`
 	Errors         []string  `json:"errors"`

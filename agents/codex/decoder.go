@@ -21,6 +21,9 @@ type decoder struct {
 	// thread is the conversation. Sub-agents have others, on the same stream.
 	thread, turnID string
 	begun, ended   bool
+	// completed says that Codex called the turn a success.
+	completed bool
+	rollout   rollout
 	// answer is the last message, unless a tool call came after it.
 	answer string
 	// calls are the tool calls under way.
@@ -51,7 +54,9 @@ func (d *decoder) Start(out *agents.Output) { out.Send(hello) }
 func (d *decoder) Line(stream task.Stream, line []byte, out *agents.Output) {
 	var m message
 	switch {
-	case stream != task.Stdout:
+	case stream == task.StreamSide:
+		d.rolloutLine(line, out)
+	case stream == task.Stderr:
 		d.logged(string(line), out)
 	case !out.Parse(line, &m):
 		// Work under way may go on, but none is started.
@@ -85,6 +90,7 @@ func (d *decoder) response(m message, out *agents.Output) {
 		d.open(out)
 	case result.Thread != nil:
 		d.opened(result.Thread.ID, out)
+		d.rollout.path = result.Thread.Path
 		d.startTurn(result, out)
 	case m.answers(methodStart), m.answers(methodResume):
 		d.opened("", out)
@@ -222,6 +228,7 @@ func (d *decoder) succeed(turnID string, out *agents.Output) {
 		out.Notice("Codex recorded your message as its turn ended, and has not answered it.")
 	}
 	d.ended, d.rejected = true, 0
+	d.completed = true
 	out.Emit(task.Event{Kind: task.EventFinal, Text: d.answer})
 	release(out)
 }
@@ -281,6 +288,9 @@ func (d *decoder) End(out *agents.Output) {
 		tool := d.calls[id]
 		tool.Status, tool.Output = task.ToolFailed, "It had not finished when Codex exited."
 		out.Tool(id, tool)
+	}
+	if d.completed {
+		d.checkRollout(out)
 	}
 	if d.rejected > 0 {
 		out.Fail(task.Failure{Reason: task.Auth, Message: "it is signed out, or its key was rejected (HTTP 401)"})

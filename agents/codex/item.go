@@ -130,6 +130,9 @@ var refusedMCP = regexp.MustCompile(`requires approval|^user (rejected|cancelled
 
 func (d *decoder) toolCall(it item, completed bool, out *agents.Output) {
 	tool := it.describe(d.turn)
+	if tool.Operation == task.OpRun {
+		d.rollout.hadShell = true
+	}
 	switch {
 	case !completed:
 		d.calls[it.ID], d.patched[it.ID] = tool, it.paths(d.turn)

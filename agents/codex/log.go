@@ -39,7 +39,7 @@ var loggedDenials = []struct {
 	},
 }
 
-var withheldCall = regexp.MustCompile(toolError + `unsupported call: \w*?(exec_command|shell|shell_command|write_stdin|view_image|spawn_agent)$`)
+var withheldCall = regexp.MustCompile(toolError + `unsupported call: \w*?(exec_command|shell|shell_command|write_stdin|view_image|spawn_agent|mcp__\w+)$`)
 
 // Codex sleeps for as long as a 429 asks, and logs how long that is. A wait
 // beyond longestWait is a spent quota, not a busy minute.
@@ -57,8 +57,8 @@ func (d *decoder) logged(line string, out *agents.Output) {
 			out.Deny("", denial)
 		}
 	}
-	if match := withheldCall.FindStringSubmatch(line); match != nil && d.turn.Mode.Restricted() {
-		out.Deny("", task.Denial{Operation: task.OpOther, Permission: match[1]})
+	if match := withheldCall.FindStringSubmatch(line); match != nil && (d.turn.Mode.Restricted() || withholdableTool.MatchString(match[1])) {
+		denyWithheld(match[1], out)
 	}
 	match := limitedWait.FindStringSubmatch(line)
 	if match == nil || d.ended {

@@ -72,6 +72,8 @@ type setting = json.RawMessage
 type threadResult struct {
 	Thread *struct {
 		ID string `json:"id"`
+		// Path is that of its rollout.
+		Path string `json:"path"`
 	} `json:"thread"`
 	Sandbox   json.RawMessage `json:"sandbox"`
 	Approvals json.RawMessage `json:"approvalPolicy"`

@@ -27,7 +27,7 @@ func (Adapter) Info() agents.Info {
 		Program:        "copilot",
 		Folders:        []string{"$LOCALAPPDATA/Microsoft/WinGet/Links"},
 		Identity:       []string{"GitHub Copilot CLI"},
-		MinVersion:     "1.0.0",
+		MinVersion:     "1.0.102",
 		InstallURL:     "https://github.com/github/copilot-cli",
 		Modes:          task.Modes(),
 		MCP:            true,
@@ -47,7 +47,7 @@ const allowAll = "COPILOT_ALLOW_ALL"
 // Launch starts one headless turn.
 func (Adapter) Launch(turn agents.Turn) agents.Launch {
 	args := []string{"--output-format", "json", "--no-ask-user", "--usage-output-file", filepath.Join(turn.Folder, usageFile)}
-	launch := agents.Launch{Args: append(args, turnFlags(turn)...), Unset: []string{allowAll}, SideFile: usageFile}
+	launch := agents.Launch{Args: append(args, turnFlags(turn)...), Unset: []string{allowAll}}
 	if turn.Bridge != nil {
 		mount(turn, &launch)
 	}

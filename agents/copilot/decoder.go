@@ -20,6 +20,8 @@ type decoder struct {
 	// lastStatus is that of the last failed request to the model.
 	lastStatus int
 	usageJSON  []byte
+	requests   requests
+	cut        cutReplies
 
 	bridgeStatus string
 	connected    bool
@@ -33,7 +35,7 @@ func (d *decoder) Line(stream task.Stream, line []byte, out *agents.Output) {
 	var event envelope
 	switch {
 	case stream == task.StreamSide:
-		d.usageJSON = append(d.usageJSON, line...)
+		d.sideLine(line, out)
 	case stream == task.Stderr:
 		startupFailure(string(line), out)
 	case out.Parse(line, &event):
@@ -60,6 +62,10 @@ func (d *decoder) event(event envelope, line []byte, out *agents.Output) {
 		if d.turn.Resume == "" {
 			out.Conversation(d.turn.ID)
 		}
+	case requestBegins:
+		d.requests.begin(event)
+	case "assistant.message_start", "assistant.message_delta", "assistant.turn_end":
+		d.cut.follow(event)
 	case "assistant.message", "assistant.reasoning":
 		d.message(event, out)
 	case "tool.execution_start", "tool.execution_complete":
@@ -94,7 +100,10 @@ func (d *decoder) message(event envelope, out *agents.Output) {
 	}
 	kind := task.EventThinking
 	if event.Type == "assistant.message" {
-		kind, d.answer = task.EventText, data.Content
+		kind = task.EventText
+		data.Content = d.cut.take() + data.Content
+		d.answer = data.Content
+		d.requests.answeredBy = data.ReplyID
 	}
 	if len(data.ToolRequests) > 0 {
 		d.answer = ""
@@ -177,4 +186,9 @@ func (d *decoder) result(line []byte, out *agents.Output) {
 	}
 }
 
-func (d *decoder) End(out *agents.Output) { reportUsage(d.turn, d.usageJSON, out) }
+func (d *decoder) End(out *agents.Output) {
+	reportUsage(d.turn, d.usageJSON, out)
+	if d.ended && !d.failed && d.answer != "" {
+		d.requests.judge(d.turn.Worktree != "", out)
+	}
+}

@@ -29,9 +29,13 @@ func modeArgs(mode task.Mode) []string {
 	return nil
 }
 
-// withheld reports whether a call failed because the mode keeps that tool from the model.
+// withheld reports whether a call failed because the mode keeps that tool from the
+// model, or the user's settings do: only the tools of MCP servers have a hyphen.
 func (t toolData) withheld(mode task.Mode, name string) bool {
-	return mode.Restricted() && !t.Success && t.Error.Message == "Tool '"+name+"' does not exist." && (operations[name] != "" || name == "task")
+	if t.Success || t.Error.Message != "Tool '"+name+"' does not exist." {
+		return false
+	}
+	return strings.Contains(name, "-") || mode.Restricted() && (operations[name] != "" || name == "task")
 }
 
 // runnable are the files from which Copilot starts programs, in a folder that it trusts.

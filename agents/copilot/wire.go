@@ -12,6 +12,7 @@ import (
 )
 
 type envelope struct {
+	ID   string          `json:"id"`
 	Type string          `json:"type"`
 	Data json.RawMessage `json:"data"`
 	// Agent is set on a sub-agent's events.
@@ -24,6 +25,7 @@ type resultEvent struct {
 }
 
 type messageData struct {
+	ReplyID      string     `json:"apiCallId"`
 	Content      string     `json:"content"`
 	ToolRequests []struct{} `json:"toolRequests"`
 }
@@ -94,9 +96,9 @@ func (t toolData) describe(turn agents.Turn) task.Tool {
 
 // chatter holds the events that repeat another, or concern Copilot's own screen.
 var chatter = strings.Fields(`
-	agent.interrupted assistant.idle assistant.intent assistant.message_delta assistant.message_start
+	agent.interrupted assistant.idle assistant.intent
 	assistant.reasoning_delta assistant.server_tool_progress assistant.streaming_delta assistant.tool_call_delta
-	assistant.turn_end assistant.turn_start assistant.usage capabilities.changed commands.changed
+	assistant.usage capabilities.changed commands.changed
 	hook.end hook.progress hook.start mcp.prompts.list_changed mcp.resources.list_changed mcp.tools.list_changed
 	model.call_final_result model.call_finished model.call_start pending_messages.modified
 	permission.completed permission.requested prompt_cache_break sandbox.decision

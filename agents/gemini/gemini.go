@@ -64,9 +64,9 @@ func (Adapter) Interactive(turn agents.Turn) agents.Launch {
 // NewDecoder returns a decoder for one turn.
 func (Adapter) NewDecoder(turn agents.Turn) agents.Decoder {
 	if turn.Worktree == "" {
-		return acp.Beside(&headless{}, turn, newQuirks())
+		return acp.Beside(&headless{}, turn, newQuirks(turn))
 	}
-	return acp.NewDecoder(turn, newQuirks())
+	return acp.NewDecoder(turn, newQuirks(turn))
 }
 
 // AccountSetup pins the way of signing in, without which the CLI loads no session.

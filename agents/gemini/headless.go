@@ -130,6 +130,7 @@ func (h *headless) End(out *agents.Output) {
 	case h.problem != "":
 		out.Fail(task.Failure{Reason: cmp.Or(statusReasons[h.status], reasonIn(h.problem), task.AgentError), Message: h.problem})
 	case h.ended:
+		out.Caveat = agents.RecordingCaveat
 		out.Emit(task.Event{Kind: task.EventFinal, Text: h.answer.String()})
 	}
 }

@@ -17,15 +17,16 @@ const policyFile = "policy.toml"
 var (
 	// Over ACP the CLI offers subagents and then always refuses them, and leaving
 	// plan mode sets a new approval mode.
-	neverOffered = []string{"invoke_agent", "enter_plan_mode", "exit_plan_mode"}
-	acting       = []string{"run_shell_command", "write_file", "replace", "activate_skill", "list_background_processes", "read_background_output"}
-	reading      = []string{"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "web_fetch", "get_internal_docs"}
+	delegating = []string{"invoke_agent"}
+	planning   = []string{"enter_plan_mode", "exit_plan_mode"}
+	acting     = []string{"run_shell_command", "write_file", "replace", "activate_skill", "list_background_processes", "read_background_output"}
+	reading    = []string{"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "web_fetch", "get_internal_docs"}
 )
 
 // policy only withholds tools. It outranks every rule of the user's, so one that
 // allowed anything would lift theirs.
 func policy(mode task.Mode) agents.File {
-	withheld := neverOffered
+	withheld := slices.Concat(delegating, planning)
 	if mode.Restricted() {
 		withheld = slices.Concat(withheld, acting)
 	}

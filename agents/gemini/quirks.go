@@ -21,29 +21,21 @@ var (
 	refusal   = regexp.MustCompile(`^Tool "[^"]*" was canceled by the user\.|^Tool execution (for ".*" )?denied by policy`)
 )
 
-// replies watches for a reply that breaks off, after which the CLI ends the
-// turn as if all were well. Only a whole reply is followed by its usage.
-type replies struct {
-	// open is true from any prose until the next usage.
-	open bool
-	// Some gateways report no usage, so its absence is a sign only after one of these.
-	metered, retried bool
-}
-
-func newQuirks() acp.Quirks {
-	r := &replies{}
+func newQuirks(turn agents.Turn) acp.Quirks {
+	r := &replies{live: turn.Worktree != ""}
 	return acp.Quirks{
 		ModelInLaunch:     true,
 		ForgetsUnanswered: true,
 		// The next turn would take its settings and hooks from here.
-		Guarded: []string{".gemini"},
-		MCPTool: mcpTool,
-		Chunk:   r.chunk,
-		Metered: func() { r.open, r.metered = false, true },
-		Ending:  r.ending,
-		Denied:  func(output string, _ json.RawMessage) bool { return refusal.MatchString(output) },
-		Failure: refine,
-		Usage:   tokens,
+		Guarded:      []string{".gemini"},
+		MCPTool:      mcpTool,
+		Chunk:        r.chunk,
+		Metered:      func() { r.open, r.metered = false, true },
+		Notification: r.notification,
+		Ending:       r.ending,
+		Denied:       func(output string, _ json.RawMessage) bool { return refusal.MatchString(output) || isWithheld(output) },
+		Failure:      refine,
+		Usage:        tokens,
 	}
 }
 
@@ -81,12 +73,6 @@ func (r *replies) chunk(chunk *acp.Chunk, out *agents.Output) {
 		chunk.Text = ""
 	case !chunk.Thought:
 		r.open = true
-	}
-}
-
-func (r *replies) ending(_ string, _ sdk.PromptResponse, out *agents.Output) {
-	if r.open && (r.metered || r.retried) {
-		out.Fail(task.Failure{Reason: task.AgentError, Message: "the model's reply broke off before its end"})
 	}
 }
 

@@ -8,6 +8,10 @@ import (
 	"drover/convoy/task"
 )
 
+// maxBroken is how many replies in a row may break off before the turn is ended.
+// OpenCode would ask again for ever, with no pause, and each request is paid for.
+const maxBroken = 5
+
 // decoder follows OpenCode's steps, one for each model call. There is no final
 // event: the turn's ending is its last step.
 type decoder struct {
@@ -18,6 +22,8 @@ type decoder struct {
 	// step is the message of the step under way, and reason why the last one ended.
 	step, reason string
 	texts        []string
+	// broken counts the steps that broke off since the last whole one, or the last tool call.
+	broken int
 
 	// plugged says that plugin.js is loaded.
 	plugged bool
@@ -106,9 +112,18 @@ func (d *decoder) finishStep(e event, out *agents.Output) {
 	}
 	d.step, d.reason = "", e.Part.Reason
 	out.Usage(e.Part.ID, e.Part.usage())
-	if d.reason == "unknown" {
-		out.Retry("Retrying after the model's reply broke off")
+	if d.reason != "unknown" {
+		d.broken = 0
+		return
 	}
+	d.broken++
+	if d.broken < maxBroken {
+		out.Retry("Retrying after the model's reply broke off")
+		return
+	}
+	d.failed = true
+	out.Fail(agents.BrokeOff)
+	out.Abort = true
 }
 
 func (d *decoder) text(e event, out *agents.Output) {
@@ -147,8 +162,8 @@ func (d *decoder) End(out *agents.Output) {
 	case d.reason == "stop":
 		out.Emit(task.Event{Kind: task.EventFinal, Text: strings.Join(d.texts, "\n\n")})
 	case d.reason == "length":
-		out.Fail(task.Failure{Reason: task.AgentError, Message: "the answer was cut off at the model's output limit"})
+		out.Fail(agents.CutOff)
 	case d.reason != "tool-calls" && d.step == "" && len(d.seen) > 0:
-		out.Fail(task.Failure{Reason: task.AgentError, Message: "the model stopped early (" + cmp.Or(d.reason, "no reason given") + ")"})
+		out.Fail(agents.StoppedEarly(cmp.Or(d.reason, "no reason given")))
 	}
 }

@@ -23,6 +23,7 @@ var (
 
 func (d *decoder) tool(e event, out *agents.Output) {
 	p := e.Part
+	d.broken = 0
 	if p.State.Status == "running" && d.seen[p.ID] {
 		// The plugin's word of a call can be overtaken by its end.
 		return

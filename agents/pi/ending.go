@@ -29,7 +29,7 @@ func (d *decoder) End(out *agents.Output) {
 	case d.open || len(d.calls) > 0:
 		out.Fault("a run ends in the middle of a message or a tool call")
 	case d.last.StopReason == "length":
-		out.Fail(task.Failure{Reason: task.AgentError, Message: "the answer was cut off at the model's output limit"})
+		out.Fail(agents.CutOff)
 	case d.last.StopReason != "stop" || d.between:
 	case d.last.RawStopReason == "" && d.last.Usage.known().Input == nil:
 		// Older releases call a stream that broke off a stop. Its missing usage is the only sign.

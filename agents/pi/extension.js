@@ -8,6 +8,7 @@ const longestWaitMs = 120_000;
 export default function (pi) {
   const report = (ctx, fact) => ctx.ui.setStatus("drover", JSON.stringify(fact));
   mountBridge(pi, report);
+  restoreTools(pi);
   reportBlockedCalls(pi, report);
   refuseLongWaits(pi, report);
   keepToAccount(pi, report);
@@ -46,6 +47,24 @@ async function callBridge(method, params, signal) {
   const { result } = response.statusCode === 200 ? JSON.parse(body) : {};
   if (!result) throw new Error(body);
   return result;
+}
+
+// Newer releases resume a conversation with the tools that it last had, so those
+// that a restricted mode withheld would stay away. The user's own extensions run
+// after this one, and can still take a tool away.
+function restoreTools(pi) {
+  if (!process.env.DROVER_PI_WAS_RESTRICTED || !pi.getSettings) return;
+  pi.on("session_start", () => {
+    // The setting either lists the tools, or changes the usual ones with +name and -name.
+    const entries = pi.getSettings().defaultTools;
+    const onlyChanges = !entries || (entries.length > 0 && entries.every((entry) => /^[+-]/.test(entry)));
+    const usual = new Set(onlyChanges ? ["read", "bash", "edit", "write"] : []);
+    for (const entry of entries ?? []) {
+      if (entry.startsWith("-")) usual.delete(entry.slice(1));
+      else usual.add(entry.replace(/^\+/, ""));
+    }
+    pi.setActiveTools([...new Set([...pi.getActiveTools(), ...usual])]);
+  });
 }
 
 // A call that another extension blocks looks like any failed call, but never has a result.

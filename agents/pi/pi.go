@@ -60,6 +60,9 @@ func (a Adapter) Launch(turn agents.Turn) agents.Launch {
 	} else {
 		launch.Unset = []string{"DROVER_PI_BRIDGE"}
 	}
+	if !turn.Mode.Restricted() && slices.ContainsFunc(turn.Earlier, task.Mode.Restricted) {
+		launch.Env = append(launch.Env, "DROVER_PI_WAS_RESTRICTED=1")
+	}
 	if turn.Mode.Restricted() {
 		launch.Vet = func(disk agents.Disk) error { return vet(turn, disk) }
 	}

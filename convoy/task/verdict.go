@@ -100,6 +100,8 @@ type Verdict struct {
 	Limits []Limit `json:"limits,omitempty"`
 	// ResetsAt is when a spent quota returns, if the CLI said.
 	ResetsAt time.Time `json:"resets_at,omitzero"`
+	// Caveat is set on a ready turn whose evidence could not have shown every bad ending.
+	Caveat string `json:"caveat,omitempty"`
 	// Evidence is empty when the agent never started.
 	Evidence []Condition `json:"evidence"`
 }

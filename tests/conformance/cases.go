@@ -20,10 +20,12 @@ type Meta struct {
 	// Origin is set on a case that was written, not recorded.
 	Origin string `json:"origin,omitempty"`
 	// Kind is "receipt" for the answer to a query, which is no turn.
-	Kind     string   `json:"kind,omitempty"`
-	Argv     []string `json:"argv,omitempty"`
-	Resumed  string   `json:"resumed,omitempty"`
-	Stderr   string   `json:"stderr,omitempty"`
+	Kind    string   `json:"kind,omitempty"`
+	Argv    []string `json:"argv,omitempty"`
+	Resumed string   `json:"resumed,omitempty"`
+	Stderr  string   `json:"stderr,omitempty"`
+	// Side holds the lines of the files that the CLI wrote beside its output.
+	Side     []string `json:"side,omitempty"`
 	ExitCode int      `json:"exit_code"`
 
 	Expect task.State `json:"expect"`
@@ -70,5 +72,6 @@ func Load(folder string) ([]Case, error) {
 func (c Case) Judge(adapter agents.Adapter) (task.Verdict, error) {
 	return agents.Verify(adapter, agents.Recording{
 		Stdout: bytes.NewReader(c.Stdout), Stderr: strings.NewReader(c.Stderr), ExitCode: c.ExitCode, Resumed: c.Resumed,
+		Side: strings.NewReader(strings.Join(c.Side, "\n")),
 	})
 }
