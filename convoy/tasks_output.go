@@ -56,6 +56,15 @@ func (e *Engine) Raw(_ context.Context, prefix task.ID, attempt int, r api.Range
 	return wirePage(page, lines), err
 }
 
+// Journal writes all that an attempt's verdict rests on.
+func (e *Engine) Journal(_ context.Context, w io.Writer, prefix task.ID, attempt int) error {
+	t, err := e.findAttempt(prefix, attempt)
+	if err != nil {
+		return err
+	}
+	return e.store.CopyJournal(w, t.ID, attempt)
+}
+
 // Stdout writes what an attempt's CLI printed. With follow it goes on until
 // the attempt has been judged.
 func (e *Engine) Stdout(ctx context.Context, w io.Writer, prefix task.ID, attempt int, follow bool) error {

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -110,6 +113,52 @@ func (s *Store) Records(id task.ID, attempt int) iter.Seq2[task.Record, error] {
 				}
 			}
 			if next.At = page.End; !page.More {
+				return
+			}
+		}
+	}
+}
+
+// CopyJournal writes an attempt's journal to w. That of one that never started is empty.
+func (s *Store) CopyJournal(w io.Writer, id task.ID, attempt int) error {
+	file, err := os.Open(s.journalPath(id, attempt))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+// IsJournal reports whether a copy of a journal is what r holds next.
+func IsJournal(r *bufio.Reader) bool {
+	const name = "drover-journal "
+	opening, _ := r.Peek(len(name))
+	return string(opening) == name
+}
+
+// ReadJournal is [Store.Records] for such a copy, whose lines may have come to end in CRLF.
+func ReadJournal(r *bufio.Reader) iter.Seq2[task.Record, error] {
+	return func(yield func(task.Record, error) bool) {
+		for number := 1; ; number++ {
+			line, err := r.ReadBytes('\n')
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			line = bytes.TrimRight(line, "\r\n")
+			record, ok := parseRecord(line)
+			switch {
+			case err != nil:
+				yield(task.Record{}, err)
+				return
+			case len(line) == 0, number == 1 && string(line)+"\n" == journalHeader:
+			case number == 1 || !ok:
+				yield(task.Record{}, fmt.Errorf("line %d is damaged, or of a newer version", number))
+				return
+			case !yield(record, nil):
 				return
 			}
 		}

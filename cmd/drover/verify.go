@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -20,12 +21,12 @@ import (
 )
 
 func (c *cli) verifyCommand() *cobra.Command {
-	var agent, stderrFile string
+	var agent, stderrFile, sideFile string
 	var recording agents.Recording
 	cmd := &cobra.Command{
 		Use:   "verify --agent ID [flags] FILE",
-		Short: "Judge a CLI's recorded stdout, as a live attempt would be judged",
-		Long:  "Judge a CLI's recorded stdout, as a live attempt would be judged. A FILE of - is stdin. No engine is needed.\n" + exitHelp,
+		Short: "Judge a journal or a CLI's recorded stdout, as a live attempt would be judged",
+		Long:  "Judge a journal from `drover log --journal`, or a CLI's recorded stdout, as a live attempt would be judged. A FILE of - is stdin. No engine is needed.\n" + exitHelp,
 		Args:  takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			adapter, err := recordedBy(cmd.Context(), task.AgentID(agent))
@@ -49,7 +50,15 @@ func (c *cli) verifyCommand() *cobra.Command {
 				defer stderr.Close()
 				recording.Stderr = asText(stderr)
 			}
-			verdict, err := agents.Verify(adapter, recording)
+			if sideFile != "" {
+				side, err := os.Open(sideFile)
+				if err != nil {
+					return unreadable(err)
+				}
+				defer side.Close()
+				recording.Side = asText(side)
+			}
+			verdict, err := judgeRecording(adapter, recording)
 			if err != nil {
 				return unreadable(err)
 			}
@@ -63,8 +72,26 @@ func (c *cli) verifyCommand() *cobra.Command {
 	flags.StringVar(&agent, "agent", "", "the id of the agent that printed it, or acp for any that speaks that protocol")
 	flags.IntVar(&recording.ExitCode, "exit-code", 0, "the CLI's exit status")
 	flags.StringVar(&stderrFile, "stderr", "", "a file with the CLI's stderr")
+	flags.StringVar(&sideFile, "side", "", "the CLI's own file of the conversation: Copilot's events.jsonl, or Codex's rollout")
 	flags.StringVar(&recording.Resumed, "resumed", "", "the conversation that the turn was asked to continue")
 	return c.jsonFlag(cmd)
+}
+
+// judgeRecording takes a journal in the place of stdout too.
+func judgeRecording(adapter agents.Adapter, recording agents.Recording) (task.Verdict, error) {
+	input := bufio.NewReader(recording.Stdout)
+	recording.Stdout = input
+	if !store.IsJournal(input) {
+		return agents.Verify(adapter, recording)
+	}
+	if recording.Stderr != nil || recording.Side != nil || recording.ExitCode != 0 || recording.Resumed != "" {
+		return task.Verdict{}, task.Refuse(task.CodeInvalid, "A journal holds the whole turn; leave out --stderr, --side, --exit-code and --resumed.")
+	}
+	verdict, err := agents.Replay(adapter, store.ReadJournal(input), func([]task.Event) {})
+	if err != nil {
+		return task.Verdict{}, task.Refuse(task.CodeInvalid, "The journal cannot be read: %v. Save it again with `drover log TASK --journal`.", err)
+	}
+	return verdict, nil
 }
 
 func recordedBy(ctx context.Context, id task.AgentID) (agents.Adapter, error) {
@@ -117,4 +144,7 @@ func (c *cli) printVerdict(v task.Verdict) {
 	})
 	say(c.stdout, "")
 	printEvidence(c.stdout, v.Evidence)
+	if v.Caveat != "" {
+		say(c.stdout, "\nWarning: %s", v.Caveat)
+	}
 }

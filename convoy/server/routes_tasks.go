@@ -42,6 +42,9 @@ func (s *server) outputRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /v1/tasks/{id}/attempts/{attempt}/stdout", stream("application/octet-stream", func(ctx context.Context, r request, w io.Writer) error {
 		return e.Stdout(ctx, w, r.task(), r.numberInPath("attempt"), r.flag("follow"))
 	}))
+	mux.Handle("GET /v1/tasks/{id}/attempts/{attempt}/journal", stream("application/octet-stream", func(ctx context.Context, r request, w io.Writer) error {
+		return e.Journal(ctx, w, r.task(), r.numberInPath("attempt"))
+	}))
 	mux.Handle("GET /v1/tasks/{id}/changes", reply(func(ctx context.Context, r request) (task.Changes, error) {
 		return e.Changes(ctx, r.task(), r.number("attempt"))
 	}))

@@ -76,6 +76,11 @@ func TestTheUserDecidesEachRequest(t *testing.T) {
 	verified := d.Pipe(recording, "verify", "--agent", "claude", "-")
 	assert.Equal(t, 3, verified.Code, verified.Stderr)
 	assert.Contains(t, verified.Stdout, "permission_denied")
+	journal := d.Must("log", "--journal", id)
+	verified = d.Pipe(strings.ReplaceAll(journal, "\n", "\r\n"), "verify", "--agent", "claude", "-")
+	assert.Zero(t, verified.Code, "the journal shows that the user chose to refuse: %s", verified.Stdout)
+	d.Refused(d.Pipe(journal, "verify", "--agent", "claude", "--exit-code", "1", "-"), "holds the whole turn")
+	d.Refused(d.Pipe(journal+"nonsense\n", "verify", "--agent", "claude", "-"), "is damaged")
 
 	turn = d.proceed(id)
 	request(turn, "r6", "make")
