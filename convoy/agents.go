@@ -64,6 +64,7 @@ func (e *Engine) describeAgent(adapter agents.Adapter, settings store.Settings) 
 		InstallURL: info.InstallURL, Scripted: info.Scripted, Modes: info.Modes, PreferredMode: info.PreferredMode, Efforts: info.Efforts,
 		Providers: info.Providers, Accounts: accountsOf(settings, info.ID), MinVersion: info.MinVersion, Certified: availability.Certified(info.ID),
 	}
+	agent.Caveat = info.Caveat
 	agent.RefusedModes, agent.SandboxCaveat = refusedModes(info, settings), sandbox.Caveat()
 	agent.Abilities = api.Abilities{MCP: info.MCP, Asks: info.Asks, Steers: info.Steers}
 	_, agent.Abilities.Models = adapter.(agents.ModelLister)

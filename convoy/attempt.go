@@ -108,6 +108,9 @@ func (e *Engine) prepare(ctx context.Context, t task.Task, transcript *store.Tra
 	if err != nil {
 		return agents.Job{}, nil, new(needsAttention(task.Unavailable, err, "Then continue.", task.ActionContinue))
 	}
+	if caveat := agent.adapter.Info().Caveat; caveat != "" {
+		warnings = append(warnings, caveat)
+	}
 	_, err = e.update(t.ID, func(t *task.Task) error {
 		a := t.Last()
 		a.Executable, a.Version, a.From, a.Warnings = agent.Path, agent.Version, from, warnings

@@ -41,6 +41,9 @@ func (r *reviews) revise(id task.ID) {
 func (r *reviews) describe(t task.Task, summary *api.Task) {
 	_ = t.Choose("") // An edit in any project counts.
 	summary.Edited, summary.PendingComments, summary.Comments = t.Edited(), t.PendingComments(), len(t.Review.Comments)
+	if verdict := t.Last().Verdict; verdict != nil && t.State == task.Ready {
+		summary.Caveat = verdict.Caveat
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	summary.Revision = r.revisions[t.ID]

@@ -33,7 +33,8 @@ func (p *Picker) makeNotes() {
 		kit.NewButton("Add an API-key account", kit.Plain, func() { p.session.AddAccount(p.chosen.Agent) }),
 		kit.NewButton("Got it", kit.Quiet, p.DismissNotice)))
 	p.caution = newNote(kit.MarkCaution, kit.Row(0))
-	p.Notes = kit.Column(8, p.problem, p.caution.Container, p.unusable.Container, p.terms.Container)
+	p.caveat = newNote(kit.MarkCaution, kit.Row(0))
+	p.Notes = kit.Column(8, p.problem, p.caution.Container, p.caveat.Container, p.unusable.Container, p.terms.Container)
 }
 
 func unusable(agent api.Agent) bool {
@@ -51,11 +52,15 @@ func (p *Picker) notice() string {
 func (p *Picker) showNotes() {
 	p.terms.say(p.notice())
 	p.unusable.say("")
+	p.caveat.say("")
+	if p.last == nil {
+		p.caveat.say(p.agent().Caveat)
+	}
 	if agent := p.agent(); p.last == nil && unusable(agent) {
 		p.terms.say("")
 		p.unusable.say(cmp.Or(agent.Detail, agent.Name+" cannot be used."))
 	}
-	p.Notes.Hidden = p.problem.Hidden && p.caution.Hidden && p.unusable.Hidden && p.terms.Hidden
+	p.Notes.Hidden = p.problem.Hidden && p.caution.Hidden && p.caveat.Hidden && p.unusable.Hidden && p.terms.Hidden
 }
 
 // DismissNotice records that the notice on screen, if any, was seen. Call it when work has started.

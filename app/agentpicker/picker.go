@@ -38,8 +38,8 @@ type Picker struct {
 	offer   offer
 	loading session.Latest
 
-	problem                  *kit.Paragraph
-	unusable, terms, caution note
+	problem                          *kit.Paragraph
+	unusable, terms, caution, caveat note
 }
 
 // New returns a picker for new work, which remembers each agent's choices.
@@ -169,7 +169,7 @@ func (p *Picker) show() {
 	s, agent, o := p.session, p.agent(), p.Options()
 	var agents []kit.Option
 	for _, a := range s.Agents() {
-		agents = append(agents, kit.Option{Value: string(a.ID), Label: s.AgentName(a.ID), Hint: a.Status.Label(), Mark: kit.AgentMark(a.Status)})
+		agents = append(agents, kit.Option{Value: string(a.ID), Label: s.AgentName(a.ID), Detail: s.AgentCaution(a.ID), Hint: a.Status.Label(), Mark: kit.AgentMark(a.Status)})
 	}
 	accounts := []kit.Option{{Label: OwnSignIn, Detail: "Whatever " + agent.Name + " itself is signed in to"}}
 	for _, account := range agent.Accounts {

@@ -125,7 +125,7 @@ func (c *card) showFindings(agent api.Agent) {
 		c.facts.Text, detail = "", strings.ReplaceAll(detail, agent.Path, c.host.Short(filepath.Clean(agent.Path)))
 	}
 	if c.note.Say(""); agent.Status == task.AgentAvailable {
-		c.note.Say(detail)
+		c.note.Say(strings.TrimSpace(detail + " " + agent.Caveat))
 		detail = ""
 	}
 	c.facts.Hidden = c.facts.Text == ""

@@ -164,7 +164,7 @@ func (p *Page) taskRows() []fyne.CanvasObject {
 	p.session.OnAgents(func() {
 		options := []kit.Option{{Label: agent.Placeholder}}
 		for _, a := range p.session.Agents() {
-			options = append(options, kit.Option{Value: string(a.ID), Label: p.session.AgentName(a.ID)})
+			options = append(options, kit.Option{Value: string(a.ID), Label: p.session.AgentName(a.ID), Detail: p.session.AgentCaution(a.ID)})
 		}
 		agent.SetOptions(options)
 	})

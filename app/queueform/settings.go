@@ -137,7 +137,7 @@ func (p *Settings) show() {
 	fallbacks := []kit.Option{{Label: p.fallback.Placeholder}}
 	for _, a := range s.Agents() {
 		if a.ID != p.agentID() && !a.Scripted {
-			fallbacks = append(fallbacks, kit.Option{Value: string(a.ID) + "/", Label: s.AgentName(a.ID), Hint: a.Status.Label(), Mark: kit.AgentMark(a.Status)})
+			fallbacks = append(fallbacks, kit.Option{Value: string(a.ID) + "/", Label: s.AgentName(a.ID), Detail: s.AgentCaution(a.ID), Hint: a.Status.Label(), Mark: kit.AgentMark(a.Status)})
 		}
 		for _, account := range a.Accounts {
 			fallbacks = append(fallbacks, kit.Option{Value: string(a.ID) + "/" + account.Name, Label: s.AgentName(a.ID) + ": " + account.Name, Hint: "API key"})

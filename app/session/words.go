@@ -18,6 +18,14 @@ func (s *Session) AgentName(id task.AgentID) string {
 	return agent.Name
 }
 
+// AgentCaution returns an agent's caveat in the few words that fit a list, or nothing if it has none.
+func (s *Session) AgentCaution(id task.AgentID) string {
+	if s.Agent(id).Caveat == "" {
+		return ""
+	}
+	return "May report success after it was cut off"
+}
+
 // Since returns the time since t as 4:12 or 1:04:12.
 func (s *Session) Since(t time.Time) string {
 	seconds := max(0, int(s.Now().Sub(t).Seconds()))

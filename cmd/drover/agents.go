@@ -124,4 +124,9 @@ func (c *cli) printAgents(agents ...api.Agent) {
 		rows = append(rows, []string{string(agent.ID), agent.Name, string(agent.Status), agent.Version, detail})
 	}
 	table(c.stdout, rows)
+	for _, agent := range agents {
+		if agent.Caveat != "" {
+			say(c.stdout, "\n%s: %s", agent.ID, agent.Caveat)
+		}
+	}
 }

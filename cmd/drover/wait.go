@@ -40,6 +40,11 @@ func (c *cli) waitCommand() *cobra.Command {
 			if err := c.printOutcomes(tasks); err != nil {
 				return err
 			}
+			for _, t := range tasks {
+				if t.Caveat != "" {
+					say(c.stderr, "Warning for %s: %s", t.ID, t.Caveat)
+				}
+			}
 			return verdictOf(tasks...)
 		}),
 	})

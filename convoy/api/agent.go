@@ -30,6 +30,8 @@ type Agent struct {
 	RefusedModes []RefusedMode `json:"refused_modes,omitempty"`
 	// SandboxCaveat says what the mode full leaves open on this system but not on others.
 	SandboxCaveat string `json:"sandbox_caveat,omitempty"`
+	// Caveat is set for an agent whose bad endings Drover cannot all see. It must be shown where the agent is picked.
+	Caveat string `json:"caveat,omitempty"`
 	// Notice must be shown where the user picks the CLI's own sign-in, and never
 	// for a named account. It is empty once [Client.DismissNotice] has been called.
 	Notice string `json:"notice,omitempty"`

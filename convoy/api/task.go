@@ -18,6 +18,8 @@ type Task struct {
 	Detail string      `json:"detail"`
 	Advice string      `json:"advice"`
 	Action task.Action `json:"action"`
+	// Caveat is set on a ready task whose agent may call a bad ending a success.
+	Caveat string `json:"caveat,omitempty"`
 
 	Agent        task.AgentID `json:"agent"`
 	Account      string       `json:"account"`

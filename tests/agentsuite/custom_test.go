@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"drover/agents"
 	"drover/convoy/api"
 	"drover/convoy/task"
 	"drover/tests/fakecli"
@@ -47,7 +48,9 @@ func TestACustomAgentIsLikeAnyOther(t *testing.T) {
 	assert.Equal(t, task.AgentAvailable, added.Status)
 	assert.Equal(t, &task.CustomAgent{ID: "goat", Name: "The Goat", Program: s.cli.Path, Args: []string{"--acp", "two words"}}, added.Custom)
 	s.Must("quit")
+	assert.Equal(t, agents.CustomAgentCaveat, added.Caveat)
 	assert.Contains(t, s.Must("agents"), "The Goat")
+	assert.Contains(t, s.Must("agents"), "goat: "+agents.CustomAgentCaveat)
 
 	started := s.Start("GOAT", s.repo, "Bleat.")
 	process := s.cli.Next()
@@ -56,12 +59,16 @@ func TestACustomAgentIsLikeAnyOther(t *testing.T) {
 	done := s.Wait(started.ID)
 	require.Equal(t, task.Ready, done.State, done.Detail)
 	assert.Equal(t, "Baa.", done.Result)
+	assert.Equal(t, agents.CustomAgentCaveat, done.Caveat)
+	assert.Contains(t, s.Must("show", string(done.ID)), agents.CustomAgentCaveat)
+	assert.Contains(t, s.Drover("wait", string(done.ID)).Stderr, agents.CustomAgentCaveat)
 	assert.Contains(t, s.Must("usage"), "goat")
 	s.Refused(s.Drover("terminal", string(done.ID)), "cannot open a conversation in a terminal")
 
 	recording := s.Must("log", "--raw", string(done.ID))
 	verify := func(agent string) harness.Result { return s.Pipe(recording, "verify", "--agent", agent, "--json", "-") }
 	assert.Equal(t, "Baa.", harness.Decode[task.Verdict](s.World, verify("goat")).Result)
+	assert.Contains(t, s.Pipe(recording, "verify", "--agent", "goat", "-").Stdout, agents.CustomAgentCaveat)
 	s.Must("quit")
 	for _, agent := range []string{"goat", "acp"} {
 		assert.Equal(t, task.Ready, harness.Decode[task.Verdict](s.World, verify(agent)).State)
