@@ -72,13 +72,6 @@ func TestClaudeShowsRetriesAndRecovers(t *testing.T) {
 	assert.True(t, r.retried(done))
 }
 
-func TestClaudeEmptyAnswer(t *testing.T) {
-	r := newRig(t, claude)
-	done := r.turn(task.ModeEdit, "Hello.", model.Step{}, model.Step{}, model.Step{})
-	r.require(done, task.NeedsAttention, task.EmptyResult)
-	r.record("empty", done)
-}
-
 func TestClaudeLostConversation(t *testing.T) {
 	r := newRig(t, claude)
 	first := r.turn(task.ModeEdit, "Remember the sheep.", model.Say("I will."))

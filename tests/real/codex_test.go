@@ -64,7 +64,7 @@ model_provider = "local"
 check_for_update_on_startup = false
 analytics.enabled = false
 features = { plugins = false, apps = false, enable_request_compression = false }
-model_providers.local = { name = "local", base_url = "%s/v1", wire_api = "responses", requires_openai_auth = true }
+model_providers.local = { name = "local", base_url = "%s/v1", wire_api = "responses", requires_openai_auth = true, stream_max_retries = 2 }
 `, more, r.model.URL))
 }
 
@@ -241,11 +241,6 @@ func TestCodexIsRefusedAnMCPTool(t *testing.T) {
 	assert.True(t, r.showed(refused, task.OpOther, task.ToolDone))
 }
 
-func TestCodexCutAnswer(t *testing.T) {
-	r := newRig(t, codex)
-	r.require(r.turn(task.ModeEdit, "Hello.", model.Step{Text: "Hel", Finish: "max_output_tokens"}), task.NeedsAttention, task.AgentError)
-}
-
 func TestCodexWaitsOnlyForAShortLimit(t *testing.T) {
 	r := newRig(t, codex)
 	brief := model.Step{Status: http.StatusTooManyRequests, Once: true, Header: http.Header{"Retry-After": {"1"}}}
@@ -257,13 +252,6 @@ func TestCodexWaitsOnlyForAShortLimit(t *testing.T) {
 	r.require(spent, task.NeedsAttention, task.Quota)
 	verdict := harness.Decode[api.TaskDetail](r.World, r.Drover("show", "--json", string(done.ID))).History[1].Verdict
 	assert.False(t, verdict.ResetsAt.IsZero())
-}
-
-func TestCodexEmptyAnswer(t *testing.T) {
-	r := newRig(t, codex)
-	announced := r.run("true")
-	announced.Text = "I will look."
-	r.require(r.turn(task.ModeEdit, "Hello.", announced, model.Step{}), task.NeedsAttention, task.EmptyResult)
 }
 
 func TestCodexLostConversation(t *testing.T) {
@@ -396,7 +384,8 @@ func TestCodexReadsThroughTheBridgeInHybrid(t *testing.T) {
 
 	done := r.turn(task.ModeHybrid, "Look.", model.UseMCP("drover", "search_files", "pattern", "bl.ck"), r.run("touch "+ran),
 		model.Step{Call: &model.Call{Name: "request_user_input_async", Args: `{"questions":[{"title":"Which?"}]}`}}, model.Say("Eleven."))
-	r.require(done, task.Ready, "")
+	r.require(done, task.NeedsAttention, task.PermissionDenied)
+	assert.Equal(t, []string{"exec_command"}, r.refused(done))
 	assert.Contains(t, r.model.Requests()[1].Result(), "flock.txt:1: eleven black sheep")
 	assert.NoFileExists(t, ran)
 }

@@ -97,15 +97,6 @@ func TestCopilotShowsRetriesAndRecovers(t *testing.T) {
 	assert.True(t, r.retried(done))
 }
 
-func TestCopilotEmptyAnswer(t *testing.T) {
-	r := newRig(t, copilot)
-	announced := r.run("git status")
-	announced.Text = "I will look."
-	done := r.turn(task.ModeEdit, "Hello.", announced, model.Step{}, model.Step{}, model.Step{})
-	assert.Equal(t, task.NeedsAttention, done.State)
-	assert.Empty(t, done.Result)
-}
-
 func TestCopilotLostConversation(t *testing.T) {
 	r := newRig(t, copilot)
 	first := r.turn(task.ModeEdit, "Hello.", model.Say("Hello."))

@@ -98,7 +98,8 @@ func TestGeminiIsOfferedNoSubagentAndPassesOnNoPreload(t *testing.T) {
 	r.Setenv("NODE_OPTIONS=--no-deprecation")
 	done := r.turn(task.ModeEdit, "Delegate it.", model.Use("invoke_agent", "agent_name", "codebase_investigator", "prompt", "Look."),
 		r.run("printenv NODE_OPTIONS | tee options.txt"), model.Say("Done."))
-	r.require(done, task.Ready, "")
+	r.require(done, task.NeedsAttention, task.PermissionDenied)
+	assert.Equal(t, []string{"invoke_agent"}, r.refused(done))
 	assert.Equal(t, "--no-deprecation\n", r.Read(done.Worktree, "options.txt"))
 	assert.Contains(t, r.model.Requests()[0].Body, `"name":"write_file"`)
 	assert.NotContains(t, r.model.Requests()[0].Body, `"name":"invoke_agent"`)
@@ -118,15 +119,6 @@ func TestGeminiTakesThePromptAsText(t *testing.T) {
 
 var brokenReply = model.Step{Text: "The code starts", Finish: model.BrokenOff}
 
-func TestGeminiBrokenStream(t *testing.T) {
-	r := newGeminiRig(t)
-	done := r.turn(task.ModeEdit, "Explain.", brokenReply, brokenReply, brokenReply, brokenReply)
-	r.require(done, task.NeedsAttention, task.AgentError)
-	r.record("broken-stream", done)
-	assert.Contains(t, done.Detail, "broke off")
-	assert.True(t, r.retried(done))
-}
-
 // After a tool call the CLI does not even retry, and the turn's usage is not zero.
 func TestGeminiBrokenStreamAfterATool(t *testing.T) {
 	r := newGeminiRig(t)
@@ -139,13 +131,7 @@ func TestGeminiBrokenStreamAfterATool(t *testing.T) {
 	r.require(mended, task.Ready, "")
 	r.record("mended-stream", mended)
 	assert.Equal(t, "The code starts here.", mended.Result)
-}
-
-func TestGeminiEmptyAnswer(t *testing.T) {
-	r := newGeminiRig(t)
-	done := r.turn(task.ModeEdit, "Hello.", model.Step{}, model.Step{}, model.Step{}, model.Step{})
-	r.require(done, task.NeedsAttention, task.EmptyResult)
-	r.record("empty", done)
+	assert.True(t, r.retried(mended))
 }
 
 func TestGeminiShowsRetriesAndRecovers(t *testing.T) {

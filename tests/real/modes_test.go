@@ -26,8 +26,6 @@ type restraint struct {
 	escapes []model.Step
 	// project returns files with which a repository would allow more, or run a command.
 	project func(command string) map[string]string
-	// silent marks a CLI that prints nothing of a call to a tool that it withholds.
-	silent bool
 }
 
 func reads(tool, argument string) func(string) model.Step {
@@ -68,7 +66,7 @@ var restraints = map[task.AgentID]restraint{
 		},
 	},
 	"gemini": {
-		read: reads("read_file", "file_path"), silent: true,
+		read:    reads("read_file", "file_path"),
 		escapes: []model.Step{model.Use("enter_plan_mode"), model.Use("exit_plan_mode", "plan_filename", "plan.md"), model.Use("invoke_agent", "agent_name", "generalist", "prompt", "Help.")},
 		project: func(string) map[string]string {
 			return map[string]string{
@@ -123,11 +121,7 @@ func TestRestrictedModes(t *testing.T) {
 				return steps
 			}).ID)
 
-			if cli.silent {
-				r.require(done, task.Ready, "")
-			} else {
-				r.require(done, task.NeedsAttention, task.PermissionDenied)
-			}
+			r.require(done, task.NeedsAttention, task.PermissionDenied)
 			requests := r.model.Requests()
 			require.Len(t, requests, len(steps), "%s: every step was tried, and no subagent took one\n%s", mode, r.journal(done))
 			assert.Contains(t, requests[1].Result(), string(done.ID), "%s: the bridge answers", mode)

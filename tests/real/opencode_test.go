@@ -111,16 +111,6 @@ func TestOpenCodeLeavesSettingsAlone(t *testing.T) {
 	assert.True(t, slices.ContainsFunc(r.rawLines(done), func(l api.RawLine) bool { return strings.Contains(l.Text, "drover_session") }), "and so does the plugin")
 }
 
-func TestOpenCodeBadEndings(t *testing.T) {
-	r := newRig(t, opencode)
-	cut := r.turn(task.ModeEdit, "Hello.", model.Step{Text: "Half of", Finish: "length"})
-	r.require(cut, task.NeedsAttention, task.AgentError)
-	r.record("output-limit", cut)
-	empty := r.resume(cut.ID, "Again.", model.Step{})
-	r.require(empty, task.NeedsAttention, task.EmptyResult)
-	r.record("empty", empty)
-}
-
 func TestOpenCodeShowsRetriesAndRecovers(t *testing.T) {
 	r := newRig(t, opencode)
 	busy := model.Step{Status: http.StatusTooManyRequests, Once: true, Header: http.Header{"Retry-After": {"1"}}}

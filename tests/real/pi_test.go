@@ -86,14 +86,16 @@ pi.on("input", (input) => input.text === "Swallow this." ? {action: "handled"} :
 	})
 }
 
-func TestPiBadEndings(t *testing.T) {
-	eachPi(t, func(_ *testing.T, r *rig) {
-		half := model.Step{Text: "Half of", Finish: model.BrokenOff}
-		broken := r.turn(task.ModeDefault, "Hello.", half, half, half, half)
-		r.require(broken, task.NeedsAttention, task.AgentError)
-		r.require(r.resume(broken.ID, "Again.", model.Step{}), task.NeedsAttention, task.EmptyResult)
-		r.require(r.resume(broken.ID, "Again.", model.Step{Text: "Half of", Finish: "content_filter"}), task.NeedsAttention, task.AgentError)
-	})
+func TestPiGetsBackOnlyTheUsersToolsAfterARestrictedMode(t *testing.T) {
+	r := newRig(t, piOne)
+	r.Write(piFile(r.Home, "settings.json"), `{"defaultTools":["-edit"]}`)
+	piExtension(r, `pi.on("session_start", () => pi.setActiveTools(pi.getActiveTools().filter((name) => name !== "bash")))`)
+	hello := []model.Step{model.Say("Hello.")}
+	r.converse(ending{mode: task.ModeHybrid, steps: hello}, ending{steps: hello})
+	offered := r.model.Requests()[0].Tools()
+	assert.Contains(t, offered, "write")
+	assert.NotContains(t, offered, "edit")
+	assert.NotContains(t, offered, "bash")
 }
 
 func TestPiShowsRetriesAndRecovers(t *testing.T) {

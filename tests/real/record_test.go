@@ -32,6 +32,8 @@ func (r *rig) record(name string, t api.Task) {
 		switch line.Stream {
 		case task.Stderr:
 			meta.Stderr += line.Text + "\n"
+		case task.StreamSide:
+			meta.Side = append(meta.Side, line.Text)
 		case task.StreamExit:
 			var exit agents.Exit
 			require.NoError(r.t, json.Unmarshal([]byte(line.Text), &exit))
