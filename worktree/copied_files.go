@@ -13,6 +13,8 @@ const mostOtherCopies = 200
 type CopiedFile struct {
 	Path string
 	Data []byte
+	// Edited marks the worktree's version, where that differs from the checkout's.
+	Edited bool
 }
 
 // IsEnv reports whether the file's name is that of a list of NAME=value lines.
@@ -35,11 +37,11 @@ func (p Place) CopiedFiles() (files []CopiedFile) {
 		}
 		users := readSmall(p.repo.path, name)
 		if len(users) > 0 {
-			files = append(files, CopiedFile{name, users})
+			files = append(files, CopiedFile{Path: name, Data: users})
 		}
 		agents := readSmall(p.site.path, name)
 		if len(agents) > 0 && !bytes.Equal(agents, users) {
-			files = append(files, CopiedFile{name, agents})
+			files = append(files, CopiedFile{Path: name, Data: agents, Edited: users != nil})
 		}
 	}
 	return files

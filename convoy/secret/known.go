@@ -31,10 +31,11 @@ func knownIn(files []worktree.CopiedFile) []known {
 		name := task.OneLine(file.Path, 200)
 		var lines []string
 		if file.IsEnv() {
-			for _, a := range parseEnv(text) {
-				values = append(values, a.secrets(name)...)
-				if !a.disabled && !isPlainSetting(a.value) {
-					lines = append(lines, a.text)
+			assignments := parseEnv(text)
+			lines = envLines(assignments)
+			for _, a := range assignments {
+				if !file.Edited || !isStandIn(a.value) {
+					values = append(values, a.secrets(name)...)
 				}
 			}
 		} else {
@@ -50,6 +51,22 @@ func knownIn(files []worktree.CopiedFile) []known {
 		seen[k.value] = true
 		return repeated
 	})
+}
+
+// envLines returns the lines by which to know a copy of an .env file, or none
+// if it holds only settings such as PORT=3000.
+func envLines(assignments []assignment) (lines []string) {
+	private := false
+	for _, a := range assignments {
+		if !a.disabled {
+			lines = append(lines, a.text)
+			private = private || !isPlainSetting(a.value)
+		}
+	}
+	if !private {
+		return nil
+	}
+	return lines
 }
 
 // privateLines returns the lines by which to know a copy of a file that is no

@@ -90,10 +90,19 @@ func (s *search) try(r *rule, from, start, end int) {
 	for _, groups := range r.Regex.compiled().FindAllSubmatchIndex(window, -1) {
 		first, last := r.valueIn(groups)
 		value := string(window[first:last])
-		if from+last > start && r.accepts(string(window[groups[0]:groups[1]]), value) {
+		whole := string(window[nameStart(window, groups[0]):groups[1]])
+		if from+last > start && r.accepts(whole, value) {
 			s.add(match{what: r.what(), value: value, parts: []string{value}, offset: from + first}, r.guess)
 		}
 	}
+}
+
+// nameStart returns the start of the name that text[at] is in.
+func nameStart(text []byte, at int) int {
+	for at > 0 && (classOf[text[at-1]]&(letter|digit) != 0 || strings.IndexByte("_.-", text[at-1]) >= 0) {
+		at--
+	}
+	return at
 }
 
 // add keeps one match of those that overlap. An issuer's rule wins over a guess.

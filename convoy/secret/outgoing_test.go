@@ -129,11 +129,11 @@ func TestCopiesOfCopiedFilesAreFound(t *testing.T) {
 	_, err = place.CopyIn(t.Context(), []string{".env", "config/master.key"})
 	require.NoError(t, err)
 	// The agent replaces its own copy.
-	require.NoError(t, os.WriteFile(filepath.Join(workspace.Worktree, ".env"), []byte("NEW_TOKEN=plum-tree\n"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(workspace.Worktree, ".env"), []byte("NEW_TOKEN=plum-tree\nJWT_SECRET=dev-secret\n"), 0o600))
 
-	r.write(".env.bak", strings.ReplaceAll(env, "\n", "\r\n"), ".env.example", "PORT=3000\nCOLOUR=plum\nGREETING=\n", "a.txt", "plum-tree", "master.txt", master)
+	r.write(".env.bak", strings.ReplaceAll(env, "\n", "\r\n"), ".env.example", "PORT=3000\nCOLOUR=plum\nGREETING=\nJWT_SECRET=dev-secret\n", "a.txt", "plum-tree", "master.txt", master)
 	assert.Equal(t, []task.Secret{
-		inFile("a copy of .env", ".env.bak", 2, ""),
+		inFile("a copy of .env", ".env.bak", 1, ""),
 		inFile("the value of NEW_TOKEN in .env", "a.txt", 1, ""),
 		inFile("a copy of config/master.key", "master.txt", 1, ""),
 	}, r.found(New(nil, place.CopiedFiles()), r.work()))

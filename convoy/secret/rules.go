@@ -92,6 +92,8 @@ var rules = sync.OnceValue(func() *ruleSet {
 	var byWord []*rule
 	for _, r := range slices.Concat(set.Rules, ownRules) {
 		r.guess = strings.Contains(r.Regex.text, anyName) || guessRule.MatchString(r.ID)
+		// That part only lengthens a match, and takes most of the time. nameStart does its work.
+		r.Regex = patternOf(strings.ReplaceAll(r.Regex.text, anyName, ""))
 		switch {
 		case r.ID == "private-key":
 			set.privateKey = r

@@ -143,7 +143,7 @@ func TestSettingsAreNoSecrets(t *testing.T) {
 		"PORT=3000", "NODE_ENV=development", "API_URL=http://localhost:8080/v1", "AUTH_ENABLED=false", "AUTH_PROVIDER=github", "TOKEN_TTL=3600000",
 		"MODEL=claude-3-5-sonnet-20241022", "AWS_REGION=eu-central-1", "KEY_FILE=./keys/dev.pem", "GOOGLE_APPLICATION_CREDENTIALS=/etc/shop/google.json",
 		"POSTGRES_PASSWORD=postgres", "DATABASE_URL=postgres://postgres:postgres@localhost:5432/shop", "API_KEY=your-key-here", "SECRET=${OTHER}",
-		"AUTHOR=Jane Doe", "NEXT_PUBLIC_KEY=" + random(30), "REDIS=cache01.shop.net:6379", "# Token: ask the team",
+		"AUTHOR=Jane Doe", "NEXT_PUBLIC_KEY=" + random(30), "REDIS=cache01.shop.net:6379", "# Token: ask the team", "DB=mysql://webshop:webshop@db/x",
 	}
 	scanner := withEnv(strings.Join(values, "\n") + "\nPIN_CODE=walrus")
 	text := strings.Join(values, "\n") + "\nwalruses"

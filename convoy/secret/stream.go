@@ -68,12 +68,16 @@ func (r *pieceReader) withoutZeros(p piece) piece {
 	return piece{text: r.narrow, from: moved(p.from), to: moved(p.to), line: p.line}
 }
 
-// scan returns the first place of each secret in a file, with lines that count from 1.
+// scan returns the first place of each secret in a file, with lines that count
+// from 1. It stops once it has more than mostMatches.
 func (s *Scanner) scan(reader *pieceReader, path string, file io.Reader) (found []match, err error) {
 	seen := map[string]bool{}
 	err = reader.read(file, func(p piece) {
+		if len(found) > mostMatches {
+			return
+		}
 		for _, m := range s.find(path, p.text, p.from, p.to) {
-			if !seen[m.value] && len(found) <= mostMatches {
+			if !seen[m.value] {
 				seen[m.value] = true
 				m.line += p.line
 				found = append(found, m)

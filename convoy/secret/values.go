@@ -24,10 +24,17 @@ var (
 		`change[_-]?(me|it|this)|x+|\*+|<.*>|your[_-].*|\$\{?[A-Z_]+\}?|\$\{\w+\}|\$\(.*\))$`)
 	// location matches a path, a host or a mailbox.
 	location     = patternOf(`^(\.{0,2}|~)/|^[A-Za-z]:[\\/]|^([\w.+-]+@)?([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?$`)
-	innerSecrets = patternOf(`://[^/:@\s]*:([^\s]+)@|(?i:password|pwd|secret|token|key)"?[=:] ?"?([^;&\s"]+)`)
+	innerSecrets = patternOf(`://([^/:@\s]*):([^\s]+)@|(?i:password|pwd|secret|token|key)"?[=:] ?"?([^;&\s"]+)`)
 )
 
 func isPlainSetting(value string) bool { return plainSetting.compiled().MatchString(value) }
+
+// isStandIn reports whether a value is like those that an agent invents for a new
+// variable, and then writes in both .env and .env.example.
+func isStandIn(value string) bool {
+	lower := strings.ToLower(value)
+	return !looksRandom(value) && (isPlaceholder(value) || containsAny(lower, madeUp) || containsAny(lower, []string{"dev", "local", "change"}))
+}
 
 func isSecretName(name string) bool {
 	return secretName.compiled().MatchString(name) && !settingName.compiled().MatchString(name)
@@ -60,8 +67,12 @@ func (a assignment) secretValues() (values []string) {
 // piecesOf returns the passwords and random words in an address, a connection string or JSON.
 func piecesOf(value string) (pieces []string) {
 	for _, groups := range innerSecrets.compiled().FindAllStringSubmatch(value, -1) {
-		piece := groups[1] + groups[2]
-		if len(piece) < shortestValue && groups[1] != "" && !isPlainSetting(piece) {
+		user, password := groups[1], groups[2]
+		piece := password + groups[3]
+		if password != "" && password == user {
+			continue
+		}
+		if password != "" && len(password) < shortestValue && !isPlainSetting(password) {
 			// So short a password is known only with what stands round it.
 			piece = strings.TrimPrefix(groups[0], "://")
 		}
