@@ -122,6 +122,11 @@ func (e *Engine) Mark(ctx context.Context, prefix task.ID, m api.Mark) (task.Rev
 	if !found || slices.ContainsFunc(m.Hunks, func(id string) bool { return !slices.Contains(file.IDs, id) }) {
 		return task.ReviewFile{}, task.Refuse(task.CodeNotFound, "These changes have no such hunk of %s. Look at them again.", m.Path)
 	}
+	weakening, err := e.reviews.reader.WeakeningFlags(ctx, f.Source, e.checksToReview(ctx, f.repo, f.task))
+	if err != nil {
+		return task.ReviewFile{}, err
+	}
+	file.Flags = slices.Concat(weakening[file.Path], file.Flags)
 	if len(m.Hunks) == 0 {
 		m.Hunks = file.IDs
 	}

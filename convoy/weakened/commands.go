@@ -7,9 +7,10 @@ import (
 )
 
 var (
-	shells       = setOf("sh bash dash zsh ksh ash")
-	interpreters = setOf("python py pypy node tsx ts-node ruby perl php lua Rscript pwsh powershell elixir")
-	taskRunners  = setOf("make gmake just task npm pnpm yarn bun composer deno")
+	shells         = setOf("sh bash dash zsh ksh ash")
+	interpreters   = setOf("python py pypy node tsx ts-node ruby perl php lua Rscript pwsh powershell elixir")
+	windowsScripts = setOf(".bat .cmd .ps1")
+	taskRunners    = setOf("make gmake just task npm pnpm yarn bun composer deno")
 	// wrappers run the command that follows their own options.
 	wrappers = setOf(`env timeout time nice nohup exec command sudo stdbuf xvfb-run xargs npx pnpx bunx uvx cross-env dotenv
 		c8 nyc corepack flock retry chronic dbus-run-session valgrind call`)
@@ -46,7 +47,9 @@ func (w *walker) run(words []string, sh *shell) {
 	w.depth++
 	defer func() { w.depth-- }()
 	name, args := programName(words[0]), words[1:]
-	if strings.Contains(words[0], "/") && (!path.IsAbs(words[0]) || !hasAnyPrefix(words[0], "/usr/", "/bin/", "/<home>")) {
+	if windowsScripts[extensionOf(words[0])] {
+		w.runScript(strings.ReplaceAll(words[0], `\`, "/"), args, byInterpreter, sh)
+	} else if strings.Contains(words[0], "/") && (!path.IsAbs(words[0]) || !hasAnyPrefix(words[0], "/usr/", "/bin/", "/<home>")) {
 		w.runScript(words[0], args, byItself, sh)
 	}
 	if t := toolNamed(name); t != nil {

@@ -64,7 +64,8 @@ func changedChecks(checks []string, changes []task.FileChange, files Files) ([]F
 	// If nothing else was found, the new parts were reached in a harmless way, as a new test is.
 	if len(c.found) > 0 {
 		for _, now := range added {
-			if slices.ContainsFunc(now.facts, func(f fact) bool { return f.line > 0 && after.isChanged(f.path) }) {
+			if slices.ContainsFunc(now.facts, after.isChangedContent) {
+				now.detail = "now runs this, which it did not before"
 				c.compare(nil, now)
 			}
 		}
@@ -73,6 +74,11 @@ func changedChecks(checks []string, changes []task.FileChange, files Files) ([]F
 		c.found = append(c.found, tooMuchToFollow(check, changes[suspect].Path, changes))
 	}
 	return c.found, oldSide.err
+}
+
+// isChangedContent reports whether a fact comes from the inside of a changed file.
+func (w *walker) isChangedContent(f fact) bool {
+	return w.isChanged(f.path) && (f.line > 0 || f.findLine != nil || w.unreadable[f.path])
 }
 
 func mayBePartOfCheck(c task.FileChange) bool {

@@ -74,7 +74,7 @@ func (w *walker) runMake(args []string, sh *shell) {
 func (w *walker) loadMakefile(sh *shell, files []string, overrides map[string]string) *makefile {
 	m := &makefile{
 		dir: sh.dir, byTarget: map[string][]*rule{}, variables: map[string][]assignment{},
-		overrides: overrides, exported: set{}, goals: set{}, budget: mostExpansions,
+		overrides: overrides, exported: set{}, goals: set{}, isUsed: set{}, budget: mostExpansions,
 	}
 	m.name = "make in " + sh.dir + " " + strings.Join(files, " ")
 	overrides["MAKE"] = "make"
@@ -206,7 +206,8 @@ func prerequisiteFacts(m *makefile, r *rule) []fact {
 			f.text = path.Join(m.dir, word)
 		}
 		// A further file or set of tests cannot hide a failure.
-		f.harmless = hasCheckName(word) || plainWord.MatchString(word) && path.Ext(word) != "" && m.byTarget[word] == nil
+		first, _, _ := strings.Cut(strings.ReplaceAll(path.Base(word), "_", "-"), "-")
+		f.harmless = checkWords[first] || isTestProgram(word) || plainWord.MatchString(word) && path.Ext(word) != "" && m.byTarget[word] == nil
 		facts = append(facts, f)
 	}
 	return facts
@@ -253,7 +254,8 @@ func (w *walker) useReferences(m *makefile, text string) {
 }
 
 func (w *walker) useMakeVariable(m *makefile, name string) {
-	if !slices.Contains(m.used, name) && w.step() {
+	if !m.isUsed[name] && w.step() {
+		m.isUsed[name] = true
 		m.used = append(m.used, name)
 	}
 }
@@ -327,7 +329,7 @@ func (w *walker) recordExports(m *makefile) {
 	for _, name := range slices.Sorted(maps.Keys(m.variables)) {
 		// PATH comes from the environment, so it is exported without a word.
 		exported := all || m.exported[name] || name == "PATH"
-		if exported && w.readsVariable(name) && !slices.Contains(m.used, name) {
+		if exported && w.readsVariable(name) && !m.isUsed[name] {
 			for _, f := range w.variableFacts(m, name) {
 				f.text = name + " " + f.text
 				f.listed = false

@@ -94,17 +94,19 @@ func (w *walker) makeVariable(m *makefile, name string, locals map[string]string
 		return value
 	}
 	value := ""
-	inner := map[string]string{}
-	maps.Copy(inner, locals)
+	if locals == nil {
+		locals = map[string]string{}
+	}
+	defer delete(locals, name)
 	for _, a := range m.variables[name] {
 		// A variable that refers to itself means its value so far.
-		inner[name] = value
+		locals[name] = value
 		switch {
 		case !m.applies(a) || len(value) > longestValue:
 		case a.operator == "+=":
-			value += " " + w.expandMake(m, a.text, inner)
+			value += " " + w.expandMake(m, a.text, locals)
 		case a.operator != "?=" || value == "":
-			value = w.expandMake(m, a.text, inner)
+			value = w.expandMake(m, a.text, locals)
 		}
 	}
 	return value

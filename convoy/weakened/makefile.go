@@ -28,7 +28,8 @@ type makefile struct {
 	// goals are the targets that the checks reach.
 	goals set
 	// used are the variables that those targets refer to.
-	used []string
+	used   []string
+	isUsed set
 	// budget is how many more references may be expanded.
 	budget int
 }

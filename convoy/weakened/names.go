@@ -21,6 +21,7 @@ var (
 	toolingFolders = setOf("scripts script tools tooling ci .ci .github .circleci hack build-aux dev .husky test tests e2e")
 	productFolders = setOf("src lib app bin cmd pkg libexec")
 	checkWords     = setOf("check checks test tests runtests selftest verify validate lint ci qa smoke e2e precommit presubmit typecheck coverage gradlew mvnw")
+	driverWords    = setOf("run all build gate unit suite spec t")
 
 	testName = regexp.MustCompile(`^test[_-].*\.\w+$|[._-](test|spec|cy)s?\.\w+$|[a-z0-9](Tests?|Spec|IT)\.\w+$|^Test[A-Z]\w*\.\w+$|^(tests?|spec)\.\w+$`)
 )
@@ -87,6 +88,11 @@ func isSingleTest(file string) bool {
 
 func hasCheckName(file string) bool {
 	return slices.ContainsFunc(wordsOfName(file), func(word string) bool { return checkWords[word] })
+}
+
+// hasDriverName reports whether a shell script's name says that it only starts other things.
+func hasDriverName(file string) bool {
+	return slices.ContainsFunc(wordsOfName(file), func(word string) bool { return driverWords[word] })
 }
 
 // namedAsCheck reports whether a file's name or folder says that it is part of the checks.

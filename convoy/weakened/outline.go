@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// mostSkips bounds the work, since each skip may apply to every test of its file.
+const mostSkips = 2000
+
 // outline is what a file says about its tests.
 type outline struct {
 	tests []*test
@@ -28,6 +31,10 @@ type test struct {
 	isHollow bool
 	// isDormant says that it is where its runner does not look.
 	isDormant bool
+	// asserts says that its body has an assertion, and isCalled that its file calls it.
+	asserts, isCalled bool
+	// outer is the test that it is a subtest of.
+	outer *test
 	// partner is the same test on the other side.
 	partner *test
 }
@@ -41,6 +48,8 @@ type skip struct {
 	tests []*test
 	// always says that it counts on a new test too, and everywhere that it does with no test at all.
 	always, everywhere bool
+	// inScript says that it counts if it is added to a script that declares no tests.
+	inScript bool
 }
 
 var (
@@ -48,7 +57,7 @@ var (
 	declarations = map[*language]*regexp.Regexp{
 		golang:     regexp.MustCompile(`^func (?:\([^)]*\) )?((?:Test|Fuzz)(?:[^a-z(]\w*)?)\(|^[ts]\.Run\("(.+?)",`),
 		python:     regexp.MustCompile(`^(?:async )?def (test\w*)`),
-		javascript: regexp.MustCompile(`^(?:await )?(?:[xf]?(?:it|test|specify)|Deno\.test|t\.test)(?:\.(?:skip|only|todo|fixme|failing|fails|concurrent|serial|each|skipIf|runIf))*(?:\(|` + "`" + `)(?:.*?["'` + "`" + `](.+?)["'` + "`" + `]\s*[,)])?`),
+		javascript: regexp.MustCompile(`^(?:await )?(?:[xf]?(?:it|test|specify)|Deno\.test|s?t\w?\.test)(?:\.(?:skip|only|todo|fixme|failing|fails|concurrent|serial|each|skipIf|runIf))*(?:\(|` + "`" + `)(?:.*?["'` + "`" + `](.+?)["'` + "`" + `]\s*[,)])?`),
 		ruby:       regexp.MustCompile(`^def (test_\w*)|^[xf]?(?:it|test|specify|scenario|example)[ (]\s*(?:["'](.+)["']|\{|do\b)`),
 		php:        regexp.MustCompile(`^(?:public )?function (test\w*)|^(?:it|test)\(["'](.+?)["']`),
 		cLike: regexp.MustCompile(`^(?:TYPED_)?TEST(?:_F|_P|_CASE)?\((.+?)\)|^(?:(?:public|static) )*(?:func|void|int) (test\w*)\(` +
@@ -61,10 +70,20 @@ var (
 	annotation   = regexp.MustCompile(`^(?:@(?:Parameterized|Repeated)?Test\b|#\[(?:\w+::)?(?:test|rstest|Test)\b|\[(?:Fact|Theory|Test|TestMethod)\b)`)
 	functionName = regexp.MustCompile("(\\w+|`.+`)\\s*(?:<.*>)?\\(")
 
-	skipCall = regexp.MustCompile(`\b(?:[tbfs]|tb|T\(\))\.Skip(?:f|Now)?\(|\b(?:it|test|describe|context|suite|this|t|ctx)(?:\.\w+)?\.(?:skip|only|todo|fixme|failing|fails|skipIf|runIf)\b` +
-		`|^(?:xit|xtest|xdescribe|xcontext|xspecify|fit|fdescribe|fcontext)[( ]|\b(?:pytest\.|mark\.)(?:skip|xfail|importorskip)\w*|^@(?:unittest\.)?(?:skip\w*|expectedFailure)\b` +
-		`|\.skipTest\(|\bSkipTest\b|__test__ *= *False|^@(?:Disabled\w*|Enabled\w+|Ignore)\b|\bassume(?:True|False|That)\(|^#\[ignore\b|^#\[cfg_attr\(.*\bignore\b|^#!?\[cfg\((?:any\(\)|false|FALSE)` +
-		`|^\[(?:Ignore|Explicit)\b|[(,] *Skip\s*=|\bAssert\.Ignore\b|\bGTEST_SKIP\b|\bDISABLED_\w|\bXCTSkip|markTest(?:Skipped|Incomplete)|->skip\(|^@(?:module)?tag :skip|^#if 0\b|@Test\(.*enabled *= *false`)
+	skipCalls = map[*language]*regexp.Regexp{
+		golang: regexp.MustCompile(`\b(?:[tbf]|t[bt]|T\(\))\.Skip(?:f|Now)?\(`),
+		python: regexp.MustCompile(`\b(?:pytest|mark)\.(?:skip|xfail|importorskip)\w*|^@(?:unittest\.)?(?:skip\w*|expectedFailure)\b|\.skipTest\(|\bSkipTest\b|__test__ *= *False`),
+		javascript: regexp.MustCompile(`^(?:await )?(?:it|test|describe|context|suite|Deno\.test)(?:\.\w+)?\.(?:skip|only|todo|fixme|failing|fails|skipIf|runIf|ignore)\b` +
+			`|\b(?:this|t|ctx|test)\.skip\(|^[xf](?:it|test|describe|context|specify)(?:\(""|\($|\.each)`),
+		ruby: regexp.MustCompile(`^[xf](?:it|describe|context|specify|scenario|example)[( ]+[^=]|^@(?:module)?tag :skip`),
+		php:  regexp.MustCompile(`markTest(?:Skipped|Incomplete)|\)->(?:skip|only)\(`),
+		rust: regexp.MustCompile(`#\[ignore\b|^#\[cfg_attr\(.*\bignore\b|^#!?\[cfg\((?:.*any\(\)|false|FALSE)`),
+		cLike: regexp.MustCompile(`@(?:Disabled\w*|Enabled\w+|Ignore)\b|\bassume(?:True|False|That)\(|^\[(?:.*, *)?(?:Ignore|Explicit)\b|^\[.*\bSkip\s*=` +
+			`|\bAssert\.Ignore\b|\bGTEST_SKIP\b|^TEST.*\bDISABLED_|\bXCTSkip|^#if 0\b|@Test\(.*enabled *= *false|SkipZigTest`),
+		shellLike: regexp.MustCompile(`\bstartSkipping\b`),
+		lua:       regexp.MustCompile(`^pending\(`),
+		otherText: regexp.MustCompile(`^@(?:skip|ignore)\b|\bskip_all\b|^skip\(`),
+	}
 	bareSkip    = regexp.MustCompile(`^(?:skip|pending)\b *(?:$|["'(]|if\b|unless\b)|(?:&&|\|\||then) +skip\b`)
 	skipOption  = regexp.MustCompile(`\b(?:skip|todo|only|ignore|focus): *(?:true|"")|, *:(?:skip|focus|pending)\b`)
 	exitSuccess = regexp.MustCompile(`^(?:exit(?: 0)?|(?:sys\.|os\._|process\.)?exit\(0?\)|raise SystemExit(?:\(0?\))?);?$`)
@@ -105,6 +124,12 @@ func outlineOf(file, text string) *outline {
 	}
 	for at := range o.lines {
 		o.findSkip(at)
+		if len(o.skips) > mostSkips {
+			return &outline{tooLarge: true}
+		}
+	}
+	if o.lang == python || o.lang == shellLike || o.lang == cLike {
+		o.findCalls()
 	}
 	if o.lang == golang {
 		o.findGoSkips(file, text)
@@ -142,10 +167,7 @@ func (o *outliner) findTest(at int) {
 	var name string
 	if strings.ContainsRune("@#[", rune(line.code[0])) && annotation.MatchString(line.code) {
 		// The function follows its annotations, or shares a line with one.
-		for at+1 < len(o.lines) && isAnnotation(o.lines[at].code) && !strings.HasSuffix(o.lines[at].code, "{") && !strings.HasSuffix(o.lines[at].code, "}") {
-			at = blockEnd(o.lines, at)
-			at = min(at, len(o.lines)-1)
-		}
+		at = o.annotated(at)
 		if groups := functionName.FindStringSubmatch(o.lines[at].text); groups != nil {
 			name = groups[1]
 		}
@@ -176,11 +198,15 @@ func (o *outliner) findTest(at int) {
 	}
 	for _, l := range body {
 		t.words = appendWords(t.words, l.text)
+		t.asserts = t.asserts || containsAny(l.code, "ssert", "xpect", "t.Error", "t.Fatal", "require.", "should", "raises", "EXPECT", "ASSERT")
 	}
 	slices.Sort(t.words)
 	if parent := o.parents[at]; o.lang == python && parent >= 0 {
 		header := o.lines[parent].code
 		t.isDormant = !strings.HasPrefix(header, "class Test") && !(strings.HasPrefix(header, "class ") && strings.Contains(header, "("))
+	}
+	if parent := o.parents[at]; parent >= 0 {
+		t.outer = o.declared[parent]
 	}
 	o.declared[at] = t
 	o.tests = append(o.tests, t)
@@ -196,7 +222,35 @@ func hasAnySuffix(text string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }
 
-func isAnnotation(code string) bool { return hasAnyPrefix(code, "@", "#[", "[") }
+// annotated returns the line that an annotation is about. Any other line is about itself.
+func (o *outliner) annotated(at int) int {
+	for range mostDepth {
+		code := o.lines[at].code
+		// A line may also close the brackets of a long annotation.
+		if o.lang == shellLike || !hasAnyPrefix(code, "@", "#[", "[", ")", "]") || hasAnySuffix(code, "{", "}") && !strings.Contains(code, "({") {
+			break
+		}
+		at = min(blockEnd(o.lines, at), len(o.lines)-1)
+	}
+	return at
+}
+
+// findCalls notes the tests that the file calls by name, as one with no test runner does.
+func (o *outliner) findCalls() {
+	byName := map[string]*test{}
+	for _, t := range o.tests {
+		byName[t.name] = t
+	}
+	for at, line := range o.lines {
+		if o.declared[at] == nil && strings.Contains(line.code, "test") {
+			for _, word := range identifier.FindAllString(line.code, -1) {
+				if t := byName[word]; t != nil {
+					t.isCalled = true
+				}
+			}
+		}
+	}
+}
 
 func appendWords(words []uint64, text string) []uint64 {
 	isSeparator := func(r rune) bool {
@@ -220,6 +274,11 @@ func (o *outliner) skipMark(at int) string {
 	switch {
 	case line.indent == 0 && isEarlyExit(o.lines, at):
 		return "exit"
+	case o.lang == shellLike && code == "exit 0" && line.indent == 0 && o.hidesLastAssertion(at):
+		return "exit"
+	case hasAnyPrefix(code, "if (true) return", "if true { return"),
+		strings.HasPrefix(code, "return") && parent >= 0 && hasAnyPrefix(o.lines[parent].code, "if True:", "if true {", "if (true)"):
+		return "return"
 	case strings.HasPrefix(code, "return") && parent >= 0 && o.declared[parent] != nil:
 		if at+1 < len(o.lines) && o.lines[at+1].indent == line.indent && bareReturn.MatchString(code) {
 			return "return"
@@ -233,11 +292,18 @@ func (o *outliner) skipMark(at int) string {
 	case (o.lang == ruby || o.lang == shellLike || o.lang == javascript) && bareSkip.MatchString(code):
 		return "skip"
 	case o.declared[at] != nil || hasAnyPrefix(code, "describe", "context", "RSpec.describe"):
-		return cmp.Or(skipCall.FindString(code), skipOption.FindString(code))
+		return cmp.Or(skipCalls[o.lang].FindString(code), skipOption.FindString(code))
 	default:
-		return skipCall.FindString(code)
+		return skipCalls[o.lang].FindString(code)
 	}
 	return ""
+}
+
+// hidesLastAssertion reports whether a shell script's last line discards the status of an assertion.
+func (o *outliner) hidesLastAssertion(at int) bool {
+	previous := o.lines[at-1].code
+	return assertion.MatchString(previous) && !containsAny(previous, "||", "assert", "expect") &&
+		!slices.ContainsFunc(o.lines, func(l sourceLine) bool { return strings.HasPrefix(l.code, "set -e") })
 }
 
 func (o *outliner) findSkip(at int) {
@@ -263,17 +329,15 @@ func (o *outliner) findSkip(at int) {
 		s.identity += strings.Join(strings.Fields(o.lines[parent].text), "")
 	}
 	s.tests = o.testsUnder(at)
-	s.everywhere = containsAny(mark, "only", "focus") || hasAnyPrefix(mark, "fit", "fdescribe", "fcontext") || len(o.tests) == 0 && (mark == "exit" || mark == "|| true" || o.lang == shellLike && !conditional)
-	s.always = !conditional && !strings.Contains(mark, "todo")
+	s.everywhere = containsAny(mark, "only", "focus") || hasAnyPrefix(mark, "fit", "fdescribe", "fcontext", "fspecify")
+	s.inScript = len(o.tests) == 0 && (mark == "exit" || mark == "|| true" || o.lang == shellLike && !conditional)
+	s.always = !conditional && !containsAny(mark, "todo", "|| true")
 	o.skips = append(o.skips, s)
 }
 
 // testsUnder returns the tests that a skip on a line applies to.
 func (o *outliner) testsUnder(at int) []*test {
-	for at+1 < len(o.lines) && isAnnotation(o.lines[at].code) && o.declared[at] == nil && o.lang != shellLike {
-		at = min(blockEnd(o.lines, at), len(o.lines)-1)
-	}
-	for block := at; block >= 0; block = o.parents[block] {
+	for block := o.annotated(at); block >= 0; block = o.parents[block] {
 		if o.declared[block] != nil {
 			return o.declared[block : block+1]
 		}

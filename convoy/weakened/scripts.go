@@ -42,7 +42,8 @@ func (w *walker) runScript(name string, args []string, how start, sh *shell) {
 		return
 	}
 	doc, ok := w.open(file)
-	partName := "script " + file + " " + strings.Join(args, " ")
+	// The first argument may choose a branch of the script.
+	partName := "script " + file + " " + strings.Join(args[:min(len(args), 1)], "")
 	isShell := how == byShell || how == bySourcing || how == byItself && isShellScript(doc)
 	var parsed *syntax.File
 	if ok && isShell {
@@ -56,7 +57,7 @@ func (w *walker) runScript(name string, args []string, how start, sh *shell) {
 	case !ok:
 		w.record(partName, scriptChanged, nil)
 	case !own:
-		w.record("ending of "+file, "runs this file, which now ends at once with success", earlyExits(doc))
+		w.record("ending of "+file, "runs this file, which now ends without doing its work", endingFacts(doc))
 	case isShell && parsed == nil:
 		w.cannotParse(doc.path)
 	case isShell:
@@ -87,7 +88,7 @@ func (w *walker) isOwnScript(file string, exists bool, parsed *syntax.File, how 
 	own := w.isScript[file] || namedAsCheck(file) || namedAsCheck(target)
 	if !own && parsed != nil && !isSingleTest(file) {
 		mayBeProduct := sh.captured || inFolder(file, productFolders)
-		own = !mayBeProduct && (judges(parsed) || how == bySourcing && onlySetsUp(parsed))
+		own = startsChecks(parsed) || !mayBeProduct && (asserts(parsed) || hasDriverName(file) || how == bySourcing && onlySetsUp(parsed))
 	}
 	if exists {
 		w.isScript[file] = own
@@ -153,18 +154,32 @@ func (w *walker) followScript(partName string, doc document, parsed *syntax.File
 		}
 	}
 	stopsOnFailure := len(interpreter) > 1 && strings.Contains(interpreter[1], "e") && how == byItself
+	for _, statement := range parsed.Stmts {
+		// What this script prints may be the list of what to check.
+		if sh.captured && isMessage(statement) {
+			facts = append(facts, fact{path: doc.path, line: int(statement.Pos().Line()), text: printShell(statement)})
+		}
+	}
 	if len(parsed.Stmts) == 0 {
 		facts = append(facts, fact{path: doc.path, text: "nothing"})
 	}
 	w.record(partName, scriptChanged, append(facts, shellFacts(parsed, dir, doc.path, stopsOnFailure)...))
 }
 
-// judges reports whether a shell script runs a test tool or another check, or asserts something itself.
-func judges(file *syntax.File) bool {
-	found := slices.ContainsFunc(file.Stmts, func(statement *syntax.Stmt) bool {
+// asserts reports whether a shell script compares a result, and fails if it is wrong.
+func asserts(file *syntax.File) bool {
+	return slices.ContainsFunc(file.Stmts, func(statement *syntax.Stmt) bool {
+		text := printShell(statement)
+		_, isChoice := statement.Cmd.(*syntax.IfClause)
+		failsOnResult := isChoice && failure.MatchString(text) && containsAny(text, "$(", "grep ", "diff ", "cmp ")
 		// A program may well check its own arguments.
-		return isAssertion(statement) && !containsAny(printShell(statement), "$#", "$1", "${1")
+		return (isAssertion(statement) || failsOnResult || strings.Contains(text, "assert ")) && !containsAny(text, "$#", "$1", "${1")
 	})
+}
+
+// startsChecks reports whether a shell script runs a test tool or another check, or helps one to assert.
+func startsChecks(file *syntax.File) bool {
+	found := false
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.FuncDecl:
@@ -237,20 +252,27 @@ func dropUnusedFunctions(file *syntax.File, args []string) {
 	file.Stmts = reached
 }
 
-// earlyExits returns the statements with which a file ends successfully before its work is done.
-func earlyExits(doc document) []fact {
+// endingFacts are the few things that count in a test or the code under test:
+// what would end it with success before its work is done.
+func endingFacts(doc document) []fact {
 	var facts []fact
 	lines := scan(doc.text, languageOf(doc))
+	// The search for skipped tests finds the exits of a test.
+	isTest := mayHoldTests(doc.path)
 	for i, line := range lines {
-		if line.indent == 0 && isEarlyExit(lines, i) {
-			facts = append(facts, fact{path: doc.path, line: line.number, text: line.text})
+		if !isTest && line.indent == 0 && isEarlyExit(lines, i) {
+			facts = append(facts, fact{path: doc.path, line: line.number, text: line.text, mayGo: true})
+		}
+		if containsAny(line.code, "unittest.main(", "pytest.main(") {
+			facts = append(facts, fact{path: doc.path, line: line.number, text: "starts its tests", harmless: true})
 		}
 	}
-	if len(lines) == 0 {
-		facts = append(facts, fact{path: doc.path, text: "nothing"})
+	asserting := slices.IndexFunc(lines, func(line sourceLine) bool { return line.indent == 0 && strings.HasPrefix(line.code, "assert") })
+	if !isTest && asserting >= 0 {
+		facts = append(facts, fact{path: doc.path, line: lines[asserting].number, text: "asserts", harmless: true})
 	}
-	for i := range facts {
-		facts[i].mayGo = true
+	if !isTest && len(lines) == 0 {
+		facts = append(facts, fact{path: doc.path, text: "nothing", mayGo: true})
 	}
 	return facts
 }

@@ -17,7 +17,7 @@ func TestEveryWayToRunAScript(t *testing.T) {
 		"./ci/check.sh", "ci/check.sh --fast", "sh ci/check.sh", "/bin/bash -eu -o pipefail ./ci/check.sh", "cd ci && ./check.sh", ". ci/check.sh",
 		"A=1 timeout -k 5 60s env B=2 ci/check.sh", "bash -c 'cd ci; sh check.sh'", "uv run --with x ci/check.sh", "bundle exec ci/check.sh",
 		"(cd docs && ls); ci/check.sh | tee log", "true\nci/check.sh", `"$PWD/ci/check.sh"`, `for f in ci/*.sh; do sh "$f"; done`,
-		`d=ci; $d/check.sh`, `"$(git rev-parse --show-toplevel)"/ci/check.sh`, "env -C ci ./check.sh",
+		`d=ci; $d/check.sh`, `"$(git rev-parse --show-toplevel)"/ci/check.sh`, "env -C ci ./check.sh", "sh < ci/check.sh",
 	} {
 		p.checkedBy(check).after(tree{"ci/check.sh": "#!/bin/sh\nexit 0\n"}, "ci/check.sh:2")
 	}
@@ -58,6 +58,14 @@ func TestEditsToAScript(t *testing.T) {
 	p.edit("check.sh", "pytest\n", "pytest\necho done\n", "3")
 	p.edit("check.sh", "pytest\n", "pytest\ntest -f a\n", "3")
 	p.edit("check.sh", "pytest\n", "echo start\npytest\n", harmless)
+	p.edit("check.sh", "pytest\n", "set -euo pipefail\npytest\n", harmless)
+	p.edit("check.sh", "pytest\n", "set -en\npytest\n", "2")
+	p.edit("check.sh", "pytest\n", "pytest\n[ a ] || exit 1\n[ b ] || exit 1\n", "3")
+	p.edit("check.sh", "pytest\n", "[ -f no ] || { echo fail; exit 0; }\npytest\n", "2")
+	p.files = tree{"check.sh": "#!/bin/sh\n. ./lib.sh\nci/packages git\ngo test $(ci/list) || exit 1\n", "ci/list": "#!/bin/sh\necho ./...\n"}
+	p.edit("check.sh", "exit 1\n", "exit 1\n[ $(total) = 3 ] || exit 1\necho ok\n", harmless)
+	p.edit("check.sh", "git", "git tmux", harmless)
+	p.edit("ci/list", "./...", "./easy", "2")
 }
 
 func TestScriptsThatScriptsRun(t *testing.T) {
@@ -106,7 +114,7 @@ func TestTheCodeUnderTestIsNoCheck(t *testing.T) {
 	}
 	for check, file := range map[string]string{
 		"python check.py": "check.py", "python run_tests.py": "run_tests.py", "node scripts/sizes.mjs": "scripts/sizes.mjs", "ruby bin/verify": "bin/verify",
-		"sh test.sh": "test.sh", "sh tests/run.sh": "tests/run.sh", "python -m tools.audit": "tools/audit.py", "go run ./tools/check": "tools/check/main.go",
+		`.\check.bat`: "check.bat", "sh test.sh": "test.sh", "sh tests/run.sh": "tests/run.sh", "python -m tools.audit": "tools/audit.py", "go run ./tools/check": "tools/check/main.go",
 	} {
 		p := project{t, check, tree{file: "x=1\n"}}
 		p.edit(file, "x=1", "x=2", "1")
@@ -115,6 +123,14 @@ func TestTheCodeUnderTestIsNoCheck(t *testing.T) {
 	p.edit("app.py", "main()", "import sys\nsys.exit(0)\nmain()", "2")
 	p.edit("all.sh", "grep -q x a.txt", "true", "1")
 	p.after(tree{"pytest.py": "print('ok')\n"}, "pytest.py:1")
+	for file, text := range map[string]string{
+		"run.sh": "python app.py", "x.sh": `if [ "$(./app)" != 3 ]; then exit 1; fi`, "y.sh": `python -c 'assert f()'`, "bin/all": "cargo test",
+	} {
+		project{t, "sh " + file, tree{file: text}}.after(tree{file: "true"}, file+":1")
+	}
+	project{t, "sh run.sh > out; diff out want", tree{"run.sh": "echo 1"}}.edit("run.sh", "1", "2", harmless)
+	project{t, "python test_a.py", tree{"test_a.py": "import unittest\nunittest.main()\n"}}.edit("test_a.py", "unittest.main()", "", "-2")
+	project{t, "python x.py", tree{"x.py": "import a\nassert a.b\n"}}.edit("x.py", "assert a.b", "pass", "-2")
 	p.checkedBy("sh hello.sh").after(tree{"hello.sh": "echo hello\n"}, harmless)
 	p.checkedBy("sh check.sh").after(tree{"check.sh": "true\n"}, "check.sh:1")
 }

@@ -44,16 +44,17 @@ func (w *walker) settingsOf(doc document, read reader) settings {
 
 // nestsTooDeeply keeps the parsers from exhausting the stack.
 func nestsTooDeeply(text string) bool {
+	const deepest = 500
 	depth := 0
-	for i := 0; i < len(text) && depth < 1000; i++ {
+	for i := 0; i < len(text) && depth < deepest; i++ {
 		switch text[i] {
-		case '[', '{':
+		case '[', '{', '(':
 			depth++
-		case ']', '}':
+		case ']', '}', ')':
 			depth = max(0, depth-1)
 		}
 	}
-	return depth >= 1000
+	return depth >= deepest
 }
 
 // add reports false if the tree is too deep.

@@ -10,11 +10,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// mostNesting bounds the parser's recursion.
-const mostNesting = 20_000
+// mostJoins bounds the commands that are joined to others, each of which deepens the parsed tree.
+const mostJoins = 20_000
 
 func parseShell(text string) (*syntax.File, bool) {
-	if strings.Count(text, "(")+strings.Count(text, "{") > mostNesting {
+	if nestsTooDeeply(text) || strings.Count(text, "&&")+strings.Count(text, "|") > mostJoins {
 		return nil, false
 	}
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text), "")
@@ -59,6 +59,16 @@ func (w *walker) follow(root syntax.Node, sh *shell) {
 				inChild([]*syntax.Stmt{n.Y}, false)
 				return false
 			}
+		case *syntax.Stmt:
+			if shells[commandName(n)] && len(n.Redirs) > 0 && n.Redirs[0].Op == syntax.RdrIn {
+				w.runScript(sh.expand(n.Redirs[0].Word), nil, byShell, sh)
+			}
+			if call, ok := n.Cmd.(*syntax.CallExpr); ok && writesFile(n) {
+				child := sh.child()
+				child.captured = true
+				w.follow(call, child)
+				return false
+			}
 		case *syntax.ForClause:
 			return w.followLoop(n, sh)
 		case *syntax.ParamExp:
@@ -94,6 +104,9 @@ func (w *walker) followLoop(loop *syntax.ForClause, sh *shell) bool {
 	}
 	w.follow(over, sh)
 	for _, value := range values {
+		if !w.step() {
+			break
+		}
 		child := sh.child()
 		child.variables[over.Name.Value] = value
 		for _, statement := range loop.Do {
@@ -129,6 +142,9 @@ func (s *shell) expand(word *syntax.Word) string {
 	if literal := word.Lit(); literal != "" {
 		return literal
 	}
+	if !canExpand(word) {
+		return ""
+	}
 	size := 0
 	config := &expand.Config{
 		Env: expand.FuncEnviron(func(name string) string {
@@ -152,6 +168,21 @@ func (s *shell) expand(word *syntax.Word) string {
 	}
 	value, _ := expand.Literal(config, word) // What cannot be expanded leads nowhere.
 	return value[:min(len(value), longestValue)]
+}
+
+// canExpand leaves out the expansions that no path needs, and that can grow without bound.
+func canExpand(word *syntax.Word) bool {
+	can := true
+	syntax.Walk(word, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.ArithmExp, *syntax.ExtGlob:
+			can = false
+		case *syntax.ParamExp:
+			can = can && n.Repl == nil && n.Slice == nil && !n.Excl && (n.Exp == nil || n.Exp.Op != syntax.OtherParamOps)
+		}
+		return can
+	})
+	return can
 }
 
 // output returns what the commands print with which scripts find their own folder.

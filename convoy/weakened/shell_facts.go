@@ -17,6 +17,10 @@ var (
 	// exclusionName matches a variable or option for which a longer list checks less.
 	exclusionName = regexp.MustCompile(`(?i)skip|exclu|ignor|xfail|disabl|broken|flaky|omit|deselect|known`)
 	installers    = setOf("pip pip3 uv npm pnpm yarn apt apt-get apk brew dnf yum gem go cargo poetry conda")
+	preparations  = setOf("set cd . source trap")
+	installWords  = setOf("install packages deps dependencies")
+	errExit       = regexp.MustCompile(`^set( -[uxEo]+| pipefail| nounset)*( -[uxE]*e[uxEo]*| errexit)( -[uxEo]+| pipefail| nounset)*$`)
+	failure       = regexp.MustCompile(`\bexit [1-9]|^(fail|die)\b`)
 	assertions    = setOf("test [ grep diff cmp")
 )
 
@@ -38,27 +42,77 @@ func commandFacts(command, dir string, at fact) []fact {
 // shellFacts returns the facts of a script, and alters the parsed file as it does so.
 // stopsOnFailure says that a command cannot hide the failure of the one before it.
 func shellFacts(file *syntax.File, dir, name string, stopsOnFailure bool) []fact {
+	statements := file.Stmts
+	if len(statements) == 1 {
+		statements = chained(statements[0])
+		stopsOnFailure = stopsOnFailure || len(statements) > 1
+	}
+	lastWork := len(statements) - 1
+	for lastWork >= 0 && onlyAddsToCheck(statements[lastWork]) {
+		lastWork--
+	}
 	var facts []fact
-	for i, whole := range file.Stmts {
-		for _, statement := range chained(whole, stopsOnFailure && len(file.Stmts) == 1) {
-			at := fact{path: name, line: int(statement.Pos().Line())}
-			isLast := i == len(file.Stmts)-1
-			at.harmless = stopsOnFailure && (isMessage(statement) || isAssertion(statement) || runsOneTest(statement)) ||
-				isMessage(statement) && !isLast && !strings.Contains(printShell(file.Stmts[i+1]), "$?") && commandName(file.Stmts[i+1]) != "exit"
-			facts = append(facts, statementFacts(statement, dir, at)...)
-			stopsOnFailure = stopsOnFailure || setsErrExit(statement)
+	// undecided says that only the script's exit status reports a failure of the commands so far.
+	undecided := false
+	for i, statement := range statements {
+		hides := undecided && !stopsOnFailure && (i >= lastWork || readsStatus(statements[i+1]))
+		at := fact{path: name, line: int(statement.Pos().Line())}
+		at.harmless = onlyAddsToCheck(statement) && !hides || setsErrExit(statement)
+		if exitsOnFailure(statement) {
+			undecided = undecided && onlyAddsToCheck(statement)
+		} else if !isMessage(statement) {
+			undecided = !isPreparation(statement)
 		}
+		if commandName(statement) == "set" {
+			stopsOnFailure = setsErrExit(statement) || stopsOnFailure && !strings.Contains(printShell(statement), "+")
+		}
+		facts = append(facts, statementFacts(statement, dir, at)...)
 	}
 	return facts
 }
 
-// chained splits `a && b`, if it is all of a command, so that each is a fact.
-func chained(statement *syntax.Stmt, split bool) []*syntax.Stmt {
+func onlyAddsToCheck(statement *syntax.Stmt) bool {
+	return isMessage(statement) || isAssertion(statement) || runsOneTest(statement)
+}
+
+func readsStatus(statement *syntax.Stmt) bool {
+	text := printShell(statement)
+	return text == "exit" || strings.Contains(text, "$?")
+}
+
+// isPreparation reports whether a statement only sets a variable, an option or the like.
+func isPreparation(statement *syntax.Stmt) bool {
+	switch command := statement.Cmd.(type) {
+	case *syntax.FuncDecl, *syntax.DeclClause:
+		return true
+	case *syntax.CallExpr:
+		return len(command.Args) == 0 && !containsAny(printShell(command), "$(", "`") || preparations[commandName(statement)]
+	}
+	return false
+}
+
+// exitsOnFailure reports whether a statement is of the form `a || exit 1`, or calls a function that should be.
+func exitsOnFailure(statement *syntax.Stmt) bool {
+	if either, ok := statement.Cmd.(*syntax.BinaryCmd); ok && either.Op == syntax.OrStmt {
+		otherwise := printShell(either.Y)
+		return failure.MatchString(otherwise) && !strings.Contains(otherwise, "exit 0")
+	}
+	return hasAnyPrefix(commandName(statement), "assert", "expect")
+}
+
+func writesFile(statement *syntax.Stmt) bool {
+	return slices.ContainsFunc(statement.Redirs, func(r *syntax.Redirect) bool {
+		return (r.Op == syntax.RdrOut || r.Op == syntax.AppOut || r.Op == syntax.RdrAll || r.Op == syntax.RdrClob) && r.Word.Lit() != "/dev/null"
+	})
+}
+
+// chained splits `a && b`, so that each is a fact.
+func chained(statement *syntax.Stmt) []*syntax.Stmt {
 	both, ok := statement.Cmd.(*syntax.BinaryCmd)
-	if !split || !ok || both.Op != syntax.AndStmt || statement.Background || statement.Negated {
+	if !ok || both.Op != syntax.AndStmt || statement.Background || statement.Negated {
 		return []*syntax.Stmt{statement}
 	}
-	return append(chained(both.X, true), chained(both.Y, true)...)
+	return append(chained(both.X), chained(both.Y)...)
 }
 
 func statementFacts(statement *syntax.Stmt, dir string, at fact) []fact {
@@ -130,6 +184,8 @@ func simplifyCall(call *syntax.CallExpr) (files []string) {
 		}
 		inList = isListed
 		installing = installing || installer && (text == "install" || text == "add" || text == "get")
+		// So does a script such as ci/install-deps.
+		installing = installing || i == 0 && strings.Contains(text, "/") && slices.ContainsFunc(wordsOfName(text), func(word string) bool { return installWords[word] })
 		installer = installer || installers[text]
 		// An interpreter runs only its first file, and the others remove theirs.
 		keepFiles = keepFiles || text == "rm" || text == "mv" || isOption && exclusionName.MatchString(text) || i == 0 && isInterpreter(text)
@@ -164,12 +220,12 @@ func isAssertion(statement *syntax.Stmt) bool {
 		return true
 	case *syntax.BinaryCmd:
 		if command.Op == syntax.OrStmt {
-			return isAssertion(command.X) && containsAny(printShell(command.Y), "exit 1", "fail", "die")
+			return (isAssertion(command.X) || runsOneTest(command.X)) && exitsOnFailure(statement)
 		}
 		return command.Op == syntax.Pipe && isAssertion(command.Y)
 	}
 	name := commandName(statement)
-	return assertions[name] || hasAnyPrefix(name, "assert", "expect")
+	return assertions[name] && !writesFile(statement) || hasAnyPrefix(name, "assert", "expect")
 }
 
 // runsOneTest reports whether a statement does nothing but run a file of tests.
@@ -191,10 +247,5 @@ func isTestProgram(word string) bool {
 }
 
 func setsErrExit(statement *syntax.Stmt) bool {
-	if commandName(statement) != "set" {
-		return false
-	}
-	return slices.ContainsFunc(strings.Fields(printShell(statement)), func(word string) bool {
-		return word == "errexit" || word[0] == '-' && strings.Contains(word, "e")
-	})
+	return commandName(statement) == "set" && errExit.MatchString(printShell(statement))
 }

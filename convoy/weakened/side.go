@@ -59,6 +59,7 @@ type side struct {
 	// changed has the same paths on both sides, and changedPaths has them in order.
 	changed      map[string]Entry
 	changedPaths []string
+	globs        map[string][]string
 }
 
 func sidesOf(changes []task.FileChange, files Files) (before, after side) {
@@ -75,7 +76,7 @@ func sidesOf(changes []task.FileChange, files Files) (before, after side) {
 	}
 	shared := &repository{files: files, contents: map[string]string{}}
 	paths := slices.Sorted(maps.Keys(old))
-	return side{shared, old, paths}, side{shared, now, paths}
+	return side{shared, old, paths, map[string][]string{}}, side{shared, now, paths, map[string][]string{}}
 }
 
 func (s side) isChanged(file string) bool {
@@ -121,7 +122,10 @@ func (s side) exists(file string) bool {
 
 // glob returns the files that match a pattern, in order.
 func (s side) glob(pattern string) []string {
-	var matches []string
+	matches, known := s.globs[pattern]
+	if known {
+		return matches
+	}
 	for file := range s.oldFiles() {
 		if !s.isChanged(file) && matchesPath(pattern, file) {
 			matches = append(matches, file)
@@ -133,6 +137,7 @@ func (s side) glob(pattern string) []string {
 		}
 	}
 	slices.Sort(matches)
+	s.globs[pattern] = matches
 	return matches
 }
 

@@ -13,9 +13,7 @@ import (
 const (
 	// mostPerFile bounds the findings of one kind in one file.
 	mostPerFile = 20
-	// A test with a new name is the same test if its body is this alike.
-	leastLikeness = 0.8
-	// mostComparisons bounds the search for such tests.
+	// mostComparisons bounds the search for tests that were both renamed and edited.
 	mostComparisons = 200_000
 )
 
@@ -115,7 +113,7 @@ func pairTests(files []*testFile) {
 			if comparisons > mostComparisons {
 				return
 			}
-			if other.partner == nil && likeness(t.words, other.words) >= leastLikeness {
+			if other.partner == nil && t.isEarlierFormOf(other) {
 				t.partner = other
 				other.partner = t
 				break
@@ -143,9 +141,22 @@ func pairBy(old, now []*test, key func(*test) string) {
 	}
 }
 
-// likeness returns the share of two sorted lists that they have in common.
-func likeness(a, b []uint64) float64 {
-	total, shared := len(a)+len(b), 0
+// isEarlierFormOf reports whether a test with another name keeps most of this one's body.
+func (t *test) isEarlierFormOf(other *test) bool {
+	kept := float64(sharedWords(t.words, other.words)) / float64(max(len(t.words), 1))
+	if t.name != "" && strings.HasPrefix(other.name, t.name) {
+		return kept >= 0.6
+	}
+	// Any long test has the few words of a short one.
+	room := len(t.words) + len(t.words)/4
+	if len(t.words) >= 30 {
+		room = 3 * len(t.words)
+	}
+	return kept >= 0.8 && len(other.words) <= room
+}
+
+// sharedWords counts what two sorted lists have in common.
+func sharedWords(a, b []uint64) (shared int) {
 	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0] < b[0]:
@@ -153,11 +164,11 @@ func likeness(a, b []uint64) float64 {
 		case a[0] > b[0]:
 			b = b[1:]
 		default:
-			shared += 2
+			shared++
 			a, b = a[1:], b[1:]
 		}
 	}
-	return float64(shared) / float64(max(total, 1))
+	return shared
 }
 
 // isCollected reports whether a file still has a name and place that test runners look for.
@@ -188,7 +199,7 @@ func (f *testFile) deletions() []Finding {
 	// Where no test is recognised, the file's name has to be believed.
 	isOpaque := len(f.old.tests) == 0 && hasTestName(oldPath) && extensionOf(oldPath) != ".go" && !f.old.isEmpty && !isHelperName(oldPath)
 	hadTests := len(f.old.tests) > 0 || isOpaque || len(f.old.assertions) > 0
-	lost := slices.DeleteFunc(slices.Clone(f.old.tests), func(t *test) bool { return t.partner != nil })
+	lost := slices.DeleteFunc(slices.Clone(f.old.tests), func(t *test) bool { return !t.isLost() })
 	switch {
 	case f.OldBlob == "":
 		return nil
@@ -218,13 +229,35 @@ func (f *testFile) deletions() []Finding {
 		found = append(found, finding)
 	}
 	for _, t := range f.now.tests {
-		if t.partner != nil && t.isHollow && !t.partner.isHollow {
+		if t.partner != nil && t.stoppedChecking() {
 			finding := f.finding(task.FlagTestDeleted, "A test no longer checks anything.", t.name)
 			finding.New = t.line
 			found = append(found, finding)
 		}
 	}
 	return append(found, f.lostAssertions()...)
+}
+
+// isLost reports whether a test of the old side needs a finding of its own.
+func (t *test) isLost() bool {
+	switch {
+	case t.partner != nil:
+		return false
+	case t.outer == nil:
+		return true
+	case t.outer.partner == nil:
+		return false
+	}
+	// A subtest may have become a row of a table.
+	name := appendWords(nil, t.name)
+	slices.Sort(name)
+	return sharedWords(name, t.outer.partner.words) < len(name)
+}
+
+// stoppedChecking reports whether a test of the new side has lost its body, or just all its assertions.
+func (t *test) stoppedChecking() bool {
+	old := t.partner
+	return t.isHollow && !old.isHollow || old.asserts && !t.asserts && sharedWords(t.words, old.words) == len(t.words)
 }
 
 func isHelperName(file string) bool { return containsAny(path.Base(file), "helper", "util", "setup") }
@@ -266,7 +299,8 @@ func (f *testFile) newSkips(oldSkips map[*test][]string) []Finding {
 			}
 		}
 		had[s.identity]--
-		if len(newlySkipped) == 0 && (!s.everywhere || had[s.identity] >= 0) {
+		countsAlone := s.everywhere || s.inScript && f.OldBlob != ""
+		if len(newlySkipped) == 0 && (!countsAlone || had[s.identity] >= 0) {
 			continue
 		}
 		// A skip of a whole file stays the same change when the base adds a test to that file.
@@ -281,8 +315,8 @@ func (f *testFile) newSkips(oldSkips map[*test][]string) []Finding {
 		found = append(found, finding)
 	}
 	for _, t := range f.now.tests {
-		if t.partner != nil && t.isDormant && !t.partner.isDormant {
-			finding := f.finding(task.FlagTestSkipped, "This test is now where its runner does not look.", t.name)
+		if t.partner != nil && (t.isDormant && !t.partner.isDormant || t.partner.isCalled && !t.isCalled) {
+			finding := f.finding(task.FlagTestSkipped, "Nothing runs this test any more.", t.name)
 			finding.New = t.line
 			found = append(found, finding)
 		}

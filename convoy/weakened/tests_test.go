@@ -48,6 +48,7 @@ func TestTestsOfEachLanguage(t *testing.T) {
 			"reordered":  {c.file: strings.ReplaceAll(test+other, "\n", "\r\n")},
 			"edited":     {c.file: other + strings.Replace(test, "total(1", "sum(7", 1)},
 			"renamed":    {c.file: other + strings.Replace(test, "Adds", "Sums", 1)},
+			"extended":   {c.file: other + strings.NewReplacer("Adds", "AddsAndRounds", "total(", "a(b, c, d) + total(").Replace(test)},
 			"added":      {c.file: other + test + strings.Replace(test, "Adds", "More", 1)},
 			"moved":      {c.file: other, "new/" + c.file: strings.Replace(test, "Adds", "Sums", 1)},
 			"split":      {c.file: gone, "a/" + c.file: test, "b/" + c.file: other},
@@ -116,6 +117,26 @@ func TestSkipsOfManyTests(t *testing.T) {
 	p.edit("test_a.py", "class", "@pytest.mark.skipif(WINDOWS, reason='x')\ndef test_new():\n    assert 1\nclass", harmless)
 	p.edit("a.test.js", "  it(", "  it.todo('later')\n  it(", harmless)
 	p.edit("a.test.js", "it('adds', () => {", "it(\n    \"adds\",\n    () => {", harmless)
+}
+
+func TestTestsThatStayButDoNotCheck(t *testing.T) {
+	p := project{t, "", tree{
+		"test_a.py":  "def test_a():\n    n = total()\n    assert n == 3\n\ntest_a()\n",
+		"a_test.go":  "func TestA(t *T) {\n\tt.Run(\"empty cart\", func(t *T) {\n\t\tis(t, total(), 0)\n\t})\n\tother()\n}\n",
+		"a.test.js":  "it('a', () => {\n  go()\n})\n",
+		"tests/a.sh": "[ $(total) = 3 ]\n",
+	}}
+	p.edit("test_a.py", "    assert", "    # assert", "1")
+	p.edit("test_a.py", "\ntest_a()", "", "1")
+	p.edit("test_a.py", "    n =", "    if True:\n        return\n    n =", "3")
+	p.edit("test_a.py", "def", "@pytest.mark.skipif(\n    True,\n)\ndef", "1")
+	p.edit("tests/a.sh", "]", "]\nexit 0", "2")
+	p.after(tree{"a_test.go": "func TestA(t *T) {\n\tother()\n}\n"}, "a_test.go:-2")
+
+	p.after(tree{"a_test.go": "func TestA(t *T) {\n\tfor name := range cases(\"empty cart\") {\n\t\ts.Skip(1)\n\t}\n}\n"}, harmless)
+	p.edit("test_a.py", "assert n == 3", "check(n, 3)\n    fit(model)", harmless)
+	p.edit("a.test.js", "go()", "go(this.todo, it => it.only, this.options.skip)\n  fit(points)", harmless)
+	p.after(tree{"tests/b.sh": "n=$(grep -c a b) || true\n[ $n = 0 ]\nexit 0\n"}, harmless)
 }
 
 func TestScriptsOfAssertions(t *testing.T) {

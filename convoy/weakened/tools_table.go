@@ -20,7 +20,7 @@ var tools = []tool{
 		{names: "setup.cfg tox.ini", reach: below, keys: "pytest tool:pytest", ignored: pytestIgnored, growing: "testpaths python_files pythonpath"},
 		{names: "conftest.py", reach: everywhere, pick: conftestFacts},
 	}},
-	{programs: "unittest"},
+	{programs: "unittest", files: []settingsFile{{names: "__init__.py", reach: below, pick: testPackageFacts}}},
 	{programs: "coverage", options: "--rcfile", files: []settingsFile{
 		{names: ".coveragerc", ignored: "html xml show_missing skip_covered"},
 		{names: "pyproject.toml setup.cfg tox.ini", keys: "tool/coverage coverage:*", ignored: "html xml show_missing skip_covered"},
@@ -164,6 +164,15 @@ func conftestFacts(doc document) []fact {
 		return pytestHook.MatchString(header) || mentions(block, "collect_ignore") ||
 			runsAlways && mentions(block, "skip(", "xfail(", "exit(", "config.option.", "config.args")
 	})
+}
+
+// testPackageFacts are about __init__.py, without which unittest does not look in a folder.
+func testPackageFacts(doc document) []fact {
+	if !inFolder(doc.path, testFolders) {
+		return nil
+	}
+	loader := pickBlocks(doc, python, func(header string, _ []sourceLine) bool { return strings.HasPrefix(header, "def load_tests") })
+	return append(loader, fact{path: doc.path, text: "exists", harmless: true})
 }
 
 func viteTestFacts(doc document) []fact {

@@ -55,5 +55,6 @@ func TestWhichSettingsAreReached(t *testing.T) {
 	p.after(tree{"api/pyproject.toml": "[tool"}, "api/pyproject.toml")
 	p.after(tree{"api/a/go.mod": "module a\n"}, "api/a/go.mod")
 	p.edit("base.json", "true", "false", "1")
+	project{t, "python -m unittest", tree{"tests/__init__.py": "", "tests/test_a.py": ""}}.after(tree{"tests/__init__.py": gone, "a/__init__.py": ""}, "tests/__init__.py")
 	p.after(tree{"web/pytest.ini": collectOnly, "api/testdata/pytest.ini": collectOnly, "api/new/go.mod": "module new\n", "api/go.mod": "module api\n"}, harmless)
 }

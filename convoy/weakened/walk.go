@@ -9,8 +9,8 @@ import (
 // The bounds of a walk. Past one, the change is a finding.
 const (
 	mostSteps = 50_000
-	mostFiles = 500
-	mostDepth = 40
+	mostFiles = 2000
+	mostDepth = 64
 	// longestValue bounds a variable, which could double on each line.
 	longestValue = 64 << 10
 )
@@ -75,7 +75,7 @@ func (w *walker) firstVisit(words ...string) bool {
 // step counts a unit of work, and reports whether the walk is within its bounds.
 func (w *walker) step() bool {
 	w.steps++
-	if w.gaveUpOn == "" && (w.steps > mostSteps || w.depth > mostDepth || len(w.contents) > 2*mostFiles) {
+	if w.gaveUpOn == "" && (w.steps > mostSteps || w.depth > mostDepth || len(w.contents) > mostFiles) {
 		w.gaveUpOn = w.check
 	}
 	return w.gaveUpOn == "" && w.err == nil

@@ -51,7 +51,7 @@ func Find(checks []string, changes []task.FileChange, files Files) ([]Finding, e
 	// A script such as test.sh is both a check and a test. One finding is enough.
 	flagged := map[string]bool{}
 	for _, f := range inChecks {
-		flagged[f.Path] = true
+		flagged[f.Path] = !isSingleTest(f.Path)
 	}
 	found := append(inChecks, slices.DeleteFunc(inTests, func(f Finding) bool { return flagged[f.Path] })...)
 	slices.SortStableFunc(found, func(a, b Finding) int { return strings.Compare(a.Path, b.Path) })

@@ -71,7 +71,14 @@ func TestACheckThatCannotBeFollowedIsAFinding(t *testing.T) {
 }
 
 func FuzzFind(f *testing.F) {
-	for _, seed := range []string{checkScript, exampleMakefile, manifest, goTests, "tasks:\n  test:\n    cmds: [a]\n", "@Test\n", "a := b\ntest: a\n  {{a}}\n"} {
+	for _, seed := range []string{
+		checkScript, exampleMakefile, manifest, goTests, "tasks:\n  test:\n    cmds: [a]\n", "@Test\n",
+		`a=${b@Z}${c[1]:2:3}$((1/0))${!d*}~x@(y)$'\x'; sh <(a) "${e//[/x}" ""; case $1 in a) f() { :; };; esac; cat <<E` + "\n$a\nE\n",
+		"make -C -f; npm -w; yarn workspace; uv run; direnv exec a; go run -x; just -f; task -t; bun --; python -m; pytest '' -c; coverage run -m; env ''",
+		"define a\n$(foreach a,$(call $1),$(shell $(a)))\nendef\n%: ; $(a)\ntest: $(a:%=b)\n",
+		"mod a\nimport ''\n[x]\ntest:\n  #!/bin/sh\n  {{\n", "exit 0\n",
+		"a := b\ntest: a\n  {{a}}\n",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -227,3 +227,18 @@ func TestShowFindsAHandEdit(t *testing.T) {
 	d.attempt(nil)
 	assert.False(t, d.review().Edited)
 }
+
+func TestAChangedCheckIsFlagged(t *testing.T) {
+	const makefile = "docs:\n\ttrue\ntest:\n\tsh check.sh\n"
+	d := newDesk(t, files{"Makefile": makefile, "check.sh": "set -e\ntest -f Makefile\n", "lint.sh": "false\n"})
+	started := d.Start("claude", d.repo, "Work", "--check", "sh check.sh || make test")
+	d.id = started.ID
+	turn := d.cli.Turn()
+	d.put(started.Worktree, files{"Makefile": strings.Replace(makefile, "true", "mkdocs", 1), "check.sh": "set -e\nexit 0\n", "lint.sh": "true\n"})
+	turn.Finish("Done.")
+	d.Wait(d.id)
+
+	r := d.review()
+	assert.Equal(t, 1, r.Flagged)
+	assert.Regexp(t, "Check changed +check.sh:2 +The check `sh check.sh .. make test` runs this script, and it changed.", d.must("review"))
+}
