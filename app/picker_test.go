@@ -52,7 +52,7 @@ func TestEveryAgentIsInEveryPicker(t *testing.T) {
 			assert.Contains(t, b.Text(), adapter.Info().Name, place)
 		}
 		assert.Contains(t, b.Text(), "Goose", place)
-		assert.Contains(t, b.Text(), "May report success after it was cut off", place)
+		assert.Contains(t, b.Text(), "May hide a cut-off answer", place)
 		for b.window.closePopup() {
 			continue
 		}

@@ -23,7 +23,7 @@ func (s *Session) AgentCaution(id task.AgentID) string {
 	if s.Agent(id).Caveat == "" {
 		return ""
 	}
-	return "May report success after it was cut off"
+	return "May hide a cut-off answer"
 }
 
 // Since returns the time since t as 4:12 or 1:04:12.
