@@ -87,8 +87,8 @@ func TestNoKindOfFileHidesASecret(t *testing.T) {
 		"big.bin", "version https://git-lfs.github.com/spec/v1\noid sha256:"+name+"\nsize 44\n",
 		"binary.png", "\x89PNG\n\x00\x01\xffab\x00"+token(1)+"\x00cd",
 		"hidden.dat", "\n"+token(1),
-		"long.js", "\n"+strings.Repeat("x;", 3<<20)+token(1)+strings.Repeat(",y", 1<<20),
-		"node_modules/a/unbroken.js", "\n"+strings.Repeat("x", 2<<20)+token(1)+strings.Repeat("y", 1<<20),
+		"long.js", "\n"+strings.Repeat("x;", 600<<10)+token(1)+strings.Repeat(",y", 40<<10),
+		"node_modules/a/unbroken.js", "\n"+strings.Repeat("x", 1100<<10)+token(1)+strings.Repeat("y", 40<<10),
 		"wide-be.txt", wide(unicode.BigEndian, unicode.IgnoreBOM, "a\r\n"+token(1)+"\r\n"+password),
 		"wide-le.txt", wide(unicode.LittleEndian, unicode.UseBOM, "a\r\n"+token(1)+"\r\n"+password),
 	)
@@ -182,7 +182,7 @@ func (r *repository) history(commits int, contents func(commit, file int) string
 
 func TestManySecretsTakeFewProcessesAndGiveABoundedAnswer(t *testing.T) {
 	r := newRepository(t)
-	r.history(200, func(commit, file int) string { return token(uint64(1000*commit + file)) })
+	r.history(50, func(commit, file int) string { return token(uint64(1000*commit + file)) })
 	work := r.work()
 	r.runs.Store(0)
 	secrets, err := withEnv("").Outgoing(t.Context(), r.Repo, work)

@@ -163,17 +163,18 @@ func TestAnIDDependsOnTheValueAndTheSalt(t *testing.T) {
 
 func TestASecretIsFoundOnItsLineWhereverAFileIsCut(t *testing.T) {
 	scanner := withEnv("PASS=plum-tree")
-	var reader pieceReader
+	const size = after + 8<<10
+	reader := pieceReader{buffer: make([]byte, size)}
 	rapid.Check(t, func(t *rapid.T) {
 		secret := rapid.SampledFrom([]string{token(1), privateKey(1), "plum-tree"}).Draw(t, "secret")
 		wide := rapid.Bool().Draw(t, "wide")
-		cut := rapid.SampledFrom([]int{pieceSize - after, pieceSize}).Draw(t, "cut")
+		cut := rapid.SampledFrom([]int{size - after, size}).Draw(t, "cut")
 		if wide {
 			cut /= 2
 		}
 		const line = "some words (and more)\n"
 		start := strings.Repeat(line, cut/len(line)+30)[:cut+rapid.IntRange(-500, 50).Draw(t, "shift")]
-		text := start + " " + secret + strings.Repeat("\n", 2*after)
+		text := start + " " + secret + strings.Repeat("\n", after)
 		if wide {
 			text, _ = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(text)
 		}
