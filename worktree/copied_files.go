@@ -3,6 +3,7 @@ package worktree
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -45,4 +46,9 @@ func (p Place) CopiedFiles() (files []CopiedFile) {
 		}
 	}
 	return files
+}
+
+// EnvFiles returns the .env files among the copied files.
+func (p Place) EnvFiles() []CopiedFile {
+	return slices.DeleteFunc(p.CopiedFiles(), func(f CopiedFile) bool { return !f.IsEnv() })
 }

@@ -183,17 +183,6 @@ func (r *Repo) copiesNote(s site) string {
 
 func (r *Repo) copies(s site) []string { return readList(r.copiesNote(s)) }
 
-// EnvFiles returns the text of the .env files that were copied in.
-func (p Place) EnvFiles() string {
-	var text strings.Builder
-	for _, name := range p.repo.copies(p.site) {
-		if strings.Contains(path.Base(name), ".env") {
-			text.Write(append(readSmall(p.site.path, name), '\n'))
-		}
-	}
-	return text.String()
-}
-
 // privateCopies returns the copied files among those that a Git command lists,
 // less any that the target has since come to track.
 func (r *Repo) privateCopies(ctx context.Context, w task.Workspace, s site, git caller, args ...string) ([]string, error) {

@@ -103,23 +103,34 @@ func (s *Scanner) Mask(text string) string {
 		}
 	}
 	// A text may spell a value in two ways, and output that comes line by line holds a part of a key.
-	for _, k := range s.known {
-		for _, part := range slices.Concat(k.spellings...) {
-			if !k.wholeFile && index(data, part, 0) >= 0 {
-				parts[part] = true
-			}
+	for _, value := range s.Values() {
+		if index(data, value, 0) >= 0 {
+			parts[value] = true
 		}
 	}
 	if len(parts) == 0 {
 		return text
 	}
-	longestFirst := slices.SortedFunc(maps.Keys(parts), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var pairs []string
-	for _, part := range longestFirst {
+	for _, part := range slices.SortedFunc(maps.Keys(parts), longestFirst) {
 		pairs = append(pairs, part, Hidden)
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
 }
+
+// Values returns every spelling of the copied files' secret values, longest
+// first, for masking. A key of several lines gives each line.
+func (s *Scanner) Values() (values []string) {
+	for _, k := range s.known {
+		if !k.wholeFile {
+			values = append(values, slices.Concat(k.spellings...)...)
+		}
+	}
+	slices.SortFunc(values, longestFirst)
+	return values
+}
+
+func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
 
 // Hit is a likely secret in some lines of a file.
 type Hit struct {

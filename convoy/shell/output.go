@@ -3,11 +3,11 @@ package shell
 import (
 	"bytes"
 	"io"
-	"regexp"
-	"slices"
 	"strings"
 
+	"drover/convoy/secret"
 	"drover/convoy/task"
+	"drover/worktree"
 )
 
 // readPlain passes a stream on in whole lines of plain text, with secrets masked.
@@ -41,27 +41,11 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func plain(text string, secrets []string) string {
 	text = task.Unstyled(lineEnds.Replace(text))
-	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, "[hidden]")
+	for _, value := range secrets {
+		text = strings.ReplaceAll(text, value, secret.Hidden)
 	}
-	return task.Visible(text)
+	return task.Visible(new(secret.Scanner).Mask(text))
 }
 
-var (
-	assignment   = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))`)
-	secretName   = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|credential|auth|dsn`)
-	passwordInIt = regexp.MustCompile(`://[^/:@]*:[^/@]+@`)
-)
-
-// SecretsIn returns the values in .env files that look secret, longest first. To
-// mask them all would also hide words such as "development".
-func SecretsIn(envFiles string) (secrets []string) {
-	for _, match := range assignment.FindAllStringSubmatch(envFiles, -1) {
-		value := match[2] + match[3] + match[4]
-		if len(value) >= 6 && secretName.MatchString(match[1]) || passwordInIt.MatchString(value) {
-			secrets = append(secrets, value)
-		}
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	return secrets
-}
+// SecretsIn returns the secret values of copied files, for [Job.Secrets].
+func SecretsIn(files []worktree.CopiedFile) []string { return secret.New(nil, files).Values() }

@@ -45,7 +45,7 @@ type Job struct {
 	Sandbox func(context.Context) (*sandbox.Policy, error)
 	// Timeout is 0 for no limit.
 	Timeout time.Duration
-	// Secrets are masked in the output.
+	// Secrets are masked in the output, as is whatever looks like a secret.
 	Secrets []string
 	// Started, if set, is given the process.
 	Started func(*proc.Process)
