@@ -1,9 +1,12 @@
 LINTER_VERSION := 2.12.2
 NFPM_VERSION := 2.48.0
+MISE_VERSION := 2026.4.3
 # Relative, because make cannot name a target in a folder with a space.
 CACHE := .cache
 export NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/bin/nfpm
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
+# Only a Linux test runs it.
+MISE := $(if $(filter Linux,$(shell uname -s)),$(CACHE)/mise-$(MISE_VERSION)/bin/mise)
 
 # The ci tag gives Fyne its software driver, so these builds need no C compiler.
 SUITES := ci,real,desktop,wine
@@ -53,9 +56,9 @@ package:
 	@if [ "$$(uname -s)" = Linux ]; then $(MAKE) -s $(NFPM); fi
 	@packaging/build $(PARTS)
 
-test:
-	@.ci/packages build browser keyring lfs signing tmux
-	go test -vet=off -count=1 -timeout 25m -parallel 4 -race -tags ci ./...
+test: $(MISE)
+	@.ci/packages build browser direnv keyring lfs python signing tmux
+	PATH='$(CURDIR)/$(dir $(MISE))':"$$PATH" go test -vet=off -count=1 -timeout 25m -parallel 4 -race -tags ci ./...
 
 test-real:
 	@.ci/packages browser
@@ -127,6 +130,13 @@ $(LINTER):
 		micromamba create -q -y -p '$(CURDIR)/$(CACHE)/golangci-lint-$(LINTER_VERSION)' -c conda-forge golangci-lint=$(LINTER_VERSION); \
 	else \
 		GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION); \
+	fi
+
+$(CACHE)/mise-$(MISE_VERSION)/bin/mise:
+	if command -v micromamba >/dev/null; then \
+		micromamba create -q -y -p '$(CURDIR)/$(CACHE)/mise-$(MISE_VERSION)' -c conda-forge mise=$(MISE_VERSION); \
+	else \
+		npm install --global --prefix '$(CURDIR)/$(CACHE)/mise-$(MISE_VERSION)' mise; \
 	fi
 
 $(NFPM):

@@ -39,6 +39,8 @@ type Job struct {
 	Journal    Journal
 	// Sandbox is what the turn may touch in the mode full, besides the CLI's own state.
 	Sandbox *sandbox.Policy
+	// Secrets are kept out of the journal, as the CLI's own keys are.
+	Secrets Secrets
 	// Started, if set, is given the process.
 	Started func(*proc.Process)
 	// Began, if set, is given the turn before its first line is read.
@@ -85,6 +87,7 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 		s.mailbox = mailbox
 	}
 	s.secrets = job.Adapter.Info().Secrets(job.Turn.Env, job.Turn.Account != "")
+	s.secrets = append(s.secrets, job.Secrets...)
 	if job.Turn.Bridge != nil {
 		s.secrets = append(s.secrets, []byte(job.Turn.Bridge.Token))
 	}

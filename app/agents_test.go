@@ -129,7 +129,7 @@ func TestAnExtraFolderFindsAnAgent(t *testing.T) {
 	if runtime.GOOS != "windows" {
 		b.world.Write(filepath.Join(b.world.Home, ".profile"), "export PATH=\"$PATH:"+folder+"\"\n")
 		b.Tap("Import from my shell")
-		b.Await("from your shell")
+		b.Await("from your login shell")
 		b.Await("Pi Available")
 	}
 }

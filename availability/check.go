@@ -21,6 +21,9 @@ type check struct {
 	cancel context.CancelFunc
 	// result is guarded by Checker.mu.
 	result task.Availability
+	// elsewhere holds the probes of launchers on callers' PATHs. Whoever has put a value in probing may use it.
+	elsewhere map[string]probed
+	probing   chan struct{}
 }
 
 func (k *check) checking() bool { return k.result.Status == task.AgentChecking }
@@ -33,7 +36,7 @@ func (c *Checker) begin(info agents.Info, delay <-chan time.Time) {
 	}
 	ctx, cancel := context.WithCancel(c.ctx)
 	resting, hurry := context.WithCancel(ctx)
-	k := &check{info: info, chosen: c.chosen[info.ID], hurry: hurry, over: ctx.Done(), cancel: cancel}
+	k := &check{info: info, chosen: c.chosen[info.ID], hurry: hurry, over: ctx.Done(), cancel: cancel, elsewhere: map[string]probed{}, probing: make(chan struct{}, 1)}
 	k.result.Status = task.AgentChecking
 	c.checks[info.ID] = k
 	if info.Scripted {

@@ -34,7 +34,7 @@ type Config struct {
 	Agents []agents.Info
 	// Paths are the executables that the user chose.
 	Paths map[task.AgentID]string
-	// Env is the engine's environment, and the only source of HOME and PATH.
+	// Env is the engine's environment. Its PATH, if it has one, is searched first.
 	Env proc.Env
 	// ExtraPath holds the folders that the user added.
 	ExtraPath []string
@@ -201,11 +201,15 @@ func (c *Checker) SetExtraPath(folders []string) {
 // agent, executable is its resolved path; otherwise it is empty. It touches no
 // file, though the first calls wait briefly for the first look at the tool folders.
 func (c *Checker) Env(executable string) proc.Env {
+	c.awaitScan()
+	return c.search.environment(executable)
+}
+
+func (c *Checker) awaitScan() {
 	select {
 	case <-c.search.ready:
 	case <-c.ctx.Done():
 	}
-	return c.search.environment(executable)
 }
 
 // Folders returns every folder in which agents are looked for, in order.

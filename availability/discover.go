@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"drover/agents"
+	"drover/agents/proc"
 	"drover/convoy/task"
 )
 
@@ -35,6 +36,11 @@ func patiently[T any](ctx context.Context, c *Checker, work func() T) (T, error)
 // Candidates lists the files that may be an agent's launcher, best first,
 // whatever path was chosen. It starts none of them.
 func (c *Checker) Candidates(ctx context.Context, id task.AgentID) ([]string, error) {
+	return c.CandidatesFrom(ctx, id, c.search.env)
+}
+
+// CandidatesFrom is [Checker.Candidates] for a task whose environment is env.
+func (c *Checker) CandidatesFrom(ctx context.Context, id task.AgentID, env proc.Env) ([]string, error) {
 	k, status := c.latest(id)
 	switch {
 	case k == nil:
@@ -44,7 +50,7 @@ func (c *Checker) Candidates(ctx context.Context, id task.AgentID) ([]string, er
 	}
 	paths, err := patiently(ctx, c, func() []string {
 		c.search.rescan()
-		return c.search.find(k.info, filepath.Base(unpaste(k.info.Program, c.search.env)))
+		return c.search.from(env).find(k.info, filepath.Base(unpaste(k.info.Program, env)))
 	})
 	if errors.Is(err, errTimeout) {
 		err = task.Refuse(task.CodeInvalid, "%s", stuckSearch(k.info).Detail)
@@ -60,6 +66,10 @@ type discovery struct {
 
 func (s *searchPath) discover(info agents.Info, chosen string) discovery {
 	s.rescan()
+	return s.launchers(info, chosen)
+}
+
+func (s *searchPath) launchers(info agents.Info, chosen string) discovery {
 	wanted := cmp.Or(chosen, unpaste(info.Program, s.env))
 	var paths []string
 	switch {
@@ -84,7 +94,7 @@ func (s *searchPath) discover(info agents.Info, chosen string) discovery {
 // find returns the programs of one name, each file once however many links lead to it.
 func (s *searchPath) find(info agents.Info, name string) []string {
 	var paths, files []string
-	for _, folder := range slices.Concat(s.folders(), s.expand(info.Folders)) {
+	for _, folder := range slices.Concat(s.folders(), s.expand(info.Folders), s.hinted()) {
 		// A relative folder would find whatever lies where the engine was started.
 		if !filepath.IsAbs(folder) {
 			continue

@@ -25,11 +25,11 @@ import (
 	"drover/convoy/task"
 )
 
-// The test binary is also the fake CLI, and drover's print-path.
+// The test binary is also the fake CLI, and drover's print-env.
 func TestMain(m *testing.M) {
 	switch {
-	case slices.Contains(os.Args, "print-path"):
-		_ = PrintPath(os.Stdout, os.Getenv("PATH"))
+	case slices.Contains(os.Args, "print-env"):
+		_ = PrintEnv(os.Stdout, os.Environ())
 		syscall.Exit(0)
 	case os.Getenv("FAKE_GATE") != "":
 		// syscall.Exit skips the race detector's pause of a second.

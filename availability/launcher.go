@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"drover/agents/proc"
 )
 
 // launcher is a program that may be an agent.
@@ -15,6 +17,8 @@ type launcher struct {
 	dir string
 	// missing names the interpreter that it needs, if that is nowhere to be found.
 	missing string
+	// env is what it is probed in.
+	env proc.Env
 }
 
 // companion is the folder of an interpreter that lies beside its launcher.
@@ -43,7 +47,12 @@ func (s *searchPath) inspect(path string) launcher {
 	default:
 		folders := linkFolders(path)
 		if i := slices.IndexFunc(folders, holds); i < 0 {
-			if !slices.ContainsFunc(s.folders(), holds) {
+			hints := s.hinted()
+			switch hint := slices.IndexFunc(hints, holds); {
+			case slices.ContainsFunc(s.folders(), holds):
+			case hint >= 0:
+				beside = companion{folder: hints[hint]}
+			default:
 				l.missing = name
 			}
 		} else if !slices.Contains(s.user, folders[i]) {
@@ -51,8 +60,9 @@ func (s *searchPath) inspect(path string) launcher {
 		}
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.companions[path] = beside
+	s.mu.Unlock()
+	l.env = s.environment(path)
 	return l
 }
 

@@ -46,7 +46,7 @@ func (c *Checker) probe(ctx context.Context, k *check, l launcher) (result task.
 		return task.Availability{Status: task.AgentAvailable, Path: l.path}, false
 	}
 	ask := func(flag string) (proc.Result, error) {
-		spec := proc.Spec{Path: l.path, Args: []string{flag}, Dir: l.dir, Env: c.search.environment(l.path)}
+		spec := proc.Spec{Path: l.path, Args: []string{flag}, Dir: l.dir, Env: l.env}
 		return capture(ctx, spec, c.after(Timeout))
 	}
 

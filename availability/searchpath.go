@@ -26,6 +26,8 @@ type searchPath struct {
 
 	mu    sync.Mutex
 	extra []string
+	// hints are folders from the PATHs of clients; see [Checker.Hint].
+	hints []string
 	// usual is the usual tool folders, and present those of them that exist.
 	usual, present []string
 	scanned        time.Time
@@ -112,6 +114,7 @@ func (s *searchPath) shown(infos []agents.Info) []string {
 	for _, info := range infos {
 		folders = append(folders, s.expand(info.Folders)...)
 	}
+	folders = append(folders, s.hinted()...)
 	return slices.DeleteFunc(distinct(folders), func(folder string) bool { return !filepath.IsAbs(folder) })
 }
 

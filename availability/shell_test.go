@@ -18,7 +18,8 @@ import (
 func (r *rig) importFrom(shell string, timeUp <-chan time.Time) ([]string, error) {
 	self := filepath.Join(r.home, `it's "my" $HOME \ drover`)
 	assert.NoError(r, os.Symlink(r.testBinary(), self))
-	return importShellPath(r.patience(), r.config.Env.With("SHELL="+shell, "PATH=/usr/bin:/bin"), self, timeUp)
+	env, err := loginShell(r.patience(), r.config.Env.With("SHELL="+shell, "PATH=/usr/bin:/bin"), self, timeUp)
+	return PathFolders(env), err
 }
 
 func TestImportSurvivesABashProfile(t *testing.T) {
@@ -66,7 +67,7 @@ func TestImportSaysWhyItFailed(t *testing.T) {
 		r.write("mute", "#!/bin/sh\necho /usr/bin\n"): "without printing its PATH",
 		filepath.Join(r.home, "gone"):                 "could not be started",
 	} {
-		_, err := ImportShellPath(r.patience(), proc.Env{"SHELL=" + shell, "HOME=" + r.home}, "drover")
+		_, err := LoginShell(r.patience(), proc.Env{"SHELL=" + shell, "HOME=" + r.home}, "drover")
 		require.ErrorContains(t, err, says)
 	}
 }

@@ -53,10 +53,10 @@ func (e *Engine) findAccount(agent task.AgentID, name string) (account.Account, 
 	return e.account(adapter, name)
 }
 
-// enter returns the environment in which an agent runs in dir. The visit is nil
-// for the CLI's own sign-in, whose name is empty.
-func (e *Engine) enter(ctx context.Context, agent readyAgent, name, dir string) (proc.Env, *account.Visit, error) {
-	env := e.checker.Env(agent.Path)
+// enter returns the environment in which an agent runs in dir, given its task's or
+// its caller's. The visit is nil for the CLI's own sign-in, whose name is empty.
+func (e *Engine) enter(ctx context.Context, agent readyAgent, base proc.Env, name, dir string) (proc.Env, *account.Visit, error) {
+	env := e.checker.EnvFrom(base, agent.Path)
 	if name == "" {
 		return env, nil, nil
 	}

@@ -39,7 +39,7 @@ func (e *Engine) resolveAgent(ctx context.Context, id task.AgentID) (readyAgent,
 	if err := e.installs.await(ctx, info.ID); err != nil {
 		return readyAgent{}, err
 	}
-	found, err := e.checker.Resolve(ctx, info.ID)
+	found, err := e.checker.ResolveFrom(ctx, info.ID, e.knownEnv(ctx))
 	if err == nil && found.Status != task.AgentAvailable {
 		err = task.Refuse(task.CodeInvalid, "%s cannot be used: %s", info.Name, found.Detail)
 	}
@@ -83,17 +83,20 @@ func (e *Engine) describeAgent(adapter agents.Adapter, settings store.Settings) 
 	return agent
 }
 
-// SettledAgent returns one agent when its own check is done.
+// SettledAgent returns one agent, as the caller's tasks would find it, when its own check is done.
 func (e *Engine) SettledAgent(ctx context.Context, id task.AgentID) (api.Agent, error) {
 	adapter, err := e.adapter(id)
 	if err != nil {
 		return api.Agent{}, err
 	}
-	if _, err := e.checker.Resolve(ctx, adapter.Info().ID); err != nil {
+	found, err := e.checker.ResolveFrom(ctx, adapter.Info().ID, e.knownEnv(ctx))
+	if err != nil {
 		return api.Agent{}, err
 	}
 	settings, err := e.store.Settings()
-	return e.describeAgent(adapter, settings), err
+	agent := e.describeAgent(adapter, settings)
+	agent.Availability = found
+	return agent, err
 }
 
 // SettledAgents returns every agent when no check is running.
@@ -101,7 +104,11 @@ func (e *Engine) SettledAgents(ctx context.Context) ([]api.Agent, error) {
 	if err := e.checker.Settled(ctx); err != nil {
 		return nil, err
 	}
-	return e.Agents(ctx)
+	list, err := e.Agents(ctx)
+	for i := 0; err == nil && i < len(list); i++ {
+		list[i].Availability, err = e.checker.ResolveFrom(ctx, list[i].ID, e.knownEnv(ctx))
+	}
+	return list, err
 }
 
 // CheckAgents checks every agent anew, in the background.
@@ -162,6 +169,6 @@ func (e *Engine) Candidates(ctx context.Context, id task.AgentID) ([]string, err
 	if err != nil {
 		return nil, err
 	}
-	paths, err := e.checker.Candidates(ctx, adapter.Info().ID)
+	paths, err := e.checker.CandidatesFrom(ctx, adapter.Info().ID, e.knownEnv(ctx))
 	return append([]string{}, paths...), err
 }

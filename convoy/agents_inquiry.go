@@ -11,6 +11,7 @@ import (
 	"drover/agents"
 	"drover/agents/proc"
 	"drover/convoy/api"
+	"drover/convoy/environ"
 	"drover/convoy/task"
 )
 
@@ -36,13 +37,17 @@ func (e *Engine) inquire(ctx context.Context, s subject, t topic, refresh bool, 
 	if err != nil {
 		return findings{}, err
 	}
-	q, from := question{t, info.ID, s.account.Name}, source{agent.Path, agent.Version, s.account.KeySaved}
+	base, err := e.environmentOf(ctx)
+	if err != nil {
+		return findings{}, err
+	}
+	q, from := question{t, info.ID, s.account.Name, environ.SignInDigest(base.Env)}, source{agent.Path, agent.Version, s.account.KeySaved}
 	return e.inquiries.get(ctx, q, from, refresh, func(ctx context.Context, marker string) (findings, error) {
 		dir := neutralFolder(e.home)
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return findings{}, err
 		}
-		env, visit, err := e.enter(ctx, agent, q.account, dir)
+		env, visit, err := e.enter(ctx, agent, base.Env, q.account, dir)
 		if err != nil {
 			return findings{}, err
 		}

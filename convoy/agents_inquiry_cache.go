@@ -49,6 +49,8 @@ type question struct {
 	topic   topic
 	agent   task.AgentID
 	account string
+	// signIn tells apart callers with other keys, who may get other answers.
+	signIn [32]byte
 }
 
 // source is what an answer depends on.

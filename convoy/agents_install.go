@@ -103,7 +103,11 @@ func (e *Engine) planInstall(ctx context.Context, id task.AgentID) (agent instal
 	if found.ConfiguredPath != "" && !found.Installed() {
 		return agent, plan, task.Refuse(task.CodeInvalid, "You chose %s for %s, so a new copy would not be used; correct or clear that path first.", found.ConfiguredPath, agent.Name)
 	}
-	agent.Installer, agent.Found, agent.Env = installable.Installer(), found.Availability, e.checker.Env(found.Path)
+	base, err := e.environmentOf(ctx)
+	if err != nil {
+		return agent, plan, err
+	}
+	agent.Installer, agent.Found, agent.Env = installable.Installer(), found.Availability, e.checker.EnvFrom(base.Env, found.Path)
 	plan, err = agent.Plan()
 	return agent, plan, err
 }
@@ -184,7 +188,7 @@ func (e *Engine) runInstall(ctx context.Context, agent install.Agent, plan task.
 	}
 	e.inquiries.expire(agent.ID)
 	e.checker.Recheck(agent.ID)
-	found, err := e.checker.Resolve(ctx, agent.ID)
+	found, err := e.checker.ResolveFrom(ctx, agent.ID, agent.Env)
 	switch before := agent.Found.Version; {
 	case ctx.Err() == context.DeadlineExceeded:
 		return task.OutcomeTimedOut, "It was stopped after 30 minutes. Check the network, and try again."

@@ -164,7 +164,7 @@ func launchOf(job agents.Job) [sha256.Size]byte {
 
 func (e *Engine) openSession(ctx context.Context, s *session, job agents.Job) (err error) {
 	turn := job.Turn
-	if s.server.Tmux, err = e.findTmux(); err != nil {
+	if s.server.Tmux, err = e.findTmux(ctx); err != nil {
 		return err
 	}
 	plan := runhome.Plan{Terminal: turn.Worktree}

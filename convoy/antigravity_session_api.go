@@ -10,8 +10,8 @@ import (
 	"drover/convoy/task"
 )
 
-func (e *Engine) findTmux() (string, error) {
-	path := availability.FindTool(e.toolEnv(), "tmux")
+func (e *Engine) findTmux(ctx context.Context) (string, error) {
+	path := availability.FindTool(e.programEnv(ctx), "tmux")
 	if path == "" || runtime.GOOS == "windows" {
 		return "", task.Refuse(task.CodeInvalid, "A live session needs tmux 3.2 or later, on Linux or macOS, and none was found; install it, or run headless.")
 	}

@@ -50,7 +50,7 @@ func (e *Engine) runAttempt(ctx context.Context, id task.ID) error {
 	e.closeBridge(id, job, pass, verdict)
 	disconnect()
 	visit.Leave()
-	return e.settle(ctx, id, visit.Advise(verdict), transcript)
+	return e.settle(ctx, id, environmentAdvice(t, visit.Advise(verdict)), transcript)
 }
 
 func (e *Engine) openTranscript(t task.Task) (*store.Transcript, error) {
@@ -66,6 +66,10 @@ func (e *Engine) openTranscript(t task.Task) (*store.Transcript, error) {
 // The visit is nil for the CLI's own sign-in.
 func (e *Engine) prepare(ctx context.Context, t task.Task, transcript *store.Transcript) (agents.Job, *account.Visit, *task.Verdict) {
 	attempt := t.Last()
+	// First, since the agent is looked for on this environment's PATH.
+	if _, err := e.environs.Of(ctx, t, t.Workspaces); err != nil {
+		return agents.Job{}, nil, new(setupFailed(err))
+	}
 	agent, err := e.agentFor(ctx, t)
 	if err != nil {
 		return agents.Job{}, nil, new(unavailable(err))
@@ -104,7 +108,12 @@ func (e *Engine) prepare(ctx context.Context, t task.Task, transcript *store.Tra
 		return agents.Job{}, nil, new(cannotRecord(err))
 	}
 	prompt += planning + family
-	env, visit, err := e.enter(ctx, agent, attempt.Account, t.Workspaces[0].Worktree)
+	own, err := e.turnEnv(ctx, t)
+	if err != nil {
+		return agents.Job{}, nil, new(setupFailed(err))
+	}
+	warnings = append(warnings, own.notes...)
+	env, visit, err := e.enter(ctx, agent, own.Env, attempt.Account, t.Workspaces[0].Worktree)
 	if err != nil {
 		return agents.Job{}, nil, new(needsAttention(task.Unavailable, err, "Then continue.", task.ActionContinue))
 	}
@@ -120,10 +129,10 @@ func (e *Engine) prepare(ctx context.Context, t task.Task, transcript *store.Tra
 		return agents.Job{}, visit, new(cannotRecord(err))
 	}
 	return agents.Job{
-		Adapter: agent.adapter, Executable: agent.Path, Sandbox: policy,
+		Adapter: agent.adapter, Executable: agent.Path, Sandbox: own.allowIn(policy),
 		Turn: agents.Turn{
 			Options: options, Prompt: prompt + attached + layoutNote(t), Worktree: t.Folder(), Resume: attempt.Resume, ID: uuid.NewString(),
-			Spent: t.Spent(), Earlier: t.EarlierModes(), Env: env.With(TaskVariable + "=" + string(t.ID)),
+			Spent: t.Spent(), Earlier: t.EarlierModes(), Env: env,
 		},
 	}, visit, nil
 }
@@ -175,6 +184,7 @@ func (e *Engine) supervise(ctx context.Context, t task.Task, job agents.Job, sho
 	}
 	defer lease.Return()
 	job.Turn.Folder = lease.Folder
+	job.Secrets = secretsOf(job.Turn.Env)
 	journal, err := e.store.CreateJournal(t.ID, t.Last().Number)
 	if err != nil {
 		return cannotRecord(err)

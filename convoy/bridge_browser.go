@@ -119,13 +119,14 @@ func (b *browsing) open(ctx context.Context, caller bridge.Caller, in openInput)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	in.URL = cmp.Or(strings.TrimSpace(in.URL), "/")
+	ctx = b.e.asTask(ctx, caller.Task)
 	return b.record(caller, "Open "+in.URL, false, func() (browser.Page, error) {
 		policy, err := b.policy(caller)
 		if err != nil {
 			return browser.Page{}, err
 		}
 		// Before a dev server is started for nothing.
-		if _, err := browser.Find(b.e.toolEnv()); err != nil {
+		if _, err := browser.Find(b.e.programEnv(ctx)); err != nil {
 			return browser.Page{}, err
 		}
 		address, err := b.reach(ctx, caller, policy, in)
@@ -153,7 +154,7 @@ func (b *browsing) start(ctx context.Context, policy browser.Policy) (err error)
 	if b.browser != nil {
 		b.browser.Close()
 	}
-	b.browser, err = browser.Start(ctx, b.e.toolEnv(), commandLedger(b.e.home), policy)
+	b.browser, err = browser.Start(ctx, b.e.programEnv(ctx), commandLedger(b.e.home), policy)
 	return err
 }
 

@@ -44,7 +44,8 @@ func (e *Engine) openToolbox(ctx context.Context, t task.Task) (tools []bridge.T
 	if len(selected) == 0 {
 		return nil, func() {}
 	}
-	b.pool, end = e.openPool(t.Folder())
+	// A server runs outside the sandbox, so nothing in its environment is pointed at what the agent writes.
+	b.pool, end = e.openPool(t.Folder(), e.programEnv(ctx))
 	call := bridge.NewTool("call_tool",
 		"Call a tool that search_tools found. The user is asked first, unless they have allowed that tool.", b.callNamed)
 	call.Input.Properties["arguments"] = &jsonschema.Schema{Type: "object", Description: "What the tool's input_schema asks for."}

@@ -61,7 +61,10 @@ func (e *Engine) claimSettled(ctx context.Context, prefix task.ID, verb string) 
 		return t, nil, err
 	}
 	if t.State.Settled() && !e.lent(t.ID) || t.State == task.Draft && verb == "discard" {
-		if err = e.clearWorktree(ctx, t, verb); err != nil {
+		if t, err = e.readyEnvironment(ctx, t, verb); err == nil {
+			err = e.clearWorktree(ctx, t, verb)
+		}
+		if err != nil {
 			release()
 		}
 		return t, release, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"drover/agents"
+	"drover/agents/proc"
 	"drover/agents/sandbox"
 	"drover/convoy/task"
 	"drover/worktree"
@@ -56,7 +57,7 @@ func (b bench) policy(ctx context.Context) (sandbox.Policy, error) {
 	if err != nil {
 		return sandbox.Policy{}, err
 	}
-	listed, err := b.e.listedFolders(b.repo.Path(), b.ProjectSettings)
+	listed, err := b.e.listedFolders(b.e.knownEnv(b.e.asTask(ctx, b.id)), b.repo.Path(), b.ProjectSettings)
 	if err != nil {
 		return listed, err
 	}
@@ -100,21 +101,21 @@ func (e *Engine) ownFolders() []string {
 
 // gitPolicy returns the sandbox of one of Drover's own Git calls. The user's
 // hooks may need the project's folders, as its agent does.
-func (e *Engine) gitPolicy(reach worktree.Reach) sandbox.Policy {
+func (e *Engine) gitPolicy(env proc.Env, reach worktree.Reach) sandbox.Policy {
 	policy := e.policyFor(reach)
 	projects, _ := e.store.Projects()
 	if at := slices.IndexFunc(projects, func(p task.Project) bool { return p.Path == reach.Repo }); at >= 0 {
 		choices, _ := e.store.ProjectChoices(projects[at].ID)
 		// A list that is refused adds nothing.
-		listed, _ := e.listedFolders(reach.Repo, choices.Settings.Over(task.FoldersOf(choices.Approved)))
+		listed, _ := e.listedFolders(env, reach.Repo, choices.Settings.Over(task.FoldersOf(choices.Approved)))
 		policy = policy.With(listed)
 	}
 	return policy
 }
 
 // listedFolders returns a project's caches and readable folders, or refuses one that would undo the sandbox.
-func (e *Engine) listedFolders(repo string, s task.ProjectSettings) (sandbox.Policy, error) {
-	listed := sandbox.Policy{Write: sandbox.Expand(e.env, s.Caches...), Read: sandbox.Expand(e.env, s.Reads...)}
+func (e *Engine) listedFolders(env proc.Env, repo string, s task.ProjectSettings) (sandbox.Policy, error) {
+	listed := sandbox.Policy{Write: sandbox.Expand(env, s.Caches...), Read: sandbox.Expand(env, s.Reads...)}
 	for i, folder := range slices.Concat(listed.Write, listed.Read) {
 		holds := func(other string) bool { return sandbox.Holds(folder, other) }
 		overlaps := func(other string) bool { return holds(other) || sandbox.Holds(other, folder) }
@@ -122,7 +123,7 @@ func (e *Engine) listedFolders(repo string, s task.ProjectSettings) (sandbox.Pol
 		switch written := i < len(listed.Write); {
 		case slices.ContainsFunc(append(sandbox.Expand(e.env, "~"), os.TempDir()), holds):
 			harm = "all of your home or temp folder"
-		case slices.ContainsFunc(sandbox.Secrets(e.env), overlaps):
+		case slices.ContainsFunc(append(sandbox.Secrets(e.env), sandbox.Secrets(env)...), overlaps):
 			harm = "your keys"
 		case written && overlaps(repo):
 			harm = "your checkout"

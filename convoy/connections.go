@@ -233,7 +233,11 @@ func (e *Engine) TestConnection(ctx context.Context, name string) (api.Connectio
 		return api.ConnectionTest{}, fmt.Errorf("cannot make a folder for the test: %w", err)
 	}
 	defer os.RemoveAll(workspace)
-	pool, end := e.openPool(workspace)
+	base, err := e.environmentOf(ctx)
+	if err != nil {
+		return api.ConnectionTest{}, err
+	}
+	pool, end := e.openPool(workspace, e.checker.EnvFrom(base.Env, ""))
 	defer end()
 	tools, err := pool.Tools(ctx, c)
 	return api.ConnectionTest{Connection: c, Tools: tools}, err

@@ -4,13 +4,14 @@ import (
 	"maps"
 	"slices"
 
+	"drover/agents/proc"
 	"drover/convoy/connection"
 	"drover/convoy/task"
 )
 
 // openPool returns a pool, and what ends its servers.
-func (e *Engine) openPool(workspace string) (pool *connection.Pool, end func()) {
-	pool = connection.NewPool(connection.Place{Env: e.toolEnv(), Workspace: workspace, Ledger: commandLedger(e.home)}, e.unlockConnection)
+func (e *Engine) openPool(workspace string, env proc.Env) (pool *connection.Pool, end func()) {
+	pool = connection.NewPool(connection.Place{Env: env, Workspace: workspace, Ledger: commandLedger(e.home)}, e.unlockConnection)
 	s := &e.connections
 	s.mu.Lock()
 	defer s.mu.Unlock()

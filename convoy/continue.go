@@ -47,7 +47,7 @@ func (e *Engine) Continue(ctx context.Context, prefix task.ID, next api.Continua
 	if options, err = e.checkOptions(options); err != nil {
 		return api.Task{}, err
 	}
-	if err := e.preflight(ctx, options); err != nil {
+	if err := e.preflight(e.asTask(ctx, t.ID), options); err != nil {
 		return api.Task{}, err
 	}
 

@@ -31,7 +31,7 @@ func (e *Engine) SetDiskSettings(ctx context.Context, s api.DiskSettings) (api.D
 	if s.MinFreeMB < 0 {
 		return s, task.Refuse(task.CodeInvalid, "The free space to keep must be 0 or more megabytes.")
 	}
-	folders, err := availability.ReadFolders([]string{s.Folder}, e.env)
+	folders, err := availability.ReadFolders([]string{s.Folder}, e.knownEnv(ctx))
 	if err != nil {
 		return s, err
 	}

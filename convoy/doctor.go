@@ -33,7 +33,9 @@ const (
 func (e *Engine) Diagnose(ctx context.Context, caller api.Fingerprint) (api.Diagnosis, error) {
 	patient, cancel := context.WithTimeout(ctx, diagnosisPatience)
 	defer cancel()
-	d := Examine(ctx, e.home, e.toolEnv())
+	shared, _ := e.environs.Shared(ctx) // The report says what is wrong with the keychain.
+	// With both, since the log may quote a secret of either.
+	d := Examine(ctx, e.home, append(slices.Clone(shared.Env), e.programEnv(ctx)...))
 	// An agent that is still being checked is reported as that.
 	_ = e.checker.Settled(patient)
 	list, err := e.Agents(ctx)
@@ -41,7 +43,7 @@ func (e *Engine) Diagnose(ctx context.Context, caller api.Fingerprint) (api.Diag
 		d.Agents = append(d.Agents, api.AgentDiagnosis{ID: agent.ID, Availability: agent.Availability, Custom: agent.Custom != nil, Accounts: len(agent.Accounts)})
 	}
 	d.Folders = e.checker.Folders()
-	d.Environment = differences(caller, api.NewFingerprint(caller.Salt, e.env))
+	d.Environment = differences(caller, api.NewFingerprint(caller.Salt, shared.Env))
 	return d, err
 }
 
@@ -80,7 +82,7 @@ func gitVersion(ctx context.Context, env proc.Env) string {
 
 var (
 	// matters picks the variables that decide what an agent finds, reaches or pays with.
-	matters = regexp.MustCompile(`(?i)^(PATH|HOME|USERPROFILE|SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_OPTIONS|GH_TOKEN|GITHUB_TOKEN|XDG_\w+_HOME)$` +
+	matters = regexp.MustCompile(`(?i)^(HOME|USERPROFILE|SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_OPTIONS|GH_TOKEN|GITHUB_TOKEN|XDG_\w+_HOME)$` +
 		`|^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AGY|COPILOT|OPENCODE|PI|AWS|AZURE|SSL_CERT|GIT_CONFIG|GIT_SSH)(_|$)` +
 		`|_(API_KEY|BASE_URL|PROXY)$`)
 	secretName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH`)

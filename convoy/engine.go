@@ -21,6 +21,8 @@ import (
 	"drover/availability"
 	"drover/convoy/api"
 	"drover/convoy/bridge"
+	"drover/convoy/environ"
+	"drover/convoy/environ/checkout"
 	"drover/convoy/fleet"
 	"drover/convoy/task"
 	"drover/store"
@@ -30,7 +32,8 @@ import (
 // Config is what an engine needs. Its caller must hold the data folder's lock.
 type Config struct {
 	Home api.Home
-	Env  proc.Env
+	// Env is the environment of whoever starts the engine. Only its session's variables are used.
+	Env proc.Env
 	// Self is the path of the drover command.
 	Self string
 	// Port is where the API is served. An agent's browser is kept from it.
@@ -48,9 +51,11 @@ type Engine struct {
 	port    int
 	store   *store.Store
 	checker *availability.Checker
-	git     *worktree.Git
-	bridge  *bridge.Server
-	feed    feed
+	// environs holds the environments of tasks. env above is the session's.
+	environs *environ.Service
+	git      *worktree.Git
+	bridge   *bridge.Server
+	feed     feed
 	// commands lets one user command at a time act on a task.
 	commands taskLocks
 	shells   shells
@@ -91,7 +96,7 @@ func Open(cfg Config) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		home: cfg.Home, env: inherited(cfg.Env), self: cfg.Self, port: cfg.Port, store: db, inquiries: newInquiries(),
+		home: cfg.Home, env: environ.Neutral(cfg.Env), self: cfg.Self, port: cfg.Port, store: db, inquiries: newInquiries(),
 		runs: map[task.ID]*run{}, loans: map[task.ID]*loan{},
 	}
 	e.keeper.init(cfg)
@@ -138,7 +143,12 @@ func (e *Engine) start() error {
 	e.checker = availability.New(availability.Config{
 		Agents: e.infos(), Paths: paths, ExtraPath: settings.ExtraPath, Env: e.env, Self: e.self, OnChange: e.feed.agentsChanged,
 	})
-	e.git = worktree.New(gitRunner{e.checker, e.gitPolicy, homeMark(e.home)})
+	e.environs, err = environ.New(environ.Config{
+		Store: e.store, Keychain: e.keychain(), Session: e.env, OnRestored: e.redispatch,
+		WithFolders: func(env proc.Env) proc.Env { return e.checker.EnvFrom(env, "") },
+	})
+	logFailure(err)
+	e.git = worktree.New(gitRunner{e.gitEnv, e.gitPolicy, homeMark(e.home)})
 	if len(working)+len(e.untidyTasks()) > 0 {
 		// Git outlives a killed engine, so that it never leaves a lock or half a merge.
 		proc.AwaitTools(homeMark(e.home), "git", recoveryPatience)
@@ -146,6 +156,7 @@ func (e *Engine) start() error {
 	e.git.OwnScratch(homeMark(e.home))
 
 	commandLedger(e.home).Sweep()
+	logFailure(checkout.Sweep(standInsFolder(e.home)))
 	e.git.LeaveOut(e.hookStandIn)
 	e.git.TakeSpares(e.spareOf)
 	e.sweepStages()
@@ -201,6 +212,7 @@ func (e *Engine) Close() error {
 	e.Drain(agents.HaltInterrupt)
 	e.keeper.stop()
 	e.connections.close()
+	e.environs.Close()
 	e.checker.Close()
 	e.inquiries.close()
 	logFailure(e.store.BackUp())

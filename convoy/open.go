@@ -15,21 +15,21 @@ import (
 	"drover/worktree"
 )
 
-func (e *Engine) desktop() desktop.Desktop {
-	return desktop.Desktop{Env: e.toolEnv(), Self: e.self, Dir: string(e.home), Script: filepath.Join(e.home.Private(), "terminal", uuid.NewString())}
+func (e *Engine) desktop(ctx context.Context) desktop.Desktop {
+	return desktop.Desktop{Env: e.desktopEnv(ctx), Self: e.self, Dir: string(e.home), Script: filepath.Join(e.home.Private(), "terminal", uuid.NewString())}
 }
 
-func (e *Engine) editor() (desktop.Editor, error) {
+func (e *Engine) editor(ctx context.Context) (desktop.Editor, error) {
 	settings, err := e.store.Settings()
 	if err != nil {
 		return desktop.Editor{}, err
 	}
-	return desktop.FindEditor(settings.Editor, e.toolEnv())
+	return desktop.FindEditor(settings.Editor, e.desktopEnv(ctx))
 }
 
 // Editor describes the editor that would be started.
-func (e *Engine) Editor(context.Context) (api.Editor, error) {
-	editor, missing := e.editor()
+func (e *Engine) Editor(ctx context.Context) (api.Editor, error) {
+	editor, missing := e.editor(ctx)
 	if missing != nil {
 		return api.Editor{Detail: missing.Error()}, nil //nolint:nilerr // Having none is an answer.
 	}
@@ -51,19 +51,19 @@ func (e *Engine) OpenWorktree(ctx context.Context, prefix task.ID, o api.Open) (
 		return api.Opened{}, err
 	}
 	if in == api.InEditor {
-		editor, err := e.editor()
+		editor, err := e.editor(ctx)
 		if err != nil {
 			return api.Opened{}, err
 		}
-		return api.Opened{Program: editor.Name, Path: path}, e.desktop().Edit(editor, path, o.Line)
+		return api.Opened{Program: editor.Name, Path: path}, e.desktop(ctx).Edit(editor, path, o.Line)
 	}
 	if !isFolder {
 		path = filepath.Dir(path)
 	}
 	if in == api.InTerminal {
-		return api.Opened{Program: "a terminal", Path: path}, e.desktop().Shell(path)
+		return api.Opened{Program: "a terminal", Path: path}, e.desktop(ctx).Shell(path)
 	}
-	return api.Opened{Program: "the file manager", Path: path}, e.desktop().Browse(path)
+	return api.Opened{Program: "the file manager", Path: path}, e.desktop(ctx).Browse(path)
 }
 
 // presentWorktree returns a task's worktree, or the folder that holds those of a

@@ -77,7 +77,11 @@ func (e *Engine) hear(ctx context.Context, s sitting) task.Verdict {
 	if err != nil {
 		return failed(setupFailed(err))
 	}
-	env, visit, err := e.enter(ctx, agent, s.Account, s.dir)
+	own, err := e.opinionEnv(ctx, s)
+	if err != nil {
+		return failed(setupFailed(err))
+	}
+	env, visit, err := e.enter(ctx, agent, own.Env, s.Account, s.dir)
 	if err != nil {
 		return failed(unavailable(err))
 	}
@@ -90,8 +94,8 @@ func (e *Engine) hear(ctx context.Context, s sitting) task.Verdict {
 		return failed(cannotRecord(err))
 	}
 	verdict := e.supervise(ctx, s.turn(), agents.Job{
-		Adapter: agent.adapter, Executable: agent.Path, Sandbox: policy,
-		Turn: agents.Turn{Options: s.Options, Prompt: prompt, Worktree: s.dir, ID: uuid.NewString(), Env: env.With(TaskVariable + "=" + string(s.ID))},
+		Adapter: agent.adapter, Executable: agent.Path, Sandbox: own.allowIn(policy),
+		Turn: agents.Turn{Options: s.Options, Prompt: prompt, Worktree: s.dir, ID: uuid.NewString(), Env: env},
 	}, func(...task.Event) error { return nil })
 	visit.Leave()
 	return visit.Advise(verdict)

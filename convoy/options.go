@@ -58,7 +58,7 @@ func (e *Engine) preflight(ctx context.Context, o task.Options) error {
 		err = e.allowMode(agent.adapter, o)
 	}
 	if err == nil && o.Live {
-		_, err = e.findTmux()
+		_, err = e.findTmux(ctx)
 	}
 	if err != nil || o.Account == "" {
 		return err

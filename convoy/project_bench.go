@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"drover/convoy/environ"
 	"drover/convoy/shell"
 	"drover/convoy/task"
 	"drover/store"
@@ -79,13 +80,16 @@ type bench struct {
 	w     task.Workspace
 	repo  *worktree.Repo
 	place worktree.Place
-	// scratch marks a worktree that is not the task's own. Nothing that runs
-	// there is shown or recorded as the task's.
+	// scratch marks the worktree of a trial. What runs there is shown, but not recorded on the attempt.
 	scratch bool
+	// beside holds the other projects of a linked task's trial.
+	beside []bench
 	// requested marks a check that the agent asked for. It stays off the attempt: only the run after the turn decides.
 	requested bool
 	// transcript is nil outside an attempt.
 	transcript *store.Transcript
+	// env is set by withEnvironment, for one command.
+	env worktreeEnv
 }
 
 func (e *Engine) benchOf(ctx context.Context, repo *worktree.Repo, t task.Task, w task.Workspace) (b bench, sound bool, err error) {
@@ -110,9 +114,9 @@ func (e *Engine) readyBench(ctx context.Context, repo *worktree.Repo, t task.Tas
 
 func (b bench) job(command string) shell.Job {
 	return shell.Job{
-		Command: command, Dir: b.place.Dir(), Timeout: b.Timeout(), Secrets: shell.SecretsIn(b.place.EnvFiles()),
-		Env:      b.e.toolEnv().With(TaskVariable+"="+string(b.id), "DROVER_REPO="+b.repo.Path(), "DROVER_WORKTREE="+b.place.Dir()),
-		Sandbox:  b.commandPolicy,
+		Command: command, Dir: b.place.Dir(), Timeout: b.Timeout(), Secrets: append(shell.SecretsIn(b.place.EnvFiles()), environ.Secrets(b.env.Env)...),
+		Env:      b.env.Env,
+		Sandbox:  b.sandbox,
 		Started:  b.e.metered(b.id),
 		OnOutput: func() { b.e.feed.outputGrew(b.id) },
 	}
@@ -120,13 +124,17 @@ func (b bench) job(command string) shell.Job {
 
 // execute runs a command to its end. It stays on show while record stores it.
 func (b bench) execute(ctx context.Context, purpose task.Purpose, command string, record func(task.Execution) error) error {
+	b, err := b.withEnvironment(ctx, purpose, command)
+	if err != nil {
+		return err
+	}
 	run := commandLedger(b.e.home).Start(ctx, b.job(command))
 	if !b.scratch && !b.requested {
 		defer b.e.feed.outputGrew(b.id)
 		defer b.e.shells.show(b.id, liveCommand{purpose, b.w.Name, run})()
 		b.e.feed.outputGrew(b.id)
 	}
-	ended := run.Wait()
+	ended := b.explained(run.Wait())
 	if ended.Workspace = b.w.Name; ended.Outcome == task.OutcomePassed {
 		ended = ended.Shortened(passedOutput)
 	}
@@ -194,12 +202,15 @@ func (b bench) tearDown(ctx context.Context) (notes []string) {
 	}
 	if b.Teardown != "" {
 		b.TimeoutSeconds = min(b.Timeout(), maxTeardown).Seconds()
-		_ = b.execute(ctx, task.ForTeardown, b.Teardown, func(ended task.Execution) error {
+		err := b.execute(ctx, task.ForTeardown, b.Teardown, func(ended task.Execution) error {
 			if ended.Outcome != task.OutcomePassed {
 				notes = append(notes, "The teardown command "+ending(ended))
 			}
 			return nil
 		})
+		if err != nil {
+			notes = append(notes, "The teardown command was not run. "+err.Error())
+		}
 	}
 	return notes
 }

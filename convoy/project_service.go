@@ -51,6 +51,9 @@ func (e *Engine) StartService(ctx context.Context, prefix task.ID) (api.Service,
 		}
 		return running, nil
 	}
+	if err := e.requireEnvironment(ctx, t); err != nil {
+		return api.Service{}, err
+	}
 	b, err := e.benchToServe(ctx, t)
 	if err != nil {
 		return api.Service{}, err
@@ -99,6 +102,9 @@ func (e *Engine) benchToServe(ctx context.Context, t task.Task) (bench, error) {
 
 func (e *Engine) serve(ctx context.Context, b bench, s *service) {
 	_, _, err := b.provision(ctx)
+	if err == nil {
+		b, err = b.withEnvironment(ctx, task.ForRun, b.Run)
+	}
 	job := b.job(b.Run)
 	job.Timeout, job.Env = 0, job.Env.With("PORT="+strconv.Itoa(s.port))
 

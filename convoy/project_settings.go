@@ -79,7 +79,7 @@ func (e *Engine) checkProjectSettings(ctx context.Context, id task.ProjectID, s 
 		err = shell.CheckSyntax(s)
 	}
 	if err == nil {
-		_, err = e.listedFolders(project.Path, s)
+		_, err = e.listedFolders(e.knownEnv(ctx), project.Path, s)
 	}
 	if err != nil {
 		return s, err

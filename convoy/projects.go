@@ -71,13 +71,16 @@ func (e *Engine) AddSample(ctx context.Context) (api.Sample, error) {
 }
 
 // RemoveProject forgets a project that has no open task.
-func (e *Engine) RemoveProject(_ context.Context, id task.ProjectID) error {
+func (e *Engine) RemoveProject(ctx context.Context, id task.ProjectID) error {
 	project, err := e.store.Project(id)
 	if err != nil {
 		return err
 	}
 	if e.hasOpenTasks(id) {
 		return task.Refuse(task.CodeWrongState, "%s still has open tasks; merge or discard them first.", project.Name)
+	}
+	if err := e.environs.UnsetAll(ctx, id); err != nil {
+		return err
 	}
 	defer e.feed.projectsChanged()
 	defer e.wishSpare(spareWish{})

@@ -22,7 +22,7 @@ const savePause = 250 * time.Millisecond
 // EditPrompt opens text in the user's editor, and sends it back after every save
 // until ctx ends. It does not wait for the editor, since many return at once.
 func (e *Engine) EditPrompt(ctx context.Context, text string, send func(api.Draft) error) error {
-	editor, err := e.editor()
+	editor, err := e.editor(ctx)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (e *Engine) EditPrompt(ctx context.Context, text string, send func(api.Draf
 		return err
 	}
 	defer os.Remove(path)
-	if err := e.desktop().Edit(editor, path, 0); err != nil {
+	if err := e.desktop(ctx).Edit(editor, path, 0); err != nil {
 		return err
 	}
 	var sent api.Draft

@@ -94,7 +94,8 @@ func (e *Engine) dispatch() {
 
 // occupy runs work for a task, or for its opinion, in a slot. The caller holds e.mu.
 func (e *Engine) occupy(id task.ID, t task.Task, work func(context.Context, task.ID) error) *run {
-	ctx, cancel := context.WithCancelCause(context.Background())
+	ctx, cancel := context.WithCancelCause(e.ForTask(context.Background(), t.ID))
+	e.environs.Refresh(t)
 	r := &run{turn: turnOf(id, t), cancel: cancel, done: make(chan struct{})}
 	e.runs[id] = r
 	go func() {
@@ -158,6 +159,9 @@ func (e *Engine) halt(key task.ID) {
 func (e *Engine) Wait(ctx context.Context, prefix task.ID) (api.Task, error) {
 	t, err := e.store.FindTask(prefix)
 	if err != nil {
+		return api.Task{}, err
+	}
+	if err := e.refuseEndlessWait(ctx, t); err != nil {
 		return api.Task{}, err
 	}
 	err = e.feed.follow(ctx, t.ID, func() (done bool, err error) {

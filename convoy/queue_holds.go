@@ -73,6 +73,7 @@ func (r *round) holdOf(t *turn) hold {
 	for _, rule := range []func(*turn) hold{
 		r.storeInTrouble,
 		r.predecessor,
+		r.environment,
 		r.subtasksAtWork,
 		r.canary,
 		r.pausedByUser,

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"drover/convoy/api"
+	"drover/convoy/environ"
 	"drover/convoy/schedule"
 	"drover/convoy/task"
 )
@@ -16,6 +17,8 @@ const maxScheduleName = 80
 // checkPlan refuses a plan that could not run now, so that nobody finds that out
 // in the morning. It returns the plan in its canonical spelling, and adds its projects.
 func (e *Engine) checkPlan(ctx context.Context, p task.Plan) (_ task.Plan, projects []task.ProjectID, err error) {
+	// A run gets nothing from the shell that adds its schedule.
+	ctx = environ.WithCaller(ctx, nil)
 	rule, err := schedule.Parse(p.Cron, p.Zone)
 	switch {
 	case err != nil:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"drover/convoy/api"
+	"drover/convoy/environ"
 	"drover/convoy/fleet"
 	"drover/convoy/schedule"
 	"drover/convoy/task"
@@ -72,6 +73,8 @@ func (e *Engine) startRun(ctx context.Context, s task.Schedule, run task.Run) (l
 	if len(e.tasksOf(run)) > 0 {
 		return "", nil
 	}
+	// A run gets nothing from a shell that asks for it now.
+	ctx = environ.WithCaller(ctx, nil)
 	p := e.planNow(s)
 	bases, failures := make([]worktree.Base, len(p.Repos)), make([]error, len(p.Repos))
 	fleet.Each(len(p.Repos), func(i int) { bases[i], failures[i] = e.scheduledBase(ctx, p, p.Repos[i], s.Projects[i]) })

@@ -3,8 +3,6 @@ package convoy
 import (
 	"cmp"
 	"context"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"drover/availability"
@@ -43,12 +41,12 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 	if next.Concurrency < 1 || next.Concurrency > maxConcurrency {
 		return task.Refuse(task.CodeInvalid, "The number of agents at once must be from 1 to %d.", maxConcurrency)
 	}
-	if next.ExtraPath, err = availability.ReadFolders(next.ExtraPath, e.env); err != nil {
+	if next.ExtraPath, err = availability.ReadFolders(next.ExtraPath, e.knownEnv(ctx)); err != nil {
 		return err
 	}
 	if next.Editor != nil && *next.Editor != editor {
 		if editor = strings.TrimSpace(*next.Editor); editor != "" {
-			if _, err := desktop.FindEditor(editor, e.toolEnv()); err != nil {
+			if _, err := desktop.FindEditor(editor, e.desktopEnv(ctx)); err != nil {
 				return err
 			}
 		}
@@ -73,18 +71,3 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 
 // SearchFolders returns every folder in which agents are looked for.
 func (e *Engine) SearchFolders(context.Context) ([]string, error) { return e.checker.Folders(), nil }
-
-// ImportShellPath adds the folders of the login shell's PATH that programs
-// lack to the settings, and returns them.
-func (e *Engine) ImportShellPath(ctx context.Context) ([]string, error) {
-	folders, err := availability.ImportShellPath(ctx, e.env, e.self)
-	if err != nil {
-		return nil, err
-	}
-	known := filepath.SplitList(e.toolEnv().Get("PATH"))
-	folders = slices.DeleteFunc(folders, func(folder string) bool { return slices.Contains(known, folder) })
-	return folders, e.ChangeSettings(ctx, func(s *api.Settings) error {
-		s.ExtraPath = append(s.ExtraPath, folders...)
-		return nil
-	})
-}

@@ -63,6 +63,11 @@ func (e *Engine) buildTask(ctx context.Context, c checkedTask, id task.ID, origi
 		Attempts: []task.Attempt{{Number: 1, Options: request.Options, Queued: now}},
 	}
 	applyQueueing(&t, request)
+	environment, err := e.newEnvironment(ctx, origin)
+	if err != nil {
+		return t, err
+	}
+	t.Environment = environment
 	t.Checks, t.CheckRetries, t.Standing = site.own.Checks, request.CheckRetries, t.StandingFor(site.own.Over(site.ProjectSettings).Checks, "")
 	workspace, err := e.placeTask(ctx, site, t)
 	if t.Workspaces = []task.Workspace{workspace}; err == nil {

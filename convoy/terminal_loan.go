@@ -10,6 +10,7 @@ import (
 	"drover/agents/sandbox"
 	"drover/convoy/account"
 	"drover/convoy/api"
+	"drover/convoy/environ"
 	"drover/convoy/task"
 	"drover/convoy/terminal"
 	"drover/worktree"
@@ -60,14 +61,14 @@ func (e *Engine) prepareHandoff(ctx context.Context, t task.Task) (api.Handoff, 
 	if h.Conversation == "" {
 		return h, task.Refuse(task.CodeWrongState, "Task %s never began a conversation, so there is none to open; continue it in Drover.", t.ID)
 	}
-	agent, err := e.resolveAgent(ctx, h.Options.Agent)
+	agent, err := e.resolveAgent(e.asTask(ctx, t.ID), h.Options.Agent)
 	if err == nil {
 		err = e.allowMode(agent.adapter, h.Options)
 	}
 	if err != nil {
 		return h, err
 	}
-	h.Executable, h.Path = agent.Path, e.checker.Env(agent.Path).Get("PATH")
+	h.Executable = agent.Path
 	if s.account.Name != "" {
 		h.Account = &s.account
 	}
@@ -81,8 +82,16 @@ func (e *Engine) prepareHandoff(ctx context.Context, t task.Task) (api.Handoff, 
 	if err != nil {
 		return h, err
 	}
+	own, err := e.turnEnv(ctx, t)
+	if err != nil {
+		return h, err
+	}
+	// The user is at this terminal, and may run any drover command there.
+	env := e.checker.EnvFrom(own.Env.Without(TaskVariable), agent.Path)
+	h.Env = env
+	h.Path = env.Get("PATH")
 	policy, err := e.sandboxOf(ctx, t)
-	h.Sandbox = (*api.Sandbox)(policy)
+	h.Sandbox = (*api.Sandbox)(own.allowIn(policy))
 	return h, err
 }
 
@@ -160,7 +169,7 @@ func (e *Engine) OpenTerminal(ctx context.Context, prefix task.ID) (api.Terminal
 	command := []string{e.self, "terminal", string(t.ID), "--home", string(e.home)}
 	opened := api.Terminal{Opened: true, Command: terminal.Quote(command)}
 	err = terminal.Open(terminal.Window{
-		Command: append(command, "--hold"), Env: e.toolEnv(), Dir: string(e.home), Script: filepath.Join(e.home.Private(), "terminal", string(t.ID)),
+		Command: append(command, "--hold"), Env: e.desktopEnv(ctx), Dir: string(e.home), Script: filepath.Join(e.home.Private(), "terminal", string(t.ID)),
 	})
 	if err != nil {
 		opened.Opened, opened.Detail = false, err.Error()
@@ -168,7 +177,7 @@ func (e *Engine) OpenTerminal(ctx context.Context, prefix task.ID) (api.Terminal
 	return opened, nil
 }
 
-// Takeover returns how to start the CLI of a handoff from the user's environment.
+// Takeover returns how to start the CLI of a handoff, given the terminal's environment.
 // It runs in the terminal's own process, and reads any key from the keychain.
 // Call leave when the CLI has exited.
 func Takeover(ctx context.Context, h api.Handoff, user proc.Env) (spec proc.Spec, leave func(), err error) {
@@ -180,7 +189,7 @@ func Takeover(ctx context.Context, h api.Handoff, user proc.Env) (spec proc.Spec
 	if err != nil {
 		return spec, nil, err
 	}
-	env := inherited(user).With("PATH=" + h.Path)
+	env := environ.InTerminal(h.Env, user)
 	var visit *account.Visit
 	if h.Account != nil {
 		named, err := account.Open(h.Home, adapter, *h.Account)

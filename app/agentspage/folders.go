@@ -12,7 +12,6 @@ import (
 	"drover/app/session"
 	"drover/app/theme"
 	"drover/convoy/api"
-	"drover/convoy/task"
 )
 
 // folders shows where agents are looked for, and adds to that.
@@ -45,7 +44,7 @@ func newFolders(f frame) *folders {
 	})
 	d.toggle.Icon = theme.IconRight
 	shell := kit.Row(12, kit.NewButton("Import from my shell", kit.Plain, d.importShell),
-		kit.NewParagraph("Runs your login shell once, and adds the folders of its PATH that Drover lacks.", kit.Secondary))
+		kit.NewParagraph("Runs your login shell once, and takes its PATH and its proxy, certificate and cloud variables.", kit.Secondary))
 	shell.Hidden = runtime.GOOS == "windows"
 	d.card = kit.NewCard(kit.Pad(kit.Column(12,
 		labelled("Your folders", d.extra, kit.Row(8, kit.Grow(d.path), kit.NewButton("Add folder", kit.Plain, d.add)),
@@ -123,15 +122,12 @@ func (d *folders) importShell() {
 	}
 	d.outcome.Say("")
 	d.importing.start("Waiting for your shell…")
-	session.Call(d.session, &d.importing.Latest, func(ctx context.Context, c *api.Client) ([]string, error) {
-		return c.ImportShellPath(ctx)
-	}, func(added []string, err error) {
-		switch d.importing.stop(); {
-		case err != nil:
-		case len(added) == 0:
-			d.outcome.Say("Drover already has every folder of your shell's PATH.")
-		default:
-			d.outcome.Say("Added " + task.Count(len(added), "folder") + " from your shell: " + d.list(added, ", "))
+	session.Call(d.session, &d.importing.Latest, func(ctx context.Context, c *api.Client) (api.ShellImport, error) {
+		return c.ImportShell(ctx)
+	}, func(imported api.ShellImport, err error) {
+		d.importing.stop()
+		if err == nil {
+			d.outcome.Say(imported.String())
 		}
 		d.say(d.problem, err)
 		d.load()

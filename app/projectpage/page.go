@@ -13,6 +13,7 @@ import (
 	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/theme"
+	"drover/app/variables"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -36,6 +37,7 @@ type Page struct {
 	questions         *Questions
 	fields            []*field
 	decisions         *decisions
+	variables         *variables.Editor
 	connections       *connectionspage.Choices
 	bar, content      *fyne.Container
 }
@@ -49,9 +51,12 @@ func New(s *session.Session, h host.Host) *Page {
 	p.save, p.revert = kit.NewButton("Save", kit.Primary, p.Save), kit.NewButton("Undo changes", kit.Link, p.forgetEdits)
 	p.questions.OnLoaded, p.decisions = p.show, newDecisions(p.questions.decide)
 	p.connections = connectionspage.NewChoices(s, p.Refresh)
+	p.variables = variables.New(s, "Tasks from this window or a schedule get these variables, and those of direnv or mise if you have allowed them in the checkout. "+
+		"A task from the command line gets its shell's instead. A change is saved at once.", p.Refresh)
 	p.bar = kit.Column(0, kit.Row(8, kit.Grow(p.title), kit.FlushRight(p.save.Reason()), p.revert, p.save), p.path)
 	p.content = kit.Column(20, p.questions.Container, p.warnings,
 		kit.Section("Checks", p.checkRows()...), kit.Section("Worktrees", p.worktreeRows()...), kit.Section("Sandbox", p.sandboxRows()...), kit.Section("New tasks", p.taskRows()...), p.decisions.Container)
+	p.content.Add(kit.Section("Environment", p.variables.Container))
 	p.content.Add(kit.Section("MCP connections", p.connections.Container))
 	p.content.Hide()
 	// The bar stays put, so that Save and its refusal are always in sight.
@@ -62,6 +67,7 @@ func New(s *session.Session, h host.Host) *Page {
 
 // Open shows a project, and reads it anew.
 func (p *Page) Open(id task.ProjectID) {
+	p.variables.Open(id)
 	if p.connections.Open(id); id == p.id {
 		p.questions.Reload()
 		return

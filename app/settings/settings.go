@@ -10,6 +10,7 @@ import (
 	"drover/app/queueform"
 	"drover/app/session"
 	"drover/app/theme"
+	"drover/app/variables"
 )
 
 // Page is the Settings page.
@@ -18,12 +19,15 @@ type Page struct {
 	disk   *disk
 	editor *editor
 	queue  *queueform.Settings
+	shared *variables.Editor
 }
 
 // New returns the page. It reads what is slow only in [Page.Load].
 func New(s *session.Session, h host.Host) *Page {
 	p := &Page{}
 	p.disk, p.editor, p.queue = newDisk(s, h, p.Refresh), newEditor(s, h, p.Refresh), queueform.NewSettings(s, p.Refresh)
+	p.shared = variables.New(s, "Tasks from this window or a schedule get these variables, in every project.", p.Refresh)
+	p.shared.OfferImport()
 	choice := func(name string, picker *kit.Picker, remark string) fyne.CanvasObject {
 		picker.Width = 220
 		return kit.Choice(name, picker, remark)
@@ -35,6 +39,7 @@ func New(s *session.Session, h host.Host) *Page {
 		kit.Section("Queue", choice("Tasks at once", concurrency(s, problem, p.Refresh), "Further tasks wait in the queue."), problem, p.queue.Limits),
 		kit.Section("Exceptions and fallbacks", p.queue.Exceptions),
 		kit.Section("Permissions", waits(s, p.Refresh), kit.NewLine(), unconfined(s, p.Refresh)),
+		kit.Section("Environment", p.shared.Container),
 		kit.Section("Disk", p.disk.Container))
 	stored.Hidden, p.editor.Hidden = true, true
 	waiting := kit.NewVacancy(theme.IconSettings, kit.AwaitingEngine)
@@ -54,6 +59,7 @@ func (p *Page) Load() {
 	p.disk.measure()
 	p.editor.load()
 	p.queue.Load()
+	p.shared.Open("")
 }
 
 // SetInView ends a measurement that nobody will see.

@@ -13,7 +13,7 @@ var holdLabels = map[task.Hold]string{
 	task.HoldTaskBudget: "Budget spent", task.HoldDayBudget: "Today's budget spent", task.HoldQuota: "Usage limit reached",
 	task.HoldReview: "Waiting for your review", task.HoldDisk: "Waiting for disk space", task.HoldMemory: "Waiting for memory",
 	task.HoldAgentLimit: "Its agent is busy", task.HoldProjectLimit: "Its project is busy",
-	task.HoldCanary: "After the canary", task.HoldConvoyLimit: "Waiting its turn",
+	task.HoldCanary: "After the canary", task.HoldConvoyLimit: "Waiting its turn", task.HoldEnvironment: "Variables are missing",
 }
 
 // inQueueOrder sorts queued tasks as they will run. Those that the status has yet to name come last.

@@ -46,7 +46,15 @@ func connect(ctx context.Context, home api.Home) (*api.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return api.Connect(ctx, home, program)
+	client, err := api.Connect(ctx, home, program)
+	if err != nil {
+		return nil, err
+	}
+	if err := client.ShareSession(ctx, api.DesktopSession{Variables: api.SessionVariables(os.Environ()), Path: os.Getenv("PATH")}); err != nil {
+		client.Close()
+		return nil, err
+	}
+	return client, nil
 }
 
 func run() error {

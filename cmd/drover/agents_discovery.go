@@ -48,11 +48,11 @@ func (c *cli) foldersCommand() *cobra.Command {
 				}
 			}
 			if fromShell {
-				added, err := client.ImportShellPath(ctx)
+				imported, err := client.ImportShell(ctx)
 				if err != nil {
 					return err
 				}
-				say(c.stderr, "Added %s from your login shell.", task.Count(len(added), "folder"))
+				say(c.stderr, "%s", imported)
 			}
 			return c.printFolders(ctx, client)
 		}),
@@ -60,7 +60,7 @@ func (c *cli) foldersCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&add, "add", nil, "a folder to search, and to add to the PATH of agents and Git")
 	flags.StringArrayVar(&remove, "remove", nil, "a folder that you added")
-	flags.BoolVar(&fromShell, "import", false, "run your login shell, and add the folders of its PATH")
+	flags.BoolVar(&fromShell, "import", false, "run your login shell, as drover env import does")
 	return c.jsonFlag(cmd)
 }
 

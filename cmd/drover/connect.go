@@ -37,7 +37,11 @@ func connectTo(ctx context.Context, home api.Home) (*api.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return api.Connect(ctx, home, self)
+	client, err := api.Connect(ctx, home, self)
+	if err == nil {
+		client.SendEnvironment(os.Environ())
+	}
+	return client, err
 }
 
 // surviving runs a wait once more if the engine dies during it: the next engine

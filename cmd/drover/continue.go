@@ -51,6 +51,7 @@ func (c *cli) continueCommand() *cobra.Command {
 			if next.Agent != "" {
 				c.showNotice(ctx, client, t)
 			}
+			c.noteOtherEnvironment(ctx, client, t.ID)
 			return c.finishTurn(ctx, client, t, turn.detach)
 		}),
 	}

@@ -37,12 +37,12 @@ func (c *cli) practiceCommand() *cobra.Command {
 	}
 }
 
-// printPathCommand is what the user's login shell runs when its PATH is imported.
-func (c *cli) printPathCommand() *cobra.Command {
+// printEnvCommand is what the user's login shell runs when its settings are imported.
+func (c *cli) printEnvCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    "print-path",
+		Use:    "print-env",
 		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return availability.PrintPath(c.stdout, os.Getenv("PATH")) },
+		RunE:   func(*cobra.Command, []string) error { return availability.PrintEnv(c.stdout, os.Environ()) },
 	}
 }
 
@@ -55,7 +55,7 @@ func (c *cli) hiddenCommands() []*cobra.Command {
 		}
 	}
 	return []*cobra.Command{
-		c.practiceCommand(), c.printPathCommand(), c.shellCommand(), c.copilotHookCommand(),
+		c.practiceCommand(), c.printEnvCommand(), c.shellCommand(), c.copilotHookCommand(),
 		helper(hook.Command, func(_ context.Context, args []string) error {
 			return json.NewEncoder(c.stdout).Encode(hook.Answer(task.Mode(args[0]), c.stdin, time.After(hook.Patience)))
 		}),

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"drover/convoy/account"
 	"drover/convoy/task"
 )
 
@@ -69,11 +68,18 @@ func (c *cli) agrees(ctx context.Context, question string) bool {
 	}
 }
 
+// maxSecret is above what the engine takes as a key or a variable, so that a longer one is refused and not cut.
+const maxSecret = 64 << 10
+
 var errNoKeyGiven = task.Refuse(task.CodeInvalid, "No key was given, so nothing was saved.")
 
 // readKey reads all of stdin or, from a terminal, one line with the echo off.
 func (c *cli) readKey(ctx context.Context) (string, error) {
-	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(asText(c.stdin), 4*account.LongestKey)) }
+	return c.readSecret(ctx, "API key (not shown): ")
+}
+
+func (c *cli) readSecret(ctx context.Context, prompt string) (string, error) {
+	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(asText(c.stdin), maxSecret)) }
 	if fd, isTerminal := terminalIn(c.stdin); isTerminal {
 		// Raw before the prompt, so that nothing pasted after it is echoed.
 		state, err := term.MakeRaw(fd)
@@ -85,7 +91,7 @@ func (c *cli) readKey(ctx context.Context) (string, error) {
 			key, err := term.NewTerminal(struct {
 				io.Reader
 				io.Writer
-			}{c.stdin, c.stderr}, "").ReadPassword("API key (not shown): ")
+			}{c.stdin, c.stderr}, "").ReadPassword(prompt)
 			if errors.Is(err, io.EOF) {
 				// Ctrl+C or Ctrl+D.
 				err = errNoKeyGiven

@@ -56,7 +56,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		c.answerCommand(), c.allowCommand(), c.denyCommand(), c.permissionsCommand(),
 		c.mergeCommand(), c.unmergeCommand(), c.updateCommand(), c.resolveCommand(), c.mergeQueueCommand(), c.pushCommand(), c.pullCommand(), c.discardCommand(), c.restoreCommand(),
 		c.queueCommand(), c.convoyCommand(), c.groupCommand(), c.scheduleCommand(), c.templateCommand(), c.issueCommand(), c.autostartCommand(),
-		c.projectCommand(), c.serviceCommand(), c.agentsCommand(), c.modesCommand(), c.accountCommand(), c.mcpCommand(), c.usageCommand(), c.editorCommand(), c.diskCommand(),
+		c.projectCommand(), c.envCommand(), c.serviceCommand(), c.agentsCommand(), c.modesCommand(), c.accountCommand(), c.mcpCommand(), c.usageCommand(), c.editorCommand(), c.diskCommand(),
 		c.bridgeCommand(), c.doctorCommand(), c.serveCommand(), c.quitCommand(), c.recoverCommand(), c.versionCommand(),
 	)
 	root.AddCommand(c.hiddenCommands()...)

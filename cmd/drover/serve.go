@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"runtime/pprof"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,6 +42,9 @@ func (c *cli) serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := keepSessionOnly(); err != nil {
+				return err
+			}
 			cfg := server.Config{Config: convoy.Config{Home: home, Env: os.Environ(), Self: self}}
 			if onDemand {
 				cfg.IdleExit = idle
@@ -73,4 +77,16 @@ func (c *cli) serveCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&detach, "detach", false, "start an on-demand engine in the background, and return")
 	cmd.Flags().DurationVar(&idle, "idle", time.Minute, "how long that while is")
 	return cmd
+}
+
+// keepSessionOnly makes an engine in the foreground like one that a client starts,
+// so that no library finds this shell's proxy or keys either.
+func keepSessionOnly() (err error) {
+	session := api.SessionVariables(os.Environ())
+	os.Clearenv()
+	for _, pair := range session {
+		name, value, _ := strings.Cut(pair, "=")
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	return err
 }

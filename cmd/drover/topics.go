@@ -14,7 +14,7 @@ var topics = []struct{ title, commands string }{
 	{"When an agent asks:", "answer allow deny permissions"},
 	{"Landing:", "merge unmerge update resolve merge-queue push pr discard restore"},
 	{"Work that runs unattended:", "queue convoy group schedule template issue autostart"},
-	{"Projects and agents:", "project service agents modes account mcp usage editor disk"},
+	{"Projects and agents:", "project env service agents modes account mcp usage editor disk"},
 }
 
 func groupByTopic(root *cobra.Command) {

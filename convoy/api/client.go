@@ -20,6 +20,8 @@ var ErrDisconnected = errors.New("the connection to Drover's engine was lost")
 type Client struct {
 	endpoint Endpoint
 	http     *http.Client
+	// environment is the value of [EnvironmentHeader], if this client acts for a shell.
+	environment string
 }
 
 // NewClient returns a client of the engine at endpoint. Most programs want [Connect].
@@ -53,6 +55,9 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	}
 	req.Header.Set("Authorization", "Bearer "+c.endpoint.Token)
 	req.Header.Set("Content-Type", "application/json")
+	if c.environment != "" {
+		req.Header.Set(EnvironmentHeader, c.environment)
+	}
 	reply, err := c.http.Do(req)
 	if err != nil {
 		return nil, lost(ctx)

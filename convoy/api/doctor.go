@@ -34,7 +34,7 @@ type Diagnosis struct {
 	Folders  []string         `json:"folders"`
 	Keychain Keychain         `json:"keychain"`
 	// Environment lists the variables that matter to agents and that differ
-	// between the caller and the engine, whose environment agents inherit.
+	// between the caller and the engine, which gives its own to the window's tasks and to schedules.
 	Environment []Difference `json:"environment"`
 	// Log is the last lines of the engine's log, less anything that looks like a key.
 	Log []string `json:"log"`
@@ -122,7 +122,7 @@ func (d Diagnosis) String() string {
 		variables = append(variables, difference.Name+" "+how[difference.Where])
 	}
 	section("Agents", agents)
-	section("Agents get the engine's environment, which differs from this one. To use this one, run `drover quit` and then start Drover from here.", variables)
+	section("Tasks from the window or a schedule get the engine's environment, which differs from this one. `drover env import` and `drover env set` add to it.", variables)
 	section("Folders searched", d.Folders)
 	section("End of the engine's log", d.Log)
 	return text.String()

@@ -47,7 +47,8 @@ func startEngine(ctx context.Context, home Home, program string) error {
 
 	engine := exec.Command(program, "serve", "--on-demand") //nolint:noctx // It must outlive this client.
 	engine.Dir = string(home)
-	engine.Env = append(engine.Environ(), "DROVER_HOME="+string(home))
+	// Whoever happens to start the engine must give nothing to the tasks of others.
+	engine.Env = append(SessionVariables(os.Environ()), "DROVER_HOME="+string(home))
 	engine.Stderr = log
 	engine.SysProcAttr = detached()
 	if err := engine.Start(); err != nil {

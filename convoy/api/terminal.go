@@ -27,7 +27,7 @@ func (c *Client) OpenTerminal(ctx context.Context, id task.ID) (Terminal, error)
 }
 
 // Handoff is what `drover terminal` needs to start a task's CLI. It holds no
-// key: that command reads the keychain by itself.
+// account's key: that command reads the keychain by itself.
 type Handoff struct {
 	Task task.ID `json:"task"`
 	// Home is the data folder, with links resolved.
@@ -41,6 +41,8 @@ type Handoff struct {
 	Earlier []task.Mode `json:"earlier_modes,omitempty"`
 	// Path is the PATH that the agent's attempts get.
 	Path string `json:"path"`
+	// Env is the task's environment, secrets included.
+	Env []string `json:"env"`
 	// Account is nil for the CLI's own sign-in.
 	Account *task.Account `json:"account,omitempty"`
 	// Sandbox is set in the mode full.

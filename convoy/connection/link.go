@@ -47,7 +47,7 @@ func open(ctx context.Context, d Definition, place Place) *link {
 		switch {
 		case err != nil:
 		case d.URL != "":
-			err = l.serveWeb()
+			err = l.serveWeb(place)
 		default:
 			err = l.serveProgram(place)
 		}

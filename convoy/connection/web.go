@@ -11,13 +11,14 @@ import (
 )
 
 // serveWeb holds a session over streamable HTTP, or else the older SSE transport, until the link ends.
-func (l *link) serveWeb() error {
+func (l *link) serveWeb(place Place) error {
 	endpoint := l.Secrets[task.SecretURL]
 	origin, err := parseAddress(endpoint)
 	if err != nil {
 		return err
 	}
-	client := &http.Client{Transport: courier{l, origin}}
+	transport := place.Env.Transport()
+	client := &http.Client{Transport: courier{l, origin, transport}}
 	streamable := &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}
 	older := &mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: client}
 	if err := l.connect(attempt{streamable, handshake}, attempt{streamable, ""}, attempt{older, handshake}); err != nil {
@@ -26,7 +27,10 @@ func (l *link) serveWeb() error {
 	}
 	<-l.life.Done()
 	// Saying goodbye is a courtesy, which nothing waits for.
-	go func() { _ = l.session.Close() }()
+	go func() {
+		_ = l.session.Close()
+		transport.CloseIdleConnections()
+	}()
 	return nil
 }
 
@@ -34,6 +38,7 @@ func (l *link) serveWeb() error {
 type courier struct {
 	link   *link
 	origin *url.URL
+	next   http.RoundTripper
 }
 
 func (c courier) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -45,7 +50,7 @@ func (c courier) RoundTrip(r *http.Request) (*http.Response, error) {
 	for _, name := range l.Headers {
 		r.Header.Set(name, l.Secrets[task.SecretHeader(name)])
 	}
-	reply, err := http.DefaultTransport.RoundTrip(r)
+	reply, err := c.next.RoundTrip(r)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func NameIssue(name string) (Issue, error) {
 func (t Tools) ReadIssue(ctx context.Context, issue Issue) (Issue, error) {
 	project := issue.Project
 	project.Kind = GitHub
-	if _, err := t.tool(GitHub, project.Host); err != nil {
+	if _, err := t.tool(ctx, GitHub, project.Host); err != nil {
 		return issue, err
 	}
 	gh, err := t.signedIn(ctx, project)

@@ -12,7 +12,7 @@ import (
 
 // Log returns the end of a check's log as plain text, or "" if there is none to be had.
 func (t Tools) Log(ctx context.Context, pull task.PullRequest, check task.RemoteCheck) string {
-	tool, err := t.tool(Kind(pull.Forge), pull.Host)
+	tool, err := t.tool(ctx, Kind(pull.Forge), pull.Host)
 	if err != nil || check.Log == "" {
 		return ""
 	}

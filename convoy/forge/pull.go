@@ -48,7 +48,7 @@ func (t Tools) Open(ctx context.Context, p Proposal) (task.PullRequest, error) {
 
 // Read returns a request as it is now, with its reviewers' comments.
 func (t Tools) Read(ctx context.Context, pull task.PullRequest) (task.PullRequest, []Comment, error) {
-	tool, err := t.tool(Kind(pull.Forge), pull.Host)
+	tool, err := t.tool(ctx, Kind(pull.Forge), pull.Host)
 	if err != nil {
 		return pull, nil, err
 	}

@@ -29,7 +29,8 @@ func (f failure) Unwrap() error { return f.Refusal }
 
 // Tools finds and runs gh and glab.
 type Tools struct {
-	Env proc.Env
+	// Env returns the environment of a call, which holds its sign-in.
+	Env func(context.Context) (proc.Env, error)
 	// Dir is where they run. It should be no repository, whose settings they would read.
 	Dir string
 }
@@ -39,21 +40,29 @@ type tool struct {
 	Tools
 	kind       Kind
 	path, host string
+	env        proc.Env
 }
 
-func (t Tools) tool(kind Kind, host string) (tool, error) {
-	path := availability.FindTool(t.Env, kind.Program())
+func (t Tools) tool(ctx context.Context, kind Kind, host string) (tool, error) {
+	env, err := t.Env(ctx)
+	if err != nil {
+		return tool{}, err
+	}
+	path := availability.FindTool(env, kind.Program())
 	if path == "" {
 		return tool{}, task.Refuse(task.CodeRemote, "%s was not found on PATH. Install it and sign in, then try again.", kind.Program())
 	}
-	return tool{t, kind, path, host}, nil
+	return tool{t, kind, path, host, env}, nil
 }
 
 // signedIn returns the tool that the user has signed in to a project's host. So
 // a token is never sent to a host on the strength of its name.
 func (t Tools) signedIn(ctx context.Context, p Project) (tool, error) {
+	if _, err := t.Env(ctx); err != nil {
+		return tool{}, err
+	}
 	for _, kind := range []Kind{GitHub, GitLab} {
-		found, err := t.tool(kind, p.Host)
+		found, err := t.tool(ctx, kind, p.Host)
 		if err != nil || p.Kind != "" && p.Kind != kind {
 			continue
 		}
@@ -75,7 +84,7 @@ func (t tool) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args .
 	defer cancel(nil)
 	timer := time.AfterFunc(patience, func() { cancel(silent) })
 	defer timer.Stop()
-	env := t.Env.Without("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG", "GLAB_DEBUG_HTTP").
+	env := t.env.Without("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG", "GLAB_DEBUG_HTTP").
 		With("NO_COLOR=1", "GH_PROMPT_DISABLED=1", "GLAB_NO_PROMPT=1", "GH_NO_UPDATE_NOTIFIER=1", "GLAB_CHECK_UPDATE=false")
 	said := ending{limit: 1 << 10}
 	code, err := proc.RunTool(ctx, proc.Spec{Path: t.path, Args: args, Dir: t.Dir, Env: env}, stdin, io.MultiWriter(stdout, resetting{timer}), &said)

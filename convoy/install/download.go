@@ -52,14 +52,15 @@ func checkAddress(text string) error {
 	return nil
 }
 
-func get(ctx context.Context, address string) (*http.Response, error) {
+func (a Agent) get(ctx context.Context, address string) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err = errors.Join(err, checkAddress(address)); err != nil {
 		return nil, err
 	}
+	request.Close = true
 	// The checksum is that of the file as it is published.
 	request.Header.Set("Accept-Encoding", "identity")
-	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+	client := http.Client{Transport: a.Env.Transport(), CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		if len(earlier) > 10 {
 			return errors.New("too many redirects")
 		}
@@ -78,7 +79,7 @@ func get(ctx context.Context, address string) (*http.Response, error) {
 // Download carries out a plan that has a manifest. Until its last step, which is
 // one rename, the target is untouched. say is given a line at each step.
 func (a Agent) Download(ctx context.Context, plan task.InstallPlan, say func(string)) error {
-	release, err := readManifest(ctx, plan.Manifest)
+	release, err := a.readManifest(ctx, plan.Manifest)
 	if err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (a Agent) Download(ctx context.Context, plan task.InstallPlan, say func(str
 	}
 	defer os.RemoveAll(stage)
 	download, program := filepath.Join(stage, "download"), filepath.Join(stage, filepath.Base(plan.Target))
-	if err := fetch(ctx, release, download, say); err != nil {
+	if err := a.fetch(ctx, release, download, say); err != nil {
 		return err
 	}
 	say("Its SHA-512 matches the published one.")
@@ -106,8 +107,8 @@ func (a Agent) Download(ctx context.Context, plan task.InstallPlan, say func(str
 	return atomic.ReplaceFile(program, plan.Target)
 }
 
-func readManifest(ctx context.Context, address string) (m manifest, _ error) {
-	reply, err := get(ctx, address)
+func (a Agent) readManifest(ctx context.Context, address string) (m manifest, _ error) {
+	reply, err := a.get(ctx, address)
 	if err != nil {
 		return m, err
 	}
@@ -134,9 +135,9 @@ func makeStage(folder string) (string, error) {
 	return os.MkdirTemp(folder, stagePrefix)
 }
 
-func fetch(ctx context.Context, release manifest, to string, say func(string)) error {
+func (a Agent) fetch(ctx context.Context, release manifest, to string, say func(string)) error {
 	say("Downloading " + task.OneLine(release.URL, 300))
-	reply, err := get(ctx, release.URL)
+	reply, err := a.get(ctx, release.URL)
 	if err != nil {
 		return err
 	}

@@ -30,5 +30,6 @@ func (s *server) routes() http.Handler {
 	s.opinionRoutes(mux)
 	s.convoyRoutes(mux)
 	s.scheduleRoutes(mux)
+	s.environmentRoutes(mux)
 	return mux
 }

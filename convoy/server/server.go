@@ -108,7 +108,7 @@ func Recover(home api.Home) (store.Recovery, error) {
 func (s *server) serve(ctx context.Context, listener net.Listener) error {
 	requests, endRequests := context.WithCancelCause(context.Background())
 	web := &http.Server{
-		Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second,
+		Handler: s.guard(s.withEnvironment(s.routes())), ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: maxHeader,
 		BaseContext: func(net.Listener) context.Context { return requests },
 	}
 	failed := make(chan error, 1)

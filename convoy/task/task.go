@@ -35,6 +35,8 @@ type Task struct {
 	Queueing
 	Asking
 	Origin
+	// Environment says where the variables of all that runs for the task come from.
+	Environment EnvironmentID `json:"environment,omitempty"`
 	// Pinned is the executable that a convoy's preflight found for the first turn.
 	Pinned *Executable `json:"pinned,omitempty"`
 	// Before is the state that Restore returns a discarded task to.

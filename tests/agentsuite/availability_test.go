@@ -20,7 +20,7 @@ import (
 // gated installs a fake whose probes wait for the test, as its other launches do.
 func (s *scene) gated(agent task.AgentID) *fakecli.CLI {
 	cli := fakecli.Install(s.World, agent)
-	launcher := s.script("gated/"+filepath.Base(cli.Path), `exec "`+cli.Path+`" gated "$@"`)
+	launcher := s.script("home/.local/bin/"+filepath.Base(cli.Path), `exec "`+cli.Path+`" gated "$@"`)
 	s.Setenv("PATH=" + filepath.Dir(launcher) + ":" + s.Env.Get("PATH"))
 	return cli
 }

@@ -67,7 +67,11 @@ func TestUsageDaysAreTheCallersNotTheEngines(t *testing.T) {
 func TestDoctorNamesWhatDiffersAndShowsNoValue(t *testing.T) {
 	s := newScene(t, "claude")
 	s.Keyring()
-	s.Setenv("ANTHROPIC_API_KEY="+userKey, "HTTPS_PROXY=http://me:hunter22@proxy.invalid", "MY_PASSWORD=swordfish")
+	for _, pair := range []string{"ANTHROPIC_API_KEY=" + userKey, "HTTPS_PROXY=http://me:hunter22@proxy.invalid"} {
+		s.Must("env", "set", "--shared", pair)
+		s.Setenv(pair)
+	}
+	s.Setenv("MY_PASSWORD=swordfish")
 	s.Write(s.Data.LogFile(), "task 1: the disk is full\nsaid swordfish, "+workKey+" and http://me:hunter22@proxy.invalid\n")
 	s.addAccount("work", workKey)
 	s.Must("agents", "add", "goat", "--path", s.cli.Path)
@@ -84,7 +88,7 @@ func TestDoctorNamesWhatDiffersAndShowsNoValue(t *testing.T) {
 	assert.Contains(t, d.Folders, s.Bin)
 
 	text := s.Must("doctor")
-	for _, shown := range []string{api.Version, string(s.Data), s.cli.Path + " (1 account)", "goat: available", "the disk is full", "OPENAI_BASE_URL is set here", "drover quit"} {
+	for _, shown := range []string{api.Version, string(s.Data), s.cli.Path + " (1 account)", "goat: available", "the disk is full", "OPENAI_BASE_URL is set here", "drover env import"} {
 		assert.Contains(t, text, shown)
 	}
 	endpoint := harness.Decode[api.Endpoint](s.World, harness.Result{Stdout: s.Read(s.Data.EndpointFile())})

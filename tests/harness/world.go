@@ -31,7 +31,7 @@ type World struct {
 	// Dir holds everything else. Bin is first on PATH.
 	Dir, Home, Bin string
 	Data           api.Home
-	// Env is what commands get. An engine keeps the one that it was started with.
+	// Env is what commands get. An engine keeps only its session's variables.
 	Env     proc.Env
 	Program string
 	// user is set once commands run as someone else.
@@ -63,6 +63,8 @@ func New(t testing.TB) *World {
 		"PATH=" + w.Bin + string(os.PathListSeparator) + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
 		"HOME=" + w.Home, "USERPROFILE=" + w.Home, "TMPDIR=" + temp, "LANG=C.UTF-8",
 		"DROVER_HOME=" + string(w.Data), "GIT_CONFIG_NOSYSTEM=1",
+		// This makes Bin one of the usual folders, in which the tasks of a window or a schedule find programs.
+		"PNPM_HOME=" + w.Bin,
 		// An address with nothing behind it, so that the user's own keychain is never found.
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(dir, "no-bus"),
 		"DBUS_SYSTEM_BUS_ADDRESS=unix:path=" + filepath.Join(dir, "no-bus"),

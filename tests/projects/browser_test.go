@@ -169,6 +169,7 @@ func TestACrashLeavesNoBrowserAndAMissingOneIsSaid(t *testing.T) {
 	s.Settled(id, task.NeedsAttention, task.Interrupted)
 	assert.Empty(t, s.profiles())
 	assert.Empty(t, s.browserProcesses())
+	s.Must("env", "use", string(id))
 	s.resume(id)
 	s.Refused(s.agent.Turn().Bridge("browser", "open", site.URL), "no_browser: ")
 	assert.Contains(t, s.evidence(id)[2].Page.Problem, "no browser evidence")
