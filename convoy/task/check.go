@@ -73,6 +73,16 @@ func (x Execution) Ending() string {
 	return fmt.Sprintf("exited with status %d", *x.ExitCode)
 }
 
+// Summary names the command, how it ended and the last thing that it said.
+func (x Execution) Summary() string {
+	output := strings.TrimSpace(x.Output)
+	last := OneLine(output[strings.LastIndexByte(output, '\n')+1:], 200)
+	if last == "" {
+		return x.Name() + " " + x.Ending() + "."
+	}
+	return x.Name() + " " + x.Ending() + ": " + strings.TrimSuffix(last, ".") + "."
+}
+
 // Shortened returns x with at most the last limit bytes of its output.
 func (x Execution) Shortened(limit int) Execution {
 	extra := len(x.Output) - limit
@@ -113,7 +123,15 @@ const (
 	StandingStale Standing = "stale"
 )
 
-// Unproven reports whether a merge needs the user's confirmation.
+// Label returns the standing in words.
+func (s Standing) Label() string {
+	if s == StandingNone || s == "" {
+		return "not checked"
+	}
+	return "checks " + string(s)
+}
+
+// Unproven reports whether there are checks that have not passed on the present files.
 func (s Standing) Unproven() bool { return s == StandingFailed || s == StandingStale }
 
 // CheckStanding returns what the checks said when the worktree was last looked at.
@@ -127,11 +145,24 @@ func (t *Task) CheckStanding() Standing {
 // AwaitsChecks reports whether the turn was valid, so that only its checks
 // keep it from being ready.
 func (v Verdict) AwaitsChecks() bool {
-	return v.Action == ActionRunChecks || v.Action == ActionFixChecks
+	return v.Action == ActionRunChecks || v.Action == ActionFixChecks || v.Action == ActionFixMerge
 }
 
-// StandingFor judges tree by the newest finished run of each command on it.
+// StandingFor is OwnStanding, except that files whose trial failed have not passed.
 func (t *Task) StandingFor(commands []string, tree string) Standing {
+	own := t.OwnStanding(commands, tree)
+	failure := t.Proof.Failure
+	switch {
+	case failure == nil || own == StandingNone:
+		return own
+	case failure.Work[t.Index()] == tree:
+		return StandingFailed
+	}
+	return own.And(StandingStale)
+}
+
+// OwnStanding judges tree by the newest finished run of each command on it, in the task's own worktree.
+func (t *Task) OwnStanding(commands []string, tree string) Standing {
 	var results []Check
 	for _, attempt := range t.Attempts {
 		results = append(results, attempt.Checks...)

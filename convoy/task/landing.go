@@ -51,6 +51,14 @@ const (
 	CodeDiverged Code = "diverged"
 	// CodeNoPullRequest is a push that succeeded, whose pull request was not opened.
 	CodeNoPullRequest Code = "no_pull_request"
+	// CodeSecret is work that would carry a likely secret out.
+	CodeSecret Code = "secret"
+	// CodeHeld is work that weakens its checks, which the user has yet to look at.
+	CodeHeld Code = "held"
+	// CodeRace is a second task of one race.
+	CodeRace Code = "race"
+	// CodeCancelled is a merge that was taken out of the queue while its caller waited.
+	CodeCancelled Code = "cancelled"
 	// CodeRemote is a remote or a forge that is silent or turns the request down.
 	CodeRemote Code = "remote"
 )
@@ -73,6 +81,11 @@ type Landing struct {
 	Pushed      *Push        `json:"pushed,omitempty"`
 	PullRequest *PullRequest `json:"pull_request,omitempty"`
 	MergeQueue  *QueueEntry  `json:"merge_queue,omitempty"`
+	// LeftOut and Weakened are what the last look at the worktree found.
+	LeftOut  LeftOut     `json:"left_out,omitzero"`
+	Weakened []Weakening `json:"weakened,omitempty"`
+	// Accepted holds the ids of the weakenings and likely secrets that the user has let through.
+	Accepted []string `json:"accepted,omitempty"`
 }
 
 // NoteUpdate records that a clean update from the base changed one tree to another.
@@ -166,12 +179,30 @@ const (
 	QueueFailed   QueueStep = "failed"
 )
 
+// Confirmation is the user's say on work that is about to leave its worktree.
+type Confirmation struct {
+	// Unproven accepts every doubt, and lets the work go without running its checks.
+	Unproven bool `json:"unproven,omitempty"`
+	// Reviewed is the tree that the user saw. If set, any other is refused, even with Unproven.
+	Reviewed string `json:"reviewed,omitempty"`
+	// AllowMarkers accepts lines that look like conflict markers, unless Drover wrote them.
+	AllowMarkers bool `json:"allow_markers,omitempty"`
+	// Accept holds ids from a refusal: of weakened checks that the user has looked
+	// at, and of likely secrets that are none.
+	Accept []string `json:"accept,omitempty"`
+}
+
 // QueueEntry is a task's place in the merge queue, or why it fell out.
 type QueueEntry struct {
 	Step   QueueStep `json:"step"`
 	Added  time.Time `json:"added"`
 	Target string    `json:"target"`
 	Method Method    `json:"method"`
+	// Behind says that other tasks were in the queue when this one joined it.
+	Behind bool `json:"behind,omitempty"`
+	// Message overrides the commit message, which is the task's title.
+	Message string `json:"message,omitempty"`
+	Confirmation
 	// Attempt is the one whose work was added.
 	Attempt int `json:"attempt"`
 	// Detail explains a failure. Reason is set for a conflict or a failed check.
@@ -189,7 +220,7 @@ func (q *QueueEntry) Label() string {
 	case QueueWaiting:
 		return "In the merge queue"
 	case QueueChecking:
-		return "Checking the merge"
+		return "Merging"
 	}
 	return "Not merged"
 }

@@ -121,6 +121,14 @@ func (w *Workspace) Say(sentences ...string) []string {
 // Paths returns files of the workspace as they are named from the task's Folder.
 func (w *Workspace) Paths(files ...string) []string { return prefixed(w.Name, w.Name+"/", files) }
 
+// About returns a copy of a refusal that names the workspace, if its task has several.
+func (w *Workspace) About(refusal *Refusal) *Refusal {
+	named := *refusal
+	named.Message = w.Say(refusal.Message)[0]
+	named.Files = w.Paths(refusal.Files...)
+	return &named
+}
+
 func prefixed(name, prefix string, texts []string) []string {
 	if name == "" {
 		return texts

@@ -30,6 +30,9 @@ const (
 	CodeKeychain Code = "keychain"
 )
 
+// NamedFindings is how many of its Held or Secrets a refusal's message spells out.
+const NamedFindings = 3
+
 // Refusal is a request that was turned down, with nothing changed. Its message
 // is written for the user: the cause, and the next step.
 type Refusal struct {
@@ -38,6 +41,13 @@ type Refusal struct {
 	Files   []string `json:"files,omitempty"`
 	// Confirm names the option of the request that overrules the refusal, if one does.
 	Confirm string `json:"confirm,omitempty"`
+	// Action is the step most likely to help, if there is one.
+	Action Action `json:"action,omitempty"`
+	// Held and Secrets are what a [Confirmation] can accept, by id.
+	Held    []Weakening `json:"held,omitempty"`
+	Secrets []Secret    `json:"secrets,omitempty"`
+	// SquashHelps says that the work would carry none of Secrets out if it were squashed.
+	SquashHelps bool `json:"squash_helps,omitempty"`
 }
 
 func (r *Refusal) Error() string { return r.Message }

@@ -43,6 +43,8 @@ type Review struct {
 	Flagged int  `json:"flagged"`
 	// Files are in Git's order, with those of submodules last.
 	Files []ReviewFile `json:"files"`
+	// LeftOut lists the files that were written in the worktree but will not land.
+	LeftOut LeftOut `json:"left_out,omitzero"`
 	// Comments are all of the task's, oldest first, each at its place in this view.
 	Comments []Comment `json:"comments"`
 	// Current says that To is the worktree as it is now.

@@ -20,6 +20,7 @@ type Task struct {
 	CheckRetries *int     `json:"check_retries,omitempty"`
 	// Standing is read through [Task.CheckStanding].
 	Standing Standing `json:"standing,omitempty"`
+	Proof    Proof    `json:"proof,omitzero"`
 	// Notices are sentences that the next turn is told ahead of its prompt, once.
 	Notices []string  `json:"notices,omitempty"`
 	Review  Reviewing `json:"review,omitzero"`
