@@ -194,7 +194,7 @@ func (b *browsing) reach(ctx context.Context, caller bridge.Caller, policy brows
 	defer cancel()
 	for ; policy.Reach(ctx, address) != nil; time.Sleep(serverPause) {
 		if service := b.e.shells.describeService(caller.Task); service.Outcome != task.OutcomeRunning {
-			return nil, task.Refuse(browser.CodeUnreachable, "The run command %s", ending(service.Execution))
+			return nil, task.Refuse(browser.CodeUnreachable, "The run command %s", service.Summary())
 		}
 		if ctx.Err() != nil {
 			return nil, task.Refuse(browser.CodeUnreachable, "The run command does not answer at %s yet. It must listen on the port in PORT; try again if it is only slow.", root)

@@ -1,6 +1,7 @@
 package convoy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -75,8 +76,7 @@ func (b bench) commandPolicy(ctx context.Context) (*sandbox.Policy, error) {
 	case !b.w.Confined && !b.place.Confined():
 		return nil, nil
 	case b.scratch:
-		policy, err := b.policy(ctx)
-		return &policy, err
+		return b.trialPolicy(ctx)
 	}
 	t, err := b.e.store.FindTask(b.id)
 	if err != nil {
@@ -87,6 +87,16 @@ func (b bench) commandPolicy(ctx context.Context) (*sandbox.Policy, error) {
 		return &policy, err
 	}
 	return b.e.policyOf(ctx, t)
+}
+
+// trialPolicy opens the worktrees of a trial, as policyOf does the task's own.
+func (b bench) trialPolicy(ctx context.Context) (*sandbox.Policy, error) {
+	policy, err := b.policy(ctx)
+	for _, other := range b.beside {
+		own, failure := other.policy(ctx)
+		policy, err = policy.With(own), cmp.Or(err, failure)
+	}
+	return &policy, err
 }
 
 func (e *Engine) policyFor(reach worktree.Reach) sandbox.Policy {

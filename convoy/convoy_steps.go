@@ -9,6 +9,7 @@ import (
 
 	"drover/convoy/api"
 	"drover/convoy/fleet"
+	"drover/convoy/gate"
 	"drover/convoy/task"
 )
 
@@ -20,7 +21,9 @@ type convoyStep struct {
 	suits func(task.State) bool
 	// looks marks a step that acts on the tasks' patches.
 	looks bool
-	take  func(context.Context, member, api.ConvoyStep) (notes []string, err error)
+	// leaves marks a step that takes the work out of its worktree.
+	leaves bool
+	take   func(context.Context, member, api.ConvoyStep) (notes []string, err error)
 }
 
 func failed(state task.State) bool { return state.Settled() && state != task.Ready }
@@ -32,8 +35,8 @@ func (e *Engine) convoySteps() map[api.Step]convoyStep {
 		api.StepStop:        {suits: task.State.Active, take: plainStep(e.Stop)},
 		api.StepRestore:     {suits: func(s task.State) bool { return s == task.Discarded }, take: plainStep(e.Restore)},
 		api.StepReview:      {looks: true, take: e.reviewMember},
-		api.StepMerge:       {looks: true, take: e.mergeMember},
-		api.StepPullRequest: {looks: true, take: e.proposeMember},
+		api.StepMerge:       {looks: true, leaves: true, take: e.mergeMember},
+		api.StepPullRequest: {looks: true, leaves: true, take: e.proposeMember},
 		api.StepDiscard:     {take: e.discardMember},
 		api.StepKeep:        {take: e.discardMember},
 	}
@@ -79,11 +82,17 @@ func (e *Engine) StepConvoy(ctx context.Context, prefix task.ConvoyID, name api.
 			}
 		}
 	}
-	outcomes := make([]api.Outcome, len(chosen))
+	outcomes, tasks := make([]api.Outcome, len(chosen)), make([]task.Task, len(chosen))
+	for i, m := range chosen {
+		tasks[i] = m.Task
+	}
 	for i, m := range chosen {
 		o := &outcomes[i]
 		if err = ctx.Err(); err == nil && step.looks {
 			err = m.checkSeen(choice.Seen)
+		}
+		if refusal := gate.LeaveOut(m.Task, tasks); err == nil && step.leaves && refusal != nil {
+			err = refusal
 		}
 		if err == nil {
 			o.Notes, err = step.take(ctx, m, choice)
@@ -204,7 +213,7 @@ func (e *Engine) retryMember(ctx context.Context, m member, choice api.ConvoySte
 	case last.Verdict.Action == task.ActionRunChecks:
 		_, err = e.RunChecks(ctx, m.ID)
 		return nil, err
-	case last.Verdict.Action == task.ActionFixChecks:
+	case last.Verdict.AwaitsChecks():
 		_, err = e.FixChecks(ctx, m.ID)
 		return nil, err
 	case last.Missed():

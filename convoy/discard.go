@@ -140,8 +140,12 @@ func (e *Engine) windDown(ctx context.Context, repo *worktree.Repo, t task.Task)
 		return []string{"The project's settings could not be read, so no teardown was run: " + err.Error()}
 	}
 	notes = b.tearDown(ctx)
-	if t.State == task.Merged {
-		b.place.DropReproducible()
+	if t.State != task.Merged {
+		return notes
+	}
+	// What cannot be listed is kept, like any ignored file.
+	if inventory, err := b.place.Inventory(ctx, b.w.Checkpoint); err == nil {
+		inventory.DropReproducible()
 	}
 	return notes
 }

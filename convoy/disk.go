@@ -57,6 +57,9 @@ func (e *Engine) diskOfWorkspace(ctx context.Context, t task.Task, w task.Worksp
 		if use.Bytes, holdsRepo = measure(ctx, kept); holdsRepo {
 			use.Caution = "Its kept files include a Git repository, which may hold work."
 		}
+		if work := w.LeftOut.Work(); len(work) > 0 && !holdsRepo {
+			use.Caution = "Its kept files hold the only copy of " + task.Names(work, 3) + ", which the task wrote."
+		}
 		for _, entry := range entries {
 			use.Ignored = append(use.Ignored, entry.Name())
 		}

@@ -5,124 +5,165 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
 	"drover/worktree"
 )
 
-// Merge lands a settled task's work, and then clears its worktree away. A
-// refusal leaves the task and the repository as they were.
-func (e *Engine) Merge(ctx context.Context, prefix task.ID, m api.Merge) (api.Closed, error) {
+// mergeExit returns the way out that a request to merge asks for.
+func mergeExit(m api.Merge) (exit, error) {
 	method, err := task.ReadMethod(m.Method)
+	confirmation := task.Confirmation{Unproven: m.Unproven, Reviewed: m.Reviewed, AllowMarkers: m.AllowMarkers, Accept: m.Accept}
+	return exit{Confirmation: confirmation, merging: true, into: strings.TrimSpace(m.Into), method: method, message: m.Message}, err
+}
+
+// PreviewMerge says what Merge would do with the worktree as it is now.
+func (e *Engine) PreviewMerge(ctx context.Context, prefix task.ID, m api.Merge) (api.MergePreview, error) {
+	preview := api.MergePreview{Doubts: []task.Refusal{}}
+	way, err := mergeExit(m)
 	if err != nil {
-		return api.Closed{}, err
+		return preview, err
 	}
 	t, release, err := e.claimSettled(ctx, prefix, "merge")
 	if err != nil {
-		return api.Closed{}, err
+		return preview, err
 	}
-	defer release()
-	if m.Method = method; t.Linked() {
-		return e.mergeLinked(ctx, t, m)
+	release()
+	x, err := e.examine(ctx, t, way, "")
+	if refusal, refused := errors.AsType[*task.Refusal](err); refused && everStarted(t) {
+		x = examination{}
+		x.Obstacles = []task.Refusal{*refusal}
+	} else if err != nil {
+		return preview, err
 	}
-	p, err := e.pack(ctx, t, "closed")
-	if err != nil {
-		return api.Closed{}, err
+	preview.Doubts = append(preview.Doubts, x.Doubts...)
+	preview.Obstacles, preview.Recheck, preview.Checked = x.Obstacles, x.Recheck, x.Checked
+	if len(x.Obstacles) > 0 {
+		preview.Obstacle = &x.Obstacles[0]
 	}
-	f, err := p.foresee(ctx, m.Into)
-	if err != nil {
-		return api.Closed{}, err
-	}
-	var notes []string
-	// Work that is already there takes no confirmation: closing the task changes no branch.
-	if f.LandedIn == "" {
-		if err := p.repo.CheckLandable(ctx, p.w, f, m.AllowMarkers); err != nil {
-			return api.Closed{}, err
-		}
-		if err := e.confirm(ctx, p, e.unvouched(p, f), api.Confirmation{Unproven: m.Unproven, Reviewed: m.Reviewed}); err != nil {
-			return api.Closed{}, err
-		}
-		if _, uncommitted, err := p.repo.Commits(ctx, f); err == nil && !uncommitted && method == task.Rebase && m.Message != "" {
-			notes = append(notes, "The task's commits kept their own messages.")
-		}
-	}
-	closed, err := e.land(ctx, p, f, worktree.Landing{Message: m.Message, Method: method, AllowMarkers: m.AllowMarkers})
-	closed.Notes = append(notes, closed.Notes...)
-	return closed, err
+	return preview, e.describeMerge(ctx, x, &preview)
 }
 
-// land merges a claimed task whose work has been accepted, and closes it.
-func (e *Engine) land(ctx context.Context, p parcel, f worktree.Forecast, l worktree.Landing) (closed api.Closed, err error) {
-	// A client that goes away must not leave the merge half done.
-	ctx = context.WithoutCancel(ctx)
-	defer e.rearranging(p.ID)()
-	landed := f.Landed
-	if f.LandedIn == "" {
-		if landed, err = p.repo.Merge(ctx, p.w, p.landing(f, l)); err != nil {
-			return closed, err
+// describeMerge adds the trees, the commits and the outlook to a preview.
+func (e *Engine) describeMerge(ctx context.Context, x examination, preview *api.MergePreview) error {
+	var trees []string
+	var outlooks []task.Outlook
+	var workspaces []task.Workspace
+	for i, part := range x.parts {
+		outlook := part.Outlook()
+		if x.Projects[i].Due {
+			commits, uncommitted, err := part.repo.Commits(ctx, part.Forecast)
+			if err != nil {
+				return inProject(part.w, err)
+			}
+			preview.Commits += len(commits)
+			preview.Uncommitted = preview.Uncommitted || uncommitted
+			outlook.Clashes = e.clashesOf(ctx, part.snapshot, part.Forecast)
 		}
+		part.w.Stat.Files = len(part.Changed)
+		trees = append(trees, part.checkpoint.Tree)
+		outlooks = append(outlooks, outlook)
+		workspaces = append(workspaces, part.w)
 	}
-	t, err := e.update(p.ID, func(t *task.Task) error {
-		p.record(t.Workspace(), landed, f.Target)
+	preview.Tree = strings.Join(trees, ",")
+	preview.Outlook = task.JoinOutlooks(workspaces, outlooks)
+	return nil
+}
+
+// land merges every project of a task that has passed the gate, and closes the task. It records
+// nothing until all have landed: each repository's own receipt keeps a retry from landing twice.
+func (e *Engine) land(ctx context.Context, x examination, way exit) (closed api.Closed, err error) {
+	// An engine that quits must not leave the merge half done.
+	ctx = context.WithoutCancel(ctx)
+	defer e.rearranging(x.Task.ID)()
+	if err := moveTargets(ctx, x, way); err != nil {
+		return closed, err
+	}
+	t, err := e.update(x.Task.ID, func(t *task.Task) error {
+		for i, part := range x.parts {
+			part.record(&t.Workspaces[i], part.Landed, part.Target)
+		}
 		return t.Become(task.Merged)
 	})
 	if err != nil {
-		return closed, err
+		return closed, fmt.Errorf("the work was merged, but that could not be recorded; merge again to close the task: %w", err)
 	}
-	closed.Notes = e.afterLanding(ctx, p, t, f, landed)
+	for i, merged := range t.Parts() {
+		part := x.parts[i]
+		notes := append(part.landingNotes(ctx, way), e.clearAwayUnlessEdited(ctx, part.snapshot, merged)...)
+		closed.Notes = append(closed.Notes, part.w.Say(notes...)...)
+	}
 	closed.Notes = append(closed.Notes, e.tidySubtasks(ctx, t)...)
+	closed.Notes = append(closed.Notes, dropFolder(t)...)
 	closed.Task = e.summarize(t)
 	return closed, nil
 }
 
-// afterLanding clears a merged task's chosen worktree away, and returns notes for the user.
-func (e *Engine) afterLanding(ctx context.Context, p parcel, merged task.Task, f worktree.Forecast, landed worktree.Landed) (notes []string) {
-	if landed.Method == "" && landed.Commit != "" {
-		notes = []string{fmt.Sprintf("These changes were already in %s, so no commit was made.", cmp.Or(f.LandedIn, f.Target))}
+// moveTargets lands the trees that the gate decided on, and no others. It fills in each part's Landed.
+func moveTargets(ctx context.Context, x examination, way exit) error {
+	var due []*examinedPart
+	var merges []worktree.Merging
+	for i := range x.parts {
+		if part := &x.parts[i]; x.Projects[i].Due {
+			due = append(due, part)
+			merges = append(merges, worktree.Merging{Repo: part.repo, Workspace: part.w, Landing: worktree.Landing{
+				Checkpoint: part.checkpoint.Commit, Target: part.Target, Expect: part.Tree, Carries: part.carries,
+				Method: way.method, Message: way.commitMessage(x.Task), AllowMarkers: way.AllowMarkers,
+			}})
+		}
 	}
-	if landed.Method != "" && f.Extra > 0 && len(p.carries) > 0 {
-		notes = []string{fmt.Sprintf("The work of task %s, which this one started from, landed with it.", p.After.Task)}
+	landed, failed, err := worktree.Merge(ctx, merges)
+	for i := range landed {
+		due[i].Landed = landed[i]
 	}
-	// Hooks and signing can take long enough for someone to save a file.
-	if _, now, err := p.repo.Current(ctx, p.w); err != nil || now != p.checkpoint.Tree {
-		return append(notes, "The worktree changed during the merge, so it was kept at "+p.w.Worktree+".")
+	if err == nil {
+		return nil
 	}
-	return append(notes, e.clearAway(ctx, p.repo, merged)...)
+	err = inProject(due[failed].w, err)
+	var done, left []string
+	for i, part := range x.parts {
+		if part.Landed.Commit != "" {
+			done = append(done, fmt.Sprintf("%s into %s as %.10s", part.w.Name, part.Target, part.Landed.Commit))
+		} else if x.Projects[i].Due {
+			left = append(left, part.w.Name)
+		}
+	}
+	// After a target has moved, the gate is asked again for what is left.
+	if done == nil || errors.Is(err, worktree.ErrTargetMoved) {
+		return err
+	}
+	return task.Refuse(task.CodePartlyMerged, "Merged: %s. Not merged: %s. Put the cause right and merge again; nothing lands twice.\n%v", strings.Join(done, ", "), strings.Join(left, ", "), err)
 }
 
-// PreviewMerge says what Merge would do with the worktree as it is now.
-func (e *Engine) PreviewMerge(ctx context.Context, prefix task.ID, m api.Merge) (preview api.MergePreview, err error) {
-	t, release, err := e.claimSettled(ctx, prefix, "merge")
-	if err != nil {
-		return preview, err
+func (way exit) commitMessage(t task.Task) string {
+	return cmp.Or(strings.TrimSpace(way.message), t.Title)
+}
+
+// landingNotes tells the user what may surprise them about a part that has landed.
+func (part examinedPart) landingNotes(ctx context.Context, way exit) (notes []string) {
+	if part.Landed.Commit == "" {
+		return nil
 	}
-	if release(); t.Linked() {
-		return e.previewLinked(ctx, t, m)
+	if part.Landed.Method == "" {
+		return []string{fmt.Sprintf("These changes were already in %s, so no commit was made.", cmp.Or(part.LandedIn, part.Target))}
 	}
-	p, err := e.pack(ctx, t, "")
-	if err != nil {
-		return preview, err
+	if way.method == task.Rebase && way.message != "" {
+		if _, uncommitted, err := part.repo.Commits(ctx, part.Forecast); err == nil && !uncommitted {
+			notes = append(notes, "The task's commits kept their own messages.")
+		}
 	}
-	preview.Tree, preview.Doubts = p.checkpoint.Tree, []task.Refusal{}
-	f, err := p.foresee(ctx, m.Into)
-	if preview.Outlook = f.Outlook(); f.LandedIn != "" {
-		return preview, err
+	if part.Extra > 0 && len(part.carries) > 0 {
+		notes = append(notes, fmt.Sprintf("The work of task %s, which this one started from, landed with it.", part.After.Task))
 	}
-	if err == nil {
-		var commits []string
-		commits, preview.Uncommitted, err = p.repo.Commits(ctx, f)
-		preview.Commits, preview.Clashes = len(commits), e.clashesOf(ctx, p, f)
+	return notes
+}
+
+func (e *Engine) clearAwayUnlessEdited(ctx context.Context, s snapshot, merged task.Task) (notes []string) {
+	// Hooks and signing can take long enough for someone to save a file.
+	if _, now, err := s.repo.Current(ctx, s.w); err != nil || now != s.checkpoint.Tree {
+		return []string{"The worktree changed during the merge, so it was kept at " + s.w.Worktree + "."}
 	}
-	if err == nil {
-		err = p.repo.CheckLandable(ctx, p.w, f, false)
-	}
-	if refusal, refused := errors.AsType[*task.Refusal](err); refused {
-		preview.Obstacle = refusal
-	} else if err != nil {
-		return preview, err
-	}
-	doubts, err := e.doubts(ctx, p, e.unvouched(p, f), m.Reviewed)
-	preview.Doubts = append(preview.Doubts, doubts...)
-	return preview, err
+	return e.clearAway(ctx, s.repo, merged)
 }

@@ -110,14 +110,14 @@ func (m *memo[K, V]) get(key K, work func() (V, error)) V {
 	return value
 }
 
-// prospect is a task with its forecast.
-type prospect struct {
-	parcel
+// forecastMerge is a task with its forecast.
+type forecastMerge struct {
+	snapshot
 	worktree.Forecast
 }
 
 func (s *foresight) look(ctx context.Context, open []task.Task) map[task.ID]outlook {
-	rivals, outlooks := s.prospects(ctx, open), map[task.ID]outlook{}
+	rivals, outlooks := s.forecastAll(ctx, open), map[task.ID]outlook{}
 	for _, p := range rivals {
 		o := p.Outlook()
 		o.Clashes = s.clashesOf(ctx, p, rivals)
@@ -126,7 +126,7 @@ func (s *foresight) look(ctx context.Context, open []task.Task) map[task.ID]outl
 	return outlooks
 }
 
-func (s *foresight) prospects(ctx context.Context, open []task.Task) (found []*prospect) {
+func (s *foresight) forecastAll(ctx context.Context, open []task.Task) (found []*forecastMerge) {
 	s.repos.nextRound()
 	s.forecasts.nextRound()
 	s.clashes.nextRound()
@@ -137,7 +137,7 @@ func (s *foresight) prospects(ctx context.Context, open []task.Task) (found []*p
 		if repo == nil {
 			continue
 		}
-		p := parcel{Task: t, w: w, repo: repo, checkpoint: worktree.Checkpoint{Commit: w.Checkpoint}}
+		p := snapshot{Task: t, w: w, repo: repo, checkpoint: worktree.Checkpoint{Commit: w.Checkpoint}}
 		position := positions.get([2]string{w.Repo, w.Target}, func() (string, error) { return repo.Position(ctx, w.Target) })
 		f := s.forecasts.get(premise{w.Checkpoint, w.Target, position, w.PullRequest != nil && w.PullRequest.State == task.PullMerged}, func() (*worktree.Forecast, error) {
 			if f, err := p.foresee(ctx, ""); err == nil {
@@ -147,14 +147,14 @@ func (s *foresight) prospects(ctx context.Context, open []task.Task) (found []*p
 			return nil, nil
 		})
 		if f != nil {
-			found = append(found, &prospect{p, *f})
+			found = append(found, &forecastMerge{p, *f})
 		}
 	}
 	return found
 }
 
-func (s *foresight) clashesOf(ctx context.Context, p *prospect, all []*prospect) (clashes []task.Clash) {
-	rivals := slices.DeleteFunc(slices.Clone(all), func(other *prospect) bool {
+func (s *foresight) clashesOf(ctx context.Context, p *forecastMerge, all []*forecastMerge) (clashes []task.Clash) {
+	rivals := slices.DeleteFunc(slices.Clone(all), func(other *forecastMerge) bool {
 		return other.w.Repo != p.w.Repo || other.Target != p.Target || other.LandedIn != ""
 	})
 	rivals = rivals[:min(len(rivals), maxRivals)]
@@ -178,10 +178,10 @@ func (s *foresight) clashesOf(ctx context.Context, p *prospect, all []*prospect)
 }
 
 // clashesOf compares a worktree as it is now with the other open tasks.
-func (e *Engine) clashesOf(ctx context.Context, p parcel, f worktree.Forecast) []task.Clash {
+func (e *Engine) clashesOf(ctx context.Context, p snapshot, f worktree.Forecast) []task.Clash {
 	open := e.mergeable(func(t task.Task) bool {
 		return t.ID != p.ID && t.Workspace().Repo == p.w.Repo && t.Workspace().Target == f.Target
 	})
-	sight, mine := foresight{e: e}, &prospect{p, f}
-	return sight.clashesOf(ctx, mine, append([]*prospect{mine}, sight.prospects(ctx, open[:min(len(open), maxRivals)])...))
+	sight, mine := foresight{e: e}, &forecastMerge{p, f}
+	return sight.clashesOf(ctx, mine, append([]*forecastMerge{mine}, sight.forecastAll(ctx, open[:min(len(open), maxRivals)])...))
 }

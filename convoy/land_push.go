@@ -26,43 +26,46 @@ func (e *Engine) forges() forge.Tools {
 
 // Push commits a settled task's work on its branch and pushes that, and opens a pull request if asked to.
 func (e *Engine) Push(ctx context.Context, prefix task.ID, request api.Push) (published api.Published, err error) {
-	t, release, err := e.claimSettled(ctx, prefix, "push")
+	t, repo, err := e.openWorkspace(ctx, prefix)
 	if err != nil {
 		return published, err
 	}
-	defer release()
-	if err := t.RequireChoice(); err != nil {
-		return published, err
-	}
-	p, err := e.pack(ctx, t, "before-push")
+	w := *t.Workspace()
+	remote, base, err := repo.Remotes(ctx, w, request.Remote)
 	if err != nil {
 		return published, err
 	}
-	remote, base, err := p.repo.Remotes(ctx, p.w, request.Remote)
-	if err != nil {
-		return published, err
+	way := exit{Confirmation: request.Confirmation, message: request.Message}
+	if request.Squash {
+		way.method = task.Squash
 	}
-	wanted := request.PullRequest != nil && !p.w.PullRequest.Live()
+	opens := request.PullRequest != nil && !w.PullRequest.Live()
 	var proposal forge.Proposal
-	if wanted {
-		if proposal, err = propose(t, *request.PullRequest); err != nil {
+	if opens {
+		if proposal, err = e.propose(ctx, t, *request.PullRequest); err != nil {
 			return published, err
 		}
+		way.pullText = proposal.Title + "\n" + proposal.Body
 	}
-	if err := e.confirm(ctx, p, 0, request.Confirmation); err != nil {
-		return published, err
-	}
-	if t, err = e.pushBranch(ctx, p, worktree.Sending{Checkpoint: p.checkpoint.Commit, Remote: remote.Name, AllowMarkers: request.AllowMarkers,
-		Message: cmp.Or(strings.TrimSpace(request.Message), t.Title)}); err != nil {
-		return published, err
-	}
-	if n, _ := p.repo.Unpublished(ctx, p.w, base.Name, t.Workspace().Pushed.Commit); n > 0 {
-		published.Notes = append(published.Notes, fmt.Sprintf("The branch also carries %s of %s that %s lacks.", task.Count(n, "commit"), p.w.Target, base.Name))
-	}
-	if wanted {
-		if err := e.openPull(ctx, t.Ref(), proposal, remote, base, &published); err != nil {
-			return published, task.Refuse(task.CodeNoPullRequest, "The branch was pushed, but no pull request was opened. %v", err)
+	err = e.throughGate(ctx, t.Ref(), way, func(x examination) error {
+		s := x.parts[t.Index()].snapshot
+		pushed, err := e.pushBranch(ctx, s, way.sending(s, remote.Name))
+		if err != nil {
+			return err
 		}
+		if n, _ := repo.Unpublished(ctx, s.w, base.Name, pushed.Workspace().Pushed.Commit); n > 0 {
+			published.Notes = append(published.Notes, fmt.Sprintf("The branch also carries %s of %s that %s lacks.", task.Count(n, "commit"), w.Target, base.Name))
+		}
+		if !opens {
+			return nil
+		}
+		if err := e.openPull(ctx, t.Ref(), proposal, remote, base, &published); err != nil {
+			return task.Refuse(task.CodeNoPullRequest, "The branch was pushed, but no pull request was opened. %v", err)
+		}
+		return nil
+	})
+	if err != nil {
+		return published, err
 	}
 	_, _ = e.RefreshPullRequest(ctx, t.Ref()) // The task shows any problem.
 	detail, err := e.Task(ctx, t.Ref())
@@ -70,8 +73,15 @@ func (e *Engine) Push(ctx context.Context, prefix task.ID, request api.Push) (pu
 	return published, err
 }
 
+func (way exit) sending(s snapshot, remote string) worktree.Sending {
+	return worktree.Sending{
+		Checkpoint: s.checkpoint.Commit, Remote: remote, Message: way.commitMessage(s.Task),
+		AllowMarkers: way.AllowMarkers, Squash: way.method == task.Squash,
+	}
+}
+
 // pushBranch records where the branch stands even if the push fails.
-func (e *Engine) pushBranch(ctx context.Context, p parcel, s worktree.Sending) (task.Task, error) {
+func (e *Engine) pushBranch(ctx context.Context, p snapshot, s worktree.Sending) (task.Task, error) {
 	pushed, failure := p.repo.Push(ctx, p.w, s)
 	after, err := p.repo.Checkpoint(context.WithoutCancel(ctx), p.ID, p.w, "pushed")
 	t, unstored := e.update(p.Ref(), func(t *task.Task) error {
@@ -91,10 +101,39 @@ func (e *Engine) pushBranch(ctx context.Context, p parcel, s worktree.Sending) (
 	return t, cmp.Or(failure, err, unstored)
 }
 
-func propose(t task.Task, request api.NewPullRequest) (forge.Proposal, error) {
-	w := *t.Workspace()
-	p := forge.Proposal{Branch: w.Branch, Target: cmp.Or(strings.TrimSpace(request.Into), w.Target), Draft: request.Draft,
-		Title: cmp.Or(task.OneLine(request.Title, maxPullTitle), t.Title), Body: task.Clip(t.Last().Verdict.Result, maxPullBody)}
+// DraftPullRequest returns the title and description that a pull request gets unless the user writes their own.
+func (e *Engine) DraftPullRequest(ctx context.Context, prefix task.ID) (api.NewPullRequest, error) {
+	t, _, err := e.openWorkspace(ctx, prefix)
+	if err != nil {
+		return api.NewPullRequest{}, err
+	}
+	scanner, err := e.scannerFor(ctx, t)
+	if err != nil {
+		return api.NewPullRequest{}, err
+	}
+	answer := ""
+	if verdict := t.Last().Verdict; verdict != nil {
+		answer = verdict.Result
+	}
+	// Cut last, or half of a secret could go unrecognised.
+	body := task.Clip(forge.Inert(scanner.Mask(answer)), maxPullBody)
+	title := scanner.Mask(t.Title)
+	if t.Parent != "" {
+		// A subtask's title is an agent's words too.
+		title = forge.Inert(title)
+	}
+	return api.NewPullRequest{Title: title, Body: &body, Into: t.Workspace().Target}, nil
+}
+
+func (e *Engine) propose(ctx context.Context, t task.Task, request api.NewPullRequest) (forge.Proposal, error) {
+	draft, err := e.DraftPullRequest(ctx, t.Ref())
+	if err != nil {
+		return forge.Proposal{}, err
+	}
+	p := forge.Proposal{
+		Branch: t.Workspace().Branch, Target: cmp.Or(strings.TrimSpace(request.Into), draft.Into), Draft: request.Draft,
+		Title: cmp.Or(task.OneLine(request.Title, maxPullTitle), draft.Title), Body: *draft.Body,
+	}
 	if request.Body != nil {
 		p.Body = strings.ReplaceAll(strings.TrimPrefix(*request.Body, "\ufeff"), "\r\n", "\n")
 	}

@@ -3,34 +3,135 @@ package convoy
 import (
 	"cmp"
 	"context"
-	"errors"
-	"log"
 	"slices"
 	"strings"
 	"time"
 
 	"drover/convoy/api"
+	"drover/convoy/gate"
 	"drover/convoy/task"
-	"drover/worktree"
 )
 
+// Merge puts one settled task in the merge queue, and waits for the outcome.
+func (e *Engine) Merge(ctx context.Context, prefix task.ID, m api.Merge) (api.Closed, error) {
+	way, err := mergeExit(m)
+	if err != nil {
+		return api.Closed{}, err
+	}
+	t, err := e.store.FindTask(prefix)
+	if err != nil {
+		return api.Closed{}, err
+	}
+	// A second call waits for the first, and then finds the task merged.
+	unlock, err := e.commands.lock(ctx, t.ID+"/merge")
+	if err != nil {
+		return api.Closed{}, err
+	}
+	defer unlock()
+	t, release, err := e.claimSettled(ctx, t.ID, "merge")
+	if err != nil {
+		return api.Closed{}, err
+	}
+	entry := newEntry(t, way, time.Now().UTC())
+	entry.Behind = e.mergeQueueBusy(t.Workspaces[0].Project)
+	outcome, leave := e.lander.expect(t.ID, entry)
+	defer leave()
+	_, err = e.update(t.ID, func(t *task.Task) error {
+		t.Workspaces[0].MergeQueue = &entry
+		return nil
+	})
+	release()
+	if err != nil {
+		return api.Closed{}, err
+	}
+	e.workMergeQueue(t.Workspaces[0].Project)
+	return e.awaitOutcome(ctx, t.ID, outcome)
+}
+
+// awaitOutcome also returns if the task leaves the queue with no outcome.
+func (e *Engine) awaitOutcome(ctx context.Context, id task.ID, outcome <-chan mergeOutcome) (api.Closed, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	left := make(chan error, 1)
+	go func() {
+		_, err := e.AwaitMerge(ctx, id)
+		left <- err
+	}()
+	select {
+	case told := <-outcome:
+		return told.closed, told.err
+	case err := <-left:
+		if len(outcome) == 0 {
+			return api.Closed{}, cmp.Or(err, task.Refuse(task.CodeCancelled, "The merge of task %s was cancelled, and nothing was merged.", id))
+		}
+	}
+	told := <-outcome
+	return told.closed, told.err
+}
+
+func newEntry(t task.Task, way exit, added time.Time) task.QueueEntry {
+	entry := task.QueueEntry{
+		Step: task.QueueWaiting, Added: added, Attempt: t.Last().Number,
+		Target: way.into, Method: way.method, Message: way.message, Confirmation: way.Confirmation,
+	}
+	// Each project of a linked task has a target of its own.
+	if !t.Linked() {
+		entry.Target = cmp.Or(entry.Target, t.Workspaces[0].Target)
+	}
+	return entry
+}
+
 // QueueMerges adds ready tasks to the merge queue. A task that is in it keeps its place.
-func (e *Engine) QueueMerges(_ context.Context, q api.QueueMerges) ([]api.Task, error) {
-	method, err := task.ReadMethod(q.Method)
+func (e *Engine) QueueMerges(ctx context.Context, q api.QueueMerges) ([]api.Task, error) {
+	way, err := mergeExit(api.Merge{Method: q.Method, Into: q.Into})
 	if err != nil {
 		return nil, err
 	}
-	var tasks []task.Task
-	for _, prefix := range q.Tasks {
+	tasks, err := e.findQueueable(ctx, q.Tasks, way)
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now().UTC()
+	summaries := make([]api.Task, len(tasks))
+	for i, t := range tasks {
+		entry := newEntry(t, way, now.Add(time.Duration(i)))
+		if refusal := gate.LeaveOut(t, tasks); refusal != nil {
+			entry.Step, entry.Detail = task.QueueFailed, refusal.Message
+			summaries[i] = e.summarize(t)
+			summaries[i].MergeQueue = &entry
+			continue
+		}
+		t, err := e.update(t.ID, func(t *task.Task) error {
+			if !t.InMergeQueue().Pending() && t.State.Settled() {
+				t.Workspaces[0].MergeQueue = &entry
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		summaries[i] = e.summarize(t)
+		e.workMergeQueue(t.Workspaces[0].Project)
+	}
+	return summaries, nil
+}
+
+// findQueueable returns each of the named tasks once, or refuses them all.
+func (e *Engine) findQueueable(ctx context.Context, prefixes []task.ID, way exit) (tasks []task.Task, err error) {
+	for _, prefix := range prefixes {
 		t, err := e.store.FindTask(prefix)
+		if err == nil && len(t.Held()) > 0 {
+			// The user may have put it right by hand. If the look fails, the task stays held.
+			_, _ = e.Refresh(ctx, t.ID)
+			t, err = e.store.FindTask(t.ID)
+		}
 		switch {
 		case err != nil:
 			return nil, err
-		case t.Linked():
-			return nil, task.Refuse(task.CodeInvalid, "Task %s links several projects, and a merge queue belongs to one; merge it by itself.", t.ID)
-		case t.State != task.Ready:
+		// One that failed on top of its target may pass now that the target has moved.
+		case t.State != task.Ready && (!t.State.Settled() || t.Last().Verdict.Action != task.ActionFixMerge):
 			return nil, task.Refuse(task.CodeWrongState, "Task %s is not ready (%s), and the merge queue takes only ready tasks; leave it out.", t.ID, strings.ToLower(t.State.Label()))
-		case t.Workspaces[0].Target == "" && strings.TrimSpace(q.Into) == "":
+		case t.Workspaces[0].Target == "" && way.into == "":
 			return nil, task.Refuse(task.CodeNoTarget, "Task %s did not start from a branch; choose the branch to merge it into.", t.ID)
 		case !slices.ContainsFunc(tasks, func(other task.Task) bool { return other.ID == t.ID }):
 			tasks = append(tasks, t)
@@ -39,24 +140,7 @@ func (e *Engine) QueueMerges(_ context.Context, q api.QueueMerges) ([]api.Task, 
 	if tasks == nil {
 		return nil, task.Refuse(task.CodeInvalid, "No task was named; choose the ready tasks to merge.")
 	}
-	var added []api.Task
-	for i, now := 0, time.Now().UTC(); i < len(tasks); i++ {
-		w := tasks[i].Workspaces[0]
-		entry := task.QueueEntry{Step: task.QueueWaiting, Added: now.Add(time.Duration(i)), Target: cmp.Or(strings.TrimSpace(q.Into), w.Target),
-			Method: method, Attempt: tasks[i].Last().Number}
-		t, err := e.update(tasks[i].ID, func(t *task.Task) error {
-			if !t.InMergeQueue().Pending() && t.State == task.Ready {
-				t.Workspaces[0].MergeQueue = &entry
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		added = append(added, e.summarize(t))
-		e.workMergeQueue(w.Project)
-	}
-	return added, nil
+	return tasks, nil
 }
 
 func (e *Engine) queuedMerges() ([]task.Task, error) {
@@ -116,173 +200,4 @@ func (e *Engine) AwaitMerge(ctx context.Context, prefix task.ID) (api.Task, erro
 	}
 	release()
 	return e.summarize(t), nil
-}
-
-// workMergeQueue sees that a project's queue is being worked. Projects do not wait for each other.
-func (e *Engine) workMergeQueue(project task.ProjectID) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.closing || e.lander.merging[project] {
-		return
-	}
-	e.lander.merging[project] = true
-	e.lander.work.Go(func() {
-		for t, found := e.nextToMerge(project); found; t, found = e.nextToMerge(project) {
-			if err := e.mergeQueued(t); err != nil {
-				// The store failed. The entry stays, for the next engine.
-				log.Printf("merge queue, task %s: %v", t.ID, err)
-				e.mu.Lock()
-				defer e.mu.Unlock()
-				delete(e.lander.merging, project)
-				return
-			}
-		}
-	})
-}
-
-// nextToMerge ends the work on a project's queue if nothing is left. It holds
-// e.mu throughout, so that a task added meanwhile starts the work again.
-func (e *Engine) nextToMerge(project task.ProjectID) (task.Task, bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	queued, _ := e.queuedMerges() // What cannot be read stays for the next engine.
-	for _, t := range queued {
-		if t.Workspaces[0].Project == project && t.InMergeQueue().Pending() && !e.closing {
-			return t, true
-		}
-	}
-	delete(e.lander.merging, project)
-	return task.Task{}, false
-}
-
-// mergeQueued lands a queued task, or records why not.
-func (e *Engine) mergeQueued(t task.Task) error {
-	entry := *t.InMergeQueue()
-	// amend changes the entry, unless the user has withdrawn it.
-	amend := func(change func(*task.QueueEntry)) error {
-		_, err := e.update(t.ID, func(t *task.Task) error {
-			if stillQueued(t, entry) {
-				change(t.InMergeQueue())
-			}
-			return nil
-		})
-		return err
-	}
-	if err := amend(func(q *task.QueueEntry) { q.Step = task.QueueChecking }); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithCancel(e.lander.ctx)
-	defer cancel()
-	e.lander.work.Go(func() {
-		defer cancel()
-		_ = e.feed.follow(ctx, t.ID, func() (bool, error) {
-			now, err := e.store.FindTask(t.ID)
-			return !stillQueued(&now, entry), err
-		})
-	})
-
-	checks, err := e.checkAndLand(ctx, t.ID, entry)
-	for tries := 1; errors.Is(err, worktree.ErrTargetMoved); tries++ {
-		if tries == 5 {
-			err = task.Refuse(task.CodeWrongState, "%s kept moving while the merge was checked. Queue the task again.", entry.Target)
-			break
-		}
-		checks, err = e.checkAndLand(ctx, t.ID, entry)
-	}
-	if err == nil || e.lander.ctx.Err() != nil {
-		return nil
-	}
-	return amend(func(q *task.QueueEntry) {
-		q.Step, q.Detail, q.Checks = task.QueueFailed, err.Error(), checks
-		if refusal, _ := errors.AsType[*task.Refusal](err); refusal != nil && refusal.Code == task.CodeConflict {
-			q.Reason = task.Conflict
-		} else if checks != nil {
-			q.Reason = task.CheckFailed
-		}
-	})
-}
-
-func stillQueued(t *task.Task, entry task.QueueEntry) bool {
-	if len(t.Workspaces) == 0 {
-		return false
-	}
-	now := t.InMergeQueue()
-	return now.Pending() && now.Added.Equal(entry.Added)
-}
-
-// checkAndLand runs the checks on the tree that would land, and lands that tree
-// and no other. The task is not claimed while they run. It returns those that failed.
-func (e *Engine) checkAndLand(ctx context.Context, id task.ID, entry task.QueueEntry) (failed []task.Check, err error) {
-	var checked prospect
-	err = e.withQueued(ctx, id, entry, "", func(p prospect) error {
-		checked = p
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if checked.LandedIn == "" {
-		if failed, err = e.checkMerged(ctx, checked); err != nil {
-			return failed, err
-		}
-	}
-	return nil, e.withQueued(ctx, id, entry, "closed", func(p prospect) error {
-		if p.LandedIn == "" && (checked.LandedIn != "" || p.Tree != checked.Tree) {
-			return worktree.ErrTargetMoved
-		}
-		_, err := e.land(ctx, p.parcel, p.Forecast, worktree.Landing{Method: entry.Method, Expect: p.Tree})
-		return err
-	})
-}
-
-func (e *Engine) checkMerged(ctx context.Context, p prospect) (failed []task.Check, err error) {
-	commit, err := p.repo.Trial(ctx, p.Forecast)
-	if err != nil {
-		return nil, err
-	}
-	checks, err := e.checkTree(ctx, p.Task, p.w.Worktree+".queue", commit)
-	if err != nil {
-		return nil, err
-	}
-	for _, check := range checks {
-		if check.Outcome != task.OutcomePassed {
-			check.Execution = check.Shortened(12 << 10)
-			failed = append(failed, check)
-		}
-	}
-	if failed != nil {
-		err = task.Refuse(task.CodeUnproven, "On top of %s, the check %s", p.Target, ending(failed[0].Execution))
-	}
-	return failed, err
-}
-
-// withQueued claims a queued task, and calls work if nothing but its checks stands in the way.
-func (e *Engine) withQueued(ctx context.Context, id task.ID, entry task.QueueEntry, label string, work func(prospect) error) error {
-	t, release, err := e.claimSettled(ctx, id, "merge")
-	if err != nil {
-		return err
-	}
-	defer release()
-	if !stillQueued(&t, entry) {
-		return context.Canceled
-	}
-	p, err := e.pack(ctx, t, label)
-	if err != nil {
-		return err
-	}
-	f, err := p.foresee(ctx, entry.Target)
-	if err != nil {
-		return err
-	}
-	if f.LandedIn == "" {
-		if err := p.repo.CheckLandable(ctx, p.w, f, false); err != nil {
-			return err
-		}
-		if doubts, err := p.doubts(ctx, e.unvouched(p, f), ""); err != nil {
-			return err
-		} else if doubts != nil {
-			return task.Refuse(doubts[0].Code, "%v Review it, and merge it by itself.", joinDoubts(doubts))
-		}
-	}
-	return work(prospect{p, f})
 }

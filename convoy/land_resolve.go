@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"drover/convoy/api"
+	"drover/convoy/gate"
 	"drover/convoy/task"
 	"drover/worktree"
 )
@@ -33,6 +34,9 @@ func (e *Engine) Resolve(ctx context.Context, prefix task.ID, request api.Update
 		return u, err
 	})
 	release()
+	if prompts == nil && t.Proof.Failure != nil {
+		prompts = []string{gate.FixPrompt(t)}
+	}
 	switch {
 	case err != nil:
 		return api.Task{}, err
@@ -49,7 +53,7 @@ func (e *Engine) prepareResolution(ctx context.Context, t task.Task, request api
 	if err := e.preflight(ctx, t.Last().Options); err != nil {
 		return u, "", err
 	}
-	p, err := e.pack(ctx, t, "")
+	p, err := e.takeSnapshot(ctx, t, "")
 	if err != nil {
 		return u, "", err
 	}
@@ -60,19 +64,27 @@ func (e *Engine) prepareResolution(ctx context.Context, t task.Task, request api
 	if marked = unresolved(p.w, marked); err != nil || len(marked) > 0 {
 		return u, resolvePrompt(marked, nil), err
 	}
-	if entry := t.InMergeQueue(); entry != nil {
-		prompt = task.FixPrompt(entry.Checks)
-		if request.From == "" && entry.Target != p.w.Target {
-			request.From = entry.Target
-		}
+	if into := refusedTarget(t); request.From == "" && into != p.w.Target {
+		request.From = into
 	}
 	request.ByHand = true
 	if t, u, err = e.takeIn(ctx, t, request); u.Conflict() != nil {
 		prompt = resolvePrompt(u.Conflicts, u.Causes)
-	} else if prompt == "" && t.Last().Verdict.Reason == task.Conflict && (!t.Linked() || p.w.Conflicted != nil) {
+	} else if t.Last().Verdict.Reason == task.Conflict && (!t.Linked() || p.w.Conflicted != nil) {
 		prompt = resolvePrompt(p.w.Conflicted, nil)
 	}
 	return u, prompt, err
+}
+
+// refusedTarget returns the branch that a merge of the task was last refused for, or "".
+func refusedTarget(t task.Task) string {
+	if failure := t.Proof.Failure; failure != nil {
+		return failure.Into
+	}
+	if entry := t.InMergeQueue(); entry != nil {
+		return entry.Target
+	}
+	return ""
 }
 
 func resolvePrompt(files, causes []string) string {

@@ -87,8 +87,8 @@ func (e *Engine) afterUpdate(ctx context.Context, t task.Task, u worktree.Update
 	return e.summarize(t)
 }
 
-func (e *Engine) planUpdate(ctx context.Context, t task.Task, request api.UpdateFromBase) (p parcel, u worktree.Update, err error) {
-	p, err = e.pack(ctx, t, "before-update")
+func (e *Engine) planUpdate(ctx context.Context, t task.Task, request api.UpdateFromBase) (p snapshot, u worktree.Update, err error) {
+	p, err = e.takeSnapshot(ctx, t, "before-update")
 	if err == nil && request.Pushed {
 		request.From, err = p.fetchPushed(ctx)
 	}
@@ -150,7 +150,7 @@ func (e *Engine) noteConflicts(id task.ID, files []string) error {
 	return err
 }
 
-func (p parcel) fetchPushed(ctx context.Context) (string, error) {
+func (p snapshot) fetchPushed(ctx context.Context) (string, error) {
 	remote, _, err := p.repo.Remotes(ctx, p.w, "")
 	if err != nil {
 		return "", err
@@ -160,14 +160,7 @@ func (p parcel) fetchPushed(ctx context.Context) (string, error) {
 
 // holdForConflict takes a ready task's readiness away.
 func holdForConflict(t *task.Task, u worktree.Update) error {
-	if t.State != task.Ready {
-		return nil
-	}
-	*t.Last().Verdict = t.Last().Verdict.Overruled(inConflict("Updating from %s left conflicts in %s.", u.From, task.Names(t.Workspace().Paths(u.Conflicts...), 5)))
-	if err := t.Become(task.Checking); err != nil {
-		return err
-	}
-	return t.Become(task.NeedsAttention)
+	return t.Rejudge(inConflict("Updating from %s left conflicts in %s.", u.From, task.Names(t.Workspace().Paths(u.Conflicts...), 5)))
 }
 
 func inConflict(format string, args ...any) task.Verdict {

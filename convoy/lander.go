@@ -18,12 +18,18 @@ type lander struct {
 
 	mu       sync.Mutex
 	outlooks map[task.ID]outlook
+	trials   map[task.ID]runningTrial
+	callers  map[task.ID]mergeCaller
 }
 
 func (e *Engine) startLanding() error {
 	l := &e.lander
 	l.ctx, l.stop = context.WithCancel(context.Background())
-	l.merging, l.outlooks = map[task.ProjectID]bool{}, map[task.ID]outlook{}
+	l.merging = map[task.ProjectID]bool{}
+	l.mu.Lock()
+	l.trials = map[task.ID]runningTrial{}
+	l.callers = map[task.ID]mergeCaller{}
+	l.mu.Unlock()
 	queued, err := e.queuedMerges()
 	if err != nil {
 		return err
@@ -48,8 +54,10 @@ func (e *Engine) landingOf(t task.Task) api.Landing {
 	w := t.Workspace()
 	landing := api.Landing{MergedBy: w.MergedBy, MergeQueue: t.InMergeQueue(), Pushed: w.Pushed, PullRequest: w.PullRequest}
 	landing.Unpushed = w.Pushed != nil && w.Pushed.Checkpoint != w.Checkpoint
+	landing.Held = t.Held()
 	e.lander.mu.Lock()
 	defer e.lander.mu.Unlock()
+	landing.Rechecking = e.lander.trials[t.ID].why
 	if o, known := e.lander.outlooks[t.Ref()]; known && t.State.Settled() && o.checkpoint == w.Checkpoint {
 		landing.Outlook = &o.Outlook
 	}

@@ -116,7 +116,7 @@ func inProject(w task.Workspace, err error) error {
 		return err
 	}
 	if refusal, refused := errors.AsType[*task.Refusal](err); refused {
-		return &task.Refusal{Code: refusal.Code, Confirm: refusal.Confirm, Message: w.Say(err.Error())[0], Files: w.Paths(refusal.Files...)}
+		return w.About(refusal)
 	}
 	return fmt.Errorf("%s%w", w.Say("")[0], err)
 }

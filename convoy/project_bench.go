@@ -129,10 +129,10 @@ func (b bench) execute(ctx context.Context, purpose task.Purpose, command string
 		return err
 	}
 	run := commandLedger(b.e.home).Start(ctx, b.job(command))
-	if !b.scratch && !b.requested {
+	if !b.requested {
 		defer b.e.feed.outputGrew(b.id)
 		defer b.e.shells.show(b.id, liveCommand{purpose, b.w.Name, run})()
-		b.e.feed.outputGrew(b.id)
+		b.e.feed.taskChanged(b.id)
 	}
 	ended := b.explained(run.Wait())
 	if ended.Workspace = b.w.Name; ended.Outcome == task.OutcomePassed {
@@ -175,21 +175,33 @@ func (b bench) provision(ctx context.Context) (setUpRan bool, warnings []string,
 	if err != nil || b.place.Prepared(key) {
 		return false, nil, err
 	}
-	if warnings, err = b.place.CopyIn(ctx, patterns); err != nil {
-		return false, nil, err
+	var steps func() error
+	if len(patterns) > 0 || b.Setup != "" {
+		steps = func() (err error) {
+			if warnings, err = b.place.CopyIn(ctx, patterns); err != nil || b.Setup == "" {
+				return err
+			}
+			return b.setUp(ctx)
+		}
 	}
-	var setUp func() error
-	if b.Setup != "" {
-		setUp = func() error { return b.setUp(ctx) }
-	}
-	return setUp != nil, append(warnings, problems...), b.place.Prepare(ctx, key, setUp)
+	err = b.place.Prepare(ctx, key, steps)
+	return b.Setup != "", append(warnings, problems...), err
+}
+
+// setUpFailure is a set-up command that ran, and did not pass.
+type setUpFailure struct{ task.Execution }
+
+func (f *setUpFailure) Error() string { return f.Unwrap().Error() }
+
+func (f *setUpFailure) Unwrap() error {
+	return task.Refuse(task.CodeInvalid, "The set-up command %s", f.Summary())
 }
 
 func (b bench) setUp(ctx context.Context) error {
 	return b.execute(ctx, task.ForSetup, b.Setup, func(ended task.Execution) error {
 		err := b.note("Set-up "+ended.Name()+" "+ended.Ending()+".", func(a *task.Attempt) { a.Setup = &ended })
 		if err == nil && ended.Outcome != task.OutcomePassed {
-			err = task.Refuse(task.CodeInvalid, "The set-up command %s", ending(ended))
+			err = &setUpFailure{ended}
 		}
 		return err
 	})
@@ -204,7 +216,7 @@ func (b bench) tearDown(ctx context.Context) (notes []string) {
 		b.TimeoutSeconds = min(b.Timeout(), maxTeardown).Seconds()
 		err := b.execute(ctx, task.ForTeardown, b.Teardown, func(ended task.Execution) error {
 			if ended.Outcome != task.OutcomePassed {
-				notes = append(notes, "The teardown command "+ending(ended))
+				notes = append(notes, "The teardown command "+ended.Summary())
 			}
 			return nil
 		})
@@ -213,13 +225,4 @@ func (b bench) tearDown(ctx context.Context) (notes []string) {
 		}
 	}
 	return notes
-}
-
-// ending names a command, how it ended and the last thing that it said.
-func ending(x task.Execution) string {
-	output := strings.TrimSpace(x.Output)
-	if last := task.OneLine(output[strings.LastIndexByte(output, '\n')+1:], 200); last != "" {
-		return x.Name() + " " + x.Ending() + ": " + last
-	}
-	return x.Name() + " " + x.Ending() + "."
 }

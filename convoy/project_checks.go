@@ -2,13 +2,13 @@ package convoy
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"drover/agents"
+	"drover/convoy/gate"
 	"drover/convoy/task"
 	"drover/store"
 	"drover/worktree"
@@ -20,10 +20,15 @@ const namedFiles = 10
 // check runs every check, each on the files as the one before left them, and
 // returns the tree that the last one left.
 func (b bench) check(ctx context.Context) (results []task.Check, tree string, err error) {
-	calm := context.WithoutCancel(ctx)
-	if tree, err = b.place.Tree(calm); err != nil {
+	if tree, err = b.place.Tree(context.WithoutCancel(ctx)); err != nil {
 		return nil, "", err
 	}
+	return b.checkFrom(ctx, tree)
+}
+
+// checkFrom is check for a worktree whose tree is known.
+func (b bench) checkFrom(ctx context.Context, tree string) (results []task.Check, _ string, err error) {
+	calm := context.WithoutCancel(ctx)
 	for _, command := range b.Checks {
 		if ctx.Err() != nil {
 			break
@@ -51,39 +56,6 @@ func (b bench) check(ctx context.Context) (results []task.Check, tree string, er
 		}
 	}
 	return results, tree, err
-}
-
-// checkTree checks a tree or a commit out at dir, which must not exist, prepares
-// it like any worktree of the task's, runs the task's checks there and removes
-// it again. Without an error every check ran to its end, and the tree is proven
-// unless one has Failed. A task with no checks returns none.
-func (e *Engine) checkTree(ctx context.Context, t task.Task, dir, tree string) ([]task.Check, error) {
-	w := t.Workspaces[0]
-	repo, err := e.git.Open(ctx, w.Repo)
-	if err != nil {
-		return nil, err
-	}
-	b, _, err := e.benchOf(ctx, repo, t, w)
-	if err == nil {
-		err = e.requireAnswer(w.Project, b.recipe, task.ForCheck)
-	}
-	if err != nil || len(b.Checks) == 0 {
-		return nil, err
-	}
-	b.scratch = true
-	if b.place, err = repo.Scratch(ctx, w, dir, tree); err != nil {
-		return nil, err
-	}
-	defer func() {
-		calm := context.WithoutCancel(ctx)
-		b.tearDown(calm)
-		_ = b.place.Erase(calm) // The next use of dir erases what is left.
-	}()
-	if _, _, err := b.provision(ctx); err != nil {
-		return nil, errors.Join(ctx.Err(), err)
-	}
-	results, _, err := b.check(ctx)
-	return results, errors.Join(ctx.Err(), err)
 }
 
 // checkStanding says what the checks show about a tree of the task's chosen worktree.
@@ -127,6 +99,11 @@ type proof struct {
 	warnings  []string
 	// checkpoints hold the worktree as a check left it, if one changed it.
 	checkpoints []worktree.Checkpoint
+	// passedKey is set if the checks passed with nothing to see but what would land.
+	passedKey string
+	// retried says that a failed trial was run again. trial is nil if it no longer applies.
+	retried bool
+	trial   *task.Trial
 	// sendBack is the prompt of a further attempt, if the settings ask for one.
 	sendBack string
 }
@@ -136,6 +113,11 @@ type proof struct {
 func (e *Engine) prove(ctx context.Context, t task.Task, transcript *store.Transcript) (p proof) {
 	p.standing = task.StandingStale
 	err := e.runChecks(ctx, t, transcript, &p)
+	if err == nil && p.standing == task.StandingPassed && t.Proof.Failure != nil {
+		// A pass in the task's own worktree does not make up for a failure on top of its target.
+		p.standing = task.StandingStale
+		err = e.addTrial(ctx, t, &p)
+	}
 	switch {
 	case p.standing == task.StandingNone:
 	case ctx.Err() != nil && p.standing != task.StandingPassed:
@@ -144,6 +126,17 @@ func (e *Engine) prove(ctx context.Context, t task.Task, transcript *store.Trans
 		p.objection = new(needsAttention(task.SetupFailed, fmt.Errorf("The checks could not run. %w", err), "Put that right, then run the checks again.", task.ActionRunChecks))
 	}
 	return p
+}
+
+func (e *Engine) addTrial(ctx context.Context, t task.Task, p *proof) (err error) {
+	if p.passedKey != "" {
+		t.Proof.NotePass(p.passedKey)
+	}
+	if p.trial, err = e.retryTrial(ctx, t); err != nil {
+		return err
+	}
+	p.retried, p.standing = true, task.StandingPassed
+	return nil
 }
 
 // checkRun is what the checks of a task's projects have come to so far.
@@ -155,28 +148,89 @@ type checkRun struct {
 	retries int
 }
 
+// readyBenches prepares every worktree of a task that has checks, and returns none for any other.
+func (e *Engine) readyBenches(ctx context.Context, t task.Task, transcript *store.Transcript, p *proof) (benches []bench, err error) {
+	calm, checks := context.WithoutCancel(ctx), 0
+	err = e.eachRepo(calm, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		r, err := e.recipeOf(calm, repo, t, *part.Workspace())
+		if err != nil {
+			return err
+		}
+		checks += len(r.Checks)
+		return e.requireAnswer(part.Workspace().Project, r, task.ForCheck)
+	})
+	if err != nil || checks == 0 {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	err = e.eachRepo(calm, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		w := *part.Workspace()
+		b, _, warnings, err := e.readyBench(ctx, repo, t, w, transcript)
+		p.warnings = append(p.warnings, w.Say(warnings...)...)
+		benches = append(benches, b)
+		return err
+	})
+	return benches, err
+}
+
+// checkStart is a task's worktrees as its checks find them.
+type checkStart struct {
+	gate.Facts
+	inventories []worktree.Inventory
+	// clean says that the checks see nothing that a trial of the same trees would not.
+	clean bool
+}
+
+func startOfChecks(ctx context.Context, benches []bench) (start checkStart, err error) {
+	start.clean = true
+	for _, b := range benches {
+		tree, err := b.place.Tree(ctx)
+		if err != nil {
+			return start, err
+		}
+		inventory, err := b.place.Inventory(ctx, tree)
+		if err != nil {
+			return start, err
+		}
+		clean, err := inventory.Clean(ctx)
+		if err != nil {
+			return start, err
+		}
+		outdated, err := b.setUpOutdated(ctx, tree)
+		if err != nil {
+			return start, err
+		}
+		start.clean = start.clean && clean && !outdated
+		start.inventories = append(start.inventories, inventory)
+		start.Projects = append(start.Projects, gate.Project{Leaving: tree, SetUp: b.Setup, Checks: b.Checks})
+	}
+	return start, nil
+}
+
 func (e *Engine) runChecks(ctx context.Context, t task.Task, transcript *store.Transcript, p *proof) error {
 	calm, run := context.WithoutCancel(ctx), checkRun{standing: task.StandingNone}
-	err := e.eachRepo(calm, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
-		w := *part.Workspace()
-		r, err := e.recipeOf(calm, repo, t, w)
-		if err == nil {
-			err = e.requireAnswer(w.Project, r, task.ForCheck)
-		}
-		if err != nil || len(r.Checks) == 0 {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		b, _, warnings, err := e.readyBench(ctx, repo, t, w, transcript)
-		if p.warnings = append(p.warnings, w.Say(warnings...)...); err != nil {
-			return err
-		}
-		return run.add(ctx, b)
-	})
+	benches, err := e.readyBenches(ctx, t, transcript, p)
 	if err != nil {
 		return err
+	}
+	start, err := startOfChecks(calm, benches)
+	if err != nil {
+		return err
+	}
+	for i, b := range benches {
+		if err := run.add(ctx, b, start.Projects[i].Leaving); err != nil {
+			return inProject(b.w, err)
+		}
+	}
+	for _, inventory := range start.inventories {
+		if err := inventory.NoteChecks(calm); err != nil {
+			return err
+		}
+	}
+	if start.clean && run.standing == task.StandingPassed {
+		p.passedKey = start.Key()
 	}
 	if run.altered {
 		if p.checkpoints, err = e.checkpoint(calm, t, fmt.Sprintf("%d-checks", t.Last().Number)); err != nil {
@@ -196,10 +250,10 @@ func (e *Engine) runChecks(ctx context.Context, t task.Task, transcript *store.T
 	return nil
 }
 
-func (run *checkRun) add(ctx context.Context, b bench) error {
-	results, tree, err := b.check(ctx)
+func (run *checkRun) add(ctx context.Context, b bench, tree string) error {
+	results, tree, err := b.checkFrom(ctx, tree)
 	// Only this run counts: an earlier pass must not stand in for a check that was stopped.
-	standing := (&task.Task{Attempts: []task.Attempt{{Checks: results}}}).StandingFor(b.Checks, tree)
+	standing := (&task.Task{Attempts: []task.Attempt{{Checks: results}}}).OwnStanding(b.Checks, tree)
 	run.results, run.standing = append(run.results, results...), run.standing.And(standing)
 	run.altered = run.altered || slices.ContainsFunc(results, func(c task.Check) bool { return c.Tree != tree })
 	if slices.ContainsFunc(results, task.Check.Failed) {
@@ -241,6 +295,18 @@ func checksHalted(halt agents.Halt) task.Verdict {
 // apply records a proof in a task whose last attempt has a verdict, and settles it.
 func (p proof) apply(t *task.Task) error {
 	attempt := t.Last()
+	if p.passedKey != "" {
+		t.Proof.NotePass(p.passedKey)
+	}
+	if p.retried || p.standing == task.StandingNone {
+		t.Proof.Failure = nil
+	}
+	if p.trial != nil {
+		t.Proof.NoteTrial(*p.trial)
+	}
+	if p.retried && t.Proof.Failure != nil {
+		p.standing, p.objection = task.StandingFailed, new(gate.Verdict(*t))
+	}
 	if p.objection != nil {
 		*attempt.Verdict = attempt.Verdict.Overruled(*p.objection)
 	}

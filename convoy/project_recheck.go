@@ -31,6 +31,8 @@ func (e *Engine) RunChecks(ctx context.Context, prefix task.ID) (api.Task, error
 	case checks == 0 && !t.Last().Verdict.AwaitsChecks():
 		return api.Task{}, task.Refuse(task.CodeInvalid, "Task %s has no checks; add one in the project's settings, or with `drover project set --check CMD`.", t.ID)
 	}
+	// Counts what was edited by hand. The checks report a worktree that cannot be read.
+	_, _ = e.Refresh(ctx, t.ID)
 	e.mu.Lock()
 	ending := e.runs[t.ID]
 	e.mu.Unlock()
@@ -55,13 +57,40 @@ func (e *Engine) RunChecks(ctx context.Context, prefix task.ID) (api.Task, error
 // recheck settles a task that is checking an attempt which was judged before.
 func (e *Engine) recheck(ctx context.Context, t task.Task) error {
 	p := e.prove(ctx, t, nil)
+	found, marked := e.lookAfterChecks(context.WithoutCancel(ctx), t)
 	return e.conclude(ctx, t.ID, func(t *task.Task) error {
 		attempt := t.Last()
-		if v := attempt.Verdict; v.AwaitsChecks() {
+		// Checks prove a conflict that was resolved by hand, as they do any other edit.
+		resolved := attempt.Verdict.Reason == task.Conflict && !marked && p.standing != task.StandingNone
+		if v := attempt.Verdict; v.AwaitsChecks() || resolved {
 			v.State, v.Reason, v.Detail, v.Advice, v.Action = task.Ready, "", readyDetail(attempt.Unchanged), "", ""
 		}
+		recordFindings(t, found)
 		return p.apply(t)
 	})
+}
+
+// lookAfterChecks returns each workspace's findings, and whether an update's conflict markers may still be there.
+func (e *Engine) lookAfterChecks(ctx context.Context, t task.Task) (found []workFindings, marked bool) {
+	err := e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		w := *part.Workspace()
+		base, tree, err := repo.Current(ctx, w)
+		if err != nil {
+			return err
+		}
+		found = append(found, e.findingsOf(ctx, repo, part, base, tree))
+		if len(w.Conflicted) == 0 {
+			return nil
+		}
+		now, err := repo.Snapshot(ctx, w)
+		if err != nil {
+			return err
+		}
+		files, err := repo.Markers(ctx, w, now.Commit)
+		marked = marked || len(unresolved(w, files)) > 0
+		return err
+	})
+	return found, marked || err != nil
 }
 
 // FixChecks continues a task with the output of its failed checks.
@@ -69,6 +98,10 @@ func (e *Engine) FixChecks(ctx context.Context, prefix task.ID) (api.Task, error
 	commands, err := e.Commands(ctx, prefix, true)
 	if err != nil {
 		return api.Task{}, err
+	}
+	if commands.Trial != "" {
+		// The agent needs the target's commits to see that failure.
+		return e.Resolve(ctx, prefix, api.UpdateFromBase{})
 	}
 	prompt := task.FixPrompt(commands.Checks)
 	if prompt == "" {
@@ -96,6 +129,11 @@ func (e *Engine) Commands(ctx context.Context, prefix task.ID, outputOnly bool) 
 		if attempt.Checks != nil || attempt.Number == len(t.Attempts) && t.State == task.Checking {
 			c.Checks, c.Attempt = append([]task.Check{}, attempt.Checks...), attempt.Number
 		}
+	}
+	if running := e.trialOf(t.ID); running.where != "" {
+		c.Checks, c.Attempt, c.Trial = []task.Check{}, len(t.Attempts), running.where
+	} else if failure := t.Proof.Failure; failure != nil && t.State.Settled() && t.Last().Verdict.Action == task.ActionFixMerge {
+		c.Checks, c.Attempt, c.Trial = failure.Checks, len(t.Attempts), failure.Where()
 	}
 	switch {
 	case purpose == task.ForSetup:

@@ -128,6 +128,7 @@ func (e *Engine) Review(ctx context.Context, prefix task.ID, q api.ReviewQuery) 
 		return task.Review{}, err
 	}
 	r := task.Review{View: v.View, Workspace: t.Workspace().Name, Files: []task.ReviewFile{}, Current: v.current, Edited: t.Edited(), LastReview: t.Workspace().Review.Reviewed.At}
+	r.LeftOut = t.Workspace().LeftOut
 	if undoable := t.Undoable(); undoable != nil {
 		r.Undo = undoable.What
 	}

@@ -143,6 +143,10 @@ func (e *Engine) Mark(ctx context.Context, prefix task.ID, m api.Mark) (task.Rev
 	if unsent := unsentOn(commentsOn(f.task), &f.task); err == nil {
 		marked.Comments = unsent[marked.Path]
 	}
+	holds := slices.ContainsFunc(marked.Flags, func(flag task.Flag) bool { return flag.Kind.Holds() })
+	if err == nil && holds && marked.Viewed == marked.Hunks && m.Base != "" {
+		err = e.acceptLookedAt(ctx, f.repo, f.task, m.View, marked.Path)
+	}
 	return marked, err
 }
 
@@ -171,7 +175,7 @@ func (e *Engine) noteSeen(ctx context.Context, repo *worktree.Repo, t task.Task,
 	return err
 }
 
-// FinishReview makes the new side of a view the start of the next review.
+// FinishReview makes the new side of a view the start of the next review, and releases the holds that it shows.
 func (e *Engine) FinishReview(ctx context.Context, prefix task.ID, v task.View) error {
 	t, repo, err := e.openWorkspace(ctx, prefix)
 	if err != nil {
@@ -185,5 +189,8 @@ func (e *Engine) FinishReview(ctx context.Context, prefix task.ID, v task.View) 
 		t.Workspace().Review.Reviewed, t.Workspace().Review.Seen = seen, task.Sighting{}
 		return nil
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return e.acceptLookedAt(ctx, repo, t, v, "")
 }

@@ -168,10 +168,12 @@ func (e *Engine) noteWork(ctx context.Context, repo *worktree.Repo, t task.Task,
 	}
 	// Settings that cannot be read are reported by a merge, which asks again.
 	_, _ = e.checkStanding(ctx, t, tree)
+	found := e.findingsOf(ctx, repo, t, base, tree)
 	return e.update(t.Ref(), func(now *task.Task) error {
 		if !now.State.Settled() || now.Workspace().Checkpoint != t.Workspace().Checkpoint {
 			return nil
 		}
+		found.record(now.Workspace())
 		now.Workspace().Stat, now.Workspace().Review.EditedAfter, now.Workspace().Review.EditedTree = changes.Stat, t.Last().Number, tree
 		if t.Workspace().SameWork(judged[0], tree) {
 			now.Workspace().Review.EditedAfter, now.Workspace().Review.EditedTree = 0, ""

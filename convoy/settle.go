@@ -49,10 +49,15 @@ func (e *Engine) settle(ctx context.Context, id task.ID, verdict task.Verdict, t
 		verdict.Detail = readyDetail(unchanged)
 	}
 	verdict, plan := holdPlan(t, verdict, unchanged)
+	judged := checkpoints
 	// The checks wait for the turn that has the subtasks' work.
 	if verdict.State == task.Ready && !e.owedNews(id) {
 		p, warnings = e.prove(ctx, t, transcript), append(warnings, e.subtaskWarnings(t)...)
 	}
+	if p.checkpoints != nil {
+		judged = p.checkpoints
+	}
+	found := e.findingsAt(context.WithoutCancel(ctx), t, judged)
 	now, strayFiles := time.Now().UTC(), strays(t)
 	if transcript != nil {
 		// Before the state changes, so that a reader who sees it settled has all of it.
@@ -71,6 +76,7 @@ func (e *Engine) settle(ctx context.Context, id task.ID, verdict task.Verdict, t
 			attempt.Warnings = append(attempt.Warnings, t.Workspaces[i].Say(checkpoint.Warnings...)...)
 		}
 		recordCheckpoints(t, checkpoints)
+		recordFindings(t, found)
 		t.CloseReceipts()
 		t.Proposal = cmp.Or(plan, t.Proposal)
 		return p.apply(t)

@@ -36,6 +36,8 @@ func (e *Engine) summarize(t task.Task) api.Task {
 	e.describeQueueing(t, &summary)
 	if t.State.Active() {
 		e.describeProgress(&summary)
+	} else if summary.Rechecking != "" {
+		summary.Activity = cmp.Or(e.shells.activity(t.ID), "Preparing a clean worktree")
 	}
 	describeAsking(t, &summary)
 	return summary

@@ -10,6 +10,8 @@ import (
 
 // Settings are the user's choices. A zero field means the default.
 type Settings struct {
+	// Salt is read through [Store.Salt].
+	Salt        string                         `json:"salt,omitempty"`
 	Concurrency int                            `json:"concurrency,omitempty"`
 	Agents      map[task.AgentID]AgentSettings `json:"agents,omitempty"`
 	ExtraPath   []string                       `json:"extra_path,omitempty"`

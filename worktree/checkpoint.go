@@ -20,6 +20,8 @@ const (
 type Checkpoint struct {
 	// Head is the worktree's HEAD, and the first parent of Commit.
 	Commit, Tree, Head string
+	// Fork is the commit that the task's work starts from.
+	Fork string
 	// Stat measures all of the task's work, as Current does.
 	Stat     task.Stat
 	Warnings []string
@@ -63,7 +65,7 @@ func (r *Repo) Checkpoint(ctx context.Context, id task.ID, w task.Workspace, lab
 			found.warn("Uncommitted edits inside a submodule are not checkpointed or merged: %s.", names(edited))
 		}
 	}
-	return Checkpoint{Commit: commit, Tree: found.tree, Head: found.head, Stat: changes.Stat, Warnings: found.warnings}, nil
+	return Checkpoint{Commit: commit, Tree: found.tree, Head: found.head, Fork: fork, Stat: changes.Stat, Warnings: found.warnings}, nil
 }
 
 // Current returns the two trees between which all of the task's work lies:

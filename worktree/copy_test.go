@@ -104,7 +104,7 @@ func TestACopyThatTheAgentCommitsCannotLand(t *testing.T) {
 	assert.Equal(t, []string{"new.txt"}, j.changed())
 
 	for _, method := range []task.Method{task.Rebase, task.MergeCommit} {
-		_, err = f.repo.Merge(f.ctx, j.Workspace, Landing{Checkpoint: j.checkpoint().Commit, Message: "Work", Method: method})
+		_, err = j.mergeWith(Landing{Checkpoint: j.checkpoint().Commit, Message: "Work", Method: method})
 		assert.Equal(t, []string{"secret.env"}, refused(t, err, task.CodeWrongState, "may be secret"))
 	}
 	j.merge()

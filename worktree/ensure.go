@@ -166,7 +166,7 @@ func (r *Repo) build(ctx context.Context, id task.ID, w task.Workspace, path, st
 	if err := r.confine(&s, w.Confined, w.Branch); err != nil {
 		return err
 	}
-	err = r.withUserHooks(s, hooks).run(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(saved.head)), saved.head, "1")
+	err = Place{r, s, w}.runCheckoutHook(ctx, hooks, saved.head)
 	if said, failed := complaint(err); failed {
 		saved.warn("The post-checkout hook failed, but the worktree is complete. It said:\n%s", said)
 	} else if err != nil {

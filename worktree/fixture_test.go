@@ -238,7 +238,7 @@ func (j *job) changed() (paths []string) {
 // tryMerge takes a checkpoint and merges it.
 func (j *job) tryMerge() (string, error) {
 	j.f.t.Helper()
-	landed, err := j.f.repo.Merge(j.f.ctx, j.Workspace, Landing{Checkpoint: j.checkpoint().Commit, Target: j.Target, Message: "Fix it"})
+	landed, err := j.mergeWith(Landing{Checkpoint: j.checkpoint().Commit, Target: j.Target, Message: "Fix it"})
 	return landed.Commit, err
 }
 
@@ -266,4 +266,13 @@ func refused(t testing.TB, err error, code task.Code, words string) (files []str
 	require.Contains(t, refusal.Message, words)
 	require.Equal(t, code, refusal.Code)
 	return refusal.Files
+}
+
+// mergeWith merges this job alone.
+func (j *job) mergeWith(l Landing) (Landed, error) {
+	landed, _, err := Merge(j.f.ctx, []Merging{{Repo: j.f.repo, Workspace: j.Workspace, Landing: l}})
+	if err != nil {
+		return Landed{}, err
+	}
+	return landed[0], nil
 }

@@ -38,7 +38,8 @@ type Forecast struct {
 	// Behind counts the target's commits that the task lacks, and Extra the
 	// commits of the task's base that would land with it.
 	Behind, Extra int
-	// Changed are the paths that the task changes.
+	// Fork is the commit that the task's changes start from, and Changed are their paths.
+	Fork    string
 	Changed []string
 	// Tree is what would land. It is empty for a conflict.
 	Tree      string
@@ -48,9 +49,8 @@ type Forecast struct {
 	LandedIn string
 
 	target branch
-	// ours is the commit to merge into, fork its merge base with the checkpoint,
-	// and work the checkpoint's tree.
-	checkpoint, ours, fork, work string
+	// ours is the commit to merge into, and work the checkpoint's tree.
+	checkpoint, ours, work string
 }
 
 // Outlook returns the part of the forecast that is shown on a task.
@@ -118,19 +118,19 @@ func (r *Repo) forecast(ctx context.Context, w task.Workspace, checkpoint string
 	if f.ours, err = r.withBase(ctx, target.commit, w.BaseCommit); err != nil {
 		return f, err
 	}
-	if f.fork, err = r.main.lookup(ctx, "merge-base", f.ours, checkpoint); err != nil {
+	if f.Fork, err = r.main.lookup(ctx, "merge-base", f.ours, checkpoint); err != nil {
 		return f, err
 	}
-	if f.fork == "" {
+	if f.Fork == "" {
 		return f, task.Refuse(task.CodeInvalid, "The task and %s share no history here. Choose another branch, or run `git fetch --unshallow` if this is a shallow clone.", target.name)
 	}
-	if f.Changed, err = r.changedPaths(ctx, f.fork, checkpoint); err != nil {
+	if f.Changed, err = r.changedPaths(ctx, f.Fork, checkpoint); err != nil {
 		return f, err
 	}
 	if f.Extra, err = r.countCommits(ctx, w.BaseCommit, f.ours); err != nil {
 		return f, err
 	}
-	if f.fork == target.commit {
+	if f.Fork == target.commit {
 		f.Tree = f.work
 		return f, nil
 	}
@@ -143,9 +143,9 @@ func (r *Repo) forecast(ctx context.Context, w task.Workspace, checkpoint string
 	return f, explain(err, "Git could not work out the merge:")
 }
 
-// Trial returns a commit of a forecast's tree on its target, for checks to run on.
-func (r *Repo) Trial(ctx context.Context, f Forecast) (string, error) {
-	return r.ownCommit(ctx, "Trial merge", f.Tree, f.Onto)
+// Trial returns a commit of a tree on a parent, for checks to run on.
+func (r *Repo) Trial(ctx context.Context, tree, parent string) (string, error) {
+	return r.ownCommit(ctx, "Trial merge", tree, parent)
 }
 
 // countCommits counts the commits in the history of one commit that another lacks.

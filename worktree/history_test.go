@@ -14,7 +14,7 @@ import (
 
 func (j *job) tryLand(method task.Method) (Landed, error) {
 	j.f.t.Helper()
-	return j.f.repo.Merge(j.f.ctx, j.Workspace, Landing{Checkpoint: j.checkpoint().Commit, Message: "Fix it", Method: method})
+	return j.mergeWith(Landing{Checkpoint: j.checkpoint().Commit, Message: "Fix it", Method: method})
 }
 
 // land merges, and records it as the engine does.
@@ -125,7 +125,7 @@ func TestOnlyTheExpectedTreeLands(t *testing.T) {
 	f, j := edited(t)
 	checked := j.foresee().Tree
 	moved := f.commit(f.dir, "meanwhile", "x")
-	_, err := f.repo.Merge(f.ctx, j.Workspace, Landing{Checkpoint: j.Checkpoint, Message: "Fix it", Expect: checked})
+	_, err := j.mergeWith(Landing{Checkpoint: j.Checkpoint, Message: "Fix it", Expect: checked})
 	assert.ErrorIs(t, err, ErrTargetMoved)
 	assert.Equal(t, moved, f.git(f.dir, "rev-parse", "main"))
 }

@@ -59,14 +59,14 @@ func (r *Repo) landedByOthers(ctx context.Context, w task.Workspace, f Forecast)
 		}
 	}
 	if err == nil && landed.Commit != "" {
-		landed.Onto = f.fork
+		landed.Onto = f.Fork
 	}
 	return landed, err
 }
 
 // landedAsItWas tells a task whose own commits were merged from one that has no changes.
 func (r *Repo) landedAsItWas(ctx context.Context, w task.Workspace, f Forecast) (Landed, error) {
-	if w.Stat.Files == 0 || w.Checkpoint == "" || f.fork == w.BaseCommit {
+	if w.Stat.Files == 0 || w.Checkpoint == "" || f.Fork == w.BaseCommit {
 		return Landed{}, nil
 	}
 	if measured, err := r.treeOf(ctx, w.Checkpoint); err != nil || measured != f.work {
@@ -77,8 +77,8 @@ func (r *Repo) landedAsItWas(ctx context.Context, w task.Workspace, f Forecast) 
 		return Landed{}, err
 	}
 	parent, err := r.main.resolve(ctx, commit+"^")
-	if commit == f.fork || parent == f.fork {
-		return Landed{Commit: f.fork, Onto: w.BaseCommit}, err // a fast-forward
+	if commit == f.Fork || parent == f.Fork {
+		return Landed{Commit: f.Fork, Onto: w.BaseCommit}, err // a fast-forward
 	}
 	return Landed{Commit: commit, Onto: parent}, err
 }

@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -36,27 +35,6 @@ type Landed struct {
 // ErrTargetMoved reports a target that is no longer where a merge was prepared.
 var ErrTargetMoved = errors.New("the target moved")
 
-// Merge lands a checkpoint on the target. If the work is already there, it
-// returns what brought it. After a refusal, no branch, index or file has changed.
-func (r *Repo) Merge(ctx context.Context, w task.Workspace, l Landing) (landed Landed, err error) {
-	l.Method = cmp.Or(l.Method, task.Squash)
-	if l.Message, err = commitMessage(l.Message); err != nil {
-		return Landed{}, err
-	}
-	err = r.turns.merge.do(ctx, func() error {
-		for range 3 {
-			if landed, err = r.mergeOnce(ctx, w, l); !errors.Is(err, ErrTargetMoved) || l.Expect != "" {
-				return err
-			}
-		}
-		return task.Refuse(task.CodeWrongState, "The target kept moving while the merge was prepared. Merge again.")
-	})
-	if err != nil {
-		return Landed{}, err
-	}
-	return landed, nil
-}
-
 func commitMessage(text string) (string, error) {
 	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
 	switch {
@@ -66,14 +44,6 @@ func commitMessage(text string) (string, error) {
 		return "", task.Refuse(task.CodeInvalid, "The commit message holds a NUL character, which Git does not accept. Remove it and try again.")
 	}
 	return text + "\n", nil
-}
-
-func (r *Repo) mergeOnce(ctx context.Context, w task.Workspace, l Landing) (Landed, error) {
-	landed, target, err := r.prepareMerge(ctx, w, l)
-	if err != nil || target.name == "" {
-		return landed, err
-	}
-	return landed, r.advance(ctx, target, landed.Commit)
 }
 
 // prepareMerge makes the commit, and returns the branch to move on to it: none
@@ -90,7 +60,7 @@ func (r *Repo) prepareMerge(ctx context.Context, w task.Workspace, l Landing) (L
 		return Landed{}, branch{}, ErrTargetMoved
 	}
 	// Refuse what we can before the user's hooks and signing key are troubled.
-	if _, err := r.readyCheckout(ctx, f.target, f.Tree); err != nil {
+	if err := r.CheckCheckout(ctx, f); err != nil {
 		return Landed{}, branch{}, err
 	}
 	landed := Landed{Onto: f.Onto, Method: l.Method}
@@ -109,6 +79,12 @@ func (r *Repo) prepareMerge(ctx context.Context, w task.Workspace, l Landing) (L
 	return landed, f.target, r.writeReceipt(ctx, w, f.work, landed)
 }
 
+// CheckCheckout refuses a merge that the user's checkout could not take as it is now.
+func (r *Repo) CheckCheckout(ctx context.Context, f Forecast) error {
+	_, err := r.readyCheckout(ctx, f.target, f.Tree)
+	return err
+}
+
 // CheckLandable refuses work that is unfinished, empty, in conflict or left
 // with conflict markers.
 func (r *Repo) CheckLandable(ctx context.Context, w task.Workspace, f Forecast, allowMarkers bool) error {
@@ -118,7 +94,7 @@ func (r *Repo) CheckLandable(ctx context.Context, w task.Workspace, f Forecast, 
 	if len(f.Changed) == 0 {
 		return task.Refuse(task.CodeInvalid, "There is nothing to merge: the task has no changes that %s lacks. Continue the task, or discard it.", f.Target)
 	}
-	if err := r.checkMarkers(ctx, w, f.fork, f.work, allowMarkers); err != nil {
+	if err := r.checkMarkers(ctx, w, f.Fork, f.work, allowMarkers); err != nil {
 		return err
 	}
 	return f.Conflict()

@@ -40,7 +40,7 @@ func TestMergeKeepsUnrelatedWork(t *testing.T) {
 	want, status := f.files(f.dir), f.git(f.dir, "status", "--porcelain")
 	want["a.txt"], want["one"], want["two"] = "task"+tenLines+"user\n", "1", "2"
 
-	landed, err := f.repo.Merge(f.ctx, j.Workspace, Landing{Checkpoint: j.checkpoint().Commit, Message: "\ufeff--amend $(x)\r\n\r\n# Body\r\n"})
+	landed, err := j.mergeWith(Landing{Checkpoint: j.checkpoint().Commit, Message: "\ufeff--amend $(x)\r\n\r\n# Body\r\n"})
 	require.NoError(t, err)
 	assert.Equal(t, want, f.files(f.dir))
 	assert.Equal(t, status, f.git(f.dir, "status", "--porcelain"))
@@ -231,6 +231,9 @@ func TestTargetMovesDuringTheMerge(t *testing.T) {
 			f.commit(f.dir, "meanwhile", "x")
 		}
 	}
+	_, err := j.tryMerge()
+	require.ErrorIs(t, err, ErrTargetMoved)
+	assert.Equal(t, "2", f.commitsOnMain())
 	assert.Equal(t, j.merge(), f.git(f.dir, "rev-parse", "main"))
 	assert.Equal(t, "3", f.commitsOnMain())
 }
@@ -261,7 +264,7 @@ func TestConcurrentMerges(t *testing.T) {
 	var wg sync.WaitGroup
 	for _, j := range jobs {
 		wg.Go(func() {
-			_, err := f.repo.Merge(f.ctx, j.Workspace, Landing{Checkpoint: j.Checkpoint, Message: "Land"})
+			_, err := j.mergeWith(Landing{Checkpoint: j.Checkpoint, Message: "Land"})
 			assert.NoError(t, err)
 		})
 	}

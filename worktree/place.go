@@ -3,7 +3,6 @@ package worktree
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,12 +11,9 @@ import (
 	"drover/convoy/task"
 )
 
-// Notes that Drover keeps in a worktree's entry. They go when the worktree does,
-// so one that is rebuilt is prepared again.
-const (
-	preparedFile = "drover-prepared"
-	productsFile = "drover-products"
-)
+// preparedFile notes the recipe that a worktree was prepared with. It goes when
+// the worktree does, so one that is rebuilt is prepared again.
+const preparedFile = "drover-prepared"
 
 // Place is a worktree in which a project's commands can run.
 type Place struct {
@@ -74,11 +70,21 @@ func (p Place) Erase(ctx context.Context) error {
 	return p.repo.erase(ctx, p.site)
 }
 
+// TrialPath is where a workspace's checks run on what would land. The projects
+// of a linked task stand side by side there, as their own worktrees do.
+func TrialPath(w task.Workspace) string {
+	if w.Name == "" {
+		return w.Worktree + ".queue"
+	}
+	return filepath.Join(filepath.Dir(w.Worktree)+".queue", w.Name)
+}
+
 // eraseScratches deletes the scratch worktrees that a crash left beside a task's own.
 func (r *Repo) eraseScratches(ctx context.Context, w task.Workspace) (err error) {
 	beside := r.locate(w.Worktree).path + "."
+	trial := r.locate(TrialPath(w)).path
 	for _, entry := range r.entries() {
-		if dir := filepath.Dir(relativeTo(entry, readLine(entry, "gitdir"))); strings.HasPrefix(dir, beside) {
+		if dir := filepath.Dir(relativeTo(entry, readLine(entry, "gitdir"))); strings.HasPrefix(dir, beside) || dir == trial {
 			err = errors.Join(err, Place{repo: r, site: r.locate(dir)}.Erase(ctx))
 		}
 	}
@@ -115,68 +121,6 @@ func (r *Repo) Compare(ctx context.Context, from, to string) (altered, added []s
 		}
 	}
 	return altered, added, err
-}
-
-// Prepared reports whether Prepare has succeeded here with this recipe.
-func (p Place) Prepared(recipe string) bool { return readLine(p.site.gitDir, preparedFile) == recipe }
-
-// Prepare runs setUp, and notes its success and the ignored files that it made.
-func (p Place) Prepare(ctx context.Context, recipe string, setUp func() error) error {
-	if err := os.RemoveAll(filepath.Join(p.site.gitDir, preparedFile)); err != nil {
-		return err
-	}
-	if setUp != nil {
-		before, err := p.repo.ignoredPaths(ctx, p.site)
-		if err == nil {
-			err = setUp()
-		}
-		if err != nil {
-			return err
-		}
-		after, err := p.repo.ignoredPaths(ctx, p.site)
-		if err == nil {
-			err = writeList(filepath.Join(p.site.gitDir, productsFile), slices.DeleteFunc(after, func(path string) bool { return slices.Contains(before, path) }))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(filepath.Join(p.site.gitDir, preparedFile), []byte(recipe), 0o644)
-}
-
-// DropReproducible deletes the ignored files that preparing a worktree would
-// bring again: copies that still equal the checkout's, and what the set-up made
-// and nobody has touched since. What it cannot delete stays like any ignored file.
-func (p Place) DropReproducible() {
-	root, err := os.OpenRoot(p.site.path)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	for _, path := range p.repo.copies(p.site) {
-		if sameContent(filepath.Join(p.site.path, path), filepath.Join(p.repo.path, path)) {
-			_ = root.Remove(path)
-		}
-	}
-	noted, err := os.Stat(filepath.Join(p.site.gitDir, productsFile))
-	if err != nil {
-		return
-	}
-	for _, path := range readList(filepath.Join(p.site.gitDir, productsFile)) {
-		path = strings.TrimSuffix(path, "/")
-		touched := fs.WalkDir(root.FS(), path, func(_ string, entry fs.DirEntry, err error) error {
-			if err != nil {
-				return err
-			}
-			if info, err := entry.Info(); err != nil || info.ModTime().After(noted.ModTime()) {
-				return fs.ErrExist
-			}
-			return nil
-		})
-		if touched == nil {
-			_ = root.RemoveAll(path)
-		}
-	}
 }
 
 func readList(note string) []string {

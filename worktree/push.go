@@ -62,6 +62,8 @@ type Sending struct {
 	// Message is for the commit of the uncommitted work.
 	Message      string
 	AllowMarkers bool
+	// Squash puts one commit in place of those that have not been pushed.
+	Squash bool
 }
 
 // Push commits what a checkpoint holds on the task's branch, and pushes that
@@ -108,8 +110,13 @@ func (r *Repo) commitToPush(ctx context.Context, w task.Workspace, s site, p Sen
 	if err != nil {
 		return "", err
 	}
-	if err := cmp.Or(checkUnlocked(s), r.CheckFinished(ctx, w), r.checkCopiesUncommitted(ctx, w, p.Checkpoint)); err != nil {
+	if err := cmp.Or(checkUnlocked(s), r.CheckFinished(ctx, w)); err != nil {
 		return "", err
+	}
+	if !p.Squash {
+		if err := r.checkCopiesUncommitted(ctx, w, p.Checkpoint); err != nil {
+			return "", err
+		}
 	}
 	fork, err := r.forkPoint(ctx, w, work{head: p.Checkpoint})
 	if err != nil {
@@ -128,7 +135,12 @@ func (r *Repo) commitToPush(ctx context.Context, w task.Workspace, s site, p Sen
 	if err := r.checkOwnBranch(ctx, w, s); err != nil {
 		return "", err
 	}
-	commit, err := r.commitWork(ctx, w, p.Checkpoint, message)
+	var commit string
+	if p.Squash {
+		commit, err = r.squash(ctx, w, p.Checkpoint, fork, message)
+	} else {
+		commit, err = r.commitWork(ctx, w, p.Checkpoint, message)
+	}
 	if err == nil && w.Pushed != nil {
 		commit, err = r.following(ctx, w, commit)
 	}
@@ -136,6 +148,15 @@ func (r *Repo) commitToPush(ctx context.Context, w task.Workspace, s site, p Sen
 		return commit, err
 	}
 	return commit, r.moveHead(context.WithoutCancel(ctx), s, head, commit)
+}
+
+// squash returns one commit of the user's with a checkpoint's files, on top of fork.
+func (r *Repo) squash(ctx context.Context, w task.Workspace, checkpoint, fork, message string) (string, error) {
+	tree, err := r.treeOf(ctx, checkpoint)
+	if err != nil {
+		return "", err
+	}
+	return r.userCommit(ctx, w, draft{tree: tree, parent: fork, message: message})
 }
 
 // following returns a commit with the same files that has the last push in its

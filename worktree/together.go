@@ -3,7 +3,6 @@ package worktree
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -13,18 +12,19 @@ import (
 // Same reports whether two checkouts belong to one repository.
 func (r *Repo) Same(other *Repo) bool { return r.common == other.common }
 
-// Merging is one repository's share of [MergeTogether].
+// Merging is one repository's share of a [Merge].
 type Merging struct {
 	Repo      *Repo
 	Workspace task.Workspace
 	Landing   Landing
 }
 
-// MergeTogether is Merge for several repositories, none of them named twice. No
-// target moves until every commit is made and every checkout can take it. After
-// an error, failed is the index of the merge that met it, and landed holds those
-// that had landed by then.
-func MergeTogether(ctx context.Context, merges []Merging) (landed []Landed, failed int, err error) {
+// Merge lands a checkpoint on its target in each of some repositories, none of
+// them named twice. For work that is already there, it returns what brought it.
+// No target moves until every commit is made and every checkout can take it.
+// After an error, failed is the index of the merge that met it, and landed holds
+// those that had landed by then.
+func Merge(ctx context.Context, merges []Merging) (landed []Landed, failed int, err error) {
 	work := func() error {
 		landed, failed, err = mergeInTurn(ctx, merges)
 		return err
@@ -52,11 +52,12 @@ func mergeInTurn(ctx context.Context, merges []Merging) (landed []Landed, failed
 	}
 	// Hooks and signing take time, in which the user may have edited or committed.
 	for i, m := range merges {
-		if targets[i].name == "" {
+		// The first is looked at again as it moves.
+		if i == 0 || targets[i].name == "" {
 			continue
 		}
 		if _, err := m.Repo.readyToAdvance(ctx, targets[i], commits[i].Commit); err != nil {
-			return nil, i, moved(targets[i], err)
+			return nil, i, err
 		}
 	}
 	for i, m := range merges {
@@ -64,15 +65,8 @@ func mergeInTurn(ctx context.Context, merges []Merging) (landed []Landed, failed
 			continue
 		}
 		if err := m.Repo.advance(ctx, targets[i], commits[i].Commit); err != nil {
-			return commits[:i], i, moved(targets[i], err)
+			return commits[:i], i, err
 		}
 	}
 	return commits, 0, nil
-}
-
-func moved(target branch, err error) error {
-	if errors.Is(err, ErrTargetMoved) {
-		return task.Refuse(task.CodeWrongState, "%s moved while the merge was prepared. Merge again.", target.name)
-	}
-	return err
 }

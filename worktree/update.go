@@ -53,7 +53,7 @@ func (r *Repo) PlanUpdate(ctx context.Context, id task.ID, w task.Workspace, che
 	if err != nil || u.after != "" {
 		return u, err
 	}
-	if err := r.checkMarkers(ctx, w, f.fork, f.work, true); err != nil {
+	if err := r.checkMarkers(ctx, w, f.Fork, f.work, true); err != nil {
 		return u, err
 	}
 	// Git labels the sides of a conflict with the names that it was given.

@@ -62,7 +62,7 @@ func TestAConflictIsResolvedByEditingAlone(t *testing.T) {
 			assert.Empty(t, j.git("ls-files", "--unmerged"))
 			assert.NotContains(t, j.git("log", "--patch", "-m"), "<<<<<<<")
 
-			_, err := f.repo.Merge(f.ctx, j.Workspace, Landing{Checkpoint: j.checkpoint().Commit, Message: "x", AllowMarkers: true})
+			_, err := j.mergeWith(Landing{Checkpoint: j.checkpoint().Commit, Message: "x", AllowMarkers: true})
 			refused(t, err, task.CodeConflict, "markers are still there")
 			j.write("a.txt", "task1\n=======\nuser"+tenLines)
 			j.mergeRefused(task.CodeMarkers, "a.txt")
@@ -89,7 +89,7 @@ func TestMarkersThatBelongThere(t *testing.T) {
 	j.write("title.md", "Heading\n=======\n")
 	j.write("é [1].md", example)
 	assert.Equal(t, []string{"é [1].md"}, j.mergeRefused(task.CodeMarkers, "conflict markers"))
-	_, err := f.repo.Merge(f.ctx, j.Workspace, Landing{Checkpoint: j.Checkpoint, Message: "x", AllowMarkers: true})
+	_, err := j.mergeWith(Landing{Checkpoint: j.Checkpoint, Message: "x", AllowMarkers: true})
 	assert.NoError(t, err)
 }
 

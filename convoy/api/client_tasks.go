@@ -57,7 +57,8 @@ func (c *Client) Stop(ctx context.Context, id task.ID) (Task, error) {
 	return post[Task](ctx, c, taskPath(id)+"/stop", nil)
 }
 
-// Merge lands a settled task's work.
+// Merge lands a settled task's work through the merge queue, and waits for the outcome.
+// If the caller goes away, the merge goes on; [Client.LeaveMergeQueue] cancels it.
 func (c *Client) Merge(ctx context.Context, id task.ID, m Merge) (Closed, error) {
 	return post[Closed](ctx, c, taskPath(id)+"/merge", m)
 }

@@ -15,9 +15,11 @@ type Commands struct {
 	Standing task.Standing `json:"standing"`
 	Tree     string        `json:"tree,omitempty"`
 	// Checks are the newest results, which belong to Attempt.
-	Checks  []task.Check    `json:"checks"`
-	Attempt int             `json:"attempt,omitempty"`
-	Setup   *task.Execution `json:"setup,omitempty"`
+	Checks  []task.Check `json:"checks"`
+	Attempt int          `json:"attempt,omitempty"`
+	// Trial is set if Checks ran, or are running, before a merge or a push. It says where: "on top of main".
+	Trial string          `json:"trial,omitempty"`
+	Setup *task.Execution `json:"setup,omitempty"`
 	// Service is nil until the run command is started.
 	Service *Service `json:"service,omitempty"`
 	// Configured are the commands in force for the task, and Undecided those of

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"drover/convoy/task"
 )
@@ -20,24 +21,24 @@ type Landing struct {
 	PullRequest *task.PullRequest `json:"pull_request,omitempty"`
 	// Unpushed says that a task which was pushed has had a turn or an update since.
 	Unpushed bool `json:"unpushed,omitempty"`
+	// Held are the changes to the task's own checks that the user has yet to look at.
+	// Until then it is neither merged nor pushed.
+	Held []task.Weakening `json:"held,omitempty"`
+	// Rechecking says why the checks are running before a merge or a push.
+	// [Task.Activity] then names the command.
+	Rechecking string `json:"rechecking,omitempty"`
 }
 
 // Confirmation is the user's say on work that is about to leave its worktree.
-type Confirmation struct {
-	// Unproven accepts every doubt that [MergePreview] lists.
-	Unproven bool `json:"unproven,omitempty"`
-	// Reviewed is the tree that the user saw. If set, any other is refused, even with Unproven.
-	Reviewed string `json:"reviewed,omitempty"`
-	// AllowMarkers accepts lines that look like conflict markers, unless Drover wrote them.
-	AllowMarkers bool `json:"allow_markers,omitempty"`
-}
+type Confirmation = task.Confirmation
 
 // Merge asks to land a task's work.
 type Merge struct {
-	// Unproven, Reviewed and AllowMarkers are those of a [Confirmation].
-	Unproven     bool   `json:"unproven,omitempty"`
-	Reviewed     string `json:"reviewed,omitempty"`
-	AllowMarkers bool   `json:"allow_markers,omitempty"`
+	// Unproven, Reviewed, AllowMarkers and Accept are those of a [Confirmation].
+	Accept       []string `json:"accept,omitempty"`
+	Unproven     bool     `json:"unproven,omitempty"`
+	Reviewed     string   `json:"reviewed,omitempty"`
+	AllowMarkers bool     `json:"allow_markers,omitempty"`
 	// Into overrides the task's target branch.
 	Into string `json:"into,omitempty"`
 	// Message overrides the commit message, which is the task's title.
@@ -54,10 +55,15 @@ type MergePreview struct {
 	// Commits counts the task's own, and Uncommitted says that it has more work than those.
 	Commits     int  `json:"commits"`
 	Uncommitted bool `json:"uncommitted"`
-	// Obstacle is why the merge would be refused, whatever was confirmed.
-	Obstacle *task.Refusal `json:"obstacle"`
+	// Obstacles are why the merge would be refused even as unproven, and Obstacle is the first.
+	Obstacle  *task.Refusal  `json:"obstacle"`
+	Obstacles []task.Refusal `json:"obstacles,omitempty"`
 	// Doubts are why it would have to be confirmed as unproven.
 	Doubts []task.Refusal `json:"doubts"`
+	// Recheck is set if the merge would first run the checks, and says why.
+	Recheck string `json:"recheck,omitempty"`
+	// Checked is false for work that has no checks.
+	Checked bool `json:"checked"`
 }
 
 // UpdateFromBase asks to merge the base into a task's worktree.
@@ -91,13 +97,15 @@ type Push struct {
 	Remote string `json:"remote,omitempty"`
 	// Message overrides the commit message, which is the task's title.
 	Message string `json:"message,omitempty"`
+	// Squash pushes one commit in place of those that have not been pushed.
+	Squash bool `json:"squash,omitempty"`
 	// PullRequest, if set, opens one after the push, unless the task has one open.
 	PullRequest *NewPullRequest `json:"pull_request,omitempty"`
 }
 
 // NewPullRequest describes a pull request.
 type NewPullRequest struct {
-	// Title defaults to the task's, and a nil Body to the agent's result.
+	// Title and a nil Body default to those of [Client.DraftPullRequest].
 	Title string  `json:"title,omitempty"`
 	Body  *string `json:"body,omitempty"`
 	Into  string  `json:"into,omitempty"`
@@ -136,9 +144,16 @@ func (c *Client) ExportPatch(ctx context.Context, id task.ID, path string) error
 	return c.send(ctx, http.MethodPost, taskPath(id)+"/patch", Export{path})
 }
 
-// PreviewMerge says what [Client.Merge] would do. It reads Into and Reviewed, and changes nothing.
+// PreviewMerge says what [Client.Merge] would do, and changes nothing. It does not read Unproven or AllowMarkers.
 func (c *Client) PreviewMerge(ctx context.Context, id task.ID, m Merge) (MergePreview, error) {
-	return get[MergePreview](ctx, c, taskPath(id)+"/merge", url.Values{"into": {m.Into}, "reviewed": {m.Reviewed}})
+	query := url.Values{"into": {m.Into}, "reviewed": {m.Reviewed}, "method": {string(m.Method)}, "message": {m.Message}, "accept": {strings.Join(m.Accept, " ")}}
+	return get[MergePreview](ctx, c, taskPath(id)+"/merge", query)
+}
+
+// DraftPullRequest returns the task's title and the agent's last answer, with
+// secrets masked and with nothing that closes an issue or mentions a person.
+func (c *Client) DraftPullRequest(ctx context.Context, id task.ID) (NewPullRequest, error) {
+	return get[NewPullRequest](ctx, c, taskPath(id)+"/pull-request/draft", nil)
 }
 
 // Unmerge undoes a merge, until the target moves on or is pushed, and brings the task back.
@@ -152,12 +167,13 @@ func (c *Client) UpdateFromBase(ctx context.Context, id task.ID, u UpdateFromBas
 }
 
 // Resolve updates a task, and continues it with the conflicts to resolve or the
-// checks that failed in the merge queue. With neither, it only updates.
+// checks that failed before a merge. With neither, it only updates.
 func (c *Client) Resolve(ctx context.Context, id task.ID, u UpdateFromBase) (Task, error) {
 	return post[Task](ctx, c, taskPath(id)+"/resolve", u)
 }
 
-// QueueMerges adds tasks to the merge queue: all of them, or none.
+// QueueMerges adds tasks to the merge queue. It leaves out those that are held, and
+// several of one race: they come back with a failed entry that says why.
 func (c *Client) QueueMerges(ctx context.Context, q QueueMerges) ([]Task, error) {
 	return post[[]Task](ctx, c, "merge-queue", q)
 }

@@ -3,15 +3,21 @@ package server
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"drover/convoy/api"
+	"drover/convoy/task"
 )
 
 func (s *server) landingRoutes(mux *http.ServeMux) {
 	e := s.engine
 	mux.Handle("GET /v1/tasks/{id}/merge", reply(func(ctx context.Context, r request) (api.MergePreview, error) {
-		return e.PreviewMerge(ctx, r.task(), api.Merge{Into: r.text("into"), Reviewed: r.text("reviewed")})
+		return e.PreviewMerge(ctx, r.task(), api.Merge{
+			Into: r.text("into"), Reviewed: r.text("reviewed"), Method: task.Method(r.text("method")), Message: r.text("message"),
+			Accept: strings.Fields(r.text("accept")),
+		})
 	}))
+	mux.Handle("GET /v1/tasks/{id}/pull-request/draft", byID(e.DraftPullRequest))
 	mux.Handle("POST /v1/tasks/{id}/unmerge", byID(e.Unmerge))
 	mux.Handle("POST /v1/tasks/{id}/update", byIDWithBody(e.UpdateFromBase))
 	mux.Handle("POST /v1/tasks/{id}/resolve", byIDWithBody(e.Resolve))

@@ -3,14 +3,13 @@ package convoy
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"drover/convoy/task"
 	"drover/worktree"
 )
 
-// parcel is a task's work as it stands, about to leave its worktree.
-type parcel struct {
+// snapshot is the work of one of a task's workspaces, as it stands.
+type snapshot struct {
 	task.Task
 	w          task.Workspace
 	repo       *worktree.Repo
@@ -18,9 +17,9 @@ type parcel struct {
 	carries    []task.Workspace
 }
 
-// pack takes a checkpoint of a claimed task, under label. With no label it only looks.
-func (e *Engine) pack(ctx context.Context, t task.Task, label string) (p parcel, err error) {
-	p = parcel{Task: t, w: *t.Workspace(), carries: e.carried(t, *t.Workspace())}
+// takeSnapshot takes a checkpoint of a claimed task, under label. With no label it only looks.
+func (e *Engine) takeSnapshot(ctx context.Context, t task.Task, label string) (p snapshot, err error) {
+	p = snapshot{Task: t, w: *t.Workspace(), carries: e.carried(t, *t.Workspace())}
 	if !everStarted(t) {
 		return p, task.Refuse(task.CodeUnproven, "Task %s never started, so it has no work; continue it, or discard it.", t.ID)
 	}
@@ -36,7 +35,7 @@ func (e *Engine) pack(ctx context.Context, t task.Task, label string) (p parcel,
 }
 
 // foresee also knows of a merge on the forge that has not been fetched yet.
-func (p parcel) foresee(ctx context.Context, into string) (worktree.Forecast, error) {
+func (p snapshot) foresee(ctx context.Context, into string) (worktree.Forecast, error) {
 	f, err := p.repo.Foresee(ctx, p.w, p.checkpoint.Commit, into)
 	pull, pushed := p.w.PullRequest, p.w.Pushed
 	if err != nil || f.LandedIn != "" || pull == nil || pull.State != task.PullMerged || pull.Head != pushed.Commit {
@@ -49,14 +48,7 @@ func (p parcel) foresee(ctx context.Context, into string) (worktree.Forecast, er
 	return f, err
 }
 
-// landing completes a request to merge.
-func (p parcel) landing(f worktree.Forecast, l worktree.Landing) worktree.Landing {
-	l.Checkpoint, l.Target, l.Message = p.checkpoint.Commit, f.Target, cmp.Or(strings.TrimSpace(l.Message), p.Title)
-	l.Carries = p.carries
-	return l
-}
-
-func (p parcel) record(w *task.Workspace, landed worktree.Landed, target string) {
+func (p snapshot) record(w *task.Workspace, landed worktree.Landed, target string) {
 	if p.checkpoint.Stat.Files == 0 && landed.Commit != "" {
 		// Measured against a target that already has the task's own commits.
 		p.checkpoint.Stat = p.w.Stat

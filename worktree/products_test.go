@@ -1,0 +1,121 @@
+package worktree
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"drover/convoy/task"
+)
+
+// prepared returns a task whose set-up has made deps/, and whose check has made out/log.
+func prepared(t *testing.T) *job {
+	f := newFixture(t)
+	f.commit(f.dir, ".gitignore", "deps/\nout/\nlib/\nnode_modules/\n*.local\n")
+	j := f.start("1")
+	require.NoError(t, j.place().Prepare(f.ctx, "recipe", func() error {
+		j.write("deps/one", "1")
+		j.write("deps/two", "2")
+		return nil
+	}))
+	j.check("out/log")
+	return j
+}
+
+func (j *job) place() Place {
+	place, _ := j.f.repo.Place(j.Workspace)
+	return place
+}
+
+func (j *job) inventory() Inventory {
+	tree, err := j.place().Tree(j.f.ctx)
+	require.NoError(j.f.t, err)
+	inventory, err := j.place().Inventory(j.f.ctx, tree)
+	require.NoError(j.f.t, err)
+	return inventory
+}
+
+// check stands for a check that writes one ignored file.
+func (j *job) check(writes string) {
+	before := j.inventory()
+	j.write(writes, "written by a check")
+	require.NoError(j.f.t, before.NoteChecks(j.f.ctx))
+}
+
+func TestAWorktreeIsCleanOnlyIfItsChecksSeeWhatWouldLand(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		turn    func(*job)
+		clean   bool
+		leftOut string
+	}{
+		"tracked and new files": {func(j *job) { j.write("a.txt", "edited"); j.write("src/new.txt", "new") }, true, ""},
+		"an ignored file":       {func(j *job) { j.write("src/main", "x"); j.write("src/lib/u.sh", "x") }, false, "src/lib/u.sh"},
+		"a file that only this clone ignores": {func(j *job) {
+			j.f.write(j.f.repo.common, "info/exclude", "hidden\n")
+			j.write("hidden", "x")
+		}, false, "hidden"},
+		"an edit to what the set-up made":            {func(j *job) { j.write("deps/one", "patched") }, false, "deps/one"},
+		"a deletion of what the set-up made":         {func(j *job) { j.f.delete(j.Worktree, "deps", "one") }, false, ""},
+		"a deletion of what a check made":            {func(j *job) { j.f.delete(j.Worktree, "out") }, true, ""},
+		"a deleted source whose output stays":        {func(j *job) { j.f.delete(j.Worktree, "a.txt") }, false, ""},
+		"an empty folder":                            {func(j *job) { require.NoError(j.f.t, os.MkdirAll(filepath.Join(j.Worktree, "var", "run"), 0o755)) }, false, ""},
+		"a file of the turn's that a check rewrites": {func(j *job) { j.write("x.local", "turn"); j.check("x.local") }, false, "x.local"},
+		"a nested repository":                        {func(j *job) { j.git("clone", "-q", j.f.dir, "vendor/x") }, false, "vendor/x/ (a Git repository)"},
+		"a nested repository that is staged": {func(j *job) {
+			j.git("clone", "-q", j.f.dir, "x")
+			j.git("add", "x")
+		}, false, "x/ (a Git repository)"},
+		"many files": {func(j *job) {
+			for i := range 40 {
+				j.write(fmt.Sprint("node_modules/p", i, "/index.js"), "x")
+			}
+			j.write("z.local", "x")
+		}, false, "z.local, node_modules/ (40 files)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			j := prepared(t)
+			c.turn(j)
+			inventory := j.inventory()
+			clean, err := inventory.Clean(j.f.ctx)
+			require.NoError(t, err)
+			assert.Equal(t, c.clean, clean)
+			assert.Equal(t, c.leftOut, inventory.LeftOut().Names(9))
+		})
+	}
+}
+
+func TestAnIgnoredFileInASubmoduleIsLeftOut(t *testing.T) {
+	f := newFixture(t)
+	library := f.makeRepo("library")
+	f.commit(library, ".gitignore", "*.o\n")
+	f.git(f.dir, "config", "--global", "protocol.file.allow", "always")
+	f.git(f.dir, "submodule", "add", library, "sub")
+	f.git(f.dir, "commit", "-m", "Add the library")
+	j := f.start("1")
+	assert.Equal(t, task.LeftOut{}, j.inventory().LeftOut())
+	j.write("sub/built.o", "x")
+	assert.Equal(t, []string{"sub/built.o"}, j.inventory().LeftOut().Work())
+}
+
+func TestOnlyWhatTheSetUpMadeAndNobodyTouchedIsDropped(t *testing.T) {
+	j := prepared(t)
+	j.write("lib/mine", "x")
+	j.inventory().DropReproducible()
+	assert.NoDirExists(t, filepath.Join(j.Worktree, "deps"))
+	assert.FileExists(t, filepath.Join(j.Worktree, "lib", "mine"))
+	assert.FileExists(t, filepath.Join(j.Worktree, "out", "log"))
+
+	require.NoError(t, j.place().Prepare(j.f.ctx, "recipe", func() error {
+		j.write("deps/one", "1")
+		j.write("deps/two", "2")
+		return nil
+	}))
+	j.write("deps/two", "patched")
+	j.inventory().DropReproducible()
+	assert.FileExists(t, filepath.Join(j.Worktree, "deps", "one"))
+}
