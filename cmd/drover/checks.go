@@ -35,8 +35,9 @@ func (c *cli) checksCommand() *cobra.Command {
 				return err
 			}
 			return c.print(commands, func() {
-				if printCommands(c.stdout, commands, true); commands.Standing == task.StandingNone && len(commands.Checks) == 0 {
-					say(c.stdout, "This task has no checks. Add one with `drover project set --check CMD`.")
+				printCommands(c.stdout, commands, true)
+				if commands.Standing == task.StandingNone && len(commands.Checks) == 0 && commands.Problem == "" {
+					say(c.stdout, "Not checked: this task has no checks. Add one with `drover project set --check CMD`.")
 				}
 			})
 		}),
@@ -91,14 +92,14 @@ func printCommands(w io.Writer, commands api.Commands, allOutput bool) {
 		output(*setup)
 	}
 	if commands.Standing != task.StandingNone || len(commands.Checks) > 0 {
-		say(w, "\nChecks, run by Drover: %s", commands.Standing)
+		say(w, "\n%s: %s", strings.TrimSpace("Checks, run by Drover "+commands.Trial), commands.Standing)
 	}
 	for _, check := range commands.Checks {
 		line := "  " + check.Name() + " " + check.Ending()
 		if check.Tree != "" {
 			line += fmt.Sprintf(" on tree %.10s", check.Tree)
 		}
-		if commands.Tree != "" && check.Tree != commands.Tree {
+		if commands.Tree != "" && commands.Trial == "" && check.Tree != commands.Tree {
 			line += fmt.Sprintf("; the worktree is now %.10s", commands.Tree)
 		}
 		say(w, "%s.", line)

@@ -126,10 +126,10 @@ func printResults(w io.Writer, d api.ConvoyDetail) {
 		if r.Seconds > 0 {
 			changes, took, cost = describeStat(t.Stat), (time.Duration(r.Seconds+0.5) * time.Second).String(), strings.TrimPrefix(r.Cost(), "cost ")
 			if !t.State.Active() {
-				checks = cmp.Or(string(t.Checks), "none")
+				checks = strings.TrimPrefix(t.Checks.Label(), "checks ")
 			}
 		}
-		rows = append(rows, []string{string(t.ID), filepath.Base(t.Repo), agentAndModel(t), headline(t.State, t.Reason), checks, changes, took, cost, patch})
+		rows = append(rows, []string{string(t.ID), filepath.Base(t.Repo), agentAndModel(t), headline(t), checks, changes, took, cost, patch})
 		if t.Reason != "" || r.Problem != "" {
 			remarks = append(remarks, fmt.Sprintf("%s: %s", t.ID, cmp.Or(r.Problem, t.Detail)))
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -47,7 +48,7 @@ func (c *cli) stepCommands() []*cobra.Command {
 	pull.Flags().BoolVar(&choice.Draft, "draft", false, "open them as drafts")
 	for _, cmd := range []*cobra.Command{merge, pull} {
 		cmd.Flags().BoolVar(&choice.Ready, "ready", false, "choose every ready task that changed something")
-		cmd.Flags().BoolVar(&choice.Unproven, "unproven", false, "accept work that is not ready, or has changed since it was validated, checked or reviewed")
+		cmd.Flags().BoolVar(&choice.Unproven, "unproven", false, unprovenHelp)
 	}
 	keep := step(api.StepKeep, "keep", "Keep one task of a race, and discard the others")
 	keep.Use, keep.Args = "keep CONVOY TASK", takes(2, 2)
@@ -61,7 +62,14 @@ func (c *cli) stepCommands() []*cobra.Command {
 }
 
 func (c *cli) takeStep(ctx context.Context, client *api.Client, id task.ConvoyID, step api.Step, choice api.ConvoyStep) error {
+	stop := func() {}
+	if step == api.StepMerge || step == api.StepPullRequest {
+		// The step itself reports a convoy that cannot be found.
+		convoy, _ := client.Convoy(ctx, id, false)
+		stop = c.reportRechecks(ctx, client, convoy.Members...)
+	}
 	outcomes, err := client.StepConvoy(ctx, id, step, choice)
+	stop()
 	if err != nil {
 		return err
 	}
@@ -71,9 +79,14 @@ func (c *cli) takeStep(ctx context.Context, client *api.Client, id task.ConvoyID
 		said := o.Task.State.Label() + "."
 		switch pull := o.Task.PullRequest; {
 		case o.Refusal != nil:
-			if said, verdict = "Refused: "+o.Refusal.Message, errAttention; o.Refusal.Confirm == "unproven" {
+			said, verdict = "Refused: "+o.Refusal.Message, errAttention
+			if o.Refusal.Confirm == "unproven" {
 				said += " --unproven accepts that."
+			} else if o.Refusal.Code == task.CodeHeld {
+				said += fmt.Sprintf(" `drover review %s --finish` releases it.", o.Task.ID)
 			}
+		case step == api.StepMerge:
+			said = "Merged" + uncheckedNote(o.Task) + "."
 		case step == api.StepReview:
 			said = "Reviewed."
 		case step == api.StepPullRequest && pull != nil:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -81,7 +82,7 @@ func (c *cli) printList(page api.TaskPage, q api.TaskQuery) {
 		if t.Parent != "" {
 			t.Title += " (subtask of " + string(t.Parent) + ")"
 		}
-		rows = append(rows, []string{string(t.ID), string(t.State), string(t.Reason), marked(t.Agent, t.Mode), projectsOf(t), t.Title})
+		rows = append(rows, []string{string(t.ID), string(t.State), cmp.Or(string(t.Reason), t.Shortfall()), marked(t.Agent, t.Mode), projectsOf(t), t.Title})
 	}
 	table(c.stdout, rows)
 	if page.Next != "" {

@@ -142,7 +142,7 @@ func (p *logPrinter) action(event task.Event) {
 
 func (p *logPrinter) verdict(attempt task.Attempt) {
 	if v := attempt.Verdict; v != nil {
-		p.line("\n-- Attempt %d: %s · %s · %s\n", attempt.Number, headline(v.State, v.Reason), attempt.Agent, v.Usage)
+		p.line("\n-- Attempt %d: %s · %s · %s\n", attempt.Number, withReason(v.State.Label(), v.Reason), attempt.Agent, v.Usage)
 	}
 }
 

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,13 +21,14 @@ func (c *cli) mergeCommand() *cobra.Command {
 		Use:   "merge TASK",
 		Short: "Land a task's work on its base branch",
 		Long: "Land a task's work on its base branch. Your uncommitted changes are never touched.\n" +
+			"If the checks have not seen exactly what would land, they run on it first.\n" +
 			"A conflict changes nothing, names the files and exits 3.",
 		Args: takes(1, 1),
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
 			if dryRun {
 				return c.previewMerge(ctx, client, task.ID(args[0]), merge)
 			}
-			closed, err := client.Merge(ctx, task.ID(args[0]), merge)
+			closed, err := c.merge(ctx, client, task.ID(args[0]), merge)
 			if refusal, refused := errors.AsType[*task.Refusal](err); refused && refusal.Code == task.CodeNoTarget {
 				refusal.Message += " Name it with --into."
 			}
@@ -36,15 +39,32 @@ func (c *cli) mergeCommand() *cobra.Command {
 			return c.print(closed, func() { c.printMerged(closed.Task) })
 		}),
 	}
-	confirmFlags(cmd, &merge.Unproven, &merge.AllowMarkers, &merge.Reviewed)
+	confirmFlags(cmd, &merge.Unproven, &merge.AllowMarkers, &merge.Reviewed, &merge.Accept)
 	targetFlags(cmd, &merge.Method, &merge.Into)
 	cmd.Flags().StringVarP(&merge.Message, "message", "m", "", "the commit message (the task's title)")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only show conflicts and doubts; exit 3 if there are any with the target")
 	return c.jsonFlag(cmd)
 }
 
-func confirmFlags(cmd *cobra.Command, unproven, allowMarkers *bool, reviewed *string) {
-	cmd.Flags().BoolVar(unproven, "unproven", false, "accept work that is not ready, or has changed since it was validated, checked or reviewed")
+// merge shows the progress of a merge, and cancels it on Ctrl+C.
+func (c *cli) merge(ctx context.Context, client *api.Client, id task.ID, merge api.Merge) (api.Closed, error) {
+	stop := c.reportRechecks(ctx, client, id)
+	closed, err := client.Merge(ctx, id, merge)
+	stop()
+	if err == nil || ctx.Err() == nil {
+		return closed, err
+	}
+	if _, err := client.LeaveMergeQueue(context.WithoutCancel(ctx), id); err != nil {
+		return closed, fmt.Errorf("it was too late to cancel the merge; `drover show %s` says what became of it", id)
+	}
+	return closed, errors.New("the merge was cancelled, and nothing was merged")
+}
+
+const unprovenHelp = "accept work that is not ready, checked or reviewed, and run no check first"
+
+func confirmFlags(cmd *cobra.Command, unproven, allowMarkers *bool, reviewed *string, accept *[]string) {
+	cmd.Flags().BoolVar(unproven, "unproven", false, unprovenHelp)
+	cmd.Flags().StringSliceVar(accept, "accept", nil, "the `ids` from a refusal: of weakened checks that you have looked at, or of likely secrets that are none")
 	cmd.Flags().BoolVar(allowMarkers, "allow-markers", false, "accept lines that look like conflict markers")
 	cmd.Flags().StringVar(reviewed, "reviewed", "", "the tree that you reviewed; any other is refused")
 }
@@ -59,18 +79,21 @@ func (c *cli) previewMerge(ctx context.Context, client *api.Client, id task.ID, 
 	if err != nil {
 		return err
 	}
-	problems := preview.Doubts
-	if preview.Obstacle != nil {
-		problems = append([]task.Refusal{*preview.Obstacle}, problems...)
-	}
+	problems := slices.Concat(preview.Obstacles, preview.Doubts)
 	err = c.print(preview, func() {
 		for _, problem := range problems {
-			say(c.stdout, "%s", problem.Message)
+			say(c.stdout, "%s%s", problem.Message, nextCommandAfter(problem, string(id), api.UpdateFromBase{From: merge.Into}))
 		}
 		for _, sentence := range preview.Sentences()[min(len(preview.Conflicts), 1):] {
 			say(c.stdout, "%s", sentence)
 		}
-		if len(problems) == 0 && preview.Landed == "" {
+		switch {
+		case len(problems) > 0 || preview.Landed != "":
+		case preview.Recheck != "":
+			say(c.stdout, "%s\nTree %s can be merged into %s if they pass; the merge runs them first.", preview.Recheck, preview.Tree, preview.Target)
+		case !preview.Checked:
+			say(c.stdout, "Tree %s can be merged into %s. It is not checked: the task has no checks.", preview.Tree, preview.Target)
+		default:
 			say(c.stdout, "Tree %s can be merged into %s.", preview.Tree, preview.Target)
 		}
 	})
@@ -97,13 +120,21 @@ func (c *cli) unmergeCommand() *cobra.Command {
 
 func (c *cli) printMerged(t api.Task) {
 	if t.Linked == nil {
-		say(c.stdout, "Merged %s into %s as %.10s (%s).", t.ID, t.Target, t.Merged, describeStat(t.Stat))
+		say(c.stdout, "Merged %s into %s as %.10s (%s).", t.ID, t.Target, t.Merged, describeStat(t.Stat)+uncheckedNote(t))
 	}
 	for _, part := range t.Linked {
 		if part.Merged == "" {
 			say(c.stdout, "%s had no changes.", part.Name)
 		} else {
-			say(c.stdout, "Merged %s into %s as %.10s (%s).", part.Name, part.Target, part.Merged, describeStat(part.Stat))
+			say(c.stdout, "Merged %s into %s as %.10s (%s).", part.Name, part.Target, part.Merged, describeStat(part.Stat)+uncheckedNote(t))
 		}
 	}
+}
+
+// uncheckedNote ends a list of facts about a task that has no checks.
+func uncheckedNote(t api.Task) string {
+	if t.Checks != task.StandingNone {
+		return ""
+	}
+	return ", " + t.Checks.Label()
 }

@@ -58,10 +58,19 @@ func (c *cli) queueAddCommand() *cobra.Command {
 				return err
 			}
 			var outcome error
-			for i := 0; i < len(tasks) && !detach; i++ {
-				id := tasks[i].ID
+			for i, t := range tasks {
+				id := t.ID
+				if t.LeftOutBecause() != "" {
+					say(c.stderr, "Left out %s (%d of %d)", id, i+1, len(tasks))
+					outcome = errAttention
+					continue
+				}
+				if detach {
+					continue
+				}
 				say(c.stderr, "Merging %s (%d of %d)", id, i+1, len(tasks))
 				err := surviving(ctx, client, id, func(client *api.Client) (err error) {
+					defer c.reportRechecks(ctx, client, id)()
 					tasks[i], err = client.AwaitMerge(ctx, id)
 					return err
 				})
@@ -94,7 +103,7 @@ func (c *cli) printQueue(tasks []api.Task) error {
 			if t.MergeQueue != nil {
 				outcome = describeEntry(t.MergeQueue)
 			} else if t.State == task.Merged {
-				outcome += " into " + t.Target + " as " + task.Clip(t.Merged, 10)
+				outcome += " into " + t.Target + " as " + task.Clip(t.Merged, 10) + uncheckedNote(t)
 			}
 			rows = append(rows, []string{string(t.ID), task.OneLine(t.Title, 40), outcome})
 		}

@@ -12,14 +12,17 @@ import (
 // printOutcome says where a task stands and what to do next.
 func printOutcome(w io.Writer, t api.Task) {
 	checks := ""
-	if t.Checks != task.StandingNone {
-		checks = " · checks " + string(t.Checks)
+	if t.Checks != task.StandingNone || t.State == task.Ready || t.State == task.Merged {
+		checks = " · " + t.Checks.Label()
 	}
-	say(w, "%s  %s · %s%s · %s", t.ID, headline(t.State, t.Reason), describeStat(t.Stat), checks, t.Usage)
+	say(w, "%s  %s · %s%s · %s", t.ID, headline(t), describeStat(t.Stat), checks, t.Usage)
 	if t.Detail != "" {
 		say(w, "%s %s", t.Detail, t.Advice)
 	}
-	if t.Edited && t.State.Settled() {
+	for _, held := range t.Held[:min(len(t.Held), task.NamedFindings)] {
+		say(w, "%s", held.Sentence())
+	}
+	if t.Edited && t.State.Settled() && t.Checks != task.StandingPassed {
 		say(w, "%s", editedNote)
 	}
 	printAsks(w, t)
@@ -36,6 +39,10 @@ func nextCommand(t api.Task) string {
 		return fmt.Sprintf(`drover plan approve %[1]s, or drover continue %[1]s "..." to send it back`, t.ID)
 	case t.Action == task.ActionFixChecks:
 		return fmt.Sprintf("drover checks fix %[1]s, or drover checks run %[1]s", t.ID)
+	case t.Action == task.ActionFixMerge:
+		return fmt.Sprintf("drover resolve %[1]s, or drover checks run %[1]s", t.ID)
+	case t.State == task.Ready && len(t.Held) > 0:
+		return fmt.Sprintf("drover review %[1]s, then drover review %[1]s --finish", t.ID)
 	case t.Action == task.ActionRunChecks, t.State == task.Ready && t.Checks.Unproven():
 		return fmt.Sprintf("drover checks run %s", t.ID)
 	case t.Action == task.ActionOpenProject:
@@ -55,11 +62,13 @@ func nextCommand(t api.Task) string {
 	}
 }
 
-func headline(state task.State, reason task.Reason) string {
+func headline(t api.Task) string { return withReason(t.Label(), t.Reason) }
+
+func withReason(label string, reason task.Reason) string {
 	if reason == "" {
-		return state.Label()
+		return label
 	}
-	return fmt.Sprintf("%s (%s)", state.Label(), reason)
+	return fmt.Sprintf("%s (%s)", label, reason)
 }
 
 func describeStat(stat task.Stat) string {

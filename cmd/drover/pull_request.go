@@ -41,7 +41,7 @@ func (c *cli) pullOpenCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&pull.Title, "title", "", "the title (the task's)")
-	cmd.Flags().StringVar(&bodyFile, "body-file", "", "a file with the description, or - for stdin (the agent's result)")
+	cmd.Flags().StringVar(&bodyFile, "body-file", "", "a file with the description, or - for stdin (the agent's result, with secrets masked)")
 	cmd.Flags().StringVar(&pull.Into, "into", "", "the branch to propose it for (the one that the task started from)")
 	cmd.Flags().BoolVar(&pull.Draft, "draft", false, "open it as a draft")
 	return c.pushing(cmd, &api.Push{PullRequest: &pull})

@@ -89,7 +89,7 @@ func (c *cli) reviewCommand() *cobra.Command {
 			return c.printReviews(reviews)
 		}),
 	}
-	cmd.Flags().BoolVar(&finish, "finish", false, "make --since-review start from the work as it is now")
+	cmd.Flags().BoolVar(&finish, "finish", false, "record that you have read it all: releases a held task, and starts --since-review from here")
 	return c.jsonFlag(scope.add(cmd))
 }
 
@@ -120,6 +120,23 @@ func (c *cli) printReview(r task.Review) {
 			say(c.stdout, "")
 			table(c.stdout, rows)
 		}
+	}
+	c.printLeftOut(r.LeftOut)
+}
+
+func (c *cli) printLeftOut(left task.LeftOut) {
+	const most = 20
+	if left.Files == 0 {
+		return
+	}
+	say(c.stdout, "\nGit ignores these or leaves them out, so they will not land:")
+	unnamed := left.Files
+	for _, entry := range left.Entries[:min(len(left.Entries), most)] {
+		say(c.stdout, "  %s", entry)
+		unnamed -= entry.Files
+	}
+	if unnamed > 0 {
+		say(c.stdout, "  and %s", task.Count(unnamed, "more file"))
 	}
 }
 

@@ -182,7 +182,7 @@ func (c *cli) awaitConvoy(ctx context.Context, client *api.Client, d api.ConvoyD
 			if err != nil {
 				return err
 			}
-			say(c.stderr, "[%d/%d] %s %s: %s", at+1, len(d.Members), filepath.Base(t.Repo), agentAndModel(t), headline(t.State, t.Reason))
+			say(c.stderr, "[%d/%d] %s %s: %s", at+1, len(d.Members), filepath.Base(t.Repo), agentAndModel(t), headline(t))
 			if d.Held() || at == len(d.Members)-1 {
 				now, err := client.Convoy(ctx, id, false)
 				if err == nil {

@@ -123,7 +123,7 @@ func familyRows(t api.TaskDetail) (rows [][]string) {
 		if t.Subtasks[i].Taken != nil {
 			stat += ", taken"
 		}
-		rows = append(rows, []string{"Subtask", fmt.Sprintf("%s  %s · %s · %s · %s", child.ID, child.Title, child.Agent, headline(child.State, child.Reason), stat)})
+		rows = append(rows, []string{"Subtask", fmt.Sprintf("%s  %s · %s · %s · %s", child.ID, child.Title, child.Agent, headline(child), stat)})
 	}
 	return rows
 }

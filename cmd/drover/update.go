@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -60,7 +57,7 @@ func (c *cli) resolveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resolve TASK",
 		Short: "Update a task from its base, and ask the agent to resolve the conflicts",
-		Long:  "Update a task from its base, and ask the agent to resolve the conflicts, or to fix the checks that failed in the merge queue.\n" + exitHelp,
+		Long:  "Update a task from its base, and ask the agent to resolve the conflicts, or to fix the checks that failed before a merge.\n" + exitHelp,
 		Args:  takes(1, 1),
 		RunE: withEngine(func(ctx context.Context, client *api.Client, args []string) error {
 			t, err := client.Resolve(ctx, task.ID(args[0]), update)
@@ -73,27 +70,4 @@ func (c *cli) resolveCommand() *cobra.Command {
 	sourceFlags(cmd, &update)
 	detachFlag(cmd, &detach)
 	return c.jsonFlag(cmd)
-}
-
-// withNextCommand adds the command line's answer to a refusal.
-func withNextCommand(err error, id string, source api.UpdateFromBase) error {
-	refusal, refused := errors.AsType[*task.Refusal](err)
-	if refused && refusal.Code == task.CodeChanged && refusal.Confirm != "" {
-		refusal.Message += fmt.Sprintf(" `drover review %s` lists the changes, and --finish marks them as reviewed.", id)
-	}
-	if source.Pushed {
-		id += " --pushed"
-	} else if source.From != "" {
-		id += " --from " + source.From
-	}
-	switch {
-	case !refused:
-	case refusal.Confirm != "":
-		refusal.Message += " To go ahead all the same, confirm with --" + strings.ReplaceAll(refusal.Confirm, "_", "-") + "."
-	case refusal.Code == task.CodeConflict:
-		refusal.Message += fmt.Sprintf(" Next: `drover resolve %[1]s`, or `drover update %[1]s --by-hand`.", id)
-	case refusal.Code == task.CodeDiverged:
-		refusal.Message += fmt.Sprintf(" Next: `drover update --pushed %s`.", id)
-	}
-	return err
 }

@@ -199,7 +199,8 @@ func TestATokenOpensOnlyItsOwnAttemptAndIsKeptNowhere(t *testing.T) {
 }
 
 // withheldCodes come only from what the user does, and never through the bridge.
-var withheldCodes = []string{"unproven", "no_target", "changed", "no_program", "partly_merged", "markers", "diverged", "no_pull_request", "remote"}
+var withheldCodes = []string{"unproven", "no_target", "changed", "no_program", "partly_merged", "markers", "diverged", "no_pull_request", "remote",
+	"secret", "held", "race", "cancelled"}
 
 func TestEveryCodeOfTheBridgeIsDocumented(t *testing.T) {
 	t.Parallel()

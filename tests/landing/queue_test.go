@@ -33,7 +33,7 @@ func (y yard) gate(name string) gate {
 
 func (g gate) script() string { return "echo > " + g.path + ".reached; read _ < " + g.path + ".open" }
 
-// check waits only in the merge queue's worktree.
+// check waits only in the clean worktree of a merge.
 func (g gate) check() string { return "case $PWD in *.queue) " + g.script() + ";; esac" }
 
 func (g gate) pipe(suffix string) *os.File {
@@ -81,7 +81,7 @@ func TestTheQueueLandsOnlyWhatIsGreenWhenMerged(t *testing.T) {
 	assert.Equal(t, task.Conflict, tasks[2].MergeQueue.Reason)
 	assert.Equal(t, "M b.txt", y.Git(y.repo, "status", "--porcelain"))
 	assert.NotContains(t, y.Git(y.repo, "worktree", "list"), ".queue")
-	y.fails(2, "failed in the merge queue", "merge", breaks)
+	y.fails(2, "x and y do not mix", "merge", breaks)
 	y.fails(2, "only ready tasks", "merge-queue", "add", x)
 
 	y.Must("merge-queue", "remove", conflicts)
@@ -96,6 +96,7 @@ func TestATargetThatMovesDuringTheChecksIsCheckedAgain(t *testing.T) {
 	y := newYard(t)
 	g := y.gate("check")
 	id, _ := y.ready("a.txt", "task\n", "--check", "test ! -f poison && "+g.check())
+	y.commit(y.repo, "b.txt", "moved\n")
 	y.Must("merge-queue", "add", "--detach", id)
 	g.reached()
 	y.commit(y.repo, "poison", "x")
@@ -110,6 +111,7 @@ func TestATaskThatIsWithdrawnOrEditedDoesNotLand(t *testing.T) {
 	withdrawn, _ := y.ready("x.txt", "x\n", "--check", withdrawing.check())
 	discarded, _ := y.ready("y.txt", "y\n")
 	edited, worktree := y.ready("z.txt", "z\n", "--check", editing.check())
+	y.commit(y.repo, "b.txt", "moved\n")
 	y.Must("merge-queue", "add", "--detach", withdrawn, discarded, edited)
 	withdrawing.reached()
 	y.Must("discard", discarded)
@@ -118,8 +120,8 @@ func TestATaskThatIsWithdrawnOrEditedDoesNotLand(t *testing.T) {
 	editing.reached()
 	y.Write(filepath.Join(worktree, "z.txt"), "edited\n")
 	editing.open()
-	assert.Contains(t, y.awaitMerge(edited).MergeQueue.Detail, "changed since its validated turn")
-	assert.Equal(t, "First", y.subjects())
+	assert.Contains(t, y.awaitMerge(edited).MergeQueue.Detail, "changed while its checks ran")
+	assert.Equal(t, "By hand: b.txt\nFirst", y.subjects())
 }
 
 func TestAKilledEngineLosesNothingAndLandsNothingTwice(t *testing.T) {
@@ -134,13 +136,14 @@ func TestAKilledEngineLosesNothingAndLandsNothingTwice(t *testing.T) {
 	once := filepath.Join(y.Dir, "checked")
 	first, _ := y.ready("x.txt", "x\n", "--check", "case $PWD in *.queue) if mkdir "+once+"; then "+checking.script()+"; fi;; esac")
 	second, _ := y.ready("y.txt", "y\n")
+	y.commit(y.repo, "b.txt", "moved\n")
 	hook := filepath.Join(y.repo, ".git", "hooks", "post-merge")
 	y.Write(hook, "#!/bin/sh\nrm \"$0\"\n"+landed.script()+"\n")
 	require.NoError(t, os.Chmod(hook, 0o700))
 
 	y.Must("merge-queue", "add", "--detach", "--method", "merge", first, second)
 	kill(checking, engine.Process)
-	assert.Equal(t, "First", y.subjects())
+	assert.Equal(t, "By hand: b.txt\nFirst", y.subjects())
 	// Now the target has moved, and the task's record does not say so.
 	kill(landed, y.Serve().Process)
 	landed.open()

@@ -120,3 +120,20 @@ func TestEachProjectHasItsOwnChecksAndNeedNotChange(t *testing.T) {
 	assert.Contains(t, p.Must("merge", id), "web had no changes.")
 	assert.Equal(t, [2]string{"2", "1"}, p.commits())
 }
+
+func TestAllProjectsAreCheckedTogetherOnWhatWouldLand(t *testing.T) {
+	p := newPair(t)
+	p.Must("project", "add", p.web)
+	p.Must("project", "set", p.web, "--check", "grep -q served ../api/a.txt && test ! -f ../api/breaks-web")
+	id, ready := p.ready()
+	p.commit(p.api, "breaks-web", "x\n")
+	p.refused(2, "On top of main", "merge", id)
+	require.Equal(t, [2]string{"2", "1"}, p.commits())
+	assert.Equal(t, task.NeedsAttention, p.Wait(ready.ID).State)
+
+	p.Git(p.api, "revert", "--no-edit", "HEAD")
+	p.commit(p.api, "harmless", "x\n")
+	p.Must("merge-queue", "add", id)
+	assert.Equal(t, "served\nshown\n", p.Read(p.api, "a.txt")+p.Read(p.web, "a.txt"))
+	assert.NoDirExists(t, filepath.Dir(ready.Worktree)+".queue")
+}

@@ -28,7 +28,6 @@ func TestChecksAreRecordedWithTheirTreeAndGoStale(t *testing.T) {
 	assert.Equal(t, s.Git(s.repo, "rev-parse", "refs/drover/"+string(ready.ID)+"/1^{tree}"), c.Checks[1].Tree)
 
 	s.Write(filepath.Join(ready.Worktree, "a.txt"), "by hand\n")
-	s.Refused(s.on(ready.ID, "merge"), "--unproven")
 	assert.Equal(t, task.StandingStale, s.Task("show", string(ready.ID)).Checks)
 	assert.Equal(t, 3, s.on(ready.ID, "checks", "run").Code)
 	assert.Contains(t, s.Settled(ready.ID, task.NeedsAttention, task.CheckFailed).Detail, "`grep -q new a.txt` exited with status 1")
@@ -38,9 +37,9 @@ func TestChecksAreRecordedWithTheirTreeAndGoStale(t *testing.T) {
 	assert.Equal(t, task.StandingPassed, s.Settled(ready.ID, task.Ready, "").Checks)
 
 	added := s.ready()
+	s.set("--check", "test -f missing")
+	assert.Contains(t, s.on(added.ID, "merge").Stderr, "`test -f missing` exited with status 1")
 	s.set("--check", "true")
-	s.Refused(s.on(added.ID, "merge"), "checks have not run")
-	s.do(added.ID, "checks", "run")
 	s.do(added.ID, "merge")
 }
 
