@@ -63,7 +63,7 @@ func TestTheTermsLeadToAnAccountThatATaskThenUses(t *testing.T) {
 	turn := b.agy.Turn()
 	assert.Equal(t, secondKey, turn.Getenv("GEMINI_API_KEY"))
 	turn.Finish("Done.")
-	b.Await("Turn validated")
+	b.Await("Not checked")
 	b.assertUnseen(secondKey)
 
 	b.command("Agents")

@@ -158,7 +158,7 @@ func TestAHungProbeHoldsUpOnlyItsOwnAgent(t *testing.T) {
 	b.Await("Antigravity Checking…")
 
 	b.command("Next task")
-	b.Await("Turn validated")
+	b.Await("Not checked")
 	b.picked = b.world.Repo("docs")
 	b.command("Add project")
 	b.Tap("Choose a folder…")

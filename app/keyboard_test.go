@@ -29,7 +29,7 @@ func TestFromAFirstRunToAMergeWithNoPointerAndNoTab(t *testing.T) {
 	turn := b.claude.Turn()
 	turn.Write("a.txt", "fixed\n")
 	turn.Finish("Done.")
-	b.Await("Turn validated")
+	b.Await("Not checked")
 
 	b.command("Write to the agent")
 	b.Type("And again")
@@ -43,7 +43,7 @@ func TestFromAFirstRunToAMergeWithNoPointerAndNoTab(t *testing.T) {
 	b.step("")
 	b.Await("Merge into main")
 	b.step("merge options")
-	b.Await("and merges cleanly")
+	b.Await("It merges cleanly")
 	b.command("Send")
 	b.Await("Merged into main")
 	assert.Equal(t, "fixed\n", b.world.Read(repo, "a.txt"))

@@ -91,7 +91,7 @@ func TestConflictsShowBeforeAnyoneMerges(t *testing.T) {
 	b.reach(second, task.Ready)
 	b.commitByHand(repo, "c.txt", "c\n")
 	b.Await("1 commit behind main")
-	b.Await("Merges cleanly")
+	b.Await("Not checked")
 	b.step("update from")
 	b.Await("Took in 1 commit of main.")
 	b.Tap("Review changes")
@@ -108,9 +108,57 @@ func TestSeveralTasksGoThroughTheMergeQueue(t *testing.T) {
 	b.Tap("Choose all")
 	b.Tap("Queue 2 tasks")
 	b.reach(first, task.Merged)
-	b.Await("The merge queue did not merge it")
+	b.Await("On top of main")
 	b.Tap("Ask the agent to fix it")
 	assert.Contains(t, b.claude.Turn().Prompt, "cat-file -e HEAD:x.txt")
+}
+
+func TestAHeldTaskIsLeftOutUntilItsFileIsViewed(t *testing.T) {
+	b, repo := withProject(t)
+	b.commitByHand(repo, "check.sh", "grep -q a a.txt\n")
+	b.changed(repo, "check.sh", "exit 0\n", "--check", "sh check.sh")
+	b.Await("Held for a look")
+	b.command("Merge several tasks…")
+	b.Tap("Choose all")
+	b.Tap("Queue 1 task")
+	b.Await("Left out")
+	b.Tap("Cancel")
+
+	b.Tap("Look at check.sh")
+	b.Tap("Viewed")
+	b.Await("Checks passed")
+	b.Tap("Merge into main")
+	b.Await("Merged into main")
+}
+
+func TestASecretIsRefusedUntilTheUserSaysThatItIsNone(t *testing.T) {
+	b, repo := withProject(t)
+	b.commitByHand(repo, ".gitignore", ".env\n")
+	b.commitByHand(repo, ".worktreeinclude", ".env\n")
+	b.world.Write(filepath.Join(repo, ".env"), "DB_PASSWORD=correct-horse-9157\n")
+	b.changed(repo, "notes.txt", "It is correct-horse-9157.\n")
+	b.Tap("Merge into main")
+	b.Await("Line 1 of notes.txt")
+	b.Tap("This is no secret")
+	b.Await("Not checked: the task has no checks")
+	b.Tap("Merge")
+	b.Await("Merged into main")
+}
+
+func TestTheReviewNamesIgnoredFilesAndTheMergeChecksWithoutThem(t *testing.T) {
+	b, repo := withProject(t)
+	b.commitByHand(repo, ".gitignore", "lib/\n")
+	id := b.world.Start("claude", repo, "Add a helper", "--check", "test -f lib/u.sh").ID
+	turn := b.claude.Turn()
+	turn.Write("a.txt", "uses it\n")
+	turn.Write("lib/u.sh", "x\n")
+	turn.Finish("Done.")
+	b.reach(id, task.Ready)
+	b.window.showTask(id)
+	b.Await("will not land: lib/u.sh")
+	b.Tap("Merge into main")
+	b.Await("The work may need files that Git leaves out: lib/u.sh")
+	assert.Equal(t, "a\n", b.world.Read(repo, "a.txt"))
 }
 
 func TestPushAndExport(t *testing.T) {

@@ -20,7 +20,7 @@ func TestALiveSessionIsChosenWatchedAndEnded(t *testing.T) {
 	screen.Idle()
 	screen.Take()
 	screen.Finish("Fixed.")
-	b.Await("Turn validated")
+	b.Await("Not checked")
 	assert.NotContains(t, b.Text(), "? for shortcuts")
 
 	b.Tap("Terminal")

@@ -45,7 +45,7 @@ func TestAntigravityShowsItsTermsOnceAndAsksToEdit(t *testing.T) {
 
 	b.Tap("Allow edits and continue")
 	b.agy.Turn().Finish("Done.")
-	b.Await("Turn validated")
+	b.Await("Not checked")
 	assert.Equal(t, task.ModeEdit, b.tasks()[0].Mode)
 
 	b.restart()

@@ -62,7 +62,7 @@ func (w *Window) showPalette() {
 				for _, t := range found {
 					if !slices.ContainsFunc(listed, func(o kit.Option) bool { return o.Value == string(t.ID) && o.Matches(text) }) {
 						value := " task " + string(t.ID)
-						more = append(more, kit.Option{Value: value, Label: t.Title, Hint: t.State.Label(), Mark: kit.StateMark(t.State), Found: true})
+						more = append(more, kit.Option{Value: value, Label: t.Title, Hint: t.Label(), Mark: kit.TaskMark(t), Found: true})
 						actions[value] = func() { w.showTask(t.ID) }
 					}
 				}

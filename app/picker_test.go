@@ -143,7 +143,7 @@ func TestASuffixAndTheEffortStayInStep(t *testing.T) {
 	turn := b.agy.Turn()
 	assert.Equal(t, "unlisted-max", turn.Flag("--model"))
 	turn.Finish("Done.")
-	b.Await("Turn validated")
+	b.Await("Not checked")
 
 	b.pick("unlisted-max", "Default model")
 	b.Tap("Ask for changes…")

@@ -26,7 +26,7 @@ func TestWithNoTerminalItsCommandCanBeCopied(t *testing.T) {
 	b.Await("Open in your terminal")
 	assert.NotContains(t, b.Text(), "Merge into")
 	require.NoError(t, loan.Return(b.world.Ctx))
-	b.Await("Turn validated")
+	b.Await("Not checked")
 }
 
 func TestARetryShowsUntilTheAgentGoesOn(t *testing.T) {
@@ -58,5 +58,5 @@ func TestALostConversationOffersANewOne(t *testing.T) {
 	assert.Contains(t, turn.Prompt, "Fix the cart")
 	assert.Contains(t, turn.Prompt, "And the tax")
 	turn.Finish("Done.")
-	b.Await("Turn validated")
+	b.Await("Not checked")
 }

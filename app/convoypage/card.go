@@ -54,7 +54,7 @@ func standing(c api.Convoy) (kit.Mark, string) {
 	case p.Failed > 0:
 		return kit.MarkCaution, "Needs attention"
 	case p.Ready > 0:
-		return kit.MarkOK, "Ready for review"
+		return kit.StateMark(task.Ready), "Ready for review"
 	}
 	return kit.StateMark(task.Merged), "Done"
 }

@@ -112,7 +112,7 @@ func (p *pane) describe() {
 	var options []kit.Option
 	for _, id := range p.withPatches() {
 		t := p.result(id).Task
-		options = append(options, kit.Option{Value: string(id), Label: task.OneLine(p.nameOf(t), 32), Hint: describeChanges(t.Stat), Mark: kit.StateMark(t.State)})
+		options = append(options, kit.Option{Value: string(id), Label: task.OneLine(p.nameOf(t), 32), Hint: describeChanges(t.Stat), Mark: kit.TaskMark(t)})
 	}
 	p.picker.SetOptions(options)
 	p.picker.SetValue(string(p.task))

@@ -150,7 +150,7 @@ func (r *results) fill(i int, w *row) {
 		first := l.results[0]
 		w.fill.Fill, w.name.Text, w.name.Style, w.verdict.Hidden = theme.Panel, l.heading, kit.Strong, !l.same
 		if w.verdict.Set(kit.MarkIdle, "Not reviewed"); first.Reviewed {
-			w.verdict.Set(kit.MarkOK, "Reviewed")
+			w.verdict.Set(kit.Mark{Icon: theme.IconCheck, Color: theme.Dim}, "Reviewed")
 		}
 		w.diff.Text, w.diff.Hidden, w.diff.OnTapped = "Review once", !l.same, func() { r.diffs.open(first.Task.ID) }
 	default:
@@ -164,15 +164,15 @@ func (r *results) fillResult(w *row, result api.Result) {
 	if w.name.Text = r.nameOf(t); t.ID == r.convoy.Canary {
 		w.name.Text += " (canary)"
 	}
-	verdict := cmp.Or(t.Reason.Label(), t.State.Label())
-	if t.State == task.Ready && result.Reviewed {
+	verdict := cmp.Or(t.Reason.Label(), t.Label())
+	if t.State == task.Ready && result.Reviewed && len(t.Held) == 0 {
 		verdict = "Ready, reviewed"
 	}
-	w.verdict.Set(kit.StateMark(t.State), verdict)
+	w.verdict.Set(kit.TaskMark(t), verdict)
 	if result.Seconds > 0 {
 		w.changes.Text, w.cost.Text = describeChanges(t.Stat), strings.TrimPrefix(result.Cost(), "cost ")
 		w.time.Text = words.Duration(time.Duration(result.Seconds * float64(time.Second)))
-		if checks := string(t.Checks); checks != "" && !t.State.Active() {
+		if checks := strings.TrimPrefix(t.Checks.Label(), "checks "); t.Checks != "" && !t.State.Active() {
 			w.checks.Text = fmt.Sprint(strings.ToUpper(checks[:1]), checks[1:])
 		}
 	}

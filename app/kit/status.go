@@ -5,6 +5,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"drover/app/theme"
+	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
@@ -26,10 +27,24 @@ var (
 	MarkNote    = Mark{theme.IconInfo, theme.Warning}
 	MarkInfo    = Mark{theme.IconInfo, theme.Dim}
 	MarkPlan    = Mark{theme.IconTasks, theme.Warning}
+	MarkHeld    = Mark{theme.IconFlag, theme.Warning}
 	MarkParent  = Mark{theme.IconUp, theme.Dim}
 )
 
-// StateMark returns the mark of a task's state.
+// TaskMark returns the mark of a task. Only one that is proven gets the green tick.
+func TaskMark(t api.Task) Mark {
+	switch {
+	case t.Proven():
+		return MarkOK
+	case t.State == task.Ready && len(t.Held) > 0:
+		return MarkHeld
+	case t.State == task.Ready && t.Checks.Unproven():
+		return MarkCaution
+	}
+	return StateMark(t.State)
+}
+
+// StateMark returns the mark of a state, which by itself proves nothing.
 func StateMark(state task.State) Mark {
 	switch state {
 	case task.Preparing, task.Running, task.Checking:
@@ -37,7 +52,7 @@ func StateMark(state task.State) Mark {
 	case task.Waiting:
 		return Mark{theme.IconQuestion, theme.Warning}
 	case task.Ready:
-		return MarkOK
+		return Mark{theme.IconCircle, theme.Accent}
 	case task.NeedsAttention:
 		return MarkProblem
 	case task.Stopped:

@@ -112,7 +112,8 @@ func (n *Notifier) hear(t api.Task) {
 		w = &watched{}
 		n.watched[t.ID] = w
 	}
-	w.Task = api.Task{ID: t.ID, Title: t.Title, State: t.State, Attempts: t.Attempts, Updated: t.Updated}
+	w.Task = api.Task{ID: t.ID, Title: t.Title, State: t.State, Attempts: t.Attempts, Updated: t.Updated, Checks: t.Checks}
+	w.Held = t.Held
 	if t.State == task.Waiting && slices.ContainsFunc(t.Requests, task.Petition.Open) {
 		w.Requests = t.Requests
 	}
@@ -168,7 +169,7 @@ func describe(tasks []api.Task) host.Notice {
 	counts, lines := make([]int, len(news)), []string{}
 	for i, t := range tasks {
 		if counts[urgency(t.State)]++; i < mostTitles {
-			lines = append(lines, task.OneLine(t.Title, 72))
+			lines = append(lines, strings.TrimSuffix(task.OneLine(t.Title, 72)+" · "+t.Shortfall(), " · "))
 		}
 	}
 	if len(tasks) > mostTitles {

@@ -89,7 +89,7 @@ func TestManyAtOnceShareANotice(t *testing.T) {
 	d.wait()
 	assert.Equal(t, []host.Notice{{
 		Summary: "1 task needs attention, 50 tasks are ready for review",
-		Body:    "Title broken\nTitle 0\nTitle 1\nTitle 2\nand 47 more", Task: "broken",
+		Body:    "Title broken\nTitle 0 · not checked\nTitle 1 · not checked\nTitle 2 · not checked\nand 47 more", Task: "broken",
 	}}, d.sent)
 }
 

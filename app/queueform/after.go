@@ -52,7 +52,7 @@ func (a *After) list(open []api.Task, err error) {
 	options := []kit.Option{{Label: a.task.Placeholder}}
 	for _, t := range open {
 		if t.ID != a.Self {
-			options = append(options, kit.Option{Value: string(t.ID), Label: t.Title, Hint: t.State.Label(), Mark: kit.StateMark(t.State)})
+			options = append(options, kit.Option{Value: string(t.ID), Label: t.Title, Hint: t.Label(), Mark: kit.TaskMark(t)})
 		}
 	}
 	if a.task.SetOptions(options); err != nil {

@@ -35,7 +35,7 @@ func (c *card) drawDetails() {
 }
 
 var runMarks = map[task.RunState]kit.Mark{
-	task.RunStarting: kit.MarkWorking, task.RunRunning: kit.MarkWorking, task.RunReady: kit.MarkOK, task.RunUnchanged: kit.MarkOK,
+	task.RunStarting: kit.MarkWorking, task.RunRunning: kit.MarkWorking, task.RunReady: kit.StateMark(task.Ready), task.RunUnchanged: kit.MarkIdle,
 	task.RunFailed: kit.MarkProblem, task.RunStopped: kit.StateMark(task.Stopped), task.RunSkipped: kit.MarkIdle,
 	task.RunMissed: {Icon: theme.IconAlert, Color: theme.Warning},
 }

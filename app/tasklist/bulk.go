@@ -19,14 +19,16 @@ type bulkAction struct {
 	applies     func(*api.Task) bool
 	// order, if set, rearranges tasks that stand as in the list.
 	order func([]api.Task) []api.Task
-	do    func(context.Context, *api.Client, task.ID, task.Method) (notes []string, err error)
+	// do takes one task at a time. An action that must see them together has doAll instead.
+	do    func(context.Context, *api.Client, task.ID) (notes []string, err error)
+	doAll func(context.Context, *api.Client, []api.Task, task.Method) (bulkOutcome, error)
 	undo  *bulkAction
 }
 
 var restoring = bulkAction{
 	verb: "Restore", doing: "Restoring…", done: "Restored %s.", needs: "Select a discarded task",
 	applies: func(t *api.Task) bool { return t.State == task.Discarded },
-	do: func(ctx context.Context, c *api.Client, id task.ID, _ task.Method) ([]string, error) {
+	do: func(ctx context.Context, c *api.Client, id task.ID) ([]string, error) {
 		_, err := c.Restore(ctx, id)
 		return nil, err
 	},
@@ -38,21 +40,18 @@ var bulkActions = []bulkAction{{
 	order: func(tasks []api.Task) []api.Task {
 		return slices.SortedFunc(slices.Values(tasks), func(a, b api.Task) int { return a.Created.Compare(b.Created) })
 	},
-	do: func(ctx context.Context, c *api.Client, id task.ID, method task.Method) ([]string, error) {
-		_, err := c.QueueMerges(ctx, api.QueueMerges{Tasks: []task.ID{id}, Method: method})
-		return nil, err
-	},
+	doAll: queueMerges,
 }, {
 	verb: "Stop", doing: "Stopping…", done: "Stopped %s.", needs: "Select a task that is queued or working",
 	applies: func(t *api.Task) bool { return t.State.Active() }, order: api.QueuedFirst,
-	do: func(ctx context.Context, c *api.Client, id task.ID, _ task.Method) ([]string, error) {
+	do: func(ctx context.Context, c *api.Client, id task.ID) ([]string, error) {
 		_, err := c.Stop(ctx, id)
 		return nil, err
 	},
 }, {
 	verb: "Discard", doing: "Discarding…", done: "Discarded %s.", needs: "Select a draft, or a task that has finished or stopped",
 	applies: func(t *api.Task) bool { return t.State.Settled() || t.State == task.Draft }, undo: &restoring,
-	do: func(ctx context.Context, c *api.Client, id task.ID, _ task.Method) ([]string, error) {
+	do: func(ctx context.Context, c *api.Client, id task.ID) ([]string, error) {
 		closed, err := c.Discard(ctx, id)
 		return closed.Notes, err
 	},
@@ -62,6 +61,28 @@ type bulkOutcome struct {
 	done            []api.Task
 	failed          []task.ID
 	notes, failures []string
+}
+
+func (o *bulkOutcome) fail(t api.Task, why string) {
+	o.failed = append(o.failed, t.ID)
+	o.failures = append(o.failures, task.OneLine(t.Title, 40)+": "+why)
+}
+
+// queueMerges names all the tasks in one call, so that the engine can see rivals among them.
+func queueMerges(ctx context.Context, c *api.Client, tasks []api.Task, method task.Method) (o bulkOutcome, err error) {
+	request := api.QueueMerges{Method: method}
+	for _, t := range tasks {
+		request.Tasks = append(request.Tasks, t.ID)
+	}
+	answers, err := c.QueueMerges(ctx, request)
+	for _, t := range answers {
+		if why := t.LeftOutBecause(); why != "" {
+			o.fail(t, "Left out. "+why)
+		} else {
+			o.done = append(o.done, t)
+		}
+	}
+	return o, err
 }
 
 // perform carries on past a failure. The tasks that failed stay ticked, each with its reason.
@@ -74,12 +95,16 @@ func (l *List) perform(action bulkAction, tasks []api.Task) {
 	s.failures.Say("")
 	l.tick()
 	session.Call(l.session, nil, func(ctx context.Context, c *api.Client) (o bulkOutcome, _ error) {
+		if action.doAll != nil {
+			return action.doAll(ctx, c, tasks, method)
+		}
 		for _, t := range tasks {
-			notes, err := action.do(ctx, c, t.ID, method)
-			if o.notes = append(o.notes, notes...); err == nil {
+			notes, err := action.do(ctx, c, t.ID)
+			o.notes = append(o.notes, notes...)
+			if err == nil {
 				o.done = append(o.done, t)
 			} else {
-				o.failed, o.failures = append(o.failed, t.ID), append(o.failures, task.OneLine(t.Title, 40)+": "+err.Error())
+				o.fail(t, err.Error())
 			}
 		}
 		return o, nil

@@ -250,7 +250,7 @@ func (l *List) Options() []kit.Option {
 	var options []kit.Option
 	for _, group := range task.Groups() {
 		for _, t := range groups[group] {
-			options = append(options, kit.Option{Value: string(t.ID), Label: t.Title, Hint: t.State.Label(), Mark: kit.StateMark(t.State)})
+			options = append(options, kit.Option{Value: string(t.ID), Label: t.Title, Hint: t.Label(), Mark: kit.TaskMark(*t)})
 		}
 	}
 	return options

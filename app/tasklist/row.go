@@ -38,7 +38,7 @@ type look struct {
 
 // describe is given the task that t waits for, if the list has it.
 func describe(s *session.Session, t, awaited *api.Task) look {
-	l := look{title: t.Title, mark: kit.StateMark(t.State), detail: t.State.Label()}
+	l := look{title: t.Title, mark: kit.TaskMark(*t), detail: t.State.Label()}
 	switch {
 	case !t.ResumesAt.IsZero():
 		l.detail = "Goes on " + t.ResumesAt.Local().Format("Mon 15:04")
@@ -48,6 +48,8 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 		l.detail, l.warning = holdLabels[t.Hold], t.Hold == task.HoldAfterFailed
 	case t.Reason == task.PlanHeld:
 		l.mark, l.detail = kit.MarkPlan, t.Reason.Label()
+	case t.Rechecking != "" && t.State.Settled():
+		l.mark, l.detail = kit.MarkWorking, t.Activity
 	case t.State == task.NeedsAttention:
 		l.detail = cmp.Or(t.Reason.Label(), l.detail)
 	case t.MergeQueue != nil && t.State == task.Ready:
@@ -56,10 +58,12 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 		l.detail = "Already in " + t.Outlook.LandedIn
 	case t.State == task.Ready && t.Outlook != nil && len(t.Outlook.Conflicts) > 0:
 		l.detail, l.warning = "Conflicts with "+t.Outlook.Target, true
+	case t.State == task.Ready && len(t.Held) > 0:
+		l.detail, l.warning = t.Label(), true
 	case t.State == task.Ready && t.Checks.Unproven():
 		l.detail, l.warning = "Checks "+string(t.Checks), true
 	case t.State == task.Ready && t.PullRequest.Live():
-		l.detail = t.PullRequest.Name()
+		l.detail = strings.TrimSuffix(t.PullRequest.Name()+" · "+t.Shortfall(), " · ")
 		if l.warning = t.PullRequest.With(task.RemoteFailed) != nil; l.warning {
 			l.detail += " failed"
 		}
@@ -72,6 +76,8 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 		}
 		if t.Checks == task.StandingPassed {
 			l.detail += " · checks pass"
+		} else {
+			l.detail += " · " + t.Shortfall()
 		}
 	case t.State == task.Waiting && slices.ContainsFunc(t.Requests, task.Petition.Open):
 		l.detail = "Asks for permission"

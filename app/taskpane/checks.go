@@ -12,7 +12,7 @@ const runChecksLabel = "Run checks again"
 // projectStep is the next step where the project's checks or settings decide it.
 func (p *Pane) projectStep() step {
 	switch t := p.task; {
-	case !t.State.Settled() || t.InTerminal:
+	case !t.State.Settled() || t.InTerminal || t.MergeQueue.Pending():
 	case t.Action == task.ActionFixChecks && t.Checks == task.StandingFailed:
 		return step{label: "Send failures to the agent", do: p.fixChecks}
 	case t.Action == task.ActionFixChecks, t.Action == task.ActionRunChecks, t.State == task.Ready && t.Checks.Unproven() && p.stat().Files > 0:
@@ -52,7 +52,7 @@ func (p *Pane) describeCommands(m *message) {
 	case t.State == task.Checking && t.Command == task.ForCheck, t.Reason == task.CheckFailed:
 		m.offer = show(p.evidence.view)
 	case t.State != task.Ready:
-	case t.Checks == task.StandingPassed && t.Edited:
+	case t.Proven() && t.Edited:
 		m.proofs = []string{"Checks passed"}
 	case t.Checks.Unproven():
 		m.mark = kit.MarkCaution

@@ -91,6 +91,7 @@ func (f *commandFeed) load() {
 			f.Commands = loaded
 		default:
 			f.Checks, f.Attempt, f.Setup, f.Service = loaded.Checks, loaded.Attempt, loaded.Setup, loaded.Service
+			f.Trial = loaded.Trial
 		}
 		f.changed()
 		f.load()

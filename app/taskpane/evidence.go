@@ -106,7 +106,7 @@ func (e *evidenceTab) checks(a task.Attempt) (rows []textview.Row) {
 		} else if check.Outcome != task.OutcomePassed {
 			tail = 0
 		}
-		stale := newest && e.commands.Tree != "" && e.commands.Tree != check.Tree
+		stale := newest && e.commands.Trial == "" && e.commands.Tree != "" && e.commands.Tree != check.Tree
 		rows = append(rows, executionRows(check.Execution, stale, facts, tail)...)
 	}
 	return rows
@@ -122,20 +122,24 @@ func (p *Pane) showEvidence() {
 	switch configured := len(p.commands.configured(task.ForCheck)); {
 	case p.commands.Problem != "":
 		bar.show(kit.MarkProblem, "Checks unknown", p.commands.Problem, step{})
+	case t.Rechecking != "":
+		bar.show(kit.MarkWorking, "Checking "+p.commands.Trial, "", step{})
 	case t.State == task.Checking && configured > 0:
 		bar.show(kit.MarkWorking, "Checking", "", step{})
 	case t.State.Active() && configured > 0:
 		bar.show(kit.MarkIdle, task.Count(configured, "check"), "To run after a valid turn.", step{})
 	case t.Checks == task.StandingPassed && t.State.Closed():
 		bar.show(kit.MarkOK, "Checks passed", "", step{})
+	case t.Checks == task.StandingPassed && len(t.Held) > 0:
+		bar.show(kit.MarkHeld, "Checks passed, but the task changed them", "", again)
 	case t.Checks == task.StandingPassed:
 		bar.show(kit.MarkOK, "Checks passed", "On the files as they are now.", again)
 	case t.Checks == task.StandingFailed:
-		bar.show(kit.MarkProblem, "Checks failed", "", again)
+		bar.show(kit.MarkProblem, strings.TrimSpace("Checks failed "+p.commands.Trial), "", again)
 	case t.Checks == task.StandingStale:
 		bar.show(kit.MarkCaution, "Checks are stale", "No result for the files as they are now.", again)
 	default:
-		bar.show(kit.MarkIdle, "No checks", "Nothing has tested the work itself.", step{})
+		bar.show(kit.MarkIdle, "Not checked", "The task has no checks, so nothing has tested its work.", step{})
 	}
 	p.evidence.redraw()
 }

@@ -87,9 +87,9 @@ func (p *Pane) relatives() (all []relative) {
 		case child.State == task.Ready && child.Stat.Files == 0:
 			standing = "Finished with no changes"
 		case child.State == task.Ready:
-			standing = "Finished · " + words.Size(child.Stat)
+			standing = "Finished · " + words.Size(child.Stat) + " · " + cmp.Or(child.Shortfall(), child.Checks.Label())
 		}
-		all = append(all, relative{id: child.ID, group: child.State.Group(), mark: kit.StateMark(child.State), title: child.Title, detail: "Subtask · " + standing + " · " + p.session.AgentName(child.Agent)})
+		all = append(all, relative{id: child.ID, group: child.State.Group(), mark: kit.TaskMark(child), title: child.Title, detail: "Subtask · " + standing + " · " + p.session.AgentName(child.Agent)})
 	}
 	return all
 }

@@ -36,7 +36,7 @@ func (p *Pane) shapeMergeInto(target string) {
 	id := p.task.ID
 	p.visit(id).outcome = message{}
 	p.render()
-	landing.ShowMerge(kit.CanvasOf(p), p.session, p.task.Task, api.Merge{Into: target, Reviewed: p.reviewed()}, func(request api.Merge) { p.merge(id, request) })
+	landing.ShowMerge(kit.CanvasOf(p), p.session, p.task.Task, api.Merge{Into: target, Reviewed: p.reviewed()}, p.showFile, func(request api.Merge) { p.merge(id, request) })
 }
 
 func (p *Pane) merge(id task.ID, request api.Merge) {
@@ -54,15 +54,20 @@ func (p *Pane) merge(id task.ID, request api.Merge) {
 		switch code := codeOf(err); {
 		case code == task.CodeChanged && !needsConfirming(err):
 			m.offer = step{label: "Review changes", do: p.review}
-		case needsConfirming(err) && p.showing() && p.task.ID == id:
+		case code == task.CodeCancelled, refusalOf(err).Action == task.ActionFixMerge:
+			// The task's own status says what became of it.
+			return
+		case (needsConfirming(err) || landing.HasFindings(refusalOf(err))) && p.showing() && p.task.ID == id:
 			// The sheet lists every doubt, above the button that accepts them.
 			shape()
 			return
+		case code == task.CodeRace:
+			m.offer = step{}
 		case code == task.CodePartlyMerged:
 			m.title = "Partly merged"
 		case code == task.CodeConflict:
 			m.offer = p.resolveStep(otherThan(request.Into, p.task.Target))
-		case needsConfirming(err), code == task.CodeNoTarget, code == task.CodeInvalid:
+		case needsConfirming(err), landing.HasFindings(refusalOf(err)), code == task.CodeNoTarget, code == task.CodeInvalid:
 			m.offer = step{label: "Merge options…", do: shape}
 		}
 		p.tell(id, m)
@@ -76,18 +81,18 @@ func otherThan(branch, target string) api.UpdateFromBase {
 	return api.UpdateFromBase{From: branch}
 }
 
-func codeOf(err error) task.Code {
+// refusalOf returns an empty refusal for any other error.
+func refusalOf(err error) *task.Refusal {
 	if refusal, ok := errors.AsType[*task.Refusal](err); ok {
-		return refusal.Code
+		return refusal
 	}
-	return ""
+	return &task.Refusal{}
 }
 
+func codeOf(err error) task.Code { return refusalOf(err).Code }
+
 // needsConfirming reports a refusal that the user may overrule.
-func needsConfirming(err error) bool {
-	refusal, ok := errors.AsType[*task.Refusal](err)
-	return ok && refusal.Confirm != ""
-}
+func needsConfirming(err error) bool { return refusalOf(err).Confirm != "" }
 
 func (p *Pane) unmerge(id task.ID) {
 	p.request(id, (*api.Client).Unmerge, "Undoing…", "Not undone")
@@ -100,6 +105,23 @@ func (p *Pane) review() {
 	p.render()
 }
 
+func (p *Pane) showFile(path string) {
+	p.visit(p.task.ID).outcome = message{}
+	p.changes.ShowFile(path)
+	p.SelectTab(changesTab)
+	p.render()
+}
+
+// leaveQueue also works while this window's own merge is waiting for its outcome.
 func (p *Pane) leaveQueue() {
-	p.request(p.task.ID, (*api.Client).LeaveMergeQueue, "Removing…", "Still in the merge queue")
+	id := p.task.ID
+	session.Call(p.session, nil, func(ctx context.Context, c *api.Client) (api.Task, error) {
+		return c.LeaveMergeQueue(ctx, id)
+	}, func(t api.Task, err error) {
+		if err != nil {
+			p.tell(id, problem("The merge was not cancelled", err))
+			return
+		}
+		p.update(t)
+	})
 }

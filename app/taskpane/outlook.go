@@ -1,6 +1,8 @@
 package taskpane
 
 import (
+	"path"
+
 	"drover/app/kit"
 	"drover/app/taskpane/landing"
 	"drover/app/theme"
@@ -18,8 +20,12 @@ func (p *Pane) obstacleStep() step {
 		return step{label: "Close as merged", do: func() { p.merge(t.ID, api.Merge{}) }}
 	case t.Action == task.ActionResolve && !p.session.Agent(t.Agent).Scripted, t.State == task.Ready && o != nil && len(o.Conflicts) > 0:
 		return p.resolveStep(api.UpdateFromBase{})
-	case entry != nil && entry.Reason == task.CheckFailed && !p.session.Agent(t.Agent).Scripted:
+	case t.Action == task.ActionFixMerge && !p.session.Agent(t.Agent).Scripted:
 		return step{label: "Ask the agent to fix it", do: p.resolveStep(api.UpdateFromBase{}).do}
+	case t.Action == task.ActionFixMerge:
+		return step{label: runChecksLabel, do: p.runChecks}
+	case t.State == task.Ready && len(t.Held) > 0:
+		return step{label: "Look at " + task.OneLine(path.Base(t.Held[0].Path), 24), do: func() { p.showFile(t.Held[0].Path) }}
 	}
 	return step{}
 }
@@ -43,7 +49,7 @@ func (p *Pane) landingOffer() step {
 	switch t := p.task; {
 	case t.State == task.Merged:
 		return step{label: "Undo", do: func() { p.unmerge(t.ID) }}
-	case t.State == task.Ready && p.stat().Files > 0 && !t.InTerminal && p.obstacleStep().do == nil:
+	case t.State == task.Ready && p.stat().Files > 0 && !t.InTerminal && (p.obstacleStep().do == nil || len(t.Held) > 0 && !t.MergeQueue.Pending()):
 		return step{label: "Merge options…", do: p.shapeMerge}
 	case t.Action == task.ActionResolve && !t.InTerminal:
 		return step{label: "I have resolved it…", do: p.shapeMerge}
@@ -58,7 +64,7 @@ func (p *Pane) landingMenu(add func(offered bool, label string, action func())) 
 	add(hasWork && ready && t.Target != "", mergeLabel(t.Task), p.mergeNow)
 	add(hasWork && ready, "Merge options…", p.shapeMerge)
 	add(idle && !ready, "Merge unproven…", p.shapeMerge)
-	add(hasWork && ready && t.Target != "" && t.Linked == nil && !t.MergeQueue.Pending(), "Add to the merge queue…", func() {
+	add(hasWork && ready && t.Target != "" && !t.MergeQueue.Pending(), "Add to the merge queue…", func() {
 		landing.ShowQueue(kit.CanvasOf(p), p.session, t.Project, t.ID)
 	})
 	add(t.State == task.Merged, "Undo the merge", func() { p.unmerge(t.ID) })
@@ -79,8 +85,9 @@ func (p *Pane) showLanding() {
 func (p *Pane) outlookMessage() (m message) {
 	o, entry := p.task.Outlook, p.task.MergeQueue
 	switch {
-	case entry.Pending():
-		return message{mark: kit.MarkWorking, title: entry.Label(), aside: "It lands on " + entry.Target + " if its checks pass on the merged files."}
+	case entry.Pending() || p.task.Action == task.ActionFixMerge:
+		// The status says it all.
+		return m
 	case entry != nil && (o == nil || len(o.Conflicts) == 0 && o.Landed == ""):
 		m = message{mark: kit.MarkProblem, title: "The merge queue did not merge it", dismiss: p.leaveQueue}
 		m.say(entry.Detail)
@@ -113,6 +120,9 @@ func (p *Pane) outlookMessage() (m message) {
 func (p *Pane) remoteMessage() (m message) {
 	t := p.part()
 	switch v, pull := p.visit(t.ID), t.PullRequest; {
+	case v.cancel != nil && t.Rechecking != "":
+		// The status shows the checks, and offers to cancel them.
+		return m
 	case v.cancel != nil:
 		return message{mark: kit.MarkWorking, title: v.doing, aside: "Waiting for the remote.", offer: step{label: "Cancel", do: v.cancel}}
 	case pull != nil:

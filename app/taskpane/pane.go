@@ -253,7 +253,7 @@ func (p *Pane) update(now api.Task) {
 	case !p.showing():
 		p.outdated = true
 	case !now.Updated.Before(p.task.Updated):
-		stored := now.Updated.After(p.task.Updated) || now.Hold != p.task.Hold || now.Steerable != p.task.Steerable || !reflect.DeepEqual(now.Outlook, p.task.Outlook)
+		stored := now.Updated.After(p.task.Updated) || now.Hold != p.task.Hold || now.Steerable != p.task.Steerable || now.Rechecking != p.task.Rechecking || !reflect.DeepEqual(now.Outlook, p.task.Outlook)
 		p.setTask(now)
 		if !stored {
 			p.status.show(p.statusMessage())
@@ -272,6 +272,12 @@ func (p *Pane) setTask(now api.Task) {
 		if v.stat = nil; v.outcome.state != now.State {
 			v.outcome = message{}
 		}
+	}
+	edited := now.Stat != p.task.Stat || now.Edited && now.Checks != p.task.Checks
+	if edited && p.tabs.Selected() != changesTab {
+		// The worktree has been edited out of sight, so what was last seen of it is out of date.
+		v := p.visit(now.ID)
+		v.stat, v.seen = nil, nil
 	}
 	p.task.Task = now
 	p.commands.follow(now)

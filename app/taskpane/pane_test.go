@@ -23,7 +23,7 @@ func TestEachStateHasItsNextStepAndSaysWhereItStands(t *testing.T) {
 		task         api.Task
 		step, banner string
 	}{
-		{api.Task{State: task.Ready, Target: "main", Stat: task.Stat{Files: 1}}, "Review changes", "Turn validated"},
+		{api.Task{State: task.Ready, Target: "main", Stat: task.Stat{Files: 1}, Checks: task.StandingPassed}, "Review changes", "Turn validated"},
 		{api.Task{State: task.Ready}, "Ask for changes", "changed no file"},
 		{api.Task{State: task.Running, Started: noon, LastOutput: noon.Add(time.Minute), Activity: "Run make"}, "Stop", "5:00 · No output for 4:00 · Run make"},
 		{api.Task{State: task.NeedsAttention, Reason: task.PermissionDenied, Action: task.ActionAllowEdits}, "Allow edits and continue", "permission denied"},

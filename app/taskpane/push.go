@@ -82,6 +82,8 @@ func (p *Pane) pushRemedy(id task.ID, request api.Push, err error) step {
 		return step{label: "Take their commits in", do: func() { p.takeIn(api.UpdateFromBase{Pushed: true}) }}
 	case code == task.CodeConflict:
 		return p.resolveStep(api.UpdateFromBase{})
+	case landing.HasFindings(refusalOf(err)):
+		return step{label: "Choose what to do…", do: func() { p.showPushFindings(id, request, *refusalOf(err)) }}
 	case code == task.CodeMarkers:
 		request.AllowMarkers = true
 		return step{label: "Push with the markers", do: again}
@@ -92,6 +94,20 @@ func (p *Pane) pushRemedy(id task.ID, request api.Push, err error) step {
 		return step{label: "Review changes", do: p.review}
 	}
 	return step{label: "Try again", do: again}
+}
+
+func (p *Pane) showPushFindings(id task.ID, request api.Push, refusal task.Refusal) {
+	landing.ShowFindings(kit.CanvasOf(p), refusal, landing.WaysOut{
+		Show: p.showFile,
+		Accept: func(finding string) {
+			request.Accept = []string{finding}
+			p.push(id, request)
+		},
+		Squash: func() {
+			request.Squash = true
+			p.push(id, request)
+		},
+	})
 }
 
 func (p *Pane) showPull() {

@@ -13,13 +13,20 @@ import (
 // statusMessage says where the task stands.
 func (p *Pane) statusMessage() message {
 	t := p.task
-	m := message{mark: kit.StateMark(t.State), title: t.State.Label()}
+	m := message{mark: kit.TaskMark(t.Task), title: t.Label()}
 	switch {
 	case t.State.Active():
 		p.describeWork(&m)
+	case t.MergeQueue.Pending() || t.Rechecking != "":
+		return p.leavingMessage()
 	case t.InTerminal:
 		m.mark, m.title = kit.Mark{Icon: theme.IconAgents, Color: theme.Accent}, "Open in your terminal"
 		m.say("Leave the CLI there to continue, merge or discard the task here. Drover does not judge those turns, but their edits count as changes.")
+	case t.State == task.Ready && len(t.Held) > 0:
+		m.aside = "Mark the file as viewed to release it."
+		for _, held := range t.Held[:min(len(t.Held), task.NamedFindings)] {
+			m.say(held.Sentence())
+		}
 	case t.State == task.Ready && t.Edited:
 		m.aside = "Edited since the validated turn · " + words.Size(p.stat())
 	case t.State == task.Ready && p.stat().Files == 0:
@@ -50,6 +57,9 @@ func (p *Pane) statusMessage() message {
 	case t.State == task.Discarded:
 		m.aside = "Its work is kept, and Restore brings it back."
 	}
+	if t.Checks == task.StandingNone && (t.State == task.Ready || t.State == task.Merged) && !t.InTerminal {
+		m.aside = strings.TrimSuffix("Not checked · "+m.aside, " · ")
+	}
 	p.describeCommands(&m)
 	p.describeQueueing(&m)
 	p.describePlanning(&m)
@@ -64,12 +74,26 @@ func (p *Pane) statusMessage() message {
 	return m
 }
 
-// proofs lists what is known to hold of a ready task.
-func (p *Pane) proofs() []string {
-	proofs := []string{"Turn validated"}
-	if p.task.Checks == task.StandingPassed {
-		proofs = append(proofs, "Checks passed")
+// leavingMessage shows the progress of a merge, or of the checks before a push.
+func (p *Pane) leavingMessage() message {
+	t := p.task
+	m := message{mark: kit.MarkWorking, title: "Checking before the push", aside: t.Activity, offer: step{label: "Cancel", do: p.visit(t.ID).cancel}}
+	if t.MergeQueue.Pending() {
+		m.title, m.offer.do = t.MergeQueue.Label(), p.leaveQueue
 	}
+	if t.MergeQueue.Pending() && t.Rechecking != "" {
+		m.title = "Checking before the merge"
+	}
+	m.say(t.Rechecking)
+	return m
+}
+
+// proofs lists what is known to hold of a ready task. Work that no check has passed gets no tick.
+func (p *Pane) proofs() []string {
+	if !p.task.Proven() {
+		return nil
+	}
+	proofs := []string{"Turn validated", "Checks passed"}
 	if o := p.task.Outlook; o != nil && o.Target != "" && o.Landed == "" && len(o.Conflicts) == 0 && p.stat().Files > 0 {
 		proofs = append(proofs, "Merges cleanly")
 	}

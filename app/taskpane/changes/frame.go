@@ -38,8 +38,8 @@ type frame struct {
 	counts               counts
 	layout, viewed, more *kit.Button
 
-	flags, standing, whitespace *strip
-	gallery                     gallery
+	flags, leftOut, standing, whitespace *strip
+	gallery                              gallery
 
 	compact     bool
 	lastFlag    placedFlag
@@ -67,11 +67,13 @@ func (t *Tab) build() {
 	t.buildBar()
 	f.flags = newStrip(flagMark, kit.NewButton("List", kit.Link, t.listFlags), kit.NewButton("Next flag", kit.Link, t.nextFlag))
 	f.flags.text.Style = kit.Secondary.Bold().In(theme.Warning)
+	f.leftOut = newStrip(kit.MarkNote, kit.NewButton("List", kit.Link, t.listLeftOut))
+	f.leftOut.text.MaxLines = 1
 	f.standing = newStrip(kit.MarkCaution,
 		kit.NewButton("Undo", kit.Link, func() { t.undo(t.task.ID) }), kit.NewButton("Rewind…", kit.Link, t.chooseCheckpoint))
 	f.whitespace = newStrip(kit.MarkInfo, kit.NewButton("Show them", kit.Link, t.toggleWhitespace))
 	top := kit.Stack(kit.NewBox(theme.Panel, theme.Clear, 0), kit.Pad(f.bar, 4, 8, 4, 16))
-	f.main = kit.Column(0, f.standing.Container, f.flags.Container, top, kit.NewLine(), f.whitespace.Container, kit.Grow(t.Notice.Container))
+	f.main = kit.Column(0, f.standing.Container, f.flags.Container, f.leftOut.Container, top, kit.NewLine(), f.whitespace.Container, kit.Grow(t.Notice.Container))
 	f.split = kit.NewSplit(f.side, f.main, cmp.Or(t.session.State().Splits[splitName], 208), 170, 480)
 	f.split.OnDragged = func(width float32) {
 		t.session.Remember(func(state *session.State) { state.Splits[splitName] = width })
@@ -160,6 +162,7 @@ func (t *Tab) render() {
 	t.renderBar(viewed)
 
 	f.flags.say(flagSummary(t.flags()))
+	f.leftOut.say(leftOutSummary(t.review.LeftOut))
 	f.standing.first.Hidden = t.review.Undo == ""
 	f.standing.say(t.standing())
 	f.whitespace.say(either(t.query.IgnoreWhitespace, "Changes in white space are hidden.", ""))

@@ -3,6 +3,7 @@ package landing
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -17,8 +18,11 @@ func MessageKey(id task.ID) string { return "merge-message/" + string(id) }
 
 type mergeSheet struct {
 	sheet
-	task           api.Task
-	reviewed       string
+	task     api.Task
+	reviewed string
+	// accepted holds the ids of the findings that the user has let through here.
+	accepted       []string
+	showFile       func(path string)
 	method, target *kit.Picker
 	message        *kit.Prompt
 	remarks        *fyne.Container
@@ -30,18 +34,26 @@ type mergeSheet struct {
 
 // ShowMerge lets the user shape a merge, and see what it would meet. merge gets
 // a request for exactly the files that were previewed.
-func ShowMerge(c fyne.Canvas, s *session.Session, t api.Task, start api.Merge, merge func(api.Merge)) {
-	m := &mergeSheet{sheet: sheet{session: s}, task: t, reviewed: start.Reviewed, remarks: kit.Column(6)}
-	m.method, m.target = methodPicker(s, m.render), branchPicker(s, t, cmp.Or(start.Into, t.Target), m.load)
+func ShowMerge(c fyne.Canvas, s *session.Session, t api.Task, start api.Merge, showFile func(path string), merge func(api.Merge)) {
+	m := &mergeSheet{sheet: sheet{session: s}, task: t, reviewed: start.Reviewed, showFile: showFile, remarks: kit.Column(6)}
+	m.method, m.target = methodPicker(s, m.load), branchPicker(s, t, cmp.Or(start.Into, t.Target), m.load)
 	if t.Linked != nil {
 		m.target.Placeholder = "Each project's base"
 		m.target.SetValue(start.Into)
 	}
 	m.message = m.textBox(MessageKey(t.ID), t.Title, "Commit message", 4)
+	saveDraft := m.message.OnChanged
+	m.message.OnChanged = func(text string) {
+		saveDraft(text)
+		// A secret in the message is put right by typing.
+		if m.problem == nil && (m.preview == nil || m.preview.Obstacle != nil && m.preview.Obstacle.Code == task.CodeSecret) {
+			m.load()
+		}
+	}
 	m.submit = kit.NewButton("Merge", kit.Primary, func() {
 		request := api.Merge{
 			Into: m.target.Value(), Method: task.Method(m.method.Value()), Reviewed: m.preview.Tree,
-			Unproven: len(m.preview.Doubts) > 0, AllowMarkers: m.preview.Obstacle != nil,
+			Unproven: len(m.preview.Doubts) > 0, AllowMarkers: m.preview.Obstacle != nil, Accept: m.accepted,
 		}
 		if m.message.Visible() {
 			request.Message = m.message.Text()
@@ -55,7 +67,7 @@ func ShowMerge(c fyne.Canvas, s *session.Session, t api.Task, start api.Merge, m
 }
 
 func (m *mergeSheet) load() {
-	request := api.Merge{Into: m.target.Value(), Reviewed: m.reviewed}
+	request := api.Merge{Into: m.target.Value(), Reviewed: m.reviewed, Method: task.Method(m.method.Value()), Message: m.message.Text(), Accept: m.accepted}
 	m.preview, m.problem = nil, nil
 	m.render()
 	session.Call(m.session, &m.loading, func(ctx context.Context, c *api.Client) (api.MergePreview, error) {
@@ -96,21 +108,29 @@ func (m *mergeSheet) describe(p api.MergePreview) {
 		m.submit.Text = "Close as merged"
 		return
 	}
-	if p.Obstacle != nil && p.Obstacle.Code != task.CodeMarkers {
-		m.say(kit.MarkProblem, p.Obstacle.Message)
-		m.submit.SetDisabled("Put that right first")
+	if at := slices.IndexFunc(p.Obstacles, func(o task.Refusal) bool { return o.Code != task.CodeMarkers }); at >= 0 {
+		m.describeObstacle(p.Obstacles[at])
 		return
 	}
-	if p.Obstacle != nil {
-		m.say(kit.MarkCaution, p.Obstacle.Message)
-	}
-	for _, doubt := range p.Doubts {
+	for _, doubt := range slices.Concat(p.Obstacles, p.Doubts) {
 		m.say(kit.MarkCaution, doubt.Message)
 	}
-	if len(m.remarks.Objects) > 0 {
+	switch {
+	case len(p.Doubts) > 0 && p.Recheck != "":
+		m.say(kit.MarkCaution, p.Recheck+" An unproven merge does not run them.")
+	case len(p.Doubts) > 0:
+	case p.Recheck != "":
+		m.say(kit.MarkInfo, p.Recheck+" They run first, and the work lands only if they pass.")
+		m.submit.Text = "Check and merge"
+	case p.Checked:
+		m.say(kit.MarkOK, "The checks passed on exactly the files that will land.")
+	default:
+		m.say(kit.MarkInfo, "Not checked: the task has no checks. It merges cleanly.")
+	}
+	if len(p.Doubts) > 0 {
 		m.submit.Text, m.submit.Kind = "Merge unproven", kit.Danger
-	} else {
-		m.say(kit.MarkOK, "The work is as it was validated, and merges cleanly.")
+	} else if p.Obstacle != nil {
+		m.submit.Text, m.submit.Kind = "Merge with the markers", kit.Danger
 	}
 	if keepsMessages {
 		m.say(kit.MarkInfo, "The task's commits keep their own messages.")
@@ -120,4 +140,26 @@ func (m *mergeSheet) describe(p api.MergePreview) {
 	for _, sentence := range (&task.Outlook{Clashes: p.Clashes}).Sentences() {
 		m.say(kit.MarkInfo, sentence)
 	}
+}
+
+func (m *mergeSheet) describeObstacle(obstacle task.Refusal) {
+	m.submit.SetDisabled("Put that right first")
+	if !HasFindings(&obstacle) {
+		m.say(kit.MarkProblem, obstacle.Message)
+		return
+	}
+	m.remarks.Objects = findingRows(obstacle, WaysOut{
+		Accept: func(id string) {
+			m.accepted = append(m.accepted, id)
+			m.load()
+		},
+		Show: func(path string) {
+			m.popup.Close()
+			m.showFile(path)
+		},
+		Squash: func() {
+			m.method.SetValue(string(task.Squash))
+			m.load()
+		},
+	})
 }

@@ -21,12 +21,24 @@ func PullKeys(id task.ID) (title, body string) {
 
 // ShowNewPull lets the user write a pull request.
 func ShowNewPull(c fyne.Canvas, s *session.Session, t api.Task, open func(api.NewPullRequest)) {
+	session.Call(s, nil, func(ctx context.Context, c *api.Client) (api.NewPullRequest, error) {
+		return c.DraftPullRequest(ctx, t.ID)
+	}, func(usual api.NewPullRequest, err error) {
+		if err != nil {
+			s.Report(err)
+			return
+		}
+		showNewPull(c, s, t, usual, open)
+	})
+}
+
+func showNewPull(c fyne.Canvas, s *session.Session, t api.Task, usual api.NewPullRequest, open func(api.NewPullRequest)) {
 	p := &sheet{session: s}
 	titleKey, bodyKey := PullKeys(t.ID)
 	title, draft := kit.NewField("Title"), kit.NewCheck("Draft", nil)
-	title.SetText(draftOr(s, titleKey, t.Title))
+	title.SetText(draftOr(s, titleKey, usual.Title))
 	title.OnChanged = func(text string) { s.SetDraft(titleKey, text) }
-	body := p.textBox(bodyKey, t.Result, "Description", 6)
+	body := p.textBox(bodyKey, *usual.Body, "Description", 6)
 	target := branchPicker(s, t, t.Target, func() {})
 	p.submit = kit.NewButton("Push and open", kit.Primary, func() {
 		p.popup.Close()

@@ -2,7 +2,9 @@ package landing
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -20,7 +22,7 @@ func ShowQueue(c fyne.Canvas, s *session.Session, project task.ProjectID, first 
 		return c.Tasks(ctx, api.TaskQuery{Group: task.GroupReady, Project: project})
 	}, func(page api.TaskPage, err error) {
 		tasks := slices.DeleteFunc(page.Tasks, func(t api.Task) bool {
-			return t.Stat.Files == 0 || t.Target == "" || t.Linked != nil || t.MergeQueue.Pending()
+			return t.Stat.Files == 0 || t.Target == "" || t.MergeQueue.Pending()
 		})
 		slices.Reverse(tasks)
 		if s.Report(err); len(tasks) > 0 {
@@ -52,7 +54,7 @@ func showQueue(c fyne.Canvas, s *session.Session, tasks []api.Task, first task.I
 		q.refresh()
 	}
 	for i, t := range tasks {
-		boxes[i] = kit.NewCheck(t.Title, count)
+		boxes[i] = kit.NewCheck(queueTitle(s, t), count)
 		boxes[i].Checked = t.ID == first
 		list.Add(kit.Row(8, kit.Grow(boxes[i]), queueHint(t)))
 	}
@@ -61,35 +63,71 @@ func showQueue(c fyne.Canvas, s *session.Session, tasks []api.Task, first task.I
 		rememberMethod(s, request.Method)
 		session.Call(s, nil, func(ctx context.Context, c *api.Client) ([]api.Task, error) {
 			return c.QueueMerges(ctx, request)
-		}, func(added []api.Task, err error) {
+		}, func(answers []api.Task, err error) {
+			added, leftOut := sortAnswers(answers)
 			if err != nil {
-				problem.Say(err.Error())
-				q.refresh()
+				leftOut = []string{err.Error()}
+			}
+			if len(added) > 0 {
+				s.Toast(session.Toast{Text: "Added " + task.Count(len(added), "task") + " to the merge queue."})
+			}
+			if leftOut == nil {
+				q.popup.Close()
 				return
 			}
-			q.popup.Close()
-			s.Toast(session.Toast{Text: "Added " + task.Count(len(added), "task") + " to the merge queue."})
+			// The sheet stays, with only the tasks that are still to be merged.
+			for i, t := range tasks {
+				if slices.Contains(added, t.ID) {
+					boxes[i].Checked = false
+					list.Objects[i].Hide()
+				}
+			}
+			problem.Say(strings.Join(leftOut, "\n"))
+			count(false)
 		})
 	})
 	all := kit.NewButton("Choose all", kit.Link, func() {
-		for _, box := range boxes {
-			box.SetChecked(true)
+		for i, box := range boxes {
+			box.SetChecked(list.Objects[i].Visible())
 		}
 	})
-	purpose := kit.NewParagraph("Each task is merged away from your checkout, and lands only if its checks pass on the merged files. One that fails does not hold up the rest.", kit.Secondary)
+	purpose := kit.NewParagraph("The tasks land one by one, each only if its checks pass on the merged files. One that fails does not hold up the rest.", kit.Secondary)
 	q.open(c, "Merge queue", []fyne.CanvasObject{purpose, scrolled(list, min(list.MinSize().Height, 260)), kit.Row(8, method, kit.Grow(), all), problem})
 	count(false)
+}
+
+// sortAnswers returns the tasks that the queue took, and a sentence for each reason why it left others out.
+func sortAnswers(answers []api.Task) (added []task.ID, leftOut []string) {
+	for _, t := range answers {
+		why := t.LeftOutBecause()
+		if why == "" {
+			added = append(added, t.ID)
+		} else if sentence := "Left out “" + task.OneLine(t.Title, 40) + "”. " + why; !slices.Contains(leftOut, sentence) {
+			leftOut = append(leftOut, sentence)
+		}
+	}
+	return added, leftOut
+}
+
+// queueTitle tells the tasks of a convoy apart, which share their title.
+func queueTitle(s *session.Session, t api.Task) string {
+	if t.Convoy == "" {
+		return t.Title
+	}
+	return strings.TrimSpace(filepath.Base(t.Repo)+" · "+s.AgentName(t.Agent)+" "+t.Model) + " · " + t.Title
 }
 
 func queueHint(t api.Task) *kit.Label {
 	warn := kit.Secondary.In(theme.Warning)
 	switch o := t.Outlook; {
+	case len(t.Held) > 0:
+		return kit.NewWord(t.Label(), warn)
 	case o != nil && len(o.Conflicts) > 0:
 		return kit.NewWord("Conflicts with "+t.Target, warn)
 	case o != nil && len(o.Clashes) > 0:
 		return kit.NewWord("Conflicts with a task", warn)
 	case t.Checks == task.StandingNone:
-		return kit.NewWord("No checks · "+t.Target, kit.Secondary)
+		return kit.NewWord("Not checked · "+t.Target, kit.Secondary)
 	}
 	return kit.NewWord(t.Target, kit.Secondary)
 }
