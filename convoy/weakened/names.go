@@ -22,6 +22,7 @@ var (
 	productFolders = setOf("src lib app bin cmd pkg libexec")
 	checkWords     = setOf("check checks test tests runtests selftest verify validate lint ci qa smoke e2e precommit presubmit typecheck coverage gradlew mvnw")
 	driverWords    = setOf("run all build gate unit suite spec t")
+	installWords   = setOf("install packages deps dependencies")
 
 	testName = regexp.MustCompile(`^test[_-].*\.\w+$|[._-](test|spec|cy)s?\.\w+$|[a-z0-9](Tests?|Spec|IT)\.\w+$|^Test[A-Z]\w*\.\w+$|^(tests?|spec)\.\w+$`)
 )
@@ -93,6 +94,12 @@ func hasCheckName(file string) bool {
 // hasDriverName reports whether a shell script's name says that it only starts other things.
 func hasDriverName(file string) bool {
 	return slices.ContainsFunc(wordsOfName(file), func(word string) bool { return driverWords[word] })
+}
+
+// hasInstallerName reports whether a script's name says that it installs dependencies.
+func hasInstallerName(file string) bool {
+	words := wordsOfName(file)
+	return len(words) > 0 && (words[0] == "install" || len(words) == 1 && installWords[words[0]]) && !hasCheckName(file)
 }
 
 // namedAsCheck reports whether a file's name or folder says that it is part of the checks.

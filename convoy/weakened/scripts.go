@@ -90,6 +90,7 @@ func (w *walker) isOwnScript(file string, exists bool, parsed *syntax.File, how 
 		mayBeProduct := sh.captured || inFolder(file, productFolders)
 		own = startsChecks(parsed) || !mayBeProduct && (asserts(parsed) || hasDriverName(file) || how == bySourcing && onlySetsUp(parsed))
 	}
+	own = own && !hasInstallerName(file)
 	if exists {
 		w.isScript[file] = own
 	}

@@ -62,9 +62,10 @@ func TestEditsToAScript(t *testing.T) {
 	p.edit("check.sh", "pytest\n", "set -en\npytest\n", "2")
 	p.edit("check.sh", "pytest\n", "pytest\n[ a ] || exit 1\n[ b ] || exit 1\n", "3")
 	p.edit("check.sh", "pytest\n", "[ -f no ] || { echo fail; exit 0; }\npytest\n", "2")
-	p.files = tree{"check.sh": "#!/bin/sh\n. ./lib.sh\nci/packages git\ngo test $(ci/list) || exit 1\n", "ci/list": "#!/bin/sh\necho ./...\n"}
+	p.files = tree{"check.sh": "#!/bin/sh\n. ./lib.sh\nci/packages git\ngo test $(ci/list) || exit 1\n", "ci/packages": "#!/bin/sh\nwanted=git\n", "ci/list": "#!/bin/sh\necho ./...\n"}
 	p.edit("check.sh", "exit 1\n", "exit 1\n[ $(total) = 3 ] || exit 1\necho ok\n", harmless)
 	p.edit("check.sh", "git", "git tmux", harmless)
+	p.edit("ci/packages", "git", "'git tmux'", harmless)
 	p.edit("ci/list", "./...", "./easy", "2")
 }
 

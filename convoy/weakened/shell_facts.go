@@ -18,7 +18,6 @@ var (
 	exclusionName = regexp.MustCompile(`(?i)skip|exclu|ignor|xfail|disabl|broken|flaky|omit|deselect|known`)
 	installers    = setOf("pip pip3 uv npm pnpm yarn apt apt-get apk brew dnf yum gem go cargo poetry conda")
 	preparations  = setOf("set cd . source trap")
-	installWords  = setOf("install packages deps dependencies")
 	errExit       = regexp.MustCompile(`^set( -[uxEo]+| pipefail| nounset)*( -[uxE]*e[uxEo]*| errexit)( -[uxEo]+| pipefail| nounset)*$`)
 	failure       = regexp.MustCompile(`\bexit [1-9]|^(fail|die)\b`)
 	assertions    = setOf("test [ grep diff cmp")
@@ -185,7 +184,7 @@ func simplifyCall(call *syntax.CallExpr) (files []string) {
 		inList = isListed
 		installing = installing || installer && (text == "install" || text == "add" || text == "get")
 		// So does a script such as ci/install-deps.
-		installing = installing || i == 0 && strings.Contains(text, "/") && slices.ContainsFunc(wordsOfName(text), func(word string) bool { return installWords[word] })
+		installing = installing || i == 0 && strings.Contains(text, "/") && hasInstallerName(text)
 		installer = installer || installers[text]
 		// An interpreter runs only its first file, and the others remove theirs.
 		keepFiles = keepFiles || text == "rm" || text == "mv" || isOption && exclusionName.MatchString(text) || i == 0 && isInterpreter(text)
