@@ -3,6 +3,7 @@
 package convoys_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,10 +33,13 @@ func newYard(t *testing.T, names ...string) yard {
 	return y
 }
 
-// start starts a convoy over every repository, one task at a time.
+// start starts a convoy over every repository, one task at a time unless flags give a limit.
 func (y yard) start(prompt string, flags ...string) (convoy string, tasks []api.Task) {
 	y.T.Helper()
-	args := append([]string{"run", "--agent", "claude", "--under", "code", "--limit", "1", "--detach", "--json", prompt}, flags...)
+	args := append([]string{"run", "--agent", "claude", "--under", "code", "--detach", "--json", prompt}, flags...)
+	if !slices.Contains(flags, "--limit") {
+		args = append(args, "--limit", "1")
+	}
 	tasks = harness.Decode[[]api.Task](y.World, y.Drover(args...))
 	return string(tasks[0].Convoy), tasks
 }
