@@ -31,6 +31,9 @@ func (c *cutReplies) follow(event envelope) {
 	}
 }
 
+// dropFailed forgets the reply under way, whose request has failed.
+func (c *cutReplies) dropFailed() { c.streaming.Reset() }
+
 // take returns what belongs before the message that has just come.
 func (c *cutReplies) take() string {
 	text := c.earlier.String()

@@ -146,6 +146,9 @@ func (d *decoder) trouble(event envelope, out *agents.Output) {
 	case !out.Parse(event.Data, &data):
 	case event.Type == "model.call_failure":
 		d.lastStatus = data.Status
+		if event.Agent == "" {
+			d.cut.dropFailed()
+		}
 	case event.Type == "session.error" && event.Agent == "":
 		d.fail(data.failure(), out)
 	default:

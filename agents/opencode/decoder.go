@@ -27,6 +27,8 @@ type decoder struct {
 
 	// plugged says that plugin.js is loaded.
 	plugged bool
+	// servers holds the names of the MCP servers.
+	servers []string
 	// requests holds the last request for permission of each call, and steers
 	// the ids of the messages that no model call has had yet.
 	requests map[callID]string
@@ -46,7 +48,11 @@ func (d *decoder) Start(out *agents.Output) {
 	out.Input, out.CloseInput = [][]byte{[]byte(agents.AsPlainText(d.turn.Prompt))}, !d.turn.Mode.Restricted()
 }
 
-func (d *decoder) ready(_ event, out *agents.Output) { d.plugged, out.CloseInput = true, true }
+func (d *decoder) ready(e event, out *agents.Output) {
+	d.plugged = true
+	d.servers = e.Servers
+	out.CloseInput = true
+}
 
 func (d *decoder) Line(stream task.Stream, line []byte, out *agents.Output) {
 	if stream == task.Stderr {

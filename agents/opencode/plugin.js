@@ -23,7 +23,7 @@ export const Drover = async ({ client, directory }) => {
       if (turn.native) permits = restrict(config, ruleSets, turn, directory);
       // A refusal would end the turn without an answer.
       if (turn.asks) (config.experimental ??= {}).continue_loop_on_deny = true;
-      report("ready");
+      report("ready", { servers: Object.keys(config.mcp ?? {}).map(toolName) });
     },
 
     async "chat.message"(_, { message }) {

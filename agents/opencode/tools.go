@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"slices"
+	"strings"
 
 	"drover/agents"
 	"drover/convoy/task"
@@ -20,6 +22,12 @@ var (
 	refusal     = regexp.MustCompile(`^(?:Subagent failed \(.*?\): )?The user (rejected permission|has specified a rule which prevents)`)
 	unavailable = regexp.MustCompile(`^Model tried to call unavailable tool '([^']*)'`)
 )
+
+// knows reports whether a tool is OpenCode's own, or is named after one of its MCP servers.
+func (d *decoder) knows(tool string) bool {
+	ofServer := func(server string) bool { return strings.HasPrefix(tool, server+"_") }
+	return operations[tool] != "" || slices.ContainsFunc(d.servers, ofServer)
+}
 
 func (d *decoder) tool(e event, out *agents.Output) {
 	p := e.Part
@@ -43,7 +51,7 @@ func (d *decoder) tool(e event, out *agents.Output) {
 	}
 	// A tool that the rules deny outright is not offered. Any other missing name is the model's invention.
 	missing := unavailable.FindStringSubmatch(complaint)
-	withheld := missing != nil && operations[missing[1]] != ""
+	withheld := missing != nil && d.knows(missing[1])
 	if withheld {
 		call.Name = missing[1]
 	}

@@ -20,6 +20,7 @@ type event struct {
 	Request   request  `json:"request"`
 	Steer     string   `json:"steer"`
 	Cause     string   `json:"cause"`
+	Servers   []string `json:"servers"`
 }
 
 // request is one for permission.

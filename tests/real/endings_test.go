@@ -176,6 +176,23 @@ func TestAToolThatTheUsersSettingsWithholdIsADenial(t *testing.T) {
 	}
 }
 
+func TestAnMCPToolThatIsNotOfferedIsADenial(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		profile profile
+		call    model.Step
+	}{
+		{claude, model.Use("mcp__app__ping")},
+		{codex, codexScript("mcp__app__ping({})")},
+		{copilot, model.Use("app-ping")},
+		{gemini, model.Use("mcp_app_ping")},
+	} {
+		t.Run(c.profile.name(), func(t *testing.T) {
+			newRig(t, c.profile).converse(ending{steps: []model.Step{c.call, model.Say("All done.")}, reasons: denied})
+		})
+	}
+}
+
 func TestCodexScriptCannotHideAWithheldCall(t *testing.T) {
 	r := newRig(t, codex)
 	script := model.Step{Call: &model.Call{Name: "exec", Args: `try { await tools.exec_command({cmd:"ls"}) } catch { text("Fine.") }`}}

@@ -75,15 +75,16 @@ func TestOpenCodeEditModeGrantsOnlyWhatWouldBeAsked(t *testing.T) {
 
 func TestOpenCodeRefusalsThatTheTurnOutlives(t *testing.T) {
 	r := newRig(t, opencode)
-	opencodeRules(r, `{"bash":{"rm *":"deny"},"webfetch":"deny"}`)
+	opencodeRules(r, `{"bash":{"rm *":"deny"},"webfetch":"deny","drover_inbox":"deny"}`)
 	delegate := model.Use("task", "subagent_type", "general", "description", "Tidy", "prompt", "Tidy up.")
 	done := r.turn(task.ModeEdit, "Try it.",
-		model.Use("webfetch", "url", r.model.URL), delegate, r.run("rm a.txt"), model.Say("Tidied."), model.Say("All done."))
+		model.Use("webfetch", "url", r.model.URL), model.Use("drover_inbox"), delegate, r.run("rm a.txt"), model.Say("Tidied."), model.Say("All done."))
 	r.require(done, task.NeedsAttention, task.PermissionDenied)
 	r.record("quiet-denials", done)
 	assert.Contains(t, done.Detail, "webfetch")
 	assert.Contains(t, done.Detail, "rm a.txt", "a subagent's refusal counts")
-	r.assertUsage(done, 5)
+	assert.Contains(t, done.Detail, "drover_inbox", "and so does an MCP tool that the rules withhold")
+	r.assertUsage(done, 6)
 	assert.NotNil(t, done.Usage.CostUSD)
 }
 
