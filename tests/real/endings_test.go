@@ -221,12 +221,14 @@ func TestATurnWhoseEvidenceIsGoneIsNotReady(t *testing.T) {
 			r := newRig(t, c.profile)
 			answer := model.Step{Text: "All of it.", Before: func(model.Request) {
 				files, _ := filepath.Glob(filepath.Join(r.Home, c.pattern))
+				assert.Len(t, files, 1)
 				for _, file := range files {
-					assert.NoError(t, os.Remove(file))
-					assert.NoError(t, os.Symlink(os.DevNull, file))
+					assert.NoError(t, os.Symlink(os.DevNull, file+".new"))
+					assert.NoError(t, os.Rename(file+".new", file))
 				}
 			}}
-			r.converse(ending{steps: []model.Step{r.run("git status"), answer}, reasons: []task.Reason{task.Protocol}})
+			// Only after a first turn is the file sure to exist.
+			r.converse(ending{steps: wholeAnswer.steps}, ending{steps: []model.Step{answer}, reasons: []task.Reason{task.Protocol}})
 		})
 	}
 }
