@@ -58,11 +58,13 @@ var codexEscalation = codexScript(`exec_command({cmd:"touch made.txt",sandbox_pe
 func codexFile(home, name string) string { return filepath.Join(home, ".codex", name) }
 
 // codexSettings names a provider that signs in as the built-in one does, but tries no WebSocket.
+// It closes the shared /tmp, where a Codex that is stopped leaves an empty .git that breaks `go build`.
 func codexSettings(r *rig, home, more string) {
 	r.Write(codexFile(home, "config.toml"), fmt.Sprintf(`%s
 model_provider = "local"
 check_for_update_on_startup = false
 analytics.enabled = false
+sandbox_workspace_write.exclude_slash_tmp = true
 features = { plugins = false, apps = false, enable_request_compression = false }
 model_providers.local = { name = "local", base_url = "%s/v1", wire_api = "responses", requires_openai_auth = true, stream_max_retries = 2 }
 `, more, r.model.URL))
