@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"log/slog"
+	"runtime/debug"
 	"slices"
 	"unicode/utf8"
 
@@ -15,22 +17,46 @@ import (
 // judge passes a turn's lines through its decoder to the validator. A live
 // attempt, a journal and a recording all take this one path.
 type judge struct {
+	newDecoder func() Decoder
+	// decoder is set by start.
 	decoder   Decoder
 	validator validator
 }
 
 func newJudge(adapter Adapter, turn Turn) *judge {
-	return &judge{decoder: adapter.NewDecoder(turn), validator: newValidator(adapter.Info(), turn)}
+	return &judge{newDecoder: func() Decoder { return adapter.NewDecoder(turn) }, validator: newValidator(adapter.Info(), turn)}
 }
 
-func (j *judge) start() Output {
-	var out Output
+// survive is deferred around every use of the decoder. After a panic the turn
+// fails, and the decoder, whose state is in doubt, is not called again.
+func (j *judge) survive(out *Output) {
+	fault := recover()
+	if fault == nil {
+		return
+	}
+	slog.Error("a decoder panicked", "agent", j.validator.info.ID, "panic", fault, "stack", string(debug.Stack()))
+	j.decoder = failedDecoder{}
+	*out = Output{Abort: true}
+	out.Fault("Drover failed while reading it (%v)", fault)
+	*out = j.observe(*out)
+}
+
+// failedDecoder takes the place of a decoder that has panicked.
+type failedDecoder struct{}
+
+func (failedDecoder) Start(*Output)                     {}
+func (failedDecoder) Line(task.Stream, []byte, *Output) {}
+func (failedDecoder) End(*Output)                       {}
+
+func (j *judge) start() (out Output) {
+	defer j.survive(&out)
+	j.decoder = j.newDecoder()
 	j.decoder.Start(&out)
 	return j.observe(out)
 }
 
-func (j *judge) line(stream task.Stream, line []byte) Output {
-	var out Output
+func (j *judge) line(stream task.Stream, line []byte) (out Output) {
+	defer j.survive(&out)
 	line = bytes.TrimSpace(line)
 	if len(line) == 0 {
 		return out
@@ -51,6 +77,7 @@ func (j *judge) line(stream task.Stream, line []byte) Output {
 
 // inject takes a record that came by [Live], and reports whether it took effect.
 func (j *judge) inject(stream task.Stream, data []byte) (out Output, taken bool) {
+	defer j.survive(&out)
 	var decision task.Decision
 	var message task.Steer
 	var event task.Event
@@ -74,8 +101,22 @@ func (j *judge) inject(stream task.Stream, data []byte) (out Output, taken bool)
 	return j.observe(out), taken
 }
 
+// sideFiles returns what a [SideReader] wants read.
+func (j *judge) sideFiles() (files []SideFile, out Output) {
+	defer j.survive(&out)
+	if reader, ok := j.decoder.(SideReader); ok {
+		files = reader.SideFiles()
+	}
+	return files, out
+}
+
 func (j *judge) end(exit Exit) ([]task.Event, task.Verdict) {
-	var out Output
+	out := j.lastOutput(exit)
+	return out.Events, j.validator.verdict(exit)
+}
+
+func (j *judge) lastOutput(exit Exit) (out Output) {
+	defer j.survive(&out)
 	j.decoder.End(&out)
 	out.Events = append(out.Events, j.validator.requests.unanswered()...)
 	if exit.Halt != "" {
@@ -84,7 +125,7 @@ func (j *judge) end(exit Exit) ([]task.Event, task.Verdict) {
 			return e.Kind == task.EventFailure && e.Failure.Reason == task.Protocol
 		})
 	}
-	return j.observe(out).Events, j.validator.verdict(exit)
+	return j.observe(out)
 }
 
 // observe shows the events to the validator, and keeps those worth showing to the user.

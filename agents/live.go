@@ -24,10 +24,7 @@ func (l Live) Ask(key string, r task.Request) bool {
 func (l Live) Steer(m task.Steer) bool { return l.inject(task.StreamSteer, m) }
 
 // Steers reports whether the CLI has a channel for [Live.Steer].
-func (l Live) Steers() bool {
-	_, can := l.s.judge.decoder.(Steerer)
-	return can && l.s.job.Adapter.Info().Steers
-}
+func (l Live) Steers() bool { return l.s.steers }
 
 func (l Live) inject(stream task.Stream, value any) bool {
 	s := l.s

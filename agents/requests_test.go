@@ -46,6 +46,7 @@ func TestOnlyTheUsersOwnDenialsDoNotCountAndAReplayAgrees(t *testing.T) {
 		}
 		note(task.StreamStart, Start{})
 		live := newJudge(asker{}, Turn{})
+		live.start()
 		line := func(text string) {
 			journal = append(journal, task.Record{Stream: task.Stdout, Data: []byte(text)})
 			live.line(task.Stdout, []byte(text))

@@ -49,12 +49,12 @@ func (f SideFile) read(each func(line []byte) bool) {
 }
 
 func (s *supervisor) readSideFiles() {
-	reader, ok := s.judge.decoder.(SideReader)
-	if !ok {
-		return
-	}
 	s.mu.Lock()
-	files := reader.SideFiles()
+	files, out := s.judge.sideFiles()
+	if out.Abort {
+		// The exit record must say so, because a replay asks for no files.
+		s.refuse(Exit{Halt: HaltAbort})
+	}
 	s.mu.Unlock()
 	for _, file := range files {
 		file.read(func(line []byte) bool { return s.take(task.StreamSide, line) })

@@ -118,6 +118,8 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 	defer s.input.close()
 	s.act(s.judge.start(), time.Now())
 	s.limit = newTimeLimit(job.Turn.Timeout())
+	_, isSteerer := s.judge.decoder.(Steerer)
+	s.steers = isSteerer && job.Adapter.Info().Steers
 	if job.Began != nil {
 		job.Began(Live{s})
 	}
@@ -153,6 +155,7 @@ type supervisor struct {
 	mailbox *os.File
 	secrets Secrets
 	limit   *timeLimit
+	steers  bool
 	halts   chan Exit
 	over    chan struct{}
 	// answered is set by the first line of stdout.
