@@ -34,7 +34,7 @@ func (e *Engine) Session(ctx context.Context, prefix task.ID) (api.Session, erro
 
 // EndSession ends a settled task's live session. The next turn starts another.
 func (e *Engine) EndSession(ctx context.Context, prefix task.ID) error {
-	t, release, err := e.claimSettled(ctx, prefix, "end the session of")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpEndSession)
 	if err != nil {
 		return err
 	}
@@ -44,8 +44,9 @@ func (e *Engine) EndSession(ctx context.Context, prefix task.ID) error {
 
 // clearWorktree readies a settled task for a command that may change or remove
 // its worktree, where no CLI and no hook may then be left.
-func (e *Engine) clearWorktree(ctx context.Context, t task.Task, verb string) error {
-	if t.State == task.Draft || slices.Contains([]string{"continue", "open", "review", "check"}, verb) {
+func (e *Engine) clearWorktree(ctx context.Context, t task.Task, op task.Op) error {
+	keepsSession := slices.Contains([]task.Op{task.OpContinue, task.OpTerminal, task.OpOpinion, task.OpCheck}, op)
+	if t.State == task.Draft || keepsSession {
 		return nil
 	}
 	if err := e.endSession(ctx, t.ID); err != nil {

@@ -156,7 +156,7 @@ func (e *Engine) prepareWorkspaces(ctx context.Context, t task.Task, transcript 
 		if err != nil {
 			return err
 		}
-		if !everStarted(t) {
+		if !t.EverStarted() {
 			said = append(said, b.source.unusedSettings(ctx, repo)...)
 		}
 		start := w.BaseCommit

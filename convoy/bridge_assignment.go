@@ -123,7 +123,7 @@ func (e *Engine) describeNeighbour(ctx context.Context, t, other task.Task) neig
 			n.Doing = task.OneLine(summary.Result, 300)
 		}
 	}
-	if !everStarted(other) {
+	if !other.EverStarted() {
 		return n
 	}
 	err := e.eachRepo(ctx, shared, func(part task.Task, repo *worktree.Repo) error {

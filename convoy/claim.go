@@ -54,33 +54,32 @@ func (e *Engine) claim(ctx context.Context, prefix task.ID) (t task.Task, releas
 	return t, release, err
 }
 
-// claimSettled is claim for a command, named by verb, that needs a settled task.
-func (e *Engine) claimSettled(ctx context.Context, prefix task.ID, verb string) (task.Task, func(), error) {
+// claimFor is claim for an operation, and refuses a task that does not allow it now.
+func (e *Engine) claimFor(ctx context.Context, prefix task.ID, op task.Op) (task.Task, func(), error) {
 	t, release, err := e.claim(ctx, prefix)
 	if err != nil {
 		return t, nil, err
 	}
-	if t.State.Settled() && !e.lent(t.ID) || t.State == task.Draft && verb == "discard" {
-		if t, err = e.readyEnvironment(ctx, t, verb); err == nil {
-			err = e.clearWorktree(ctx, t, verb)
-		}
-		if err != nil {
-			release()
-		}
-		return t, release, err
+	if err := t.Allows(op, e.lent(t.ID)); err != nil {
+		release()
+		return t, nil, err
 	}
-	release()
-	switch t.State {
-	case task.Ready, task.NeedsAttention, task.Stopped:
-		err = task.Refuse(task.CodeWrongState, "Task %s is open in a terminal; leave the agent there, then %s it.", t.ID, verb)
-	case task.Draft:
-		err = task.Refuse(task.CodeWrongState, "Task %[1]s is a draft; queue it first, with `drover queue add %[1]s`.", t.ID)
-	case task.Merged:
-		err = task.Refuse(task.CodeWrongState, "Task %s is already merged, so there is nothing to %s; start a new task.", t.ID, verb)
-	case task.Discarded:
-		err = task.Refuse(task.CodeWrongState, "Task %s was discarded; restore it to work on it again.", t.ID)
-	default:
-		err = task.Refuse(task.CodeWrongState, "Task %s is still %s; wait for it or stop it, then %s it.", t.ID, t.State, verb)
+	return t, release, nil
+}
+
+// claimSettled is claimFor for an operation that works in the task's worktree.
+func (e *Engine) claimSettled(ctx context.Context, prefix task.ID, op task.Op) (task.Task, func(), error) {
+	t, release, err := e.claimFor(ctx, prefix, op)
+	if err != nil {
+		return t, nil, err
 	}
-	return t, nil, err
+	t, err = e.readyEnvironment(ctx, t, op)
+	if err == nil {
+		err = e.clearWorktree(ctx, t, op)
+	}
+	if err != nil {
+		release()
+		return t, nil, err
+	}
+	return t, release, nil
 }

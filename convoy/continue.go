@@ -18,7 +18,7 @@ const carryOn = "Carry on with this task from where it stands."
 // Continue queues another attempt of a settled task, in the same conversation
 // unless the task is handed to another agent or account.
 func (e *Engine) Continue(ctx context.Context, prefix task.ID, next api.Continuation) (api.Task, error) {
-	t, release, err := e.claimSettled(ctx, prefix, "continue")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpContinue)
 	if err != nil {
 		return api.Task{}, err
 	}

@@ -73,7 +73,7 @@ func (e *Engine) inspect(ctx context.Context, tasks []task.Task, fresh bool) []m
 	members := make([]member, len(tasks))
 	fleet.Each(len(tasks), func(i int) {
 		m := &members[i]
-		if m.Task = tasks[i]; !m.State.Active() && everStarted(m.Task) {
+		if m.Task = tasks[i]; !m.State.Active() && m.Task.EverStarted() {
 			m.unread = e.readPatch(ctx, m, fresh)
 		}
 	})

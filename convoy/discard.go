@@ -11,7 +11,7 @@ import (
 
 // Discard takes a checkpoint of a settled task, and then clears its worktree away.
 func (e *Engine) Discard(ctx context.Context, prefix task.ID) (api.Closed, error) {
-	t, release, err := e.claimSettled(ctx, prefix, "discard")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpDiscard)
 	if err != nil {
 		return api.Closed{}, err
 	}
@@ -25,7 +25,7 @@ func (e *Engine) Discard(ctx context.Context, prefix task.ID) (api.Closed, error
 	}, len(t.Workspaces))
 	for i, w := range t.Workspaces {
 		s := &saved[i]
-		if s.repo, s.err = e.git.Open(ctx, w.Repo); s.err == nil && everStarted(t) {
+		if s.repo, s.err = e.git.Open(ctx, w.Repo); s.err == nil && t.EverStarted() {
 			s.checkpoint, s.err = lastCheckpoint(ctx, s.repo, t.ID, w)
 		}
 	}
@@ -57,16 +57,13 @@ func (e *Engine) Discard(ctx context.Context, prefix task.ID) (api.Closed, error
 
 // Restore brings a discarded task back, with its branch and its worktree.
 func (e *Engine) Restore(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, release, err := e.claim(ctx, prefix)
+	t, release, err := e.claimFor(ctx, prefix, task.OpRestore)
 	if err != nil {
 		return api.Task{}, err
 	}
 	defer release()
-	if t.State != task.Discarded {
-		return api.Task{}, task.Refuse(task.CodeWrongState, "Task %s was not discarded, so there is nothing to restore.", t.ID)
-	}
 	defer e.rearranging(t.ID)()
-	if everStarted(t) {
+	if t.EverStarted() {
 		if err := e.rebuild(ctx, t); err != nil {
 			return api.Task{}, err
 		}

@@ -24,9 +24,9 @@ func (e *Engine) newEnvironment(ctx context.Context, origin task.Origin) (task.E
 
 // readyEnvironment is for a settled task that a command has claimed. A command that
 // would change the task's state before it found a variable missing is refused here.
-func (e *Engine) readyEnvironment(ctx context.Context, t task.Task, verb string) (task.Task, error) {
+func (e *Engine) readyEnvironment(ctx context.Context, t task.Task, op task.Op) (task.Task, error) {
 	t, err := e.adoptEnvironment(ctx, t)
-	if err == nil && (verb == "continue" || verb == "check") {
+	if err == nil && (op == task.OpContinue || op == task.OpCheck) {
 		err = e.requireEnvironment(ctx, t)
 	}
 	return t, err

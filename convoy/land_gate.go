@@ -66,11 +66,11 @@ func (e *Engine) throughGate(ctx context.Context, id task.ID, way exit, leave fu
 
 // tryToLeave calls leave if the gate is open. With no error, left is false if only the checks stand in the way.
 func (e *Engine) tryToLeave(ctx context.Context, id task.ID, way exit, tried examination, leave func(examination) error) (x examination, left bool, err error) {
-	verb, label := "push", "before-push"
+	op, label := task.OpPush, "before-push"
 	if way.merging {
-		verb, label = "merge", "closed"
+		op, label = task.OpMerge, "closed"
 	}
-	t, release, err := e.claimSettled(ctx, id, verb)
+	t, release, err := e.claimSettled(ctx, id, op)
 	if err != nil {
 		return x, false, err
 	}

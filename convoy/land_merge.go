@@ -26,13 +26,13 @@ func (e *Engine) PreviewMerge(ctx context.Context, prefix task.ID, m api.Merge) 
 	if err != nil {
 		return preview, err
 	}
-	t, release, err := e.claimSettled(ctx, prefix, "merge")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpMerge)
 	if err != nil {
 		return preview, err
 	}
 	release()
 	x, err := e.examine(ctx, t, way, "")
-	if refusal, refused := errors.AsType[*task.Refusal](err); refused && everStarted(t) {
+	if refusal, refused := errors.AsType[*task.Refusal](err); refused && t.EverStarted() {
 		x = examination{}
 		x.Obstacles = []task.Refusal{*refusal}
 	} else if err != nil {

@@ -112,7 +112,7 @@ func asComments(pull task.PullRequest, pushed task.Push, remarks []forge.Comment
 // SendFeedback continues a task with its pull request's failed checks, and the
 // reviewers' comments that the user has accepted.
 func (e *Engine) SendFeedback(ctx context.Context, prefix task.ID, f api.Feedback) (api.Task, error) {
-	t, release, err := e.claimSettled(ctx, prefix, "continue")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpContinue)
 	if err != nil {
 		return api.Task{}, err
 	}

@@ -28,7 +28,7 @@ func (e *Engine) Merge(ctx context.Context, prefix task.ID, m api.Merge) (api.Cl
 		return api.Closed{}, err
 	}
 	defer unlock()
-	t, release, err := e.claimSettled(ctx, t.ID, "merge")
+	t, release, err := e.claimSettled(ctx, t.ID, task.OpMerge)
 	if err != nil {
 		return api.Closed{}, err
 	}
@@ -125,12 +125,12 @@ func (e *Engine) findQueueable(ctx context.Context, prefixes []task.ID, way exit
 			_, _ = e.Refresh(ctx, t.ID)
 			t, err = e.store.FindTask(t.ID)
 		}
+		if err == nil {
+			err = t.Allows(task.OpQueueMerge, e.lent(t.ID))
+		}
 		switch {
 		case err != nil:
 			return nil, err
-		// One that failed on top of its target may pass now that the target has moved.
-		case t.State != task.Ready && (!t.State.Settled() || t.Last().Verdict.Action != task.ActionFixMerge):
-			return nil, task.Refuse(task.CodeWrongState, "Task %s is not ready (%s), and the merge queue takes only ready tasks; leave it out.", t.ID, strings.ToLower(t.State.Label()))
 		case t.Workspaces[0].Target == "" && way.into == "":
 			return nil, task.Refuse(task.CodeNoTarget, "Task %s did not start from a branch; choose the branch to merge it into.", t.ID)
 		case !slices.ContainsFunc(tasks, func(other task.Task) bool { return other.ID == t.ID }):

@@ -16,7 +16,7 @@ import (
 // Resolve updates a task, conflicts included, and asks its agent to put right
 // what keeps it from landing.
 func (e *Engine) Resolve(ctx context.Context, prefix task.ID, request api.UpdateFromBase) (api.Task, error) {
-	t, release, err := e.claimSettled(ctx, prefix, "resolve")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpResolve)
 	if err != nil {
 		return api.Task{}, err
 	}

@@ -20,7 +20,7 @@ type snapshot struct {
 // takeSnapshot takes a checkpoint of a claimed task, under label. With no label it only looks.
 func (e *Engine) takeSnapshot(ctx context.Context, t task.Task, label string) (p snapshot, err error) {
 	p = snapshot{Task: t, w: *t.Workspace(), carries: e.carried(t, *t.Workspace())}
-	if !everStarted(t) {
+	if !t.EverStarted() {
 		return p, task.Refuse(task.CodeUnproven, "Task %s never started, so it has no work; continue it, or discard it.", t.ID)
 	}
 	if p.repo, err = e.git.Open(ctx, p.w.Repo); err != nil {

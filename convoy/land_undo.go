@@ -12,14 +12,11 @@ import (
 
 // Unmerge takes a merge back off its target, and reopens the task as it was.
 func (e *Engine) Unmerge(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, release, err := e.claim(ctx, prefix)
+	t, release, err := e.claimFor(ctx, prefix, task.OpUnmerge)
 	if err != nil {
 		return api.Task{}, err
 	}
 	defer release()
-	if t.State != task.Merged {
-		return api.Task{}, task.Refuse(task.CodeWrongState, "Task %s is not merged, so there is no merge to undo.", t.ID)
-	}
 	defer e.rearranging(t.ID)()
 	waiting, ctx := ctx, context.WithoutCancel(ctx)
 	err = e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {

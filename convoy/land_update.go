@@ -13,7 +13,7 @@ import (
 
 // UpdateFromBase merges the base into a settled task's worktree, and starts its checks again.
 func (e *Engine) UpdateFromBase(ctx context.Context, prefix task.ID, request api.UpdateFromBase) (api.Updated, error) {
-	t, release, err := e.claimSettled(ctx, prefix, "update")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpUpdate)
 	if err != nil {
 		return api.Updated{}, err
 	}

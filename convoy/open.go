@@ -86,7 +86,7 @@ func (e *Engine) presentWorktree(ctx context.Context, prefix task.ID) (string, e
 		case t.State.Active():
 			return task.Refuse(task.CodeWrongState, "Task %s has no worktree yet; try again once it is running.", t.ID)
 		}
-		part, release, err := e.claimSettled(ctx, part.Ref(), "open")
+		part, release, err := e.claimSettled(ctx, part.Ref(), task.OpTerminal)
 		if err != nil {
 			return err
 		}

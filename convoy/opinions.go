@@ -27,20 +27,16 @@ func ownerOf(key task.ID) task.ID {
 
 // AskOpinion queues another agent's review of a settled task's changes as they are now.
 func (e *Engine) AskOpinion(ctx context.Context, prefix task.ID, request api.NewOpinion) (api.Opinion, error) {
-	t, release, err := e.claimSettled(ctx, prefix, "review")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpOpinion)
 	if err != nil {
 		return api.Opinion{}, err
 	}
 	defer release()
-	switch last := t.LastOpinion(); {
-	case t.Linked():
-		return api.Opinion{}, task.Refuse(task.CodeInvalid, "Task %s links several projects, and a second opinion covers only one; hand it to another agent with a request to review it.", t.ID)
+	switch {
 	case request.Agent == "":
 		return api.Opinion{}, task.Refuse(task.CodeInvalid, "Name the agent that should review task %s; `drover agents` lists them.", t.ID)
 	case len(request.Focus) > maxFocus:
 		return api.Opinion{}, task.Refuse(task.CodeInvalid, "What to look at is longer than 16 KiB; shorten it.")
-	case last != nil && last.State().Active():
-		return api.Opinion{}, task.Refuse(task.CodeWrongState, "A second opinion on task %s is under way; wait for it, or stop it.", t.ID)
 	}
 	o := task.Opinion{After: t.Last().Number, Attempt: task.Attempt{Number: len(t.Opinions) + 1, Queued: time.Now().UTC()}}
 	request.Live, request.Schema = false, ""

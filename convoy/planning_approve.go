@@ -10,23 +10,13 @@ import (
 	"drover/convoy/task"
 )
 
-// claimPlan claims a task whose plan is held.
-func (e *Engine) claimPlan(ctx context.Context, prefix task.ID, verb string) (task.Task, func(), error) {
-	t, release, err := e.claimSettled(ctx, prefix, verb)
-	if err == nil && t.HeldPlan() == nil {
-		release()
-		err = task.NoPlan(t.ID)
-	}
-	return t, release, err
-}
-
 // EditPlan replaces the text of a held plan.
 func (e *Engine) EditPlan(ctx context.Context, prefix task.ID, text string) (api.Task, error) {
 	text, err := task.CleanPlan(text)
 	if err != nil {
 		return api.Task{}, err
 	}
-	t, release, err := e.claimPlan(ctx, prefix, "edit")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpEditPlan)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -47,7 +37,7 @@ func (e *Engine) ApprovePlan(ctx context.Context, prefix task.ID, a api.Approval
 	if a.Parallel && !a.Split {
 		return api.Task{}, task.Refuse(task.CodeInvalid, "Only several tasks can run in parallel; split the plan too.")
 	}
-	t, release, err := e.claimPlan(ctx, prefix, "approve")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpApprovePlan)
 	if err != nil {
 		return api.Task{}, err
 	}

@@ -48,7 +48,7 @@ func (e *Engine) projectOf(ctx context.Context, repo *worktree.Repo) (task.Proje
 // A fresh clone knows of none, since checkpoints are never pushed.
 func (e *Engine) recognises(ctx context.Context, repo *worktree.Repo, id task.ProjectID) (asked, knows bool, err error) {
 	tasks, _, err := e.store.Tasks(store.Query{Project: id})
-	at := slices.IndexFunc(tasks, everStarted)
+	at := slices.IndexFunc(tasks, func(t task.Task) bool { return t.EverStarted() })
 	if err != nil || at < 0 {
 		return false, false, err
 	}

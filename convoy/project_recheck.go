@@ -12,7 +12,7 @@ import (
 // RunChecks runs a settled task's checks again, on its worktree as it is now. It
 // returns once the task is checking. No result makes up for a turn that was not valid.
 func (e *Engine) RunChecks(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, release, err := e.claimSettled(ctx, prefix, "check")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpCheck)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -26,8 +26,6 @@ func (e *Engine) RunChecks(ctx context.Context, prefix task.ID) (api.Task, error
 	switch {
 	case err != nil:
 		return api.Task{}, err
-	case !everStarted(t):
-		return api.Task{}, task.Refuse(task.CodeWrongState, "Task %s has no work to check yet; continue it first.", t.ID)
 	case checks == 0 && !t.Last().Verdict.AwaitsChecks():
 		return api.Task{}, task.Refuse(task.CodeInvalid, "Task %s has no checks; add one in the project's settings, or with `drover project set --check CMD`.", t.ID)
 	}
@@ -154,7 +152,7 @@ func (e *Engine) describeRecipe(ctx context.Context, t task.Task, c *api.Command
 	if t.State.Closed() {
 		return nil
 	}
-	judged, standing := t.State.Settled() && everStarted(t), task.StandingNone
+	judged, standing := t.State.Settled() && t.EverStarted(), task.StandingNone
 	err := e.eachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		r, err := e.recipeOf(ctx, repo, t, *part.Workspace())
 		c.Configured, c.Undecided = append(c.Configured, r.Commands()...), append(c.Undecided, r.undecided...)

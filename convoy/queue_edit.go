@@ -82,8 +82,7 @@ func (e *Engine) storeEdit(id task.ID, edit api.TaskEdit) (task.Task, error) {
 }
 
 func applyEdit(t *task.Task, edit api.TaskEdit) (prompt string, err error) {
-	begun := slices.ContainsFunc(t.Attempts, func(a task.Attempt) bool { return !a.Started.IsZero() })
-	if begun && (edit.After != nil && *edit.After != t.After || edit.Draft != nil && *edit.Draft) {
+	if t.Begun() && (edit.After != nil && *edit.After != t.After || edit.Draft != nil && *edit.Draft) {
 		return "", task.Refuse(task.CodeWrongState, "Task %s has already run, so it cannot become a draft or follow another task.", t.ID)
 	}
 	if edit.Prompt != nil {

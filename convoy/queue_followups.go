@@ -65,22 +65,16 @@ func (e *Engine) FollowUp(ctx context.Context, prefix task.ID, text string) (api
 }
 
 // claimForMessage claims a task that can be sent a message.
-func (e *Engine) claimForMessage(ctx context.Context, prefix task.ID) (t task.Task, release func(), err error) {
-	if t, release, err = e.claim(ctx, prefix); err != nil {
+func (e *Engine) claimForMessage(ctx context.Context, prefix task.ID) (task.Task, func(), error) {
+	t, release, err := e.claimFor(ctx, prefix, task.OpMessage)
+	if err != nil {
 		return t, nil, err
 	}
-	switch {
-	case t.State.Closed():
-		err = task.Refuse(task.CodeWrongState, "Task %s is %s, so it takes no message; start a new task.", t.ID, t.State)
-	case e.lent(t.ID):
-		err = task.Refuse(task.CodeWrongState, "Task %s is open in a terminal; type the message there, or leave the agent first.", t.ID)
-	default:
-		err = e.withinBudget(&t)
-	}
-	if err != nil {
+	if err := e.withinBudget(&t); err != nil {
 		release()
+		return t, nil, err
 	}
-	return t, release, err
+	return t, release, nil
 }
 
 // postFollowUp adds a follow-up, unless add is nil, and sends a settled task its oldest.

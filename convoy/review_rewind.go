@@ -67,7 +67,7 @@ func (e *Engine) Checkpoints(ctx context.Context, prefix task.ID) ([]task.Checkp
 
 // Rewind returns the worktree's files and its branch to a checkpoint.
 func (e *Engine) Rewind(ctx context.Context, prefix task.ID, r api.Rewind) (api.RolledBack, error) {
-	return e.rollBack(ctx, prefix, "rewind", func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
+	return e.rollBack(ctx, prefix, task.OpRewind, func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
 		all := checkpointsOf(t)
 		at := slices.IndexFunc(all, func(c task.Checkpoint) bool { return strings.EqualFold(c.Name, strings.TrimSpace(r.To)) })
 		if at < 0 {

@@ -29,8 +29,8 @@ type planner func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (ro
 func savedName(index int) string { return "saved-" + strconv.Itoa(index+1) }
 
 // rollBack saves the worktree, changes it as plan says, and saves it again.
-func (e *Engine) rollBack(ctx context.Context, prefix task.ID, verb string, plan planner) (api.RolledBack, error) {
-	t, release, err := e.claimSettled(ctx, prefix, verb)
+func (e *Engine) rollBack(ctx context.Context, prefix task.ID, op task.Op, plan planner) (api.RolledBack, error) {
+	t, release, err := e.claimSettled(ctx, prefix, op)
 	if err != nil {
 		return api.RolledBack{}, err
 	}
@@ -39,9 +39,6 @@ func (e *Engine) rollBack(ctx context.Context, prefix task.ID, verb string, plan
 		return api.RolledBack{}, err
 	}
 	w := *t.Workspace()
-	if !everStarted(t) {
-		return api.RolledBack{}, task.Refuse(task.CodeWrongState, "Task %s has no work yet, so there is nothing to %s.", t.ID, verb)
-	}
 	repo, err := e.git.Open(ctx, w.Repo)
 	if err != nil {
 		return api.RolledBack{}, err
@@ -105,7 +102,7 @@ func (step rollback) keep(t *task.Task, before, after worktree.Checkpoint) {
 
 // UndoRollback takes back the newest revert or rewind since the last attempt.
 func (e *Engine) UndoRollback(ctx context.Context, prefix task.ID) (api.RolledBack, error) {
-	return e.rollBack(ctx, prefix, "undo", func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
+	return e.rollBack(ctx, prefix, task.OpUndoRollback, func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
 		done := t.Undoable()
 		if done == nil {
 			return rollback{}, task.Refuse(task.CodeWrongState, "Task %s has no revert or rewind to undo since its last attempt; `drover checkpoints %[1]s` lists what it can be rewound to.", t.ID)
@@ -120,7 +117,7 @@ func (e *Engine) Revert(ctx context.Context, prefix task.ID, r api.Revert) (api.
 	if err := worktree.CheckPath(r.Path); err != nil {
 		return api.RolledBack{}, err
 	}
-	return e.rollBack(ctx, prefix, "revert", func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
+	return e.rollBack(ctx, prefix, task.OpRevert, func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
 		source, err := sourceOf(repo, *t.Workspace(), r.ShownFile)
 		if err != nil {
 			return rollback{}, err

@@ -116,7 +116,7 @@ func (e *Engine) takeSubtask(ctx context.Context, caller bridge.Caller, in takeR
 		}
 	}
 	// The claim also keeps two takings of one subtask apart.
-	child, release, err := e.claimSettled(ctx, child.ID, "take")
+	child, release, err := e.claimSettled(ctx, child.ID, task.OpTake)
 	if err != nil {
 		return taken{}, err
 	}

@@ -39,8 +39,6 @@ func (e *Engine) Task(_ context.Context, prefix task.ID) (api.TaskDetail, error)
 	return detail, cmp.Or(err, e.describeFamily(t, &detail))
 }
 
-func everStarted(t task.Task) bool { return t.Workspaces[0].Checkpoint != "" || t.Last().From != nil }
-
 // readQuery refuses a state or an agent that does not exist, so that a slip is
 // not taken for an empty history.
 func (e *Engine) readQuery(ctx context.Context, q api.TaskQuery) (store.Query, error) {

@@ -17,6 +17,7 @@ func (e *Engine) summarize(t task.Task) api.Task {
 		Project: w.Project, Repo: w.Repo, Base: w.Base, Target: w.Target, Branch: w.Branch, Worktree: w.Worktree,
 		Stat: w.Stat, Merged: w.Merged, InTerminal: t.State.Settled() && e.lent(t.ID),
 	}
+	summary.Allowed = t.Allowed(summary.InTerminal)
 	summary.Command, _ = e.shells.current(t.ID)
 	summary.Checks, summary.Unchanged, summary.Port = t.CheckStanding(), attempt.Unchanged, e.shells.port(t.ID)
 	summary.Landing = e.landingOf(t)

@@ -35,7 +35,7 @@ func interactive(adapter agents.Adapter) (agents.Interactive, error) {
 
 // claimForTerminal is claimSettled for a task whose conversation a terminal can open.
 func (e *Engine) claimForTerminal(ctx context.Context, prefix task.ID) (api.Handoff, func(), error) {
-	t, release, err := e.claimSettled(ctx, prefix, "open")
+	t, release, err := e.claimSettled(ctx, prefix, task.OpTerminal)
 	if err != nil {
 		return api.Handoff{}, nil, err
 	}

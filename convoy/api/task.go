@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"drover/convoy/task"
@@ -20,6 +21,8 @@ type Task struct {
 	Action task.Action `json:"action"`
 	// Caveat is set on a ready task whose agent may call a bad ending a success.
 	Caveat string `json:"caveat,omitempty"`
+	// Allowed lists what may be done to the task now. See [task.Task.Allows].
+	Allowed []task.Op `json:"allowed"`
 
 	Agent        task.AgentID `json:"agent"`
 	Account      string       `json:"account"`
@@ -99,6 +102,9 @@ type Task struct {
 	// Updated grows with every stored change, so the later copy of a task wins.
 	Updated time.Time `json:"updated"`
 }
+
+// Allows reports whether the engine said that op may be done to the task now.
+func (t *Task) Allows(op task.Op) bool { return slices.Contains(t.Allowed, op) }
 
 // TaskDetail is a task with its whole history.
 type TaskDetail struct {
