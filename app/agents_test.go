@@ -115,7 +115,8 @@ func TestAnExtraFolderFindsAnAgent(t *testing.T) {
 	b.Await("Pi Unavailable")
 
 	b.Tap("Where Drover looks")
-	b.Await("Searched, in order " + filepath.Join("~", "bin"))
+	b.Await("Searched, in order")
+	b.Await(" · " + filepath.Join("~", "bin") + " · ")
 	b.Tap("A folder that holds a CLI, or a tool that one needs")
 	b.Type("copies")
 	b.Press(fyne.KeyReturn)

@@ -8,6 +8,7 @@ import (
 	"drover/agents/sandbox"
 	"drover/availability"
 	"drover/convoy/api"
+	"drover/convoy/environ"
 	"drover/convoy/task"
 	"drover/store"
 )
@@ -83,19 +84,27 @@ func (e *Engine) describeAgent(adapter agents.Adapter, settings store.Settings) 
 	return agent
 }
 
-// SettledAgent returns one agent, as the caller's tasks would find it, when its own check is done.
+// SettledAgent returns one agent when its own check is done.
 func (e *Engine) SettledAgent(ctx context.Context, id task.AgentID) (api.Agent, error) {
 	adapter, err := e.adapter(id)
 	if err != nil {
 		return api.Agent{}, err
 	}
-	found, err := e.checker.ResolveFrom(ctx, adapter.Info().ID, e.knownEnv(ctx))
-	if err != nil {
+	if _, err := e.checker.Resolve(ctx, adapter.Info().ID); err != nil {
 		return api.Agent{}, err
 	}
 	settings, err := e.store.Settings()
-	agent := e.describeAgent(adapter, settings)
-	agent.Availability = found
+	if err != nil {
+		return api.Agent{}, err
+	}
+	return e.asCallerFinds(ctx, e.describeAgent(adapter, settings))
+}
+
+// asCallerFinds returns an agent as the tasks of the shell that asks, if one does, would find it.
+func (e *Engine) asCallerFinds(ctx context.Context, agent api.Agent) (_ api.Agent, err error) {
+	if shell := environ.Caller(ctx); shell != nil {
+		agent.Availability, err = e.checker.ResolveFrom(ctx, agent.ID, shell)
+	}
 	return agent, err
 }
 
@@ -106,7 +115,7 @@ func (e *Engine) SettledAgents(ctx context.Context) ([]api.Agent, error) {
 	}
 	list, err := e.Agents(ctx)
 	for i := 0; err == nil && i < len(list); i++ {
-		list[i].Availability, err = e.checker.ResolveFrom(ctx, list[i].ID, e.knownEnv(ctx))
+		list[i], err = e.asCallerFinds(ctx, list[i])
 	}
 	return list, err
 }

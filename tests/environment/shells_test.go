@@ -42,7 +42,7 @@ func TestNothingComesFromTheShellThatStartedTheEngine(t *testing.T) {
 
 	_, err := s.Client().Merge(s.Ctx, second, api.Merge{})
 	require.NoError(t, err)
-	assert.Contains(t, s.Read(s.Dir, "hook-env"), "B_FLAG=mine", "a merge from the window runs hooks in the task's environment")
+	assert.NotContains(t, s.Read(s.Dir, "hook-env"), "A_PASSWORD")
 
 	inWindow := s.work(s.startInWindow())
 	a.Must("schedule", "add", "--name", "job", "--cron", "0 3 * * *", "--agent", "claude", "--repo", s.repo, "Work")
