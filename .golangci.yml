@@ -20,6 +20,29 @@ linters:
           deny: [{pkg: drover/, desc: convoy/api may import only convoy/task}, {pkg: fyne.io, desc: only app may use Fyne}]
           allow: [drover/convoy/task$, drover/convoy/api$]
           list-mode: lax
+        cli:
+          files: ["${base-path}/cmd/internal/cli/*.go"]
+          deny: [{pkg: drover/, desc: "cli is a client, and imports none of the packages below it"}, {pkg: fyne.io, desc: only app may use Fyne}]
+          allow: [drover/availability$, drover/convoy/api$, drover/convoy/task$]
+          list-mode: lax
+        cli-topics:
+          files: ["${base-path}/cmd/internal/cli/*/*.go"]
+          deny: [{pkg: drover/, desc: "a topic is a client, and imports neither the engine nor another topic"}, {pkg: fyne.io, desc: only app may use Fyne}]
+          allow:
+            - drover/cmd/internal/cli$
+            - drover/cmd/internal/cli/describe$
+            - drover/cmd/internal/cli/turns$
+            - drover/availability$
+            - drover/convoy/api$
+            - drover/convoy/attach$
+            - drover/convoy/schedule$
+            - drover/convoy/task$
+          list-mode: lax
+        main:
+          files: ["${base-path}/cmd/drover/*.go"]
+          deny: [{pkg: drover/, desc: main only joins the packages of cmd/internal}]
+          allow: [drover/cmd/internal/]
+          list-mode: lax
         app:
           files: ["${base-path}/app/**", "!$test"]
           deny:

@@ -68,7 +68,7 @@ func TestNothingOpensAConsoleOnWindows(t *testing.T) {
 	var starters []string
 	for function, names := range mentions {
 		// drover.exe always has a console, the user's or a hidden one, and what its commands start shares that.
-		if strings.HasPrefix(function, "cmd/drover.") {
+		if strings.HasPrefix(function, "cmd/internal/local.") {
 			continue
 		}
 		if slices.ContainsFunc(names, func(name string) bool { return makesCommand(function, name) }) {

@@ -54,7 +54,8 @@ func (e *earlyCalls) runUntil(enough func() bool, timeUp <-chan time.Time) {
 func (e *earlyCalls) run(last bool) {
 	e.mu.Lock()
 	calls := e.waiting
-	e.waiting, e.over = nil, last
+	e.waiting = nil
+	e.over = last
 	e.mu.Unlock()
 	for _, f := range calls {
 		f()

@@ -84,7 +84,8 @@ func run() error {
 		}
 		return closed
 	}
-	connected, early := false, newEarlyCalls()
+	connected := false
+	early := newEarlyCalls()
 	s := session.New(session.Config{
 		OnUI: early.do, State: state, Store: file,
 		Connect: func(ctx context.Context) (*api.Client, error) {

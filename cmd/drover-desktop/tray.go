@@ -23,7 +23,8 @@ import (
 func showTray(a fyne.App) func(*fyne.Menu, int) {
 	tray, ok := a.(desktop.App)
 	// One menu throughout, because Fyne shows the first that it was given again once the tray is up.
-	shown, only := -1, &fyne.Menu{}
+	shown := -1
+	only := &fyne.Menu{}
 	return func(menu *fyne.Menu, badge int) {
 		if !ok {
 			return
@@ -49,7 +50,8 @@ func trayIcon(count int) ([]byte, error) {
 	}
 	// At its own size first, because the library does not scale the width of a stroke.
 	own := int(icon.ViewBox.W)
-	large, picture := image.NewRGBA(image.Rect(0, 0, own, own)), image.NewRGBA(image.Rect(0, 0, side, side))
+	large := image.NewRGBA(image.Rect(0, 0, own, own))
+	picture := image.NewRGBA(image.Rect(0, 0, side, side))
 	icon.Draw(rasterx.NewDasher(own, own, rasterx.NewScannerGV(own, own, large, large.Bounds())), 1)
 	draw.BiLinear.Scale(picture, picture.Bounds(), large, large.Bounds(), draw.Src, nil)
 	if count > 0 {

@@ -9,18 +9,19 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"drover/cmd/internal/cli"
 )
 
 func TestEveryFlagGivenTwiceCountsTwiceOrIsRefused(t *testing.T) {
-	c := &cli{stdout: io.Discard, stderr: io.Discard}
-	root := c.rootCommand()
+	root := rootCommand(&cli.Invocation{})
 	var lists, singles int
 	var walk func(*cobra.Command)
 	walk = func(cmd *cobra.Command) {
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			twice := []string{"--" + flag.Name + "=1", "--" + flag.Name + "=2"}
 			args := append(strings.Fields(cmd.CommandPath())[1:], twice...)
-			err := refuseRepeatedFlags(root, args)
+			err := cli.RefuseRepeatedFlags(root, args)
 			if list, isList := flag.Value.(pflag.SliceValue); isList {
 				lists++
 				require.NoError(t, err, args)
@@ -46,15 +47,15 @@ func TestARepeatedFlagIsWrongUsageInAnySpelling(t *testing.T) {
 		{"run", "--after", "A", "--after", "B", "Do it"}, {"run", "--issue", "12", "- a list", "--issue=13"},
 		{"merge", "-m", "one", "TASK", "--message", "two"}, {"log", "-ff", "TASK"},
 	} {
-		c := &cli{stdout: io.Discard, stderr: io.Discard}
-		err := c.execute(t.Context(), args)
-		assert.ErrorContains(t, err, "was given twice", args)
-		assert.Equal(t, exitRefused, c.exitStatus(err))
+		var stderr strings.Builder
+		c := &cli.Invocation{Stdout: io.Discard, Stderr: &stderr}
+		assert.Equal(t, 2, c.Run(t.Context(), rootCommand(c), args), args)
+		assert.Contains(t, stderr.String(), "was given twice", args)
 	}
 }
 
 func TestTextThatLooksLikeAFlagIsNoRepeat(t *testing.T) {
 	for _, args := range [][]string{{"merge", "--message", "--message", "TASK"}, {"run", "--plan", "--", "--plan"}} {
-		assert.NoError(t, refuseRepeatedFlags(new(cli).rootCommand(), args), args)
+		assert.NoError(t, cli.RefuseRepeatedFlags(rootCommand(&cli.Invocation{}), args), args)
 	}
 }

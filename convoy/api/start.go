@@ -120,3 +120,6 @@ func Recover(ctx context.Context, home Home, program string) (string, error) {
 	}
 	return strings.TrimSpace(string(said)), err
 }
+
+// TaskVariable holds the task's id in an agent's environment.
+const TaskVariable = "DROVER_TASK"

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -211,10 +210,4 @@ func (s *Service) Peek(t task.Task) (missing []string, restoring bool) {
 }
 
 // NameSome lists the first few names.
-func NameSome(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", task.OneLine(strings.Join(names[:most], ", "), 300), len(names)-most)
-	}
-	return task.OneLine(strings.Join(names, ", "), 300)
-}
+func NameSome(names []string) string { return task.NameSome(names) }

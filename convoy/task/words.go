@@ -111,3 +111,12 @@ func (u Usage) String() string {
 	}
 	return fmt.Sprintf("%s in, %s out · %s", Tokens(u.Input), Tokens(u.Output), Cost(u.CostUSD))
 }
+
+// NameSome lists the first few names.
+func NameSome(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", OneLine(strings.Join(names[:most], ", "), 300), len(names)-most)
+	}
+	return OneLine(strings.Join(names, ", "), 300)
+}

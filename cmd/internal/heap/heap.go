@@ -36,7 +36,8 @@ func ReturnAtRest() {
 	var b bursts
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	for range time.Tick(pause) {
-		if metrics.Read(allocated); b.ended(allocated[0].Value.Uint64()) {
+		metrics.Read(allocated)
+		if b.ended(allocated[0].Value.Uint64()) {
 			debug.FreeOSMemory()
 		}
 	}
@@ -47,7 +48,8 @@ type bursts struct{ last, atReturn uint64 }
 
 func (b *bursts) ended(total uint64) bool {
 	ended := total-b.last < restingBytes && total-b.atReturn >= worthReturning
-	if b.last = total; ended {
+	b.last = total
+	if ended {
 		b.atReturn = total
 	}
 	return ended

@@ -1,0 +1,120 @@
+package asking
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"drover/cmd/internal/cli"
+	"drover/cmd/internal/cli/describe"
+	"drover/convoy/api"
+	"drover/convoy/task"
+)
+
+func allowCommand(c *cli.Invocation) *cobra.Command {
+	var forTask bool
+	cmd := &cobra.Command{
+		Use:   "allow TASK [REQUEST...]",
+		Short: "Allow what an agent asks to do",
+		Long: "Allow a permission request once. REQUEST is its number, which may be left out when there is only one.\n" +
+			"If the turn ended because nobody answered, allow exactly that operation for one more attempt, and continue.",
+		Args: cli.Takes(1, -1),
+		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
+			if forTask {
+				return decide(ctx, c, client, args, task.AllowForTask)
+			}
+			return decide(ctx, c, client, args, task.AllowOnce)
+		}),
+	}
+	cmd.Flags().BoolVar(&forTask, "for-task", false, "also allow exactly this from now on, in this task")
+	return c.JSONFlag(cmd)
+}
+
+func denyCommand(c *cli.Invocation) *cobra.Command {
+	return c.JSONFlag(&cobra.Command{
+		Use:   "deny TASK [REQUEST...]",
+		Short: "Deny what an agent asks to do",
+		Long:  "Deny a permission request. The turn goes on, and can still be ready.",
+		Args:  cli.Takes(1, -1),
+		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
+			return decide(ctx, c, client, args, task.Deny)
+		}),
+	})
+}
+
+func decide(ctx context.Context, c *cli.Invocation, client *api.Client, args []string, choice task.Choice) error {
+	ruling := api.Ruling{Choice: choice}
+	for _, arg := range args[1:] {
+		number, err := strconv.Atoi(arg)
+		if err != nil {
+			return task.Refuse(task.CodeInvalid, "%q is not the number of a request; `drover show %s` lists them.", arg, args[0])
+		}
+		ruling.Numbers = append(ruling.Numbers, number)
+	}
+	before, err := client.Task(ctx, task.ID(args[0]))
+	if err != nil {
+		return err
+	}
+	// Pinned, so that what is printed is what was decided.
+	if undecided := describe.DecidableRequests(before.Task); len(ruling.Numbers) == 0 && len(undecided) == 1 {
+		ruling.Numbers = []int{undecided[0].Number}
+	}
+	t, err := client.Decide(ctx, before.ID, ruling)
+	if err != nil {
+		return err
+	}
+	verb := map[task.Choice]string{task.AllowOnce: "Allowed", task.AllowForTask: "Allowed for this task", task.Deny: "Denied"}[choice]
+	var lines []string
+	for _, p := range before.Requests {
+		if slices.Contains(ruling.Numbers, p.Number) {
+			lines = append(lines, verb+": "+p.Wish()+cli.QuotedBelow(p.Exact()))
+		}
+	}
+	return printResponse(c, before.Task, t, strings.Join(lines, "\n"))
+}
+
+func permissionsCommand(c *cli.Invocation) *cobra.Command {
+	var attended, unattended time.Duration
+	var revoke string
+	cmd := &cobra.Command{
+		Use:   "permissions",
+		Short: "Show or set how long permission requests wait, or take back a task's grants",
+		Args:  cli.Takes(0, 0),
+	}
+	flags := cmd.Flags()
+	flags.DurationVar(&attended, "wait", 0, "how long a request waits when a window or a terminal shows it")
+	flags.DurationVar(&unattended, "unattended-wait", 0, "how long it waits otherwise, as in a script")
+	flags.StringVar(&revoke, "revoke", "", "have this task ask again for all that it was allowed")
+	cmd.MarkFlagsMutuallyExclusive("revoke", "wait")
+	cmd.MarkFlagsMutuallyExclusive("revoke", "unattended-wait")
+	cmd.RunE = cli.WithEngine(func(ctx context.Context, client *api.Client, _ []string) error {
+		if flags.Changed("revoke") {
+			t, err := client.RevokeGrants(ctx, task.ID(revoke))
+			if err != nil {
+				return err
+			}
+			return c.Print(t, func() { cli.Say(c.Stdout, "Task %s has no grants now.", t.ID) })
+		}
+		waits, err := client.Waits(ctx)
+		stored := waits
+		cli.SetIfGiven(cmd, "wait", &waits.AttendedSeconds, attended.Seconds())
+		cli.SetIfGiven(cmd, "unattended-wait", &waits.UnattendedSeconds, unattended.Seconds())
+		if err != nil {
+			return err
+		}
+		if waits != stored {
+			waits, err = client.SetWaits(ctx, waits)
+			if err != nil {
+				return err
+			}
+		}
+		return c.Print(waits, func() {
+			cli.Say(c.Stdout, "A permission request is denied after %s when a window or a terminal shows it, and otherwise after %s.", waits.For(true), waits.For(false))
+		})
+	})
+	return c.JSONFlag(cmd)
+}

@@ -1,0 +1,48 @@
+package describe
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"drover/cmd/internal/cli"
+	"drover/convoy/api"
+	"drover/convoy/task"
+)
+
+// DecidableRequests returns the permission requests that can be decided now.
+func DecidableRequests(t api.Task) []task.Petition {
+	return slices.DeleteFunc(slices.Clone(t.Requests), func(p task.Petition) bool { return !p.Open() && !t.State.Settled() })
+}
+
+// PrintAsks says what a task's agent has asked, and how to respond.
+func PrintAsks(w io.Writer, t api.Task) {
+	for _, q := range t.Questions {
+		cli.Say(w, "%s", question(t, q))
+	}
+	for _, p := range DecidableRequests(t) {
+		cli.Say(w, "%s", request(t, p))
+	}
+}
+
+func question(t api.Task, q task.Question) string {
+	text := fmt.Sprintf("Question %d of task %s:%s", q.Number, t.ID, cli.QuotedBelow(q.Text))
+	for i, choice := range q.Choices {
+		if q.Numbered() {
+			text += fmt.Sprintf("\n  %d. %s", i+1, choice)
+		} else {
+			text += "\n  - " + choice
+		}
+	}
+	return text + fmt.Sprintf("\nAnswer with: drover answer %s --question %d TEXT", t.ID, q.Number)
+}
+
+func request(t api.Task, p task.Petition) string {
+	text := fmt.Sprintf("Request %d of task %s, to %s (%s):%s\n", p.Number, t.ID, p.Wish(), task.OneLine(p.Permission, 80), cli.QuotedBelow(p.Exact()))
+	if !p.Open() {
+		return text + fmt.Sprintf("Nobody answered. Allow only this, and continue, with: drover allow %s %d", t.ID, p.Number)
+	}
+	return text + fmt.Sprintf("It is denied in %s, unless: drover allow %[2]s %[3]d [--for-task], or drover deny %[2]s %[3]d",
+		max(time.Until(p.Deadline), 0).Round(time.Second), t.ID, p.Number)
+}

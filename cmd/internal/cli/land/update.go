@@ -1,0 +1,69 @@
+package land
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"drover/cmd/internal/cli"
+	"drover/cmd/internal/cli/describe"
+	"drover/cmd/internal/cli/turns"
+	"drover/convoy/api"
+	"drover/convoy/task"
+)
+
+func sourceFlags(cmd *cobra.Command, update *api.UpdateFromBase) {
+	cmd.Flags().StringVar(&update.From, "from", "", "the branch to take in (the task's target)")
+	cmd.Flags().BoolVar(&update.Pushed, "pushed", false, "fetch and take in the commits that others pushed to the task's branch")
+	cmd.MarkFlagsMutuallyExclusive("from", "pushed")
+}
+
+func updateCommand(c *cli.Invocation) *cobra.Command {
+	var update api.UpdateFromBase
+	cmd := &cobra.Command{
+		Use:   "update TASK",
+		Short: "Merge the base into a task's worktree, and run its checks again",
+		Long:  "Merge the base into a task's worktree, and run its checks again. A conflict changes nothing, unless --by-hand is given.\n" + cli.ExitHelp,
+		Args:  cli.Takes(1, 1),
+		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
+			updated, err := client.UpdateFromBase(ctx, task.ID(args[0]), update)
+			if err == nil {
+				updated.Task, err = client.Wait(ctx, updated.ID)
+			}
+			if err != nil {
+				return withNextCommand(err, args[0], update)
+			}
+			err = c.Print(updated, func() {
+				if updated.Commits == 0 {
+					cli.Say(c.Stdout, "Already up to date with %s.", updated.From)
+				} else {
+					cli.Say(c.Stdout, "Took in %s of %s.", task.Count(updated.Commits, "commit"), updated.From)
+				}
+				describe.PrintOutcome(c.Stdout, updated.Task)
+			})
+			if err != nil {
+				return err
+			}
+			return cli.RequireReady(updated.Task)
+		}),
+	}
+	sourceFlags(cmd, &update)
+	cmd.Flags().BoolVar(&update.ByHand, "by-hand", false, "leave conflict markers in the files, for you to resolve")
+	cli.PerProject(cmd)
+	return c.JSONFlag(cmd)
+}
+
+func resolveCommand(c *cli.Invocation) *cobra.Command {
+	var update api.UpdateFromBase
+	cmd := &cobra.Command{
+		Use:   "resolve TASK",
+		Short: "Update a task from its base, and ask the agent to resolve the conflicts",
+		Long:  "Update a task from its base, and ask the agent to resolve the conflicts, or to fix the checks that failed before a merge.\n" + cli.ExitHelp,
+	}
+	turns.StartsTurn(c, cmd, func(ctx context.Context, client *api.Client, id task.ID) (api.Task, error) {
+		return client.Resolve(ctx, id, update)
+	})
+	sourceFlags(cmd, &update)
+	cli.PerProject(cmd)
+	return cmd
+}

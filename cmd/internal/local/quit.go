@@ -1,0 +1,41 @@
+package local
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"drover/cmd/internal/cli"
+	"drover/convoy/api"
+)
+
+func quitCommand(c *cli.Invocation) *cobra.Command {
+	return &cobra.Command{
+		Use:   "quit",
+		Short: "Stop every running agent, keeping its work, and end the engine",
+		Args:  cli.Takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			home, err := api.DefaultHome()
+			if err != nil {
+				return err
+			}
+			client, err := api.Attach(ctx, home)
+			if errors.Is(err, api.ErrNoEngine) {
+				cli.Say(c.Stderr, "No engine is running.")
+				return nil
+			}
+			if err != nil {
+				return err
+			}
+			defer client.Close()
+			if status, err := client.Status(ctx); err == nil && status.Schedules > 0 {
+				cli.Say(c.Stderr, "No schedule fires until Drover is started again.")
+			}
+			if err := client.Quit(ctx, api.Quit{}); err != nil && !errors.Is(err, api.ErrDisconnected) {
+				return err
+			}
+			return client.AwaitExit(ctx, home)
+		},
+	}
+}
