@@ -160,6 +160,13 @@ func TestAnEditableInstallImportsTheWorktree(t *testing.T) {
 	}
 }
 
+func TestADevelopInstallKeepsItsMetadata(t *testing.T) {
+	r := newRig(t)
+	r.write(r.venv(r.checkout+"/.venv")+"/easy-install.pth", r.checkout+"/src\n")
+	r.write(r.checkout+"/src/shop.egg-info/PKG-INFO", "Metadata-Version: 2.1\nName: shop\nVersion: 1\n")
+	r.runsWorktree(r.env(r.checkout+"/.venv/bin"), `python -B -c 'import importlib.metadata as m, shop; m.version("shop"); shop.main()'`)
+}
+
 func TestAnInstallInTheUserSiteNeedsAVenvInTheWorktree(t *testing.T) {
 	r := newRig(t)
 	r.write(r.sh(r.env(), "python3 -m site --user-site")+"/shop.pth", r.checkout+"/src\n")

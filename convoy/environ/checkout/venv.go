@@ -69,13 +69,27 @@ func (g Guard) writeVenv(venv, draft, final string) error {
 		err = errors.Join(err, os.WriteFile(filepath.Join(own, originalPackages), []byte(site+"\n"), 0o600))
 		for _, hook := range importHooks(site) {
 			if filepath.Base(hook) != originalPackages {
-				err = errors.Join(err, os.WriteFile(filepath.Join(own, filepath.Base(hook)), []byte(g.rewriteHook(hook)), 0o600))
+				err = errors.Join(err, os.WriteFile(filepath.Join(own, filepath.Base(hook)), []byte(g.rewriteHook(hook)), 0o600), g.copyEggInfo(hook, own))
 			}
 		}
 	}
 	err = errors.Join(err, os.MkdirAll(programsOf(draft), 0o700))
 	for _, program := range glob(programsOf(venv), "*") {
 		err = errors.Join(err, writeProgram(program, filepath.Join(programsOf(draft), filepath.Base(program)), final))
+	}
+	return err
+}
+
+// copyEggInfo copies what `setup.py develop` leaves beside the source, where Git
+// ignores it. Without it a package has no version and no entry points.
+func (g Guard) copyEggInfo(hook, site string) (err error) {
+	for _, m := range g.mentions(hookText(hook)) {
+		for _, info := range glob(m.path(), "*.egg-info/PKG-INFO") {
+			from := filepath.Dir(info)
+			if to := filepath.Join(site, filepath.Base(from)); !exists(to) {
+				err = errors.Join(err, os.CopyFS(to, os.DirFS(from)))
+			}
+		}
 	}
 	return err
 }
