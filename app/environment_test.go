@@ -28,12 +28,12 @@ func TestAProjectsVariableReachesItsTasks(t *testing.T) {
 	assert.Equal(t, "staging", b.claude.Turn().Getenv("APP_MODE"))
 }
 
-func TestATaskThatLacksItsShellsVariableOffersTheProjects(t *testing.T) {
+func TestATaskThatLacksItsShellsVariableCanGoOnWithoutIt(t *testing.T) {
 	b, repo := withProject(t)
 	w := b.world
 	w.NeedLinux()
 	shell := *w
-	shell.Setenv("A_PASSWORD=made-up")
+	shell.Setenv("A_PASSWORD=made-up", "NODE_ENV=test")
 	id := shell.Start("agy", repo, "Fix it").ID
 	b.agy.Turn().Finish("Done.")
 	w.Settled(id, task.Ready, "")
@@ -45,7 +45,9 @@ func TestATaskThatLacksItsShellsVariableOffersTheProjects(t *testing.T) {
 	b.Type("More")
 	b.command("Send")
 	b.Await("lacks A_PASSWORD")
-	b.Tap("Use the project's environment")
+	b.Tap("Go on without them")
 	b.command("Send")
-	assert.Empty(t, b.agy.Turn().Getenv("A_PASSWORD"))
+	turn := b.agy.Turn()
+	assert.Empty(t, turn.Getenv("A_PASSWORD"))
+	assert.Equal(t, "test", turn.Getenv("NODE_ENV"))
 }

@@ -101,7 +101,7 @@ func (e *Engine) TaskEnvironment(ctx context.Context, prefix task.ID) (api.TaskE
 	return described, ctx.Err()
 }
 
-// UseEnvironment gives a task that is not at work the caller's environment, or its project's.
+// UseEnvironment gives a task that is not at work another environment.
 func (e *Engine) UseEnvironment(ctx context.Context, prefix task.ID, choice api.EnvironmentChoice) (api.Task, error) {
 	t, release, err := e.claim(ctx, prefix)
 	if err != nil {
@@ -114,8 +114,12 @@ func (e *Engine) UseEnvironment(ctx context.Context, prefix task.ID, choice api.
 		err = task.Refuse(task.CodeWrongState, "Task %s is still %s; wait for it or stop it, then change its environment.", t.ID, t.State)
 	case choice.Source == api.FromShell && shell != nil:
 		id, err = e.environs.Take(shell)
+	case choice.Source == api.FromWhatIsLeft && t.Environment.FromShell():
+		id, err = e.environs.Take(e.environs.Known(t))
+	case choice.Source == api.FromWhatIsLeft:
+		id = t.Environment
 	case choice.Source != api.FromProject:
-		err = task.Refuse(task.CodeInvalid, "An environment comes from the %q, or from the %q whose variables the request carries.", api.FromProject, api.FromShell)
+		err = task.Refuse(task.CodeInvalid, "The source must be %q, %q, or %q with the header %s.", api.FromProject, api.FromWhatIsLeft, api.FromShell, api.EnvironmentHeader)
 	}
 	if err == nil {
 		// A live session would keep the old one.

@@ -3,6 +3,8 @@ package store
 import (
 	"bytes"
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/zalando/go-keyring"
 	bolt "go.etcd.io/bbolt"
@@ -68,15 +70,24 @@ func (s *Store) PutVariables(project task.ProjectID, variables []task.Variable) 
 	return s.db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket(metaBucket), []byte(variablesPrefix+project), variables) })
 }
 
+// askAboutVariables is askKeychain with advice that suits a variable.
+func askAboutVariables(ctx context.Context, call func() (string, error)) (string, error) {
+	value, err := askKeychain(ctx, call)
+	if refusal, ok := errors.AsType[*task.Refusal](err); ok {
+		refusal.Message = strings.Replace(refusal.Message, orOwnSignIn, ", or pass secrets with direnv or from a shell.", 1)
+	}
+	return value, err
+}
+
 // EnvironmentKey returns the key of the encrypted environments, or [ErrNoKey].
 // They are not kept in the keychain itself, since some hold only 2 KB in an entry.
 func (k Keychain) EnvironmentKey(ctx context.Context) (string, error) {
-	return askKeychain(ctx, func() (string, error) { return keyring.Get(keychainService, k.prefix+"env:key") })
+	return askAboutVariables(ctx, func() (string, error) { return keyring.Get(keychainService, k.prefix+"env:key") })
 }
 
 // SetEnvironmentKey saves the key of the encrypted environments.
 func (k Keychain) SetEnvironmentKey(ctx context.Context, key string) error {
-	_, err := askKeychain(ctx, func() (string, error) { return "", keyring.Set(keychainService, k.prefix+"env:key", key) })
+	_, err := askAboutVariables(ctx, func() (string, error) { return "", keyring.Set(keychainService, k.prefix+"env:key", key) })
 	return err
 }
 
@@ -86,17 +97,17 @@ func (k Keychain) variableEntry(project task.ProjectID, name string) string {
 
 // Variable returns the value of a secret variable, or [ErrNoKey].
 func (k Keychain) Variable(ctx context.Context, project task.ProjectID, name string) (string, error) {
-	return askKeychain(ctx, func() (string, error) { return keyring.Get(keychainService, k.variableEntry(project, name)) })
+	return askAboutVariables(ctx, func() (string, error) { return keyring.Get(keychainService, k.variableEntry(project, name)) })
 }
 
 // SetVariable saves the value of a secret variable.
 func (k Keychain) SetVariable(ctx context.Context, project task.ProjectID, name, value string) error {
-	_, err := askKeychain(ctx, func() (string, error) { return "", keyring.Set(keychainService, k.variableEntry(project, name), value) })
+	_, err := askAboutVariables(ctx, func() (string, error) { return "", keyring.Set(keychainService, k.variableEntry(project, name), value) })
 	return err
 }
 
 // DeleteVariable deletes the value of a secret variable, if there is one.
 func (k Keychain) DeleteVariable(ctx context.Context, project task.ProjectID, name string) error {
-	_, err := askKeychain(ctx, func() (string, error) { return "", keyring.Delete(keychainService, k.variableEntry(project, name)) })
+	_, err := askAboutVariables(ctx, func() (string, error) { return "", keyring.Delete(keychainService, k.variableEntry(project, name)) })
 	return unlessMissing(err)
 }

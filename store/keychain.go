@@ -97,6 +97,9 @@ func askKeychain(ctx context.Context, call func() (string, error)) (string, erro
 	}
 }
 
+// orOwnSignIn ends the advice about an account's key.
+const orOwnSignIn = ", or use the CLI's own sign-in."
+
 func explainKeychain(err error) error {
 	switch {
 	case err == nil || errors.Is(err, ErrNoKey):
@@ -110,6 +113,6 @@ func explainKeychain(err error) error {
 	if runtime.GOOS == "linux" {
 		remedy = "start a Secret Service such as GNOME Keyring or KWallet"
 	}
-	return task.Refuse(task.CodeKeychain, "The system's keychain cannot be reached (%s), and Drover keeps keys nowhere else; %s, or use the CLI's own sign-in.",
+	return task.Refuse(task.CodeKeychain, "The system's keychain cannot be reached (%s), and Drover keeps keys nowhere else; %s"+orOwnSignIn,
 		task.OneLine(err.Error(), 200), remedy)
 }

@@ -8,19 +8,19 @@ import (
 	"drover/convoy/task"
 )
 
-// projectEnvironmentStep is the way on for a task that lacks variables of the shell which started it.
-func (p *Pane) projectEnvironmentStep(id task.ID) step {
+// withoutVariablesStep is the way on for a task that lacks variables of the shell which started it.
+func (p *Pane) withoutVariablesStep(id task.ID) step {
 	use := func(c *api.Client, ctx context.Context, id task.ID) (api.Task, error) {
-		return c.UseEnvironment(ctx, id, api.FromProject)
+		return c.UseEnvironment(ctx, id, api.FromWhatIsLeft)
 	}
-	return step{label: "Use the project's environment", do: func() { p.request(id, use, "Saving…", "Not changed") }}
+	return step{label: "Go on without them", do: func() { p.request(id, use, "Saving…", "Not changed") }}
 }
 
-// offerProjectEnvironment shows that step if it is what a refused request needs.
-func (p *Pane) offerProjectEnvironment(id task.ID, err error) {
+// offerToGoOnWithoutVariables shows that step if it is what a refused request needs.
+func (p *Pane) offerToGoOnWithoutVariables(id task.ID, err error) {
 	if refusal, ok := errors.AsType[*task.Refusal](err); ok && refusal.Code == task.CodeEnvironment {
 		m := problem("Variables are missing", err)
-		m.offer = p.projectEnvironmentStep(id)
+		m.offer = p.withoutVariablesStep(id)
 		p.tell(id, m)
 	}
 }

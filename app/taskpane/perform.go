@@ -30,7 +30,7 @@ func (p *Pane) perform(id task.ID, doing string, work func(context.Context, *api
 			p.tell(id, notes)
 		}
 		done(result, err)
-		p.offerProjectEnvironment(id, err)
+		p.offerToGoOnWithoutVariables(id, err)
 		p.render()
 	})
 }

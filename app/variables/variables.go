@@ -48,7 +48,7 @@ func New(s *session.Session, remark string, refresh func()) *Editor {
 	e.list.Hide()
 	e.outcome.Say("")
 	e.Container = kit.Column(8, kit.NewParagraph(remark, kit.Secondary), e.list,
-		kit.Row(8, kit.Width(nameWidth, e.name), kit.Grow(e.value), e.secret, e.add), e.outcome, e.problem)
+		kit.Row(8, kit.Width(nameWidth, e.name), kit.Grow(e.value), kit.Width(76, e.secret), e.add), e.outcome, e.problem)
 	return e
 }
 

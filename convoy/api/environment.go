@@ -48,6 +48,8 @@ type EnvironmentSource string
 const (
 	FromShell   EnvironmentSource = "shell"
 	FromProject EnvironmentSource = "project"
+	// FromWhatIsLeft is a choice only: the task's own environment, without the variables that it lacks.
+	FromWhatIsLeft EnvironmentSource = "left"
 )
 
 // TaskEnvironment describes a task's environment. It holds no value.
@@ -73,8 +75,8 @@ type EnvironmentChoice struct {
 	Source EnvironmentSource `json:"source"`
 }
 
-// UseEnvironment gives a task that is not at work its project's environment, or
-// the one given to [Client.SendEnvironment].
+// UseEnvironment gives a task that is not at work another environment. [FromShell]
+// is the one given to [Client.SendEnvironment].
 func (c *Client) UseEnvironment(ctx context.Context, id task.ID, source EnvironmentSource) (Task, error) {
 	return post[Task](ctx, c, taskPath(id)+"/environment", EnvironmentChoice{source})
 }

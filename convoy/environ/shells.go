@@ -182,7 +182,7 @@ func (s *Service) restore(ctx context.Context, t task.Task) (Environment, error)
 		why = keychainErr.Error()
 	}
 	return now, task.Refuse(task.CodeEnvironment, "Task %[1]s lacks %[2]s from the shell that started it, since the engine has restarted. %[3]s "+
-		"Try again from a shell that has the same values; or run `drover env use %[1]s` to give it your present shell's environment, or add --project for its project's.",
+		"Try again from a shell that has the same values, or go on without them: `drover env use %[1]s --without-missing`.",
 		t.ID, NameSome(now.Missing), why)
 }
 

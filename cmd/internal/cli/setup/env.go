@@ -43,22 +43,28 @@ func showEnvCommand(c *cli.Invocation) *cobra.Command {
 }
 
 func useEnvCommand(c *cli.Invocation) *cobra.Command {
-	var project bool
+	var project, withoutMissing bool
 	cmd := &cobra.Command{
 		Use: "use TASK... [flags]", Short: "Give tasks this shell's environment, or their project's", Long: "Give tasks this shell's environment, or their project's.\n" + cli.SeveralHelp,
 		Args: cli.Takes(1, -1),
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
 			source := api.FromShell
-			whose := "this shell's"
-			if project {
+			outcome := "has this shell's environment"
+			switch {
+			case project:
 				source = api.FromProject
-				whose = "its project's"
+				outcome = "has its project's environment"
+			case withoutMissing:
+				source = api.FromWhatIsLeft
+				outcome = "goes on without the variables that it lacked"
 			}
 			return cli.ForEachTask(ctx, c, client, args, func(id task.ID) (api.Task, error) { return client.UseEnvironment(ctx, id, source) },
-				func(t api.Task) { cli.Say(c.Stdout, "Task %s now has %s environment.", t.ID, whose) })
+				func(t api.Task) { cli.Say(c.Stdout, "Task %s now %s.", t.ID, outcome) })
 		}),
 	}
 	cmd.Flags().BoolVar(&project, "project", false, "their project's, as a task from the window has")
+	cmd.Flags().BoolVar(&withoutMissing, "without-missing", false, "their own, without the variables that they lack since the engine restarted")
+	cmd.MarkFlagsMutuallyExclusive("project", "without-missing")
 	return c.JSONFlag(cmd)
 }
 
