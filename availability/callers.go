@@ -85,8 +85,8 @@ func (c *Checker) ResolveFrom(ctx context.Context, id task.AgentID, env proc.Env
 		return usual, ctx.Err()
 	}
 	for _, l := range found.launchers {
-		// The engine may have lacked only the interpreter, which this PATH has.
-		if l.path == usual.Path && (usual.Status == task.AgentAvailable || c.search.from(c.search.env).inspect(l.path).missing == l.missing) {
+		// What failed for the engine may work with this PATH, which can have a newer Node.js or a version manager.
+		if l.path == usual.Path && (usual.Status == task.AgentAvailable || l.env.Get("PATH") == c.Env(l.path).Get("PATH")) {
 			break
 		}
 		result, stranger := c.probeOnce(ctx, k, l)
@@ -103,12 +103,12 @@ type probed struct {
 	stranger bool
 }
 
-// probeOnce probes a launcher that only some shell has. A success stands until
-// the file changes or the agent is checked again.
+// probeOnce probes a launcher with a shell's PATH. The result stands until the
+// file changes or the agent is checked again.
 func (c *Checker) probeOnce(ctx context.Context, k *check, l launcher) (result task.Availability, stranger bool) {
-	key := l.path
+	key := l.path + "\x00" + l.env.Get("PATH")
 	if file, err := os.Stat(l.path); err == nil {
-		key = fmt.Sprint(l.path, "\x00", file.ModTime(), file.Size())
+		key += fmt.Sprint("\x00", file.ModTime(), file.Size())
 	}
 	select {
 	case k.probing <- struct{}{}:
@@ -120,7 +120,7 @@ func (c *Checker) probeOnce(ctx context.Context, k *check, l launcher) (result t
 		return known.result, known.stranger
 	}
 	result, stranger = c.probe(ctx, k, l)
-	if ctx.Err() == nil && (stranger || result.Status == task.AgentAvailable) {
+	if ctx.Err() == nil {
 		k.elsewhere[key] = probed{result, stranger}
 	}
 	return result, stranger

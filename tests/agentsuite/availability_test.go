@@ -75,9 +75,14 @@ func TestChoosingAnAgentReusesItsResultUntilACheckIsAskedFor(t *testing.T) {
 	s := newScene(t, "claude")
 	agy := s.gated("agy")
 	client := s.Client()
-	help := agy.Next()
-	help.Print(helpOf(t, "agy"))
-	help.Exit(1)
+	listing := s.later("agents", "--json")
+	// The engine's own probe, and then one with the shell's PATH.
+	for range 2 {
+		help := agy.Next()
+		help.Print(helpOf(t, "agy"))
+		help.Exit(1)
+	}
+	listing()
 	failed := s.agentNamed("agy")
 	assert.NotEqual(t, task.AgentAvailable, failed.Status)
 	// A new probe would wait at the gate, and these with it.

@@ -121,3 +121,11 @@ func TestWithNoKeychainATaskSaysWhatItLacks(t *testing.T) {
 	s.Must("quit")
 	assert.Empty(t, s.FilesWith(password))
 }
+
+func TestAnAgentThatStartsOnlyWithTheShellsPath(t *testing.T) {
+	s := newShop(t)
+	interpreter := s.agent.Copy("runtime")
+	s.sh(`rm ../bin/claude; printf '#!/bin/sh\nexec runtime "$@"\n' > ../bin/claude; chmod +x ../bin/claude`)
+	s.Refuses("cannot be used", "run", "--agent", "claude", "--repo", s.repo, "Work")
+	s.work(s.shell("PATH=" + s.Env.Get("PATH") + ":" + filepath.Dir(interpreter)).start())
+}

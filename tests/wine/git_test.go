@@ -26,7 +26,7 @@ func (p *pc) installGit() {
 	listener, err := new(net.ListenConfig).Listen(p.Ctx, "tcp", "127.0.0.1:0")
 	require.NoError(p.T, err)
 	context.AfterFunc(p.Ctx, func() { _ = listener.Close() })
-	p.Setenv(relay.AddressVariable + "=" + listener.Addr().String())
+	p.Write(p.host(relay.AddressFile), listener.Addr().String())
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			go func() {

@@ -29,7 +29,11 @@ func ask() (result relay.Result, err error) {
 	if call.Dir, err = os.Getwd(); err != nil {
 		return result, err
 	}
-	conn, err := new(net.Dialer).DialContext(context.Background(), "tcp", os.Getenv(relay.AddressVariable))
+	address, err := os.ReadFile(relay.AddressFile)
+	if err != nil {
+		return result, err
+	}
+	conn, err := new(net.Dialer).DialContext(context.Background(), "tcp", string(address))
 	if err != nil {
 		return result, err
 	}

@@ -1,8 +1,8 @@
 // Package relay is what git.exe under Wine and its test say to each other.
 package relay
 
-// AddressVariable holds the loopback address of the test.
-const AddressVariable = "GIT_RELAY"
+// AddressFile holds the loopback address of the test. A variable would not reach the engine.
+const AddressFile = `C:\git-relay.txt`
 
 // Call is one run of Git, as Windows spells it.
 type Call struct {
