@@ -75,14 +75,14 @@ func TestChoosingAnAgentReusesItsResultUntilACheckIsAskedFor(t *testing.T) {
 	s := newScene(t, "claude")
 	agy := s.gated("agy")
 	client := s.Client()
-	listing := s.later("agents", "--json")
+	refused := s.later("run", "--agent", "agy", "--repo", s.repo, "Do it.")
 	// The engine's own probe, and then one with the shell's PATH.
 	for range 2 {
 		help := agy.Next()
 		help.Print(helpOf(t, "agy"))
 		help.Exit(1)
 	}
-	listing()
+	s.Refused(refused(), "exited with status 1")
 	failed := s.agentNamed("agy")
 	assert.NotEqual(t, task.AgentAvailable, failed.Status)
 	// A new probe would wait at the gate, and these with it.
