@@ -24,12 +24,13 @@ type caller struct {
 }
 
 func (g *Git) in(dir string) caller {
-	return caller{runner: g.runner, dir: dir, env: []string{
+	c := caller{runner: g.runner, dir: dir, env: []string{
 		"GIT_OPTIONAL_LOCKS=0",
 		"GIT_TERMINAL_PROMPT=0",
 		// English messages, without changing the character set that hooks see.
 		"LANGUAGE=en",
 	}}
+	return c.withConfig(waitForLocks...)
 }
 
 func (c caller) withConfig(settings ...string) caller {

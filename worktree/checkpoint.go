@@ -31,6 +31,10 @@ type Checkpoint struct {
 // no index, branch or hook. If the folder is gone or half made, it commits what
 // Ensure would put back. A commit that had the label before is kept.
 func (r *Repo) Checkpoint(ctx context.Context, id task.ID, w task.Workspace, label string) (Checkpoint, error) {
+	return retry(ctx, func() (Checkpoint, error) { return r.tryCheckpoint(ctx, id, w, label) })
+}
+
+func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, label string) (Checkpoint, error) {
 	s := r.locate(w.Worktree)
 	found, err := r.workAt(ctx, w, s)
 	if err != nil {

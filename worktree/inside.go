@@ -105,7 +105,7 @@ func (r *Repo) filesNow(ctx context.Context) (tree string, err error) {
 		return "", err
 	}
 	err = r.withIndex(r.main.withConfig("core.safecrlf=false"), index, func(git caller) error {
-		if err := git.run(ctx, "add", "--all", "--sparse", "--ignore-errors"); err != nil && exitCode(err) != 1 {
+		if _, err := addAll(ctx, git); err != nil {
 			return err
 		}
 		tree, err = git.text(ctx, "write-tree")

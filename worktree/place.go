@@ -96,7 +96,7 @@ func (p Place) Dir() string { return p.site.path }
 
 // Tree returns the tree of the worktree's files as they are now.
 func (p Place) Tree(ctx context.Context) (string, error) {
-	found, err := p.repo.snapshot(ctx, p.w, p.site)
+	found, err := retry(ctx, func() (work, error) { return p.repo.snapshot(ctx, p.w, p.site) })
 	return found.tree, err
 }
 

@@ -117,21 +117,20 @@ func (r *Repo) snapshot(ctx context.Context, w task.Workspace, s site) (work, er
 		entries, err = markedEntries(ctx, git)
 		return err
 	})
-	add := func() (string, error) {
-		return git.stream(ctx, io.Discard, "add", "--all", "--sparse", "--ignore-errors")
-	}
-	said, err := add()
+	said, err := addAll(ctx, git)
 	if err := listing.Wait(); err != nil {
 		return work{}, err
 	}
-	if hidden, unhiding := unhideEdits(ctx, s, git, entries); unhiding != nil {
+	hidden, unhiding := unhideEdits(ctx, s, git, entries)
+	if unhiding != nil {
 		return work{}, unhiding
-	} else if hidden {
+	}
+	if hidden {
 		var more string
-		more, err = add()
+		more, err = addAll(ctx, git)
 		said = cmp.Or(said, more)
 	}
-	if err != nil && exitCode(err) != 1 {
+	if err != nil {
 		return work{}, explain(err, "Git could not read the task's worktree:")
 	}
 	// Git remarks on every nested repository, so silence saves looking for them.
@@ -157,6 +156,17 @@ func (r *Repo) snapshot(ctx context.Context, w task.Workspace, s site) (work, er
 		r.remember(found.tree, found.tree)
 	}
 	return found, err
+}
+
+// addAll stages every file that Git can read, and returns what Git said of the others.
+func addAll(ctx context.Context, git caller) (said string, err error) {
+	said, err = git.stream(ctx, io.Discard, "add", "--all", "--sparse", "--ignore-errors")
+	// Status 1 means that files were left out. That is a failure if Git read one and could not
+	// store it, as on a full disk or when `git gc` has just removed the object's folder.
+	if exitCode(err) == 1 && !strings.Contains(said, "failed to insert into database") {
+		return said, nil
+	}
+	return said, err
 }
 
 func markedEntries(ctx context.Context, git caller) ([]string, error) {
