@@ -18,6 +18,7 @@ import (
 	"drover/agents/proc"
 	"drover/availability"
 	"drover/convoy/api"
+	"drover/convoy/internal/roster"
 	"drover/convoy/task"
 	"drover/store"
 )
@@ -35,10 +36,10 @@ func (e *Engine) Diagnose(ctx context.Context, caller api.Fingerprint) (api.Diag
 	defer cancel()
 	shared, _ := e.environs.Shared(ctx) // The report says what is wrong with the keychain.
 	// With both, since the log may quote a secret of either.
-	d := Examine(ctx, e.home, append(slices.Clone(shared.Env), e.programEnv(ctx)...))
+	d := Examine(ctx, e.home, append(slices.Clone(shared.Env), e.TaskEnv.ProgramEnv(ctx)...))
 	// An agent that is still being checked is reported as that.
 	_ = e.checker.Settled(patient)
-	list, err := e.Agents(ctx)
+	list, err := e.Roster.Agents(ctx)
 	for _, agent := range list {
 		d.Agents = append(d.Agents, api.AgentDiagnosis{ID: agent.ID, Availability: agent.Availability, Custom: agent.Custom != nil, Accounts: len(agent.Accounts)})
 	}
@@ -54,7 +55,7 @@ func Examine(ctx context.Context, home api.Home, env proc.Env) api.Diagnosis {
 		Agents: []api.AgentDiagnosis{}, Folders: []string{}, Environment: []api.Difference{}, Log: logTail(home, env),
 	}
 	var asking sync.WaitGroup
-	asking.Go(func() { d.Keychain = reachKeychain(ctx, home) })
+	asking.Go(func() { d.Keychain = roster.ReachKeychain(ctx, home) })
 	if name, _, release, err := host.PlatformInformationWithContext(ctx); err == nil {
 		d.Platform = strings.TrimSpace(name + " " + release)
 	}

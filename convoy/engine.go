@@ -1,29 +1,45 @@
-// Package convoy is the engine. It owns the store and every agent process,
-// queues attempts, and reviews and lands their work. Package server puts it on
-// the wire.
+// Package convoy is the engine. It builds the services in convoy/internal, starts
+// and stops them, and puts together what they know of a task. Package server puts
+// them on the wire.
 package convoy
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log"
 	"os"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"drover/agents"
 	"drover/agents/proc"
-	"drover/agents/registry"
 	"drover/availability"
 	"drover/convoy/api"
 	"drover/convoy/bridge"
 	"drover/convoy/environ"
 	"drover/convoy/environ/checkout"
-	"drover/convoy/fleet"
+	"drover/convoy/internal/agy"
+	"drover/convoy/internal/asking"
+	"drover/convoy/internal/attempt"
+	"drover/convoy/internal/checks"
+	"drover/convoy/internal/connections"
+	"drover/convoy/internal/convoys"
+	"drover/convoy/internal/folders"
+	"drover/convoy/internal/land"
+	"drover/convoy/internal/ledger"
+	"drover/convoy/internal/opinions"
+	"drover/convoy/internal/projects"
+	"drover/convoy/internal/queue"
+	"drover/convoy/internal/reviews"
+	"drover/convoy/internal/roster"
+	"drover/convoy/internal/schedules"
+	"drover/convoy/internal/subtasks"
+	"drover/convoy/internal/taskenv"
+	"drover/convoy/internal/tasks"
+	"drover/convoy/internal/terminals"
+	"drover/convoy/internal/tools"
+	"drover/convoy/internal/turns"
+	"drover/convoy/internal/workspace"
 	"drover/convoy/task"
 	"drover/store"
 	"drover/worktree"
@@ -45,48 +61,41 @@ type Config struct {
 
 // Engine runs the tasks of one data folder. It is safe for concurrent use.
 type Engine struct {
-	home    api.Home
-	env     proc.Env
-	self    string
-	port    int
-	store   *store.Store
-	checker *availability.Checker
-	// environs holds the environments of tasks. env above is the session's.
+	// The services, lowest first. docs/architecture.md says what each is for.
+	Ledger      *ledger.Ledger
+	Queue       *queue.Queue
+	Turns       *turns.Service
+	TaskEnv     *taskenv.Service
+	Roster      *roster.Service
+	Projects    *projects.Service
+	Connections *connections.Service
+	Workspace   *workspace.Service
+	Agy         *agy.Service
+	Reviews     *reviews.Service
+	Checks      *checks.Service
+	Tasks       *tasks.Service
+	Asking      *asking.Service
+	Land        *land.Service
+	Subtasks    *subtasks.Service
+	Tools       *tools.Service
+	Attempt     *attempt.Service
+	Opinions    *opinions.Service
+	Terminals   *terminals.Service
+	Convoys     *convoys.Service
+	Schedules   *schedules.Service
+
+	home api.Home
+	// env is the session's environment, and environs holds those of tasks.
+	env      proc.Env
 	environs *environ.Service
+	self     string
+	port     int
+	store    *store.Store
+	checker  *availability.Checker
 	git      *worktree.Git
 	bridge   *bridge.Server
-	feed     feed
-	// commands lets one user command at a time act on a task.
-	commands taskLocks
-	shells   shells
-	lander   lander
-	reviews  reviews
-	patches  fleet.Patches
-	// configuring keeps the checker in step with the stored settings.
-	configuring sync.Mutex
-	// adapters holds the built-in agents and the custom ones.
-	adapters atomic.Pointer[registry.List]
-	// accounting lets one command at a time change an account. It is held while
-	// the keychain is asked, so nothing else may wait for it.
-	accounting sync.Mutex
-	inquiries  *inquiries
-	scheduler  scheduler
-
-	connections connections
-	installs    installs
-	sessions    sessions
-	audience    audience
-
-	mu      sync.Mutex
-	slots   int
-	queue   []*turn
-	keeper  keeper
-	runs    map[task.ID]*run
-	closing bool
-	// stranded holds the tasks whose attempt ended while the store could not be written to.
-	stranded []task.ID
-	// loans holds, for each task that is open in a terminal, what ends the loan.
-	loans map[task.ID]*loan
+	// stopBackground ends the work that goes on between commands, and waits for it.
+	stopBackground func()
 }
 
 // Open starts an engine: it settles what a crash left running, and picks up the queue.
@@ -95,34 +104,34 @@ func Open(cfg Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{
-		home: cfg.Home, env: environ.Neutral(cfg.Env), self: cfg.Self, port: cfg.Port, store: db, inquiries: newInquiries(),
-		runs: map[task.ID]*run{}, loans: map[task.ID]*loan{},
-	}
-	e.keeper.init(cfg)
+	e := &Engine{home: cfg.Home, env: environ.Neutral(cfg.Env), self: cfg.Self, port: cfg.Port, store: db}
 	if e.bridge, err = bridge.Listen(); err != nil {
 		_ = db.Close()
 		return nil, err
 	}
-	if err := e.start(); err != nil {
+	if cfg.Now == nil {
+		// Without the monotonic clock, which stops while the computer sleeps.
+		cfg.Now = func() time.Time { return time.Now().Round(0) }
+	}
+	if cfg.Ticks == nil {
+		cfg.Ticks = time.Tick(tickPause)
+	}
+	if err := e.start(cfg.Now); err != nil {
 		_ = e.bridge.Close()
 		_ = db.Close()
 		return nil, err
 	}
-	e.startKeeper()
-	e.startScheduler()
+	e.startBackground(cfg.Ticks)
+	e.Schedules.Start()
 	return e, nil
 }
 
-func (e *Engine) start() error {
+func (e *Engine) start(now func() time.Time) error {
 	settings, err := e.store.Settings()
 	if err != nil {
 		return err
 	}
-	if err := prepareFolders(e.home); err != nil {
-		return err
-	}
-	if err := e.loadQueue(); err != nil {
+	if err := folders.PrepareFolders(e.home); err != nil {
 		return err
 	}
 	working, _, err := e.store.Tasks(store.Query{States: []task.State{task.Preparing, task.Running, task.Waiting, task.Checking}})
@@ -133,89 +142,70 @@ func (e *Engine) start() error {
 	if err != nil {
 		return err
 	}
-
-	e.slots = cmp.Or(settings.Concurrency, defaultConcurrency)
-	paths := map[task.AgentID]string{}
-	for id, agent := range settings.Agents {
-		paths[id] = agent.Path
-	}
-	e.adapters.Store(new(Adapters(settings.Custom)))
-	e.checker = availability.New(availability.Config{
-		Agents: e.infos(), Paths: paths, ExtraPath: settings.ExtraPath, Env: e.env, Self: e.self, OnChange: e.feed.agentsChanged,
-	})
-	e.environs, err = environ.New(environ.Config{
-		Store: e.store, Keychain: e.keychain(), Session: e.env, OnRestored: e.redispatch,
-		WithFolders: func(env proc.Env) proc.Env { return e.checker.EnvFrom(env, "") },
-	})
-	logFailure(err)
-	e.git = worktree.New(gitRunner{e.gitEnv, e.gitPolicy, homeMark(e.home)})
-	if len(working)+len(e.untidyTasks()) > 0 {
-		// Git outlives a killed engine, so that it never leaves a lock or half a merge.
-		proc.AwaitTools(homeMark(e.home), "git", recoveryPatience)
-	}
-	e.git.OwnScratch(homeMark(e.home))
-
-	commandLedger(e.home).Sweep()
-	logFailure(checkout.Sweep(standInsFolder(e.home)))
-	e.git.LeaveOut(e.hookStandIn)
-	e.git.TakeSpares(e.spareOf)
-	e.sweepStages()
-	e.recoverAll(working)
-	logFailure(hookLedger(e.home).Sweep())
-	e.requeue(queued)
-	if err := e.resumeOpinions(); err != nil {
+	e.buildFoundation(settings, now)
+	e.buildServices()
+	e.connectUpwards()
+	if err := e.Queue.Open(cmp.Or(settings.Concurrency, defaultConcurrency)); err != nil {
 		return err
 	}
-	return e.startLanding()
+	e.recoverFromCrash(working)
+	e.Queue.Requeue(queued)
+	if err := e.Opinions.ResumeOpinions(); err != nil {
+		return err
+	}
+	return e.Land.Start()
+}
+
+// recoverFromCrash clears away what an earlier engine left, and settles the tasks that it was working on.
+func (e *Engine) recoverFromCrash(working []task.Task) {
+	mark := folders.HomeMark(e.home)
+	if len(working)+len(e.Workspace.UntidyTasks()) > 0 {
+		// Git outlives a killed engine, so that it never leaves a lock or half a merge.
+		proc.AwaitTools(mark, "git", attempt.RecoveryPatience)
+	}
+	e.git.OwnScratch(mark)
+	folders.CommandLedger(e.home).Sweep()
+	ledger.LogFailure(checkout.Sweep(folders.StandInsFolder(e.home)))
+	e.Agy.SweepRunHomes()
+	e.Attempt.RecoverAll(working)
+	ledger.LogFailure(agy.HookLedger(e.home).Sweep())
 }
 
 // Drain ends every running attempt with halt, and returns when all have
 // settled. No attempt starts after it; queued ones wait for the next engine.
 func (e *Engine) Drain(halt agents.Halt) {
-	e.scheduler.stop()
-	e.mu.Lock()
-	e.closing = true
-	var ending []*run
-	for _, r := range e.runs {
-		r.cancel(halt)
-		ending = append(ending, r)
-	}
-	e.mu.Unlock()
-	e.shells.stop(e.shells.serving()...)
-	e.installs.stop()
-	e.lander.end()
-	for _, r := range ending {
-		<-r.done
-	}
-	e.endSessions()
+	e.Schedules.State.Stop()
+	awaitSettled := e.Queue.Drain(halt)
+	e.Workspace.Commands.Stop(e.Workspace.Commands.Serving()...)
+	e.Roster.Installs.Stop()
+	e.Land.Stop()
+	awaitSettled()
+	e.Agy.EndSessions()
 }
 
 // Retire is Drain for an engine with no attempt running, and refuses otherwise.
 func (e *Engine) Retire() error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if len(e.runs) > 0 {
-		return task.Refuse(task.CodeWrongState, "The engine is running %s; wait for the verdict, or stop first.", task.Count(len(e.runs), "attempt"))
-	}
-	if len(e.installs.running()) > 0 {
+	if len(e.Roster.Installs.Running()) > 0 {
 		return task.Refuse(task.CodeWrongState, "The engine is installing an agent; wait for it to finish.")
 	}
-	if len(e.lander.merging) > 0 {
+	if e.Land.Merging() {
 		return task.Refuse(task.CodeWrongState, "The engine is working through the merge queue; wait for it to finish.")
 	}
-	e.closing = true
+	if running := e.Queue.CloseIfIdle(); running > 0 {
+		return task.Refuse(task.CodeWrongState, "The engine is running %s; wait for the verdict, or stop first.", task.Count(running, "attempt"))
+	}
 	return nil
 }
 
 // Close interrupts what still runs, and closes the store.
 func (e *Engine) Close() error {
 	e.Drain(agents.HaltInterrupt)
-	e.keeper.stop()
-	e.connections.close()
+	e.stopBackground()
+	e.Connections.Pools.Close()
 	e.environs.Close()
-	e.checker.Close()
-	e.inquiries.close()
-	logFailure(e.store.BackUp())
+	e.Queue.Close()
+	e.Roster.Close()
+	ledger.LogFailure(e.store.BackUp())
 	return errors.Join(e.bridge.Close(), e.store.Close())
 }
 
@@ -228,49 +218,16 @@ func (e *Engine) Status(context.Context) (api.Status, error) {
 	slices.SortFunc(status.Counts, func(a, b api.Count) int {
 		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Group, b.Group), slices.Compare(a.Linked, b.Linked))
 	})
-	status.Serving, status.Installing = len(e.shells.serving()), len(e.installs.running())
+	status.Serving, status.Installing = len(e.Workspace.Commands.Serving()), len(e.Roster.Installs.Running())
 	if trouble := e.store.Trouble(); trouble != nil {
 		status.Trouble, status.Damaged = trouble.Error(), errors.Is(trouble, store.ErrDamaged)
 	}
 	if status.Damaged {
 		status.Database = e.home.Database()
 	}
-	status.Sessions = len(e.sessions.tasks())
-	status.Schedules, status.SchedulesInTrouble = int(e.scheduler.enabled.Load()), int(e.scheduler.troubled.Load())
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	status.Busy, status.Slots, status.Queued = e.busySlots(), e.slots, len(e.queue)
-	status.Queue = e.queueStatus()
+	status.Sessions = len(e.Agy.Sessions.Tasks())
+	status.Schedules, status.SchedulesInTrouble = int(e.Schedules.State.Enabled.Load()), int(e.Schedules.State.Troubled.Load())
+	status.Busy, status.Slots, status.Queued = e.Queue.Use()
+	status.Queue = e.Queue.Status()
 	return status, nil
-}
-
-// update stores a change to a task and announces it.
-func (e *Engine) update(id task.ID, change func(*task.Task) error) (task.Task, error) {
-	t, err := e.store.UpdateTask(id, change)
-	if err != nil {
-		return t, fmt.Errorf("store task %s: %w", id, err)
-	}
-	e.feed.taskChanged(id.In(""))
-	return t, nil
-}
-
-// touch stores a task unchanged, so that readers take their next copy for the later one.
-func (e *Engine) touch(id task.ID) { _, _ = e.update(id, func(*task.Task) error { return nil }) }
-
-func logFailure(err error) {
-	if err != nil {
-		log.Print(err)
-	}
-}
-
-// warn adds warnings to a task's last attempt. A store that cannot be written is
-// reported when the attempt settles.
-func (e *Engine) warn(id task.ID, warnings []string) {
-	if len(warnings) == 0 {
-		return
-	}
-	_, _ = e.update(id, func(t *task.Task) error {
-		t.Last().Warnings = append(t.Last().Warnings, warnings...)
-		return nil
-	})
 }

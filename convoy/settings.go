@@ -28,8 +28,8 @@ func (e *Engine) Settings(context.Context) (api.Settings, error) {
 
 // ChangeSettings applies change to the engine's settings. A lower limit stops nothing that runs.
 func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) error) error {
-	e.configuring.Lock()
-	defer e.configuring.Unlock()
+	e.Roster.Configuring.Lock()
+	defer e.Roster.Configuring.Unlock()
 	next, err := e.Settings(ctx)
 	if err != nil {
 		return err
@@ -41,12 +41,12 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 	if next.Concurrency < 1 || next.Concurrency > maxConcurrency {
 		return task.Refuse(task.CodeInvalid, "The number of agents at once must be from 1 to %d.", maxConcurrency)
 	}
-	if next.ExtraPath, err = availability.ReadFolders(next.ExtraPath, e.knownEnv(ctx)); err != nil {
+	if next.ExtraPath, err = availability.ReadFolders(next.ExtraPath, e.TaskEnv.KnownEnv(ctx)); err != nil {
 		return err
 	}
 	if next.Editor != nil && *next.Editor != editor {
 		if editor = strings.TrimSpace(*next.Editor); editor != "" {
-			if _, err := desktop.FindEditor(editor, e.desktopEnv(ctx)); err != nil {
+			if _, err := desktop.FindEditor(editor, e.TaskEnv.DesktopEnv(ctx)); err != nil {
 				return err
 			}
 		}
@@ -60,12 +60,8 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 		return err
 	}
 	e.checker.SetExtraPath(next.ExtraPath)
-	e.feed.agentsChanged()
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.slots = next.Concurrency
-	e.dispatch()
-	e.feed.statusChanged()
+	e.Ledger.Feed.AgentsChanged()
+	e.Queue.SetSlots(next.Concurrency)
 	return nil
 }
 

@@ -51,7 +51,7 @@ func (s *server) watch(ctx context.Context, r request, send func(api.Update) err
 		ids = append(ids, task.ID(id))
 	}
 	if r.flag("attend") {
-		defer s.engine.Attend(ids...)()
+		defer s.engine.Asking.Attend(ids...)()
 	}
 	if len(ids) > 0 {
 		return s.engine.WatchTasks(ctx, ids, send)

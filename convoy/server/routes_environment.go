@@ -15,8 +15,8 @@ const maxHeader = 4 << 20
 func (s *server) environmentRoutes(mux *http.ServeMux) {
 	e := s.engine
 	project := func(r request) task.ProjectID { return task.ProjectID(r.text("project")) }
-	mux.Handle("GET /v1/tasks/{id}/environment", byID(e.TaskEnvironment))
-	mux.Handle("POST /v1/tasks/{id}/environment", byIDWithBody(e.UseEnvironment))
+	mux.Handle("GET /v1/tasks/{id}/environment", byID(e.TaskEnv.TaskEnvironment))
+	mux.Handle("POST /v1/tasks/{id}/environment", byIDWithBody(e.Tasks.UseEnvironment))
 	mux.Handle("GET /v1/variables", reply(func(ctx context.Context, r request) ([]task.Variable, error) {
 		return e.Variables(ctx, project(r))
 	}))
@@ -43,11 +43,11 @@ func (s *server) withEnvironment(next http.Handler) http.Handler {
 				writeError(w, task.Refuse(task.CodeInvalid, "The header %s is not base64.", api.EnvironmentHeader))
 				return
 			}
-			ctx = s.engine.ForShell(ctx, shell)
+			ctx = s.engine.TaskEnv.ForShell(ctx, shell)
 		}
 		if rest, ok := strings.CutPrefix(r.URL.Path, "/v1/tasks/"); ok {
 			id, _, _ := strings.Cut(rest, "/")
-			ctx = s.engine.ForTask(ctx, task.ID(id))
+			ctx = s.engine.TaskEnv.ForTask(ctx, task.ID(id))
 		}
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})

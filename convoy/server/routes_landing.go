@@ -12,23 +12,23 @@ import (
 func (s *server) landingRoutes(mux *http.ServeMux) {
 	e := s.engine
 	mux.Handle("GET /v1/tasks/{id}/merge", reply(func(ctx context.Context, r request) (api.MergePreview, error) {
-		return e.PreviewMerge(ctx, r.task(), api.Merge{
+		return e.Land.PreviewMerge(ctx, r.task(), api.Merge{
 			Into: r.text("into"), Reviewed: r.text("reviewed"), Method: task.Method(r.text("method")), Message: r.text("message"),
 			Accept: strings.Fields(r.text("accept")),
 		})
 	}))
-	mux.Handle("GET /v1/tasks/{id}/pull-request/draft", byID(e.DraftPullRequest))
-	mux.Handle("POST /v1/tasks/{id}/unmerge", byID(e.Unmerge))
-	mux.Handle("POST /v1/tasks/{id}/update", byIDWithBody(e.UpdateFromBase))
-	mux.Handle("POST /v1/tasks/{id}/resolve", byIDWithBody(e.Resolve))
-	mux.Handle("POST /v1/tasks/{id}/push", byIDWithBody(e.Push))
-	mux.Handle("POST /v1/tasks/{id}/pull-request/refresh", byID(e.RefreshPullRequest))
-	mux.Handle("POST /v1/tasks/{id}/pull-request/feedback", byIDWithBody(e.SendFeedback))
+	mux.Handle("GET /v1/tasks/{id}/pull-request/draft", byID(e.Land.DraftPullRequest))
+	mux.Handle("POST /v1/tasks/{id}/unmerge", byID(e.Land.Unmerge))
+	mux.Handle("POST /v1/tasks/{id}/update", byIDWithBody(e.Land.UpdateFromBase))
+	mux.Handle("POST /v1/tasks/{id}/resolve", byIDWithBody(e.Land.Resolve))
+	mux.Handle("POST /v1/tasks/{id}/push", byIDWithBody(e.Land.Push))
+	mux.Handle("POST /v1/tasks/{id}/pull-request/refresh", byID(e.Land.RefreshPullRequest))
+	mux.Handle("POST /v1/tasks/{id}/pull-request/feedback", byIDWithBody(e.Land.SendFeedback))
 	mux.Handle("POST /v1/tasks/{id}/patch", accept(func(ctx context.Context, r request, to api.Export) (empty, error) {
-		return done(e.ExportPatch(ctx, r.task(), to.Path))
+		return done(e.Reviews.ExportPatch(ctx, r.task(), to.Path))
 	}))
-	mux.Handle("GET /v1/merge-queue", plain(e.MergeQueue))
-	mux.Handle("POST /v1/merge-queue", withBody(e.QueueMerges))
-	mux.Handle("GET /v1/merge-queue/{id}/wait", byID(e.AwaitMerge))
-	mux.Handle("DELETE /v1/merge-queue/{id}", byID(e.LeaveMergeQueue))
+	mux.Handle("GET /v1/merge-queue", plain(e.Land.MergeQueue))
+	mux.Handle("POST /v1/merge-queue", withBody(e.Land.QueueMerges))
+	mux.Handle("GET /v1/merge-queue/{id}/wait", byID(e.Land.AwaitMerge))
+	mux.Handle("DELETE /v1/merge-queue/{id}", byID(e.Land.LeaveMergeQueue))
 }

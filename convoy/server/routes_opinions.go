@@ -10,12 +10,12 @@ import (
 
 func (s *server) opinionRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("POST /v1/tasks/{id}/opinions", byIDWithBody(e.AskOpinion))
-	mux.Handle("POST /v1/tasks/{id}/opinions/stop", byID(e.StopOpinion))
+	mux.Handle("POST /v1/tasks/{id}/opinions", byIDWithBody(e.Opinions.AskOpinion))
+	mux.Handle("POST /v1/tasks/{id}/opinions/stop", byID(e.Opinions.StopOpinion))
 	mux.Handle("GET /v1/tasks/{id}/opinions/{attempt}/wait", reply(func(ctx context.Context, r request) (api.Opinion, error) {
-		return e.WaitOpinion(ctx, r.task(), r.numberInPath("attempt"))
+		return e.Opinions.WaitOpinion(ctx, r.task(), r.numberInPath("attempt"))
 	}))
 	mux.Handle("GET /v1/tasks/{id}/opinions/{attempt}/stdout", stream("application/octet-stream", func(ctx context.Context, r request, w io.Writer) error {
-		return e.OpinionStdout(ctx, w, r.task(), r.numberInPath("attempt"))
+		return e.Opinions.OpinionStdout(ctx, w, r.task(), r.numberInPath("attempt"))
 	}))
 }

@@ -10,7 +10,7 @@ import (
 func (s *server) planningRoutes(mux *http.ServeMux) {
 	e := s.engine
 	mux.Handle("PUT /v1/tasks/{id}/plan", accept(func(ctx context.Context, r request, m api.Message) (api.Task, error) {
-		return e.EditPlan(ctx, r.task(), m.Text)
+		return e.Subtasks.EditPlan(ctx, r.task(), m.Text)
 	}))
-	mux.Handle("POST /v1/tasks/{id}/plan/approve", byIDWithBody(e.ApprovePlan))
+	mux.Handle("POST /v1/tasks/{id}/plan/approve", byIDWithBody(e.Subtasks.ApprovePlan))
 }

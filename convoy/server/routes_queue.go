@@ -14,29 +14,29 @@ func (s *server) queueRoutes(mux *http.ServeMux) {
 		if err != nil {
 			return api.Queue{}, err
 		}
-		return e.Queue()
+		return e.Queue.Describe()
 	}
 
-	mux.Handle("GET /v1/queue", reply(func(context.Context, request) (api.Queue, error) { return e.Queue() }))
+	mux.Handle("GET /v1/queue", reply(func(context.Context, request) (api.Queue, error) { return e.Queue.Describe() }))
 	mux.Handle("PUT /v1/queue/settings", accept(func(_ context.Context, _ request, settings task.QueueSettings) (api.Queue, error) {
-		return then(e.SetQueueSettings(settings))
+		return then(e.Tasks.SetQueueSettings(settings))
 	}))
-	mux.Handle("POST /v1/queue/pause", reply(func(context.Context, request) (api.Queue, error) { return then(e.PauseQueue()) }))
-	mux.Handle("POST /v1/queue/resume", reply(func(ctx context.Context, _ request) (api.Queue, error) { return then(e.ResumeQueue(ctx)) }))
+	mux.Handle("POST /v1/queue/pause", reply(func(context.Context, request) (api.Queue, error) { return then(e.Queue.Pause()) }))
+	mux.Handle("POST /v1/queue/resume", reply(func(ctx context.Context, _ request) (api.Queue, error) { return then(e.Tasks.ResumeQueue(ctx)) }))
 	mux.Handle("POST /v1/tasks/{id}/move", accept(func(_ context.Context, r request, m api.Move) (api.Queue, error) {
-		return then(e.MoveTask(r.task(), m))
+		return then(e.Queue.MoveTask(r.task(), m))
 	}))
-	mux.Handle("PATCH /v1/tasks/{id}", byIDWithBody(e.EditTask))
+	mux.Handle("PATCH /v1/tasks/{id}", byIDWithBody(e.Tasks.EditTask))
 	mux.Handle("POST /v1/tasks/{id}/follow-ups", accept(func(ctx context.Context, r request, m api.Message) (api.Task, error) {
-		return e.FollowUp(ctx, r.task(), m.Text)
+		return e.Tasks.FollowUp(ctx, r.task(), m.Text)
 	}))
 	mux.Handle("POST /v1/tasks/{id}/send", accept(func(ctx context.Context, r request, m api.Message) (api.Sent, error) {
-		return e.Send(ctx, r.task(), m.Text)
+		return e.Tasks.Send(ctx, r.task(), m.Text)
 	}))
 	mux.Handle("PUT /v1/tasks/{id}/follow-ups/{number}", accept(func(_ context.Context, r request, m api.Message) (api.Task, error) {
-		return e.ChangeFollowUp(r.task(), r.numberInPath("number"), &m.Text)
+		return e.Tasks.ChangeFollowUp(r.task(), r.numberInPath("number"), &m.Text)
 	}))
 	mux.Handle("DELETE /v1/tasks/{id}/follow-ups/{number}", reply(func(_ context.Context, r request) (api.Task, error) {
-		return e.ChangeFollowUp(r.task(), r.numberInPath("number"), nil)
+		return e.Tasks.ChangeFollowUp(r.task(), r.numberInPath("number"), nil)
 	}))
 }

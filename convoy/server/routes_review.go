@@ -20,48 +20,48 @@ func (r request) shownFile() api.ShownFile {
 func (s *server) diffRoutes(mux *http.ServeMux) {
 	e := s.engine
 	mux.Handle("GET /v1/tasks/{id}/review", reply(func(ctx context.Context, r request) (task.Review, error) {
-		return e.Review(ctx, r.task(), api.ReviewQuery{
+		return e.Reviews.Review(ctx, r.task(), api.ReviewQuery{
 			Scope: task.Scope(r.text("scope")), Attempt: r.number("attempt"), IgnoreWhitespace: r.flag("ignore_whitespace"),
 			Offset: r.number("offset"), Limit: r.number("limit"),
 		})
 	}))
 	mux.Handle("GET /v1/tasks/{id}/review/diff", reply(func(ctx context.Context, r request) (task.FileDiff, error) {
-		return e.Diff(ctx, r.task(), r.shownFile(), r.number("offset"), r.number("limit"))
+		return e.Reviews.Diff(ctx, r.task(), r.shownFile(), r.number("offset"), r.number("limit"))
 	}))
 	mux.Handle("GET /v1/tasks/{id}/review/context", reply(func(ctx context.Context, r request) ([]task.DiffLine, error) {
-		return e.Context(ctx, r.task(), r.shownFile(), task.Gap{Old: r.number("old"), New: r.number("new"), Lines: r.number("lines")})
+		return e.Reviews.Context(ctx, r.task(), r.shownFile(), task.Gap{Old: r.number("old"), New: r.number("new"), Lines: r.number("lines")})
 	}))
 	mux.Handle("GET /v1/tasks/{id}/review/content", stream("application/octet-stream", func(ctx context.Context, r request, w io.Writer) error {
-		return e.Content(ctx, w, r.task(), r.shownFile(), task.Side(r.text("side")))
+		return e.Reviews.Content(ctx, w, r.task(), r.shownFile(), task.Side(r.text("side")))
 	}))
-	mux.Handle("POST /v1/tasks/{id}/review/marks", byIDWithBody(e.Mark))
+	mux.Handle("POST /v1/tasks/{id}/review/marks", byIDWithBody(e.Reviews.Mark))
 	mux.Handle("POST /v1/tasks/{id}/review/finish", accept(func(ctx context.Context, r request, v task.View) (empty, error) {
-		return done(e.FinishReview(ctx, r.task(), v))
+		return done(e.Reviews.FinishReview(ctx, r.task(), v))
 	}))
 	mux.Handle("GET /v1/tasks/{id}/watch", stream("text/plain", func(ctx context.Context, r request, w io.Writer) error {
-		return e.WatchWorktree(ctx, r.task(), func() error {
+		return e.Reviews.WatchWorktree(ctx, r.task(), func() error {
 			_, err := io.WriteString(w, "watching\n")
 			return err
 		})
 	}))
-	mux.Handle("POST /v1/tasks/{id}/refresh", byID(e.Refresh))
+	mux.Handle("POST /v1/tasks/{id}/refresh", byID(e.Reviews.Refresh))
 }
 
 func (s *server) commentRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("POST /v1/tasks/{id}/comments", byIDWithBody(e.AddComment))
+	mux.Handle("POST /v1/tasks/{id}/comments", byIDWithBody(e.Reviews.AddComment))
 	mux.Handle("PATCH /v1/tasks/{id}/comments/{comment}", accept(func(ctx context.Context, r request, c api.CommentChange) (empty, error) {
-		return done(e.ChangeComment(ctx, r.task(), r.numberInPath("comment"), c))
+		return done(e.Reviews.ChangeComment(ctx, r.task(), r.numberInPath("comment"), c))
 	}))
 	mux.Handle("DELETE /v1/tasks/{id}/comments/{comment}", reply(func(ctx context.Context, r request) (empty, error) {
-		return done(e.RemoveComment(ctx, r.task(), r.numberInPath("comment")))
+		return done(e.Reviews.RemoveComment(ctx, r.task(), r.numberInPath("comment")))
 	}))
 }
 
 func (s *server) rollbackRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("GET /v1/tasks/{id}/checkpoints", byID(e.Checkpoints))
-	mux.Handle("POST /v1/tasks/{id}/revert", byIDWithBody(e.Revert))
-	mux.Handle("POST /v1/tasks/{id}/rewind", byIDWithBody(e.Rewind))
-	mux.Handle("POST /v1/tasks/{id}/undo-rollback", byID(e.UndoRollback))
+	mux.Handle("GET /v1/tasks/{id}/checkpoints", byID(e.Reviews.Checkpoints))
+	mux.Handle("POST /v1/tasks/{id}/revert", byIDWithBody(e.Reviews.Revert))
+	mux.Handle("POST /v1/tasks/{id}/rewind", byIDWithBody(e.Reviews.Rewind))
+	mux.Handle("POST /v1/tasks/{id}/undo-rollback", byID(e.Reviews.UndoRollback))
 }

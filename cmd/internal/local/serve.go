@@ -2,6 +2,7 @@ package local
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"runtime/pprof"
 	"strings"
@@ -70,6 +71,7 @@ func serveCommand(c *cli.Invocation) *cobra.Command {
 				}
 				defer pprof.StopCPUProfile()
 			}
+			slog.SetDefault(slog.New(slog.NewTextHandler(logFile(home.LogFile()), nil)))
 			heap.AddHeadroom(16 << 20)
 			go heap.ReturnAtRest()
 			err = server.Serve(cmd.Context(), cfg)

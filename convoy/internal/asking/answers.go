@@ -1,0 +1,204 @@
+package asking
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"drover/convoy/api"
+	"drover/convoy/task"
+)
+
+// quotedTarget is how much of a request a prompt repeats.
+const quotedTarget = 4 << 10
+
+// Answer stores the answer to a question. If the turn has ended, the last answer
+// continues the task in the same stored step: so it is neither lost nor sent twice.
+func (s *Service) Answer(ctx context.Context, prefix task.ID, a api.Answer) (api.Task, error) {
+	text, err := task.ReadAnswer(a.Text)
+	if err != nil {
+		return api.Task{}, err
+	}
+	t, release, err := s.Ledger.Claim(ctx, prefix)
+	if err != nil {
+		return api.Task{}, err
+	}
+	defer release()
+	q, err := chooseQuestion(t, a.Number)
+	if err == nil && t.State.Settled() {
+		err = s.mayGoOn(&t)
+	}
+	if err != nil {
+		return api.Task{}, err
+	}
+	q.Answer = text
+	t, err = s.Ledger.NextTurn(t.ID, func(t *task.Task) (string, error) {
+		if _, err := chooseQuestion(*t, q.Number); err != nil {
+			return "", err
+		}
+		if t.Question(q.Number).Answer = text; t.State.Settled() && t.OwesAnswers() {
+			return t.ContinueWithAnswers()
+		}
+		return "", t.SyncWaiting()
+	})
+	if err != nil {
+		return api.Task{}, err
+	}
+	if t.State == task.Queued {
+		return s.Ledger.Summarize(t), nil
+	}
+	if d, err := s.awaitRequests(ctx, t.ID); err == nil {
+		d.live.Show(task.Event{Kind: task.EventAnswer, Key: strconv.Itoa(q.Number), Text: text})
+		d.refresh()
+		d.answerTo(q)
+	}
+	s.Ledger.Feed.TaskChanged(t.ID)
+	return s.Ledger.Summarize(t), nil
+}
+
+// mayGoOn refuses a further turn of a settled task, if something stands in its way.
+func (s *Service) mayGoOn(t *task.Task) error {
+	if s.Ledger.Lent(t.ID) {
+		return task.Refuse(task.CodeWrongState, "Task %s is open in a terminal; tell the agent there, or leave it first.", t.ID)
+	}
+	return s.Queue.WithinBudget(t)
+}
+
+func chooseQuestion(t task.Task, number int) (task.Question, error) {
+	open := t.OpenQuestions()
+	switch at := slices.IndexFunc(open, func(q task.Question) bool { return q.Number == number }); {
+	case at >= 0:
+		return open[at], nil
+	case number != 0:
+		return task.Question{}, task.Refuse(task.CodeWrongState, "Task %s has no open question %d; it may have been answered already.", t.ID, number)
+	case len(open) == 1:
+		return open[0], nil
+	case len(open) > 1:
+		return task.Question{}, task.Refuse(task.CodeInvalid, "Task %s has %d open questions; `drover show %[1]s` lists them, and --question names one.", t.ID, len(open))
+	case len(t.CurrentPetitions()) > 0:
+		return task.Question{}, task.Refuse(task.CodeWrongState, "Task %s has no open question, but asked for permission; use `drover allow %[1]s` or `drover deny %[1]s`.", t.ID)
+	}
+	return task.Question{}, task.Refuse(task.CodeWrongState, "Task %s has no open question; it may have been answered already. `drover send` gives it a message.", t.ID)
+}
+
+// Decide answers permission requests. On a settled task it allows those that nobody answered, and continues.
+func (s *Service) Decide(ctx context.Context, prefix task.ID, ruling api.Ruling) (api.Task, error) {
+	if !slices.Contains([]task.Choice{task.AllowOnce, task.AllowForTask, task.Deny}, ruling.Choice) {
+		return api.Task{}, task.Refuse(task.CodeInvalid, "The choice must be %s, %s or %s.", task.AllowOnce, task.AllowForTask, task.Deny)
+	}
+	t, release, err := s.Ledger.Claim(ctx, prefix)
+	if err != nil {
+		return api.Task{}, err
+	}
+	defer release()
+	chosen, err := choosePetitions(t, ruling.Numbers)
+	if err != nil {
+		return api.Task{}, err
+	}
+	if t.State.Settled() {
+		return s.allowAndContinue(t, chosen, ruling.Choice)
+	}
+	d, err := s.awaitRequests(ctx, t.ID)
+	for i, p := range chosen {
+		decision := task.Decision{Key: p.Key, Allow: ruling.Choice != task.Deny, ForTask: ruling.Choice == task.AllowForTask, By: task.ByUser}
+		// A later one may have been covered by the grant of the first.
+		if err != nil || !d.live.Decide(decision) && (i == 0 || !decision.ForTask) {
+			return api.Task{}, tooLate(t, p)
+		}
+	}
+	detail, err := s.Tasks.Task(ctx, t.ID)
+	return detail.Task, err
+}
+
+func tooLate(t task.Task, p task.Petition) error {
+	return task.Refuse(task.CodeWrongState, "Request %d of task %s was denied, because no answer came in time. When the turn has ended, you can allow it and continue.", p.Number, t.ID)
+}
+
+// choosePetitions takes no numbers to mean the only one that can be decided.
+func choosePetitions(t task.Task, numbers []int) (chosen []task.Petition, err error) {
+	all := t.CurrentPetitions()
+	if len(numbers) == 0 {
+		chosen = slices.DeleteFunc(slices.Clone(all), func(p task.Petition) bool { return !p.Open() && !t.State.Settled() })
+		switch {
+		case len(chosen) > 1:
+			err = task.Refuse(task.CodeInvalid, "Task %s has %d permission requests; `drover show %[1]s` lists them. Give the numbers of those you mean.", t.ID, len(chosen))
+		case len(chosen) == 0 && len(all) > 0:
+			err = tooLate(t, all[len(all)-1])
+		case len(chosen) == 0:
+			err = task.Refuse(task.CodeWrongState, "Task %s has no permission request; it may have been decided already.", t.ID)
+		}
+		return chosen, err
+	}
+	for _, number := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
+		switch at := slices.IndexFunc(all, func(p task.Petition) bool { return p.Number == number }); {
+		case at < 0:
+			return nil, task.Refuse(task.CodeWrongState, "Task %s has no permission request %d; it may have been decided already.", t.ID, number)
+		case !all[at].Open() && !t.State.Settled():
+			return nil, tooLate(t, all[at])
+		default:
+			chosen = append(chosen, all[at])
+		}
+	}
+	return chosen, nil
+}
+
+func (s *Service) allowAndContinue(t task.Task, chosen []task.Petition, choice task.Choice) (api.Task, error) {
+	if choice == task.Deny {
+		return api.Task{}, task.Refuse(task.CodeWrongState, "The turn of task %s has ended, and the request was not carried out. Continue the task, and say what to do instead.", t.ID)
+	}
+	if err := s.mayGoOn(&t); err != nil {
+		return api.Task{}, err
+	}
+	t, err := s.Ledger.NextTurn(t.ID, func(t *task.Task) (string, error) {
+		if err := t.Again(""); err != nil {
+			return "", err
+		}
+		prompt := []string{"Nobody answered when you asked for permission. I now allow exactly this:"}
+		for _, p := range chosen {
+			grant := task.Grant{Request: p.Request}
+			if choice == task.AllowOnce {
+				grant.Attempt = t.Last().Number
+			}
+			t.Grant(grant)
+			prompt = append(prompt, fmt.Sprintf("%s: %s", p.Permission, task.Clip(p.Target, quotedTarget)))
+		}
+		return strings.Join(append(prompt, "Try it again unchanged, and go on with the task."), "\n\n"), nil
+	})
+	if err != nil {
+		return api.Task{}, err
+	}
+	return s.Ledger.Summarize(t), nil
+}
+
+// RevokeGrants has a task's agent ask again for all that it was allowed.
+func (s *Service) RevokeGrants(_ context.Context, prefix task.ID) (api.Task, error) {
+	t, err := s.Ledger.Update(prefix, func(t *task.Task) error {
+		t.Grants = nil
+		return nil
+	})
+	if err != nil {
+		return api.Task{}, err
+	}
+	return s.Ledger.Summarize(t), nil
+}
+
+// DescribeAsking adds to a task's summary what its agent has asked.
+func DescribeAsking(t task.Task, summary *api.Task) {
+	summary.Questions, summary.Requests = t.OpenQuestions(), t.CurrentPetitions()
+	for _, g := range t.Grants {
+		if g.Attempt == 0 || g.Attempt == t.Last().Number && t.State.Active() {
+			summary.Grants = append(summary.Grants, g)
+		}
+	}
+	if t.State != task.Waiting {
+		return
+	}
+	if open := openPetitions(t); len(open) > 0 {
+		summary.Activity = task.OneLine("Asks to "+open[0].Wish()+": "+task.Clip(open[0].Target, 400), 80)
+		summary.Activity = strings.TrimSuffix(summary.Activity, ":")
+	} else if len(summary.Questions) > 0 {
+		summary.Activity = task.OneLine("Asks: "+summary.Questions[0].Text, 80)
+	}
+}

@@ -1,0 +1,41 @@
+package attempt
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"drover/convoy/internal/tasks"
+	"drover/convoy/task"
+)
+
+// attachmentNote names the files of the last attempt's prompt and, for a new
+// conversation, the earlier ones. It fails if one of the former is not in the worktree.
+func attachmentNote(t task.Task) (string, error) {
+	w, last := t.Workspaces[0], t.Last()
+	for _, a := range last.Attachments {
+		if info, err := os.Lstat(filepath.Join(w.Worktree, w.AttachmentPath(a))); err != nil || info.Size() != a.Size {
+			return "", fmt.Errorf("The attached file %s could not be copied to %s", a.Name, filepath.Join(w.Worktree, w.AttachmentPath(a)))
+		}
+	}
+	note := tasks.ListAttachments("Attached to this message", w, t.Attempts[len(t.Attempts)-1:])
+	if last.Resume == "" {
+		note += tasks.ListAttachments("Attached to earlier requests", w, t.Attempts[:len(t.Attempts)-1])
+	}
+	return note, nil
+}
+
+// layoutNote tells the agent of a linked task where its projects are.
+func layoutNote(t task.Task) string {
+	if !t.Linked() {
+		return ""
+	}
+	var note strings.Builder
+	fmt.Fprintf(&note, "\n\nThis task spans %d projects. Your working folder is no repository itself, but holds a Git worktree of each, on the branch %s:", len(t.Workspaces), t.Workspaces[0].Branch)
+	for _, w := range t.Workspaces {
+		fmt.Fprintf(&note, "\n- %s: %s", w.Name, w.Worktree)
+	}
+	note.WriteString("\nRun a project's commands inside its worktree, and read its own instructions (such as AGENTS.md or CLAUDE.md) before you change it. Files outside these worktrees are no part of the work.")
+	return note.String()
+}

@@ -1,0 +1,46 @@
+// Package attempt takes one turn from the queue to its verdict: it prepares the worktree, runs
+// the agent, saves a checkpoint and runs the checks. After a crash it settles what was left.
+package attempt
+
+import (
+	"drover/convoy/api"
+	"drover/convoy/environ"
+	"drover/convoy/internal/agy"
+	"drover/convoy/internal/asking"
+	"drover/convoy/internal/checks"
+	"drover/convoy/internal/land"
+	"drover/convoy/internal/ledger"
+	"drover/convoy/internal/queue"
+	"drover/convoy/internal/reviews"
+	"drover/convoy/internal/roster"
+	"drover/convoy/internal/subtasks"
+	"drover/convoy/internal/taskenv"
+	"drover/convoy/internal/tasks"
+	"drover/convoy/internal/tools"
+	"drover/convoy/internal/turns"
+	"drover/convoy/internal/workspace"
+	"drover/store"
+	"drover/worktree"
+)
+
+// Service is given what it needs by the engine, before its first use.
+type Service struct {
+	Store     *store.Store
+	Git       *worktree.Git
+	Home      api.Home
+	Environs  *environ.Service
+	Ledger    *ledger.Ledger
+	Queue     *queue.Queue
+	TaskEnv   *taskenv.Service
+	Turns     *turns.Service
+	Roster    *roster.Service
+	Workspace *workspace.Service
+	Agy       *agy.Service
+	Reviews   *reviews.Service
+	Checks    *checks.Service
+	Tasks     *tasks.Service
+	Asking    *asking.Service
+	Land      *land.Service
+	Subtasks  *subtasks.Service
+	Tools     *tools.Service
+}

@@ -1,0 +1,149 @@
+package attempt
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"drover/agents"
+	"drover/convoy/internal/checks"
+	"drover/convoy/internal/ledger"
+	"drover/convoy/internal/queue"
+	"drover/convoy/internal/reviews"
+	"drover/convoy/internal/subtasks"
+	"drover/convoy/internal/workspace"
+	"drover/convoy/task"
+	"drover/store"
+	"drover/worktree"
+)
+
+// sendBack settles a task and queues its next attempt in one step, so that
+// nobody who waits sees the failure as the end.
+func (s *Service) sendBack(id task.ID, prompt string, settle func(*task.Task) error) error {
+	_, err := s.Ledger.NextTurn(id, func(t *task.Task) (string, error) {
+		if err := settle(t); err != nil {
+			return "", err
+		}
+		retries := t.Last().CheckRetry
+		err := t.Again("")
+		t.Last().CheckRetry = retries + 1
+		return prompt, err
+	})
+	return err
+}
+
+// conclude settles a task. In the same stored step it parks one that met a usage
+// limit, or turns the oldest follow-up of a ready one into its next attempt: so
+// a crash can neither lose that message nor send it twice.
+func (s *Service) conclude(ctx context.Context, id task.ID, settle func(*task.Task) error) error {
+	stopped := ctx.Err() != nil && agents.HaltOf(ctx) == agents.HaltStop
+	settings := s.Queue.Settings()
+	t, err := s.Ledger.NextTurn(id, s.Subtasks.OrAwaitSubtasks(id, func(t *task.Task) (string, error) {
+		if err := settle(t); err != nil || stopped || settings.Allowance(t).Spent() {
+			return "", err
+		}
+		if queue.MayPark(t) {
+			t.Parked = s.Queue.Now().UTC()
+		}
+		if t.OwesAnswers() && t.Last().Verdict.Reason == task.Unanswered {
+			return t.ContinueWithAnswers()
+		}
+		if t.State != task.Ready || len(t.FollowUps) == 0 {
+			return "", nil
+		}
+		return t.SendFollowUp(task.CauseFollowUp)
+	}))
+	if err == nil && !t.Parked.IsZero() {
+		s.Queue.Park(id)
+	}
+	return err
+}
+
+// settle takes the checkpoint, runs the checks after a valid turn and stores the
+// verdict, however the attempt ended. The transcript may be nil.
+func (s *Service) settle(ctx context.Context, id task.ID, verdict task.Verdict, transcript *store.Transcript) error {
+	t, err := s.Ledger.Update(id, func(t *task.Task) error {
+		if err := t.EndAsking(); err != nil {
+			return err
+		}
+		if t.State == task.Running {
+			return t.Become(task.Checking)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	var checkpoints []worktree.Checkpoint
+	var warnings []string
+	if t.Last().From != nil {
+		checkpoints, err = s.Workspace.Checkpoint(context.WithoutCancel(ctx), t, strconv.Itoa(t.Last().Number))
+		if err != nil {
+			err = fmt.Errorf("The worktree could not be saved in a checkpoint: %w", err)
+			verdict, warnings = verdict.Overruled(ledger.SetupFailed(err)), []string{err.Error()}
+		}
+	}
+	verdict = s.Land.JudgeResolution(context.WithoutCancel(ctx), t, checkpoints, verdict)
+	verdict = t.Heed(verdict)
+	p, unchanged := checks.Proof{Standing: t.CheckStanding()}, false
+	if verdict.State == task.Ready {
+		unchanged = s.changedNothing(context.WithoutCancel(ctx), t, checkpoints)
+		verdict.Detail = ledger.ReadyDetail(unchanged)
+	}
+	verdict, plan := subtasks.HoldPlan(t, verdict, unchanged)
+	judged := checkpoints
+	// The checks wait for the turn that has the subtasks' work.
+	if verdict.State == task.Ready && !s.Subtasks.OwedNews(id) {
+		p, warnings = s.Checks.Prove(ctx, t, transcript, s.Land.RetryTrial), append(warnings, s.Subtasks.SubtaskWarnings(t)...)
+	}
+	if p.Checkpoints != nil {
+		judged = p.Checkpoints
+	}
+	found := s.Reviews.FindingsAt(context.WithoutCancel(ctx), t, judged)
+	now, strayFiles := time.Now().UTC(), workspace.Strays(t)
+	if transcript != nil {
+		// Before the state changes, so that a reader who sees it settled has all of it.
+		if err := transcript.Append(task.Event{Kind: task.EventVerdict, At: now}); err != nil {
+			verdict = verdict.Overruled(ledger.CannotRecord(err))
+		}
+	}
+	verdict.Result = task.Clip(verdict.Result, ledger.MaxResult)
+	record := func(t *task.Task) error {
+		attempt := t.Last()
+		attempt.Verdict, attempt.Ended, attempt.Unchanged = &verdict, now, unchanged
+		attempt.Warnings = append(attempt.Warnings, warnings...)
+		attempt.Warnings = append(attempt.Warnings, strayFiles...)
+		for i, checkpoint := range checkpoints {
+			attempt.Checkpoints = append(attempt.Checkpoints, checkpoint.Commit)
+			attempt.Warnings = append(attempt.Warnings, t.Workspaces[i].Say(checkpoint.Warnings...)...)
+		}
+		workspace.RecordCheckpoints(t, checkpoints)
+		reviews.RecordFindings(t, found)
+		t.CloseReceipts()
+		t.Proposal = cmp.Or(plan, t.Proposal)
+		return p.Apply(t)
+	}
+	if err := s.Queue.NoteQuota(t.Last(), verdict); err != nil {
+		return err
+	}
+	if p.SendBack != "" && s.Queue.WithinBudget(&t, task.Spend{Usage: verdict.Usage}) == nil {
+		return s.sendBack(id, p.SendBack, record)
+	}
+	defer s.Reviews.WishReadAhead(id, checkpoints)
+	return s.conclude(ctx, id, record)
+}
+
+func (s *Service) changedNothing(ctx context.Context, t task.Task, checkpoints []worktree.Checkpoint) bool {
+	for i, checkpoint := range checkpoints {
+		repo, err := s.Git.Open(ctx, t.Workspaces[i].Repo)
+		if err != nil {
+			return false
+		}
+		if found, err := repo.Trees(ctx, t.Last().From[i]); err != nil || found[0] != checkpoint.Tree {
+			return false
+		}
+	}
+	return true
+}

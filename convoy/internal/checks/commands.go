@@ -1,0 +1,106 @@
+package checks
+
+import (
+	"context"
+	"slices"
+
+	"drover/convoy/api"
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// RunChecks runs a settled task's checks again, on its worktree as it is now. It
+// returns once they are in the queue. No result makes up for a turn that was not valid.
+func (s *Service) RunChecks(ctx context.Context, prefix task.ID) (api.Task, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpCheck)
+	if err != nil {
+		return api.Task{}, err
+	}
+	defer release()
+	checks := 0
+	err = s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		r, err := s.Projects.SettingsOf(ctx, repo, t, *part.Workspace())
+		checks += len(r.Checks)
+		return err
+	})
+	switch {
+	case err != nil:
+		return api.Task{}, err
+	case checks == 0 && !t.Last().Verdict.AwaitsChecks():
+		return api.Task{}, task.Refuse(task.CodeInvalid, "Task %s has no checks; add one in the project's settings, or with `drover project set --check CMD`.", t.ID)
+	}
+	// Counts what was edited by hand. The checks report a worktree that cannot be read.
+	_, _ = s.Reviews.Refresh(ctx, t.ID)
+	t, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
+		t.Last().Checks = nil
+		return t.Become(task.Checking)
+	})
+	if err != nil {
+		return api.Task{}, err
+	}
+	return s.Ledger.Summarize(t), nil
+}
+
+// Commands returns what Drover has run for a task, and is running now.
+func (s *Service) Commands(ctx context.Context, prefix task.ID, outputOnly bool) (api.Commands, error) {
+	t, err := s.Store.FindTask(prefix)
+	if err != nil {
+		return api.Commands{}, err
+	}
+	// Read before the record, so that a command that ends in between is in one of them.
+	purpose, live := s.Workspace.Commands.Current(t.ID)
+	if t, err = s.Store.FindTask(t.ID); err != nil {
+		return api.Commands{}, err
+	}
+	c := api.Commands{Standing: t.CheckStanding(), Checks: []task.Check{}, Service: s.Workspace.Commands.DescribeService(t.ID)}
+	for _, attempt := range t.Attempts {
+		if attempt.Setup != nil {
+			c.Setup = attempt.Setup
+		}
+		if attempt.Checks != nil || attempt.Number == len(t.Attempts) && t.State == task.Checking {
+			c.Checks, c.Attempt = append([]task.Check{}, attempt.Checks...), attempt.Number
+		}
+	}
+	if running := s.TrialOf(t.ID); running.Where != "" {
+		c.Checks, c.Attempt, c.Trial = []task.Check{}, len(t.Attempts), running.Where
+	} else if failure := t.Proof.Failure; failure != nil && t.State.Settled() && t.Last().Verdict.Action == task.ActionFixMerge {
+		c.Checks, c.Attempt, c.Trial = failure.Checks, len(t.Attempts), failure.Where()
+	}
+	switch {
+	case purpose == task.ForSetup:
+		c.Setup = &live
+	case purpose == task.ForCheck && !slices.ContainsFunc(c.Checks, func(c task.Check) bool { return c.Command == live.Command && c.Workspace == live.Workspace }):
+		c.Checks = append(c.Checks, task.Check{Execution: live})
+	}
+	if outputOnly {
+		return c, nil
+	}
+	if err := s.describeRecipe(ctx, t, &c); err != nil {
+		c.Problem = err.Error()
+	}
+	return c, ctx.Err()
+}
+
+func (s *Service) describeRecipe(ctx context.Context, t task.Task, c *api.Commands) error {
+	if t.State.Closed() {
+		return nil
+	}
+	judged, standing := t.State.Settled() && t.EverStarted(), task.StandingNone
+	err := s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		r, err := s.Projects.SettingsOf(ctx, repo, t, *part.Workspace())
+		c.Configured, c.Undecided = append(c.Configured, r.Commands()...), append(c.Undecided, r.Undecided...)
+		if err != nil || !judged || len(r.Checks) == 0 {
+			return err
+		}
+		_, tree, err := repo.Current(ctx, *part.Workspace())
+		if standing = standing.And(part.StandingFor(r.Checks, tree)); !t.Linked() {
+			c.Tree = tree
+		}
+		return err
+	})
+	if err != nil || !judged {
+		return err
+	}
+	c.Standing = standing
+	return s.Workspace.NoteStanding(t, standing)
+}

@@ -1,0 +1,212 @@
+package convoys
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"drover/convoy/api"
+	"drover/convoy/attach"
+	"drover/convoy/fleet"
+	"drover/convoy/internal/projects"
+	"drover/convoy/internal/tasks"
+	"drover/convoy/projectfile"
+	"drover/convoy/task"
+)
+
+const maxConvoyLimit = 64
+
+// PlannedTask is one repository with one agent, after the preflight.
+type PlannedTask struct {
+	api.Planned
+	Checked tasks.CheckedTask
+}
+
+func (r PlannedTask) executable() task.Executable {
+	return task.Executable{Agent: r.Agent, Path: r.Executable, Version: r.Version}
+}
+
+func (r PlannedTask) skipped() task.Skipped {
+	return task.Skipped{Repo: r.Repo, Agent: r.Agent, Account: r.Account, Problem: r.Problem}
+}
+
+// Preflight says what a convoy would do, and returns the request that does just that.
+func (s *Service) Preflight(ctx context.Context, request api.NewConvoy) (api.Preflight, error) {
+	recruits, err := s.muster(ctx, request)
+	if err != nil {
+		return api.Preflight{}, err
+	}
+	p := api.Preflight{Tasks: make([]api.Planned, len(recruits)), Race: isRace(recruits), Frozen: request}
+	frozen := &p.Frozen
+	frozen.Repos, frozen.Groups, frozen.Folders, frozen.Executables, frozen.Skipped = nil, nil, nil, nil, nil
+	fleet.Each(len(recruits), func(i int) {
+		if p.Tasks[i] = recruits[i].Planned; recruits[i].Problem == "" {
+			p.Tasks[i].Notes = stateOf(ctx, recruits[i].Checked.Site)
+		}
+	})
+	for _, r := range recruits {
+		if n := len(frozen.Repos); n == 0 || frozen.Repos[n-1].Path != r.Repo {
+			frozen.Repos = append(frozen.Repos, api.ConvoyRepo{Path: r.Repo})
+		}
+		if r.Problem != "" {
+			frozen.Skipped = append(frozen.Skipped, r.skipped())
+			continue
+		}
+		// The base of a follower is not known until the task before it is done.
+		if repo := &frozen.Repos[len(frozen.Repos)-1]; request.After == "" {
+			if repo.Base, repo.Commit = r.Base.Name, r.Base.Commit; repo.Base == "HEAD" {
+				repo.Base = repo.Commit
+			}
+		}
+		if !slices.Contains(frozen.Executables, r.executable()) {
+			frozen.Executables = append(frozen.Executables, r.executable())
+		}
+	}
+	return p, ctx.Err()
+}
+
+func isRace(recruits []PlannedTask) bool {
+	return len(recruits) > 1 && recruits[0].Repo == recruits[len(recruits)-1].Repo
+}
+
+// stateOf says what may surprise the user about a repository.
+func stateOf(ctx context.Context, p tasks.Placement) (notes []string) {
+	if paths, err := p.Repo.Uncommitted(ctx); err != nil {
+		notes = append(notes, err.Error())
+	} else if len(paths) > 0 {
+		notes = append(notes, "Uncommitted changes are not included: "+task.Names(paths, 3)+".")
+	}
+	if p.Base.Note != "" {
+		notes = append(notes, p.Base.Note)
+	}
+	if p.Base.Target == "" {
+		notes = append(notes, "The base is not a branch, so a merge must be told one.")
+	}
+	if len(p.Undecided) > 0 {
+		notes = append(notes, fmt.Sprintf("%s has %s that you have yet to approve.", projectfile.Name, task.Count(len(p.Undecided), "command")))
+	}
+	return append(notes, p.Source.UnusedSettings(ctx, p.Repo)...)
+}
+
+// muster checks every repository with every agent. It refuses only what is wrong with the request as a whole.
+func (s *Service) muster(ctx context.Context, request api.NewConvoy) ([]PlannedTask, error) {
+	agents, err := s.CheckConvoy(request)
+	if err != nil {
+		return nil, err
+	}
+	repos, err := s.convoyRepos(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	recruits := make([]PlannedTask, len(repos)*len(agents))
+	switch {
+	case len(recruits) == 0:
+		return nil, task.Refuse(task.CodeInvalid, "A convoy needs at least one repository; name some, a group or a folder.")
+	case len(recruits) > task.MaxConvoy:
+		return nil, task.Refuse(task.CodeInvalid, "That would be %d tasks, and a convoy has at most %d; split it.", len(recruits), task.MaxConvoy)
+	}
+	fleet.Each(len(recruits), func(i int) {
+		r, repo := &recruits[i], repos[i/len(agents)]
+		r.Repo, r.Options = repo.Path, agents[i%len(agents)]
+		if at := slices.IndexFunc(request.Skipped, func(skipped task.Skipped) bool {
+			return skipped.Repo == r.Repo && (r.Agent == "" || skipped.Agent == r.Agent && skipped.Account == r.Account)
+		}); at >= 0 {
+			r.Problem = cmp.Or(request.Skipped[at].Problem, "It was left out.")
+		} else if err := s.CheckRecruit(ctx, r, request, repo); err != nil {
+			r.Problem, r.NoRepository = err.Error(), r.Checked.Site.Repo == nil && !fleet.IsCheckout(repo.Path)
+		}
+	})
+	for _, r := range recruits {
+		if r.Problem == "" && request.Executables != nil && !slices.Contains(request.Executables, r.executable()) {
+			return nil, task.Refuse(task.CodeChanged, "The agent %s is now %s %s, which is not what the preflight showed; review the convoy again.", r.Agent, r.Executable, r.Version)
+		}
+	}
+	return recruits, ctx.Err()
+}
+
+// CheckConvoy returns the agents' options in their canonical spelling.
+func (s *Service) CheckConvoy(request api.NewConvoy) (agents []task.Options, err error) {
+	if err := task.CheckPrompt(request.Prompt); err != nil {
+		return nil, err
+	}
+	if request.Limit < 0 || request.Limit > maxConvoyLimit {
+		return nil, task.Refuse(task.CodeInvalid, "A convoy's limit is from 1 to %d tasks at once, or 0 for none of its own.", maxConvoyLimit)
+	}
+	if _, err := attach.Check(request.Attach); err != nil {
+		return nil, err
+	}
+	if len(request.Agents) == 0 {
+		return []task.Options{{}}, nil
+	}
+	for _, options := range request.Agents {
+		if options.Agent != "" {
+			if options, err = s.Roster.CheckOptions(options); err != nil {
+				return nil, err
+			}
+		}
+		agents = append(agents, options)
+	}
+	return agents, nil
+}
+
+// convoyRepos returns each repository once, by the path of its top.
+func (s *Service) convoyRepos(ctx context.Context, request api.NewConvoy) (repos []api.ConvoyRepo, err error) {
+	var paths []string
+	for _, name := range request.Groups {
+		group, err := s.Store.ProjectGroup(name)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, group.Repos...)
+	}
+	for _, folder := range request.Folders {
+		found, err := s.FindRepositories(ctx, folder)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, found...)
+	}
+	named := slices.Clone(request.Repos)
+	for _, path := range paths {
+		named = append(named, api.ConvoyRepo{Path: path})
+	}
+	fleet.Each(len(named), func(i int) {
+		if repo, err := s.Ledger.OpenRepo(ctx, named[i].Path); err == nil {
+			named[i].Path = repo.Path()
+		}
+	})
+	for _, repo := range named {
+		if !slices.ContainsFunc(repos, func(r api.ConvoyRepo) bool { return r.Path == repo.Path }) {
+			repos = append(repos, repo)
+		}
+	}
+	return repos, nil
+}
+
+func (s *Service) CheckRecruit(ctx context.Context, r *PlannedTask, request api.NewConvoy, repo api.ConvoyRepo) (err error) {
+	r.Checked, err = s.Tasks.CheckTask(ctx, api.NewTask{
+		Options: r.Options, Repo: repo.Path, Base: cmp.Or(repo.Base, request.Base), Prompt: request.Prompt, Attach: request.Attach,
+		Checks: request.Checks, CheckRetries: request.CheckRetries, Budget: request.Budget, After: request.After, AfterMerge: request.AfterMerge,
+		Plan: request.Plan,
+	})
+	if err != nil {
+		return err
+	}
+	asked, p := &r.Checked.Request, &r.Checked.Site
+	if repo.Commit != "" && repo.Commit != p.Base.Commit {
+		if err := p.PinBase(ctx, repo.Commit); err != nil {
+			return err
+		}
+	}
+	agent, err := s.Roster.ResolveAgent(ctx, asked.Agent)
+	if err != nil {
+		return err
+	}
+	asked.Prompt = fleet.Variables{Project: filepath.Base(repo.Path), Base: p.Base.Name, Agent: asked.Agent}.Fill(asked.Prompt)
+	r.Options, r.Executable, r.Version = asked.Options, agent.Path, agent.Version
+	r.Title, r.Checks = task.TitleOf(asked.Prompt), p.Own.Over(p.ProjectSettings).Checks
+	r.Base = projects.DescribeBase(p.Base)
+	return task.CheckPrompt(asked.Prompt)
+}

@@ -1,0 +1,64 @@
+// Package folders names the places in Drover's data folder.
+package folders
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"drover/convoy/api"
+	"drover/convoy/shell"
+	"drover/convoy/task"
+)
+
+func StandInsFolder(home api.Home) string { return filepath.Join(string(home), "stand-ins") }
+
+func WorktreesFolder(home api.Home) string { return filepath.Join(string(home), "worktrees") }
+
+func KeptFolder(home api.Home) string { return filepath.Join(string(home), "kept") }
+
+func SampleFolder(home api.Home) string { return filepath.Join(string(home), "sample") }
+
+func CommandLedger(home api.Home) shell.Ledger {
+	return shell.Ledger(filepath.Join(home.Private(), "commands"))
+}
+
+// NeutralFolder is where a CLI is asked about itself, with no project's settings in reach.
+func NeutralFolder(home api.Home) string { return filepath.Join(string(home), "empty") }
+
+// PrepareFolders hides Drover's folders from a repository that holds them, as
+// one of dot-files does: the token must never be committed.
+func PrepareFolders(home api.Home) error {
+	for _, folder := range []string{home.Private(), WorktreesFolder(home), KeptFolder(home)} {
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Some CLIs stumble over a dot or a space in the name of their folder.
+var Awkward = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+func WorktreeFolder(parent string, id task.ID, project task.Project) string {
+	name := string(id) + "-" + task.Clip(Awkward.ReplaceAllString(project.Name, "-"), 24)
+	return filepath.Join(parent, strings.TrimRight(name, "-"))
+}
+
+func Within(outer, inner string) bool {
+	return strings.HasPrefix(filepath.Clean(inner)+string(filepath.Separator), filepath.Clean(outer)+string(filepath.Separator))
+}
+
+// HomeMark names what the engines of one data folder start and leave outside it.
+func HomeMark(home api.Home) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(home))) }
+
+func UntidyFolder(home api.Home) string { return filepath.Join(home.Private(), "untidy") }
+
+// SparesFolder is beside the worktrees, so that taking a spare is a rename.
+func SparesFolder(worktrees string) string { return filepath.Join(worktrees, ".spares") }

@@ -1,0 +1,75 @@
+package land
+
+import (
+	"context"
+	"sync"
+
+	"drover/convoy/api"
+	"drover/convoy/task"
+)
+
+// lander is the background work towards landing.
+type lander struct {
+	ctx  context.Context
+	stop context.CancelFunc
+	work sync.WaitGroup
+
+	mu sync.Mutex
+	// merging holds the projects whose merge queue is being worked. True says that it has grown since it was read.
+	merging  map[task.ProjectID]bool
+	outlooks map[task.ID]outlook
+	callers  map[task.ID]mergeCaller
+}
+
+// Start begins to watch the open tasks, and takes up the merges that an earlier engine left.
+func (s *Service) Start() error {
+	l := &s.state
+	l.ctx, l.stop = context.WithCancel(context.Background())
+	l.mu.Lock()
+	l.merging = map[task.ProjectID]bool{}
+	l.callers = map[task.ID]mergeCaller{}
+	l.mu.Unlock()
+	queued, err := s.queuedMerges()
+	if err != nil {
+		return err
+	}
+	l.work.Go(s.watchOutlooks)
+	l.work.Go(s.watchPullRequests)
+	for _, t := range queued {
+		if t.InMergeQueue().Pending() {
+			s.workMergeQueue(t.Workspaces[0].Project)
+		}
+	}
+	return nil
+}
+
+// Stop lets a merge that is landing finish. The next engine takes up the rest.
+func (s *Service) Stop() {
+	// Under the lock, so that no worker starts once the wait has begun.
+	s.state.mu.Lock()
+	s.state.stop()
+	s.state.mu.Unlock()
+	s.state.work.Wait()
+}
+
+// Merging reports whether any merge queue is being worked.
+func (s *Service) Merging() bool {
+	s.state.mu.Lock()
+	defer s.state.mu.Unlock()
+	return len(s.state.merging) > 0
+}
+
+// Describe returns the part of a task's summary that tells of its way to the target.
+func (s *Service) Describe(t task.Task) api.Landing {
+	w := t.Workspace()
+	landing := api.Landing{MergedBy: w.MergedBy, MergeQueue: t.InMergeQueue(), Pushed: w.Pushed, PullRequest: w.PullRequest}
+	landing.Unpushed = w.Pushed != nil && w.Pushed.Checkpoint != w.Checkpoint
+	landing.Held = t.Held()
+	landing.Rechecking = s.Checks.TrialOf(t.ID).Why
+	s.state.mu.Lock()
+	defer s.state.mu.Unlock()
+	if o, known := s.state.outlooks[t.Ref()]; known && t.State.Settled() && o.checkpoint == w.Checkpoint {
+		landing.Outlook = &o.Outlook
+	}
+	return landing
+}

@@ -1,0 +1,187 @@
+package land
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+const (
+	// outlookPause is how soon a commit made outside Drover is noticed.
+	outlookPause = 2 * time.Second
+	// outlookRest lets a burst of changes gather into one look.
+	outlookRest = 200 * time.Millisecond
+	// maxOutlooks bounds how many of the newest open tasks are looked at, and
+	// maxRivals how many of one target's are compared in pairs.
+	maxOutlooks = 200
+	maxRivals   = 50
+)
+
+// outlook is true of a task for as long as it has this checkpoint.
+type outlook struct {
+	task.Outlook
+	checkpoint string
+}
+
+// watchOutlooks keeps every open task's outlook true. While nothing moves, it starts no process.
+func (s *Service) watchOutlooks() {
+	ctx := s.state.ctx
+	news, cancel := s.Ledger.Feed.Subscribe()
+	defer cancel()
+	sight := forecaster{service: s}
+	var open []task.Task
+	for stored := true; ctx.Err() == nil; {
+		if stored {
+			open = s.mergeable(func(task.Task) bool { return true })
+		}
+		s.publishOutlooks(sight.look(ctx, open))
+		pause, done := context.WithTimeout(ctx, outlookPause)
+		stored = s.Ledger.Feed.NextStored(pause, news) == nil
+		done()
+		select {
+		case <-ctx.Done():
+		case <-time.After(outlookRest):
+		}
+	}
+}
+
+// mergeable returns the newest of the wanted open tasks that have work and a target, once for each workspace.
+func (s *Service) mergeable(wanted func(task.Task) bool) []task.Task {
+	open := slices.DeleteFunc(s.Ledger.OpenParts(), func(t task.Task) bool {
+		return t.Workspace().Checkpoint == "" || t.Workspace().Target == "" || !wanted(t)
+	})
+	slices.SortStableFunc(open, func(a, b task.Task) int { return b.Created.Compare(a.Created) })
+	return open[:min(len(open), maxOutlooks)]
+}
+
+func (s *Service) publishOutlooks(now map[task.ID]outlook) {
+	s.state.mu.Lock()
+	before := s.state.outlooks
+	s.state.outlooks = now
+	s.state.mu.Unlock()
+	for id, o := range now {
+		if !reflect.DeepEqual(before[id], o) {
+			s.Ledger.Feed.OutputGrew(id.In(""))
+		}
+	}
+	for id := range before {
+		if _, still := now[id]; !still {
+			s.Ledger.Feed.OutputGrew(id.In(""))
+		}
+	}
+}
+
+// forecaster works out outlooks, and remembers what the last look needed.
+type forecaster struct {
+	service   *Service
+	repos     memo[string, *worktree.Repo]
+	forecasts memo[premise, *worktree.Forecast]
+	clashes   memo[[2]string, []string]
+}
+
+// premise is all that a forecast depends on.
+type premise struct {
+	checkpoint, target, position string
+	mergedOnForge                bool
+}
+
+// memo keeps answers from one round to the next, and forgets those not asked for again.
+type memo[K comparable, V any] struct{ last, now map[K]V }
+
+func (m *memo[K, V]) nextRound() { m.last, m.now = m.now, map[K]V{} }
+
+// get does not keep the answer of work that failed.
+func (m *memo[K, V]) get(key K, work func() (V, error)) V {
+	value, known := m.now[key]
+	if !known {
+		value, known = m.last[key]
+	}
+	if !known {
+		var err error
+		if value, err = work(); err != nil {
+			return value
+		}
+	}
+	m.now[key] = value
+	return value
+}
+
+// forecastMerge is a task with its forecast.
+type forecastMerge struct {
+	snapshot
+	worktree.Forecast
+}
+
+func (s *forecaster) look(ctx context.Context, open []task.Task) map[task.ID]outlook {
+	rivals, outlooks := s.forecastAll(ctx, open), map[task.ID]outlook{}
+	for _, p := range rivals {
+		o := p.Outlook()
+		o.Clashes = s.clashesOf(ctx, p, rivals)
+		outlooks[p.Ref()] = outlook{o, p.checkpoint.Commit}
+	}
+	return outlooks
+}
+
+func (s *forecaster) forecastAll(ctx context.Context, open []task.Task) (found []*forecastMerge) {
+	s.repos.nextRound()
+	s.forecasts.nextRound()
+	s.clashes.nextRound()
+	positions := memo[[2]string, string]{now: map[[2]string]string{}}
+	for _, t := range open {
+		w := *t.Workspace()
+		repo := s.repos.get(w.Repo, func() (*worktree.Repo, error) { return s.service.Git.Open(ctx, w.Repo) })
+		if repo == nil {
+			continue
+		}
+		p := snapshot{Task: t, w: w, repo: repo, checkpoint: worktree.Checkpoint{Commit: w.Checkpoint}}
+		position := positions.get([2]string{w.Repo, w.Target}, func() (string, error) { return repo.Position(ctx, w.Target) })
+		f := s.forecasts.get(premise{w.Checkpoint, w.Target, position, w.PullRequest != nil && w.PullRequest.State == task.PullMerged}, func() (*worktree.Forecast, error) {
+			if f, err := p.foresee(ctx, ""); err == nil {
+				return &f, nil
+			}
+			// Such as a deleted target. A merge says so, and asking again would not help.
+			return nil, nil
+		})
+		if f != nil {
+			found = append(found, &forecastMerge{p, *f})
+		}
+	}
+	return found
+}
+
+func (s *forecaster) clashesOf(ctx context.Context, p *forecastMerge, all []*forecastMerge) (clashes []task.Clash) {
+	rivals := slices.DeleteFunc(slices.Clone(all), func(other *forecastMerge) bool {
+		return other.w.Repo != p.w.Repo || other.Target != p.Target || other.LandedIn != ""
+	})
+	rivals = rivals[:min(len(rivals), maxRivals)]
+	if !slices.Contains(rivals, p) {
+		return nil
+	}
+	for _, other := range rivals {
+		if other.ID == p.ID {
+			continue
+		}
+		a, b := p.checkpoint.Commit, other.checkpoint.Commit
+		files := s.clashes.get([2]string{min(a, b), max(a, b)}, func() ([]string, error) {
+			files, _ := p.repo.Clash(ctx, p.Forecast, other.Forecast) // Tasks with no history in common do not clash.
+			return files, nil
+		})
+		if files != nil {
+			clashes = append(clashes, task.Clash{Task: other.ID, Title: other.Title, Files: files})
+		}
+	}
+	return clashes
+}
+
+// clashesOf compares a worktree as it is now with the other open tasks.
+func (s *Service) clashesOf(ctx context.Context, p snapshot, f worktree.Forecast) []task.Clash {
+	open := s.mergeable(func(t task.Task) bool {
+		return t.ID != p.ID && t.Workspace().Repo == p.w.Repo && t.Workspace().Target == f.Target
+	})
+	sight, mine := forecaster{service: s}, &forecastMerge{p, f}
+	return sight.clashesOf(ctx, mine, append([]*forecastMerge{mine}, sight.forecastAll(ctx, open[:min(len(open), maxRivals)])...))
+}

@@ -1,0 +1,169 @@
+package land
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"drover/convoy/api"
+	"drover/convoy/forge"
+	"drover/convoy/internal/workspace"
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// Forges refuse a longer title or description.
+const (
+	maxPullTitle = 240
+	maxPullBody  = 60 << 10
+)
+
+// Push commits a settled task's work on its branch and pushes that, and opens a pull request if asked to.
+func (s *Service) Push(ctx context.Context, prefix task.ID, request api.Push) (published api.Published, err error) {
+	t, repo, err := s.Ledger.OpenWorkspace(ctx, prefix)
+	if err != nil {
+		return published, err
+	}
+	w := *t.Workspace()
+	remote, base, err := repo.Remotes(ctx, w, request.Remote)
+	if err != nil {
+		return published, err
+	}
+	way := exit{Confirmation: request.Confirmation, message: request.Message}
+	if request.Squash {
+		way.method = task.Squash
+	}
+	opens := request.PullRequest != nil && !w.PullRequest.Live()
+	var proposal forge.Proposal
+	if opens {
+		if proposal, err = s.propose(ctx, t, *request.PullRequest); err != nil {
+			return published, err
+		}
+		way.pullText = proposal.Title + "\n" + proposal.Body
+	}
+	err = s.throughGate(ctx, t.Ref(), way, func(x examination) error {
+		snapshot := x.parts[t.Index()].snapshot
+		pushed, err := s.pushBranch(ctx, snapshot, way.sending(snapshot, remote.Name))
+		if err != nil {
+			return err
+		}
+		if n, _ := repo.Unpublished(ctx, snapshot.w, base.Name, pushed.Workspace().Pushed.Commit); n > 0 {
+			published.Notes = append(published.Notes, fmt.Sprintf("The branch also carries %s of %s that %s lacks.", task.Count(n, "commit"), w.Target, base.Name))
+		}
+		if !opens {
+			return nil
+		}
+		if err := s.openPull(ctx, t.Ref(), proposal, remote, base, &published); err != nil {
+			return task.Refuse(task.CodeNoPullRequest, "The branch was pushed, but no pull request was opened. %v", err)
+		}
+		return nil
+	})
+	if err != nil {
+		return published, err
+	}
+	_, _ = s.RefreshPullRequest(ctx, t.Ref()) // The task shows any problem.
+	detail, err := s.Tasks.Task(ctx, t.Ref())
+	published.Task = detail.Task
+	return published, err
+}
+
+func (way exit) sending(s snapshot, remote string) worktree.Sending {
+	return worktree.Sending{
+		Checkpoint: s.checkpoint.Commit, Remote: remote, Message: way.commitMessage(s.Task),
+		AllowMarkers: way.AllowMarkers, Squash: way.method == task.Squash,
+	}
+}
+
+// pushBranch records where the branch stands even if the push fails.
+func (s *Service) pushBranch(ctx context.Context, p snapshot, sending worktree.Sending) (task.Task, error) {
+	pushed, failure := p.repo.Push(ctx, p.w, sending)
+	after, err := p.repo.Checkpoint(context.WithoutCancel(ctx), p.ID, p.w, "pushed")
+	t, unstored := s.Ledger.Update(p.Ref(), func(t *task.Task) error {
+		if err == nil {
+			workspace.RecordCheckpoint(t.Workspace(), after)
+		}
+		if w := t.Workspace(); failure == nil {
+			if pushed.At = time.Now().UTC(); after.Tree == pushed.Tree {
+				pushed.Checkpoint = after.Commit
+			}
+			if w.Pushed = &pushed; w.PullRequest.Live() && w.PullRequest.Head != pushed.Commit {
+				w.PullRequest.Checks = []task.RemoteCheck{}
+			}
+		}
+		return nil
+	})
+	return t, cmp.Or(failure, err, unstored)
+}
+
+// DraftPullRequest returns the title and description that a pull request gets unless the user writes their own.
+func (s *Service) DraftPullRequest(ctx context.Context, prefix task.ID) (api.NewPullRequest, error) {
+	t, _, err := s.Ledger.OpenWorkspace(ctx, prefix)
+	if err != nil {
+		return api.NewPullRequest{}, err
+	}
+	scanner, err := s.scannerFor(ctx, t)
+	if err != nil {
+		return api.NewPullRequest{}, err
+	}
+	answer := ""
+	if verdict := t.Last().Verdict; verdict != nil {
+		answer = verdict.Result
+	}
+	// Cut last, or half of a secret could go unrecognised.
+	body := task.Clip(forge.Inert(scanner.Mask(answer)), maxPullBody)
+	title := scanner.Mask(t.Title)
+	if t.Parent != "" {
+		// A subtask's title is an agent's words too.
+		title = forge.Inert(title)
+	}
+	return api.NewPullRequest{Title: title, Body: &body, Into: t.Workspace().Target}, nil
+}
+
+func (s *Service) propose(ctx context.Context, t task.Task, request api.NewPullRequest) (forge.Proposal, error) {
+	draft, err := s.DraftPullRequest(ctx, t.Ref())
+	if err != nil {
+		return forge.Proposal{}, err
+	}
+	p := forge.Proposal{
+		Branch: t.Workspace().Branch, Target: cmp.Or(strings.TrimSpace(request.Into), draft.Into), Draft: request.Draft,
+		Title: cmp.Or(task.OneLine(request.Title, maxPullTitle), draft.Title), Body: *draft.Body,
+	}
+	if request.Body != nil {
+		p.Body = strings.ReplaceAll(strings.TrimPrefix(*request.Body, "\ufeff"), "\r\n", "\n")
+	}
+	switch {
+	case p.Target == "":
+		return p, task.Refuse(task.CodeNoTarget, "This task did not start from a branch. Choose the branch that the pull request is for.")
+	case len(p.Body) > maxPullBody:
+		return p, task.Refuse(task.CodeInvalid, "The description is longer than 60 KiB; shorten it.")
+	}
+	return p, nil
+}
+
+func (s *Service) openPull(ctx context.Context, id task.ID, p forge.Proposal, remote, base worktree.Remote, published *api.Published) error {
+	var known, baseKnown bool
+	p.From, known = forge.Locate(remote.URLs...)
+	if p.Into, baseKnown = forge.Locate(base.URLs...); !baseKnown || p.Into.Host != p.From.Host {
+		p.Into = p.From
+	}
+	if !known {
+		return fmt.Errorf("The address of %s names no web site, so ask for the merge in your usual way.", remote.Name)
+	}
+	pull, err := s.TaskEnv.Forges().Open(ctx, p)
+	if errors.Is(err, forge.ErrNoTool) {
+		published.ComparePage = p.ComparePage()
+		published.Notes = append(published.Notes, fmt.Sprintf("Neither gh nor glab is signed in to %s, so open the pull request on the compare page.", p.Into.Host))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, err = s.Ledger.Update(id, func(t *task.Task) error {
+		t.Workspace().PullRequest = &pull
+		return nil
+	})
+	return err
+}

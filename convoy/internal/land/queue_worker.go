@@ -1,0 +1,180 @@
+package land
+
+import (
+	"context"
+	"errors"
+
+	"drover/convoy/api"
+	"drover/convoy/internal/ledger"
+	"drover/convoy/task"
+)
+
+// workMergeQueue sees that a project's queue is being worked. Projects do not wait for each other.
+func (s *Service) workMergeQueue(project task.ProjectID) {
+	l := &s.state
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.ctx.Err() != nil {
+		return
+	}
+	_, working := l.merging[project]
+	l.merging[project] = true
+	if !working {
+		l.work.Go(func() {
+			for l.goOn(project) {
+				s.mergeAllQueued(project)
+			}
+		})
+	}
+}
+
+// goOn reports whether a project's queue has grown since it was last read, and otherwise ends the work on it.
+func (l *lander) goOn(project task.ProjectID) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.merging[project] {
+		delete(l.merging, project)
+		return false
+	}
+	l.merging[project] = false
+	return true
+}
+
+func (s *Service) mergeAllQueued(project task.ProjectID) {
+	for s.state.ctx.Err() == nil {
+		t, found := s.nextToMerge(project)
+		if !found {
+			return
+		}
+		if err := s.mergeQueued(t); err != nil {
+			// The store failed. The entry stays, for the next engine.
+			ledger.Log(t.ID).Error("the merge queue stopped", "error", err)
+			s.state.tell(t.ID, *t.InMergeQueue(), mergeOutcome{err: err})
+			return
+		}
+	}
+}
+
+func (s *Service) nextToMerge(project task.ProjectID) (task.Task, bool) {
+	queued, _ := s.queuedMerges() // What cannot be read stays for the next engine.
+	for _, t := range queued {
+		if t.Workspaces[0].Project == project && t.InMergeQueue().Pending() {
+			return t, true
+		}
+	}
+	return task.Task{}, false
+}
+
+// mergeQueued lands a queued task, or records why not. It fails only if the store does.
+func (s *Service) mergeQueued(t task.Task) error {
+	entry := *t.InMergeQueue()
+	// amend changes the task, unless the user has withdrawn its entry.
+	amend := func(change func(*task.Task)) error {
+		_, err := s.Ledger.Update(t.ID, func(t *task.Task) error {
+			if stillQueued(t, entry) {
+				change(t)
+			}
+			return nil
+		})
+		return err
+	}
+	if err := amend(func(t *task.Task) { t.InMergeQueue().Step = task.QueueChecking }); err != nil {
+		return err
+	}
+	way := exit{
+		Confirmation: entry.Confirmation, merging: true, into: entry.Target, method: entry.Method, message: entry.Message,
+		wanted: func(t *task.Task) bool { return stillQueued(t, entry) },
+	}
+	failure := s.throughGate(s.state.ctx, t.ID, way, func(x examination) error {
+		closed, err := s.landAll(s.state.ctx, x, way)
+		if err == nil {
+			s.state.tell(t.ID, entry, mergeOutcome{closed: closed})
+		}
+		return err
+	})
+	if failure == nil || s.state.ctx.Err() != nil {
+		return nil
+	}
+	// A caller that sees the entry go waits for this claim, and so finds its outcome.
+	release, err := s.Ledger.Locks.Lock(context.Background(), t.ID)
+	if err != nil {
+		return err
+	}
+	defer release()
+	awaited := false
+	err = amend(func(t *task.Task) {
+		awaited = s.state.awaited(t.ID, entry)
+		// A caller who is told at once needs no entry to read the refusal from.
+		if awaited {
+			t.Workspaces[0].MergeQueue = nil
+		} else {
+			recordFallOut(t, failure)
+		}
+	})
+	if awaited {
+		s.state.tell(t.ID, entry, mergeOutcome{err: failure})
+	}
+	return err
+}
+
+func recordFallOut(t *task.Task, failure error) {
+	entry := t.InMergeQueue()
+	entry.Step, entry.Detail = task.QueueFailed, failure.Error()
+	switch refusal, _ := errors.AsType[*task.Refusal](failure); {
+	case refusal == nil:
+	case refusal.Code == task.CodeConflict:
+		entry.Reason = task.Conflict
+	case refusal.Action == task.ActionFixMerge && t.Proof.Failure != nil:
+		entry.Reason, entry.Checks = task.CheckFailed, t.Proof.Failure.Failed()
+	}
+}
+
+func stillQueued(t *task.Task, entry task.QueueEntry) bool {
+	if len(t.Workspaces) == 0 {
+		return false
+	}
+	now := t.InMergeQueue()
+	return now.Pending() && now.Added.Equal(entry.Added)
+}
+
+// mergeOutcome is what the queue made of a task.
+type mergeOutcome struct {
+	closed api.Closed
+	err    error
+}
+
+// mergeCaller is a call of Merge that waits for its entry's outcome.
+type mergeCaller struct {
+	entry task.QueueEntry
+	// outcome has room for the one that is sent.
+	outcome chan mergeOutcome
+}
+
+// expect registers a caller for an entry's outcome, until leave is called.
+func (l *lander) expect(id task.ID, entry task.QueueEntry) (outcome <-chan mergeOutcome, leave func()) {
+	caller := mergeCaller{entry: entry, outcome: make(chan mergeOutcome, 1)}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.callers[id] = caller
+	return caller.outcome, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.callers, id)
+	}
+}
+
+func (l *lander) awaited(id task.ID, entry task.QueueEntry) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.callers[id].entry.Added.Equal(entry.Added)
+}
+
+// tell hands an entry's outcome to its caller, if it has one.
+func (l *lander) tell(id task.ID, entry task.QueueEntry, outcome mergeOutcome) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if caller := l.callers[id]; caller.entry.Added.Equal(entry.Added) {
+		delete(l.callers, id)
+		caller.outcome <- outcome
+	}
+}

@@ -1,0 +1,65 @@
+package land
+
+import (
+	"cmp"
+	"context"
+
+	"drover/convoy/gate"
+	"drover/convoy/internal/ledger"
+	"drover/convoy/task"
+)
+
+// rivalOf returns a task whose work has left in place of this one's, or of the work that this one builds on.
+func (s *Service) rivalOf(ctx context.Context, t task.Task, into string) (*gate.Rival, error) {
+	for t.State != task.Merged {
+		if rival, err := s.rivalInConvoy(ctx, t, into); rival != nil || err != nil {
+			return rival, err
+		}
+		earlier := cmp.Or(t.After.Task, t.Parent)
+		if earlier == "" {
+			break
+		}
+		before, err := s.Store.FindTask(earlier)
+		if err != nil || ledger.WorkspaceIn(before, t.Workspaces[0].Project) == nil {
+			return nil, err
+		}
+		t = before
+	}
+	return nil, nil
+}
+
+func (s *Service) rivalInConvoy(ctx context.Context, t task.Task, into string) (*gate.Rival, error) {
+	if t.Convoy == "" {
+		return nil, nil
+	}
+	convoy, err := s.Store.FindConvoy(t.Convoy)
+	if err != nil {
+		return nil, err
+	}
+	members, err := s.Store.Members(convoy)
+	for _, other := range members {
+		if !gate.Rivals(t, other) {
+			continue
+		}
+		if other.State == task.Merged || s.landedElsewhere(ctx, other, into) {
+			return &gate.Rival{ID: other.ID, Landed: true}, nil
+		}
+		if other.State != task.Discarded && other.Workspace().PullRequest.Live() {
+			return &gate.Rival{ID: other.ID}, nil
+		}
+	}
+	return nil, cmp.Or(err, ctx.Err())
+}
+
+// landedElsewhere reports work that reached its target with a follower, on a forge or by hand.
+func (s *Service) landedElsewhere(ctx context.Context, t task.Task, into string) bool {
+	w := *t.Workspace()
+	repo, err := s.Git.Open(ctx, w.Repo)
+	if err != nil || w.Checkpoint == "" {
+		return false
+	}
+	saved := snapshot{Task: t, w: w, repo: repo}
+	saved.checkpoint.Commit = w.Checkpoint
+	forecast, err := saved.foresee(ctx, into)
+	return err == nil && forecast.LandedIn != ""
+}

@@ -1,0 +1,166 @@
+package land
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"drover/convoy/api"
+	"drover/convoy/gate"
+	"drover/convoy/internal/ledger"
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// Resolve updates a task, conflicts included, and asks its agent to put right
+// what keeps it from landing.
+func (s *Service) Resolve(ctx context.Context, prefix task.ID, request api.UpdateFromBase) (api.Task, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpResolve)
+	if err != nil {
+		return api.Task{}, err
+	}
+	var prompts []string
+	t, u, err := s.updateEach(t, func(part task.Task) (worktree.Update, error) {
+		if request.Pushed {
+			if err := t.RequireChoice(); err != nil {
+				return worktree.Update{}, err
+			}
+		}
+		u, prompt, err := s.prepareResolution(ctx, part, request)
+		if prompt != "" {
+			prompts = append(prompts, part.Workspace().Say(prompt)...)
+		}
+		return u, err
+	})
+	release()
+	if prompts == nil && t.Proof.Failure != nil {
+		prompts = []string{gate.FixPrompt(t)}
+	}
+	switch {
+	case err != nil:
+		return api.Task{}, err
+	case prompts != nil:
+		return s.Tasks.Continue(ctx, t.ID, api.Continuation{Prompt: strings.Join(prompts, "\n\n")})
+	case u.Commits == 0:
+		return api.Task{}, task.Refuse(task.CodeWrongState, "Task %s has no conflict to resolve, and is up to date with %s.", t.ID, u.From)
+	}
+	return s.afterUpdate(ctx, t, u), nil
+}
+
+func (s *Service) prepareResolution(ctx context.Context, t task.Task, request api.UpdateFromBase) (u worktree.Update, prompt string, err error) {
+	// No markers are left for an agent that cannot start.
+	if err := s.Roster.Preflight(ctx, t.Last().Options); err != nil {
+		return u, "", err
+	}
+	p, err := s.takeSnapshot(ctx, t, "")
+	if err != nil {
+		return u, "", err
+	}
+	if begun, err := p.repo.AdoptConflicts(ctx, p.w); err != nil || len(begun) > 0 {
+		return u, resolvePrompt(begun, nil), cmp.Or(err, s.noteConflicts(t.Ref(), begun))
+	}
+	marked, err := p.repo.Markers(ctx, p.w, p.checkpoint.Commit)
+	if marked = Unresolved(p.w, marked); err != nil || len(marked) > 0 {
+		return u, resolvePrompt(marked, nil), err
+	}
+	if into := refusedTarget(t); request.From == "" && into != p.w.Target {
+		request.From = into
+	}
+	request.ByHand = true
+	if t, u, err = s.takeIn(ctx, t, request); u.Conflict() != nil {
+		prompt = resolvePrompt(u.Conflicts, u.Causes)
+	} else if t.Last().Verdict.Reason == task.Conflict && (!t.Linked() || p.w.Conflicted != nil) {
+		prompt = resolvePrompt(p.w.Conflicted, nil)
+	}
+	return u, prompt, err
+}
+
+// refusedTarget returns the branch that a merge of the task was last refused for, or "".
+func refusedTarget(t task.Task) string {
+	if failure := t.Proof.Failure; failure != nil {
+		return failure.Into
+	}
+	if entry := t.InMergeQueue(); entry != nil {
+		return entry.Target
+	}
+	return ""
+}
+
+func resolvePrompt(files, causes []string) string {
+	const most = 200
+	var prompt strings.Builder
+	prompt.WriteString("Resolve the merge conflicts in your worktree. Another branch was merged into it, and these files conflicted:\n")
+	for _, file := range files[:min(len(files), most)] {
+		fmt.Fprintf(&prompt, "- %q\n", file)
+	}
+	if len(files) > most {
+		fmt.Fprintf(&prompt, "- and %d more, which a search for the markers finds\n", len(files)-most)
+	}
+	if len(causes) > 0 {
+		prompt.WriteString("\nGit said:\n")
+	}
+	for _, cause := range causes[:min(len(causes), most)] {
+		prompt.WriteString("- " + task.OneLine(cause, 1000) + "\n")
+	}
+	prompt.WriteString("\nEdit each file so that it keeps the intent of both sides, and remove every marker line (`<<<<<<<`, `|||||||`, `=======`, `>>>>>>>`). " +
+		"The side labelled this-task is yours. Where a file has no markers, decide whether it should stay as it is.\n" +
+		"Do not run Git: there is nothing to stage or commit, and the merge will be finished for you.")
+	return prompt.String()
+}
+
+// JudgeResolution overrules a valid turn that left conflict markers in a task that had a conflict.
+func (s *Service) JudgeResolution(ctx context.Context, t task.Task, checkpoints []worktree.Checkpoint, verdict task.Verdict) task.Verdict {
+	for i, checkpoint := range checkpoints {
+		verdict = s.judgeMarkers(ctx, t.Parts()[i], checkpoint, verdict)
+	}
+	return verdict
+}
+
+func (s *Service) judgeMarkers(ctx context.Context, t task.Task, checkpoint worktree.Checkpoint, verdict task.Verdict) task.Verdict {
+	w := *t.Workspace()
+	if verdict.State != task.Ready || len(w.Conflicted) == 0 {
+		return verdict
+	}
+	repo, err := s.Git.Open(ctx, w.Repo)
+	if err != nil {
+		return verdict.Overruled(ledger.SetupFailed(err))
+	}
+	files, err := repo.Markers(ctx, w, checkpoint.Commit)
+	if files = Unresolved(w, files); err == nil && len(files) > 0 {
+		return verdict.Overruled(ledger.InConflict("The turn left conflict markers in %s.", task.Names(w.Paths(files...), 5)))
+	}
+	if err == nil {
+		_, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+			t.Workspace().Conflicted = nil
+			return nil
+		})
+	}
+	if err != nil {
+		return verdict.Overruled(ledger.SetupFailed(err))
+	}
+	return verdict
+}
+
+// Unresolved keeps those of some files with markers that an update left in conflict.
+func Unresolved(w task.Workspace, marked []string) []string {
+	return slices.DeleteFunc(marked, func(file string) bool { return !slices.Contains(w.Conflicted, file) })
+}
+
+// FixChecks continues a task with the output of its failed checks.
+func (s *Service) FixChecks(ctx context.Context, prefix task.ID) (api.Task, error) {
+	commands, err := s.Checks.Commands(ctx, prefix, true)
+	if err != nil {
+		return api.Task{}, err
+	}
+	if commands.Trial != "" {
+		// The agent needs the target's commits to see that failure.
+		return s.Resolve(ctx, prefix, api.UpdateFromBase{})
+	}
+	prompt := task.FixPrompt(commands.Checks)
+	if prompt == "" {
+		return api.Task{}, task.Refuse(task.CodeWrongState, "No check of this task has failed, so there is nothing to send; run the checks first.")
+	}
+	return s.Tasks.Continue(ctx, prefix, api.Continuation{Prompt: prompt})
+}

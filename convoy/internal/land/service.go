@@ -1,0 +1,34 @@
+// Package land takes work out of its worktree, by a merge or a push. It gathers the facts for
+// package gate, works the merge queue, and foresees conflicts.
+package land
+
+import (
+	"drover/convoy/internal/checks"
+	"drover/convoy/internal/ledger"
+	"drover/convoy/internal/projects"
+	"drover/convoy/internal/queue"
+	"drover/convoy/internal/reviews"
+	"drover/convoy/internal/roster"
+	"drover/convoy/internal/taskenv"
+	"drover/convoy/internal/tasks"
+	"drover/convoy/internal/workspace"
+	"drover/store"
+	"drover/worktree"
+)
+
+// Service is given what it needs by the engine, before its first use.
+type Service struct {
+	Store     *store.Store
+	Git       *worktree.Git
+	Ledger    *ledger.Ledger
+	Queue     *queue.Queue
+	TaskEnv   *taskenv.Service
+	Roster    *roster.Service
+	Projects  *projects.Service
+	Workspace *workspace.Service
+	Reviews   *reviews.Service
+	Checks    *checks.Service
+	Tasks     *tasks.Service
+
+	state lander
+}

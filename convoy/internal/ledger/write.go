@@ -1,0 +1,143 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"drover/convoy/task"
+)
+
+// Change changes a task. If it adds or edits a turn, it returns that turn's prompt, which is stored in the same step.
+type Change func(*task.Task) (prompt string, err error)
+
+// NextTurn stores a change that may give a task a further turn, and hands that turn to the queue.
+// So a crash can neither lose the turn nor send it twice.
+func (l *Ledger) NextTurn(id task.ID, change Change) (task.Task, error) {
+	return l.write(id, change, func(change Change) (task.Task, error) { return l.Store.Advance(id, change) })
+}
+
+// Update stores any other change to a task.
+func (l *Ledger) Update(id task.ID, change func(*task.Task) error) (task.Task, error) {
+	return l.NextTurn(id, func(t *task.Task) (string, error) { return "", change(t) })
+}
+
+// Add stores a new task with its first prompt, and queues it unless it is a draft.
+func (l *Ledger) Add(t task.Task, prompt string) (task.Task, error) {
+	t, err := l.Store.AddTask(t, prompt)
+	if err == nil {
+		l.announce(standing{}, t, true)
+	}
+	return t, err
+}
+
+// AddSubtasks stores new tasks in one step with a change to their parent, and queues them.
+func (l *Ledger) AddSubtasks(parent task.ID, children []task.Task, prompts []string, change Change) (task.Task, error) {
+	return l.write(parent, change, func(change Change) (task.Task, error) {
+		t, err := l.Store.AddSubtasks(parent, children, prompts, change)
+		for i := 0; err == nil && i < len(children); i++ {
+			l.Admit(children[i].ID)
+		}
+		return t, err
+	})
+}
+
+// Admit queues a task that was stored together with others, unless a command has already got to it.
+func (l *Ledger) Admit(id task.ID) {
+	t, release, err := l.Claim(context.Background(), id)
+	if err != nil {
+		return
+	}
+	defer release()
+	if t.State == task.Queued && len(t.Attempts) == 1 {
+		l.announce(standing{}, t, true)
+	}
+}
+
+// standing is where a task stood before a change.
+type standing struct {
+	state    task.State
+	attempts int
+}
+
+// write is the only code that changes a task's record. It has save store the change, and then announces it.
+func (l *Ledger) write(id task.ID, change Change, save func(Change) (task.Task, error)) (task.Task, error) {
+	var before standing
+	var prompt string
+	var refused error
+	t, err := save(func(t *task.Task) (string, error) {
+		before = standing{state: t.State, attempts: len(t.Attempts)}
+		prompt, refused = change(t)
+		return prompt, refused
+	})
+	switch {
+	case refused != nil:
+		return t, refused
+	case err != nil:
+		return t, fmt.Errorf("store task %s: %w", id, err)
+	}
+	l.announce(before, t, prompt != "")
+	return t, nil
+}
+
+// announce tells the log, the queue and the feed of a change that is stored.
+func (l *Ledger) announce(before standing, t task.Task, newPrompt bool) {
+	newTurn := len(t.Attempts) > before.attempts
+	if t.State != before.state || newTurn {
+		logState(t)
+	}
+	if newPrompt {
+		l.showPrompt(t)
+	}
+	queued := t.State == task.Queued && (newTurn || before.state != task.Queued)
+	toCheck := t.State == task.Checking && before.state.Settled()
+	if queued || toCheck {
+		l.OnWaiting(t.ID)
+	}
+	l.Feed.TaskChanged(t.ID)
+}
+
+func logState(t task.Task) {
+	attempt := t.Last()
+	log := Log(t.ID).With("attempt", attempt.Number)
+	if v := attempt.Verdict; v != nil && v.Reason != "" && t.State.Settled() {
+		log = log.With("reason", v.Reason)
+	}
+	if attempt.Cause != "" && t.State == task.Queued {
+		log = log.With("cause", attempt.Cause)
+	}
+	log.Info(string(t.State))
+}
+
+// showPrompt puts a waiting turn's prompt in the conversation. If that fails, it
+// fails again when the attempt starts, and is reported then.
+func (l *Ledger) showPrompt(t task.Task) {
+	if transcript, err := l.OpenTranscript(t); err == nil {
+		_ = transcript.Close()
+	}
+}
+
+// Touch stores a task unchanged, so that readers take their next copy for the later one.
+func (l *Ledger) Touch(id task.ID) { _, _ = l.Update(id, func(*task.Task) error { return nil }) }
+
+// Warn adds warnings to a task's last attempt. A store that cannot be written is
+// reported when the attempt settles.
+func (l *Ledger) Warn(id task.ID, warnings []string) {
+	if len(warnings) == 0 {
+		return
+	}
+	_, _ = l.Update(id, func(t *task.Task) error {
+		t.Last().Warnings = append(t.Last().Warnings, warnings...)
+		return nil
+	})
+}
+
+// Log returns the engine's log, for a line about a task. No line may hold a prompt or a secret.
+func Log(id task.ID) *slog.Logger { return slog.With("task", id) }
+
+// LogFailure logs an error of background work, which has no caller to report it to.
+func LogFailure(err error) {
+	if err != nil {
+		slog.Error("background work failed", "error", err)
+	}
+}

@@ -1,0 +1,141 @@
+package projects
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"drover/agents/registry"
+	"drover/convoy/projectfile"
+	"drover/convoy/task"
+	"drover/store"
+	"drover/worktree"
+)
+
+// Settings is the settings in force for a project at one commit: the user's own,
+// over as much of the repository's as may be used.
+type Settings struct {
+	task.ProjectSettings
+	choices store.ProjectChoices
+	shared  task.ProjectSettings
+	// Undecided are commands of the repository's that would run if approved.
+	Undecided []task.Command
+	Source    settingsSource
+	baseLine  int
+}
+
+func (s *Service) settingsAt(ctx context.Context, repo *worktree.Repo, id task.ProjectID, source settingsSource) (r Settings, err error) {
+	r.Source = source
+	if r.choices, err = s.Store.ProjectChoices(id); err != nil {
+		return r, err
+	}
+	var builtIn []task.AgentID
+	for _, adapter := range registry.All() {
+		builtIn = append(builtIn, adapter.Info().ID)
+	}
+	file, err := readShared(ctx, repo, source, builtIn)
+	if err != nil {
+		return r, err
+	}
+	r.shared = file.Settings
+	r.baseLine = file.BaseLine
+	own := r.choices.Settings
+	r.ProjectSettings = own.Over(r.shared.Keeping(r.choices.Approved))
+	r.Undecided = without(own.Over(r.shared).Commands(), r.Commands(), r.choices.Declined)
+	return r, nil
+}
+
+func without(commands []task.Command, lists ...[]task.Command) []task.Command {
+	dropped := slices.Concat(lists...)
+	return slices.DeleteFunc(slices.Clone(commands), func(c task.Command) bool { return slices.Contains(dropped, c) })
+}
+
+// SettingsOf reads the repository's file from the present tip of the user's branch
+// that w lands on, where no task's work can reach it. It refuses a file that
+// cannot be used in full.
+func (s *Service) SettingsOf(ctx context.Context, repo *worktree.Repo, t task.Task, w task.Workspace) (Settings, error) {
+	source, err := s.sourceOfWorkspace(ctx, repo, w)
+	if err != nil {
+		return Settings{}, err
+	}
+	r, err := s.settingsAt(ctx, repo, w.Project, source)
+	r.ProjectSettings = task.ProjectSettings{Checks: t.Checks}.Over(r.ProjectSettings)
+	if t.CheckRetries != nil {
+		r.CheckRetries = *t.CheckRetries
+	}
+	return r, err
+}
+
+// StartingPoint resolves a base, where "" is the project's default, and returns
+// the recipe for a task that starts there.
+func (s *Service) StartingPoint(ctx context.Context, repo *worktree.Repo, id task.ProjectID, name string) (worktree.Base, Settings, error) {
+	at := func(name string) (worktree.Base, Settings, error) {
+		base, err := repo.ResolveBase(ctx, name)
+		if err != nil {
+			return base, Settings{}, err
+		}
+		source, err := s.sourceOfBase(ctx, repo, id, base)
+		if err != nil {
+			return base, Settings{}, err
+		}
+		r, err := s.settingsAt(ctx, repo, id, source)
+		return base, r, err
+	}
+	if name = strings.TrimSpace(name); name != "" {
+		return at(name)
+	}
+	choices, err := s.Store.ProjectChoices(id)
+	if err != nil {
+		return worktree.Base{}, Settings{}, err
+	}
+	if name = choices.Settings.Base; name != "" {
+		return at(name)
+	}
+	head, r, err := at("")
+	if err != nil || r.Base == "" {
+		return head, r, err
+	}
+	base, there, err := at(r.Base)
+	if _, refused := errors.AsType[*task.Refusal](err); refused && base.Commit == "" {
+		err = r.Source.refuse(fmt.Errorf(`Line %d has a bad value for "base". %w`, r.baseLine, err))
+	}
+	return base, there, err
+}
+
+// Patterns returns all that is to be copied. The user's own patterns come last,
+// and so win.
+func (r Settings) Patterns(ctx context.Context, repo *worktree.Repo) (patterns, problems []string, err error) {
+	data, err := repo.Includes(ctx, r.Source.Commit)
+	for line := range strings.Lines(projectfile.Text(data)) {
+		switch pattern, bad := task.CleanPattern(line); {
+		case strings.HasPrefix(line, "#"):
+		case bad != nil:
+			problems = append(problems, fmt.Sprintf("A line of %s is not used. %v", worktree.IncludeFile, bad))
+		case pattern != "":
+			patterns = append(patterns, pattern)
+		}
+	}
+	return append(patterns, r.Copy...), problems, err
+}
+
+// RequireAnswer refuses while a command for one of purposes is undecided, and
+// notes the question for the project's page.
+func (s *Service) RequireAnswer(id task.ProjectID, r Settings, purposes ...task.Purpose) error {
+	at := slices.IndexFunc(r.Undecided, func(c task.Command) bool { return slices.Contains(purposes, c.Purpose) })
+	if at < 0 {
+		return nil
+	}
+	err := s.Store.UpdateProjectChoices(id, func(c *store.ProjectChoices) { c.Asked = append(c.Asked, without(r.Undecided, c.Asked)...) })
+	if err != nil {
+		return err
+	}
+	s.Ledger.Feed.ProjectsChanged()
+	what := "a command"
+	if r.Undecided[at].Purpose.IsFolder() {
+		what = "a folder for the sandbox"
+	}
+	return task.Refuse(task.CodeUnapproved, "The repository's %s has %s that you have not approved or declined: %s.",
+		projectfile.Name, what, task.Execution{Command: r.Undecided[at].Text}.Name())
+}

@@ -1,0 +1,167 @@
+package projects
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"drover/convoy/api"
+	"drover/convoy/shell"
+	"drover/convoy/task"
+	"drover/store"
+	"drover/worktree"
+)
+
+// namedCopies is how many of the files to copy a project's detail names.
+const namedCopies = 50
+
+// Project returns a project with its settings. A repository that cannot be read
+// is one of its problems, since the settings are where that is put right.
+func (s *Service) Project(ctx context.Context, id task.ProjectID) (d api.ProjectDetail, err error) {
+	if d.Project, err = s.Store.Project(id); err != nil {
+		return d, err
+	}
+	choices, err := s.Store.ProjectChoices(id)
+	if err != nil {
+		return d, err
+	}
+	d.Settings, d.Effective, d.Undecided, d.Declined = choices.Settings, choices.Settings, choices.Asked, choices.Declined
+	repo, err := s.Git.Open(ctx, d.Path)
+	if d.Missing = err != nil; !d.Missing {
+		err = s.describeProject(ctx, repo, &d)
+	}
+	if err != nil {
+		d.Problems = append(d.Problems, err.Error())
+	}
+	return d, ctx.Err()
+}
+
+func (s *Service) describeProject(ctx context.Context, repo *worktree.Repo, d *api.ProjectDetail) error {
+	_, r, err := s.StartingPoint(ctx, repo, d.ID, "")
+	if err != nil {
+		return err
+	}
+	d.Shared, d.Effective, d.Undecided = r.shared, r.ProjectSettings, append(r.Undecided, without(d.Undecided, r.Undecided)...)
+	patterns, problems, err := r.Patterns(ctx, repo)
+	d.Problems = append(r.Source.UnusedSettings(ctx, repo), problems...)
+	if err != nil {
+		return err
+	}
+	copies, err := repo.IgnoredFiles(ctx, patterns)
+	d.Copies, d.CopyCount = copies[:min(len(copies), namedCopies)], len(copies)
+	if err != nil || r.choices.OfferAnswered {
+		return err
+	}
+	offered, err := repo.IgnoredFiles(ctx, []string{".env*", "!.env*/"})
+	offered = slices.DeleteFunc(offered, func(file string) bool { return slices.Contains(copies, file) })
+	d.Offered = offered[:min(len(offered), namedCopies)]
+	return err
+}
+
+// SetProjectSettings replaces the user's own settings. Open tasks meet the new
+// ones at their next step.
+func (s *Service) SetProjectSettings(ctx context.Context, id task.ProjectID, settings task.ProjectSettings) (api.ProjectDetail, error) {
+	settings, err := s.checkProjectSettings(ctx, id, settings)
+	if err != nil {
+		return api.ProjectDetail{}, err
+	}
+	return s.changeProject(ctx, id, func(c *store.ProjectChoices) { c.Settings = settings })
+}
+
+func (s *Service) checkProjectSettings(ctx context.Context, id task.ProjectID, settings task.ProjectSettings) (task.ProjectSettings, error) {
+	project, err := s.Store.Project(id)
+	if err == nil {
+		settings, err = settings.Clean()
+	}
+	if err == nil {
+		err = shell.CheckSyntax(settings)
+	}
+	if err == nil {
+		_, err = s.ListedFolders(s.TaskEnv.KnownEnv(ctx), project.Path, settings)
+	}
+	if err != nil {
+		return settings, err
+	}
+	for i, pattern := range settings.Copy {
+		if inside, err := filepath.Rel(project.Path, pattern); err == nil && filepath.IsLocal(inside) {
+			settings.Copy[i] = literalPattern(filepath.ToSlash(inside))
+		}
+	}
+	if settings.Agent != "" {
+		if _, err := s.Roster.Adapter(settings.Agent); err != nil {
+			return settings, err
+		}
+	}
+	before, err := s.Store.ProjectChoices(id)
+	if err == nil && settings.Base != "" && settings.Base != before.Settings.Base {
+		_, err = s.Base(ctx, id, settings.Base)
+	}
+	return settings, err
+}
+
+var wildcard = regexp.MustCompile(`[*?[\\]`)
+
+// literalPattern matches one path and no other.
+func literalPattern(path string) string {
+	return "/" + wildcard.ReplaceAllString(strings.TrimPrefix(path, "/"), `\$0`)
+}
+
+func (s *Service) changeProject(ctx context.Context, id task.ProjectID, change func(*store.ProjectChoices)) (api.ProjectDetail, error) {
+	_, err := s.Store.Project(id)
+	if err == nil {
+		err = s.Store.UpdateProjectChoices(id, change)
+	}
+	if err != nil {
+		return api.ProjectDetail{}, err
+	}
+	s.Ledger.Feed.ProjectsChanged()
+	return s.Project(ctx, id)
+}
+
+// AnswerCommands records whether commands of the repository's may run. The
+// answer holds for that text and that purpose, in that project, and no other.
+func (s *Service) AnswerCommands(ctx context.Context, id task.ProjectID, a api.CommandAnswer) (api.ProjectDetail, error) {
+	d, err := s.changeProject(ctx, id, func(c *store.ProjectChoices) {
+		c.Approved, c.Declined, c.Asked = without(c.Approved, a.Commands), without(c.Declined, a.Commands), without(c.Asked, a.Commands)
+		if a.Approve {
+			c.Approved = append(c.Approved, a.Commands...)
+		} else {
+			c.Declined = append(c.Declined, a.Commands...)
+		}
+	})
+	if err != nil || d.Missing || len(d.Undecided) > 0 {
+		return d, err
+	}
+	waiting, _, err := s.Store.Tasks(store.Query{Project: id, Group: task.GroupNeedsYou})
+	for _, t := range waiting {
+		if v := t.Last().Verdict; err == nil && v != nil && v.Action == task.ActionOpenProject {
+			_, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
+				unblock(t, "You have answered since.")
+				return nil
+			})
+		}
+	}
+	return d, err
+}
+
+// unblock changes the advice of a task that waited on the project's settings.
+func unblock(t *task.Task, news string) {
+	if v := t.Last().Verdict; v != nil && v.Action == task.ActionOpenProject {
+		v.Advice, v.Action = news+" Continue to start the agent.", task.ActionContinue
+	}
+}
+
+// AnswerOffer adds files to those that are copied, and ends the offer.
+func (s *Service) AnswerOffer(ctx context.Context, id task.ProjectID, a api.OfferAnswer) (api.ProjectDetail, error) {
+	var added task.ProjectSettings
+	for _, file := range a.Files {
+		added.Copy = append(added.Copy, literalPattern(file))
+	}
+	added, err := added.Clean()
+	if err != nil {
+		return api.ProjectDetail{}, err
+	}
+	return s.changeProject(ctx, id, func(c *store.ProjectChoices) { c.Settings, c.OfferAnswered = added.Over(c.Settings), true })
+}

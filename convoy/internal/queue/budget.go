@@ -1,0 +1,46 @@
+package queue
+
+import (
+	"slices"
+	"time"
+
+	"drover/convoy/task"
+)
+
+// Allowance returns the budget that a task draws on: its own or else the nearest
+// above it, with all that has been spent below that.
+func (q *Queue) Allowance(t *task.Task, further ...task.Spend) task.Allowance {
+	payer := t
+	ancestors, _ := q.Ledger.Ancestors(t) // What cannot be read is unknown, and unknown holds nothing.
+	for i := 0; i < len(ancestors) && payer.Budget == (task.Budget{}); i++ {
+		payer = &ancestors[i]
+	}
+	settings := q.Settings()
+	if payer.Budget == (task.Budget{}) && settings.TaskBudget == (task.Budget{}) {
+		return task.Allowance{}
+	}
+	return settings.Allowance(payer, append(q.spendsBelow(payer), further...)...)
+}
+
+func (q *Queue) spendsBelow(t *task.Task) (spends []task.Spend) {
+	children, _ := q.Store.Subtasks(t)
+	for i := range children {
+		spends = slices.Concat(spends, children[i].Spends(), q.spendsBelow(&children[i]))
+	}
+	return spends
+}
+
+// WithinBudget refuses a further turn of a task whose budget is spent.
+func (q *Queue) WithinBudget(t *task.Task, further ...task.Spend) error {
+	if a := q.Allowance(t, further...); a.Spent() {
+		return task.Refuse(task.CodeWrongState, "Task %s has spent its budget (%s); raise it in the task's menu, or with `drover queue edit %[1]s`.", t.ID, a)
+	}
+	return nil
+}
+
+// today returns the day's budget and its use.
+func (q *Queue) today() (task.Allowance, error) {
+	year, month, day := q.Now().Local().Date()
+	spends, err := q.Store.Spends(time.Date(year, month, day, 0, 0, 0, 0, time.Local))
+	return q.Settings().DayBudget.Against(spends), err
+}

@@ -1,0 +1,167 @@
+package tasks
+
+import (
+	"context"
+	"time"
+
+	"drover/convoy/api"
+	"drover/convoy/attach"
+	"drover/convoy/internal/folders"
+	"drover/convoy/internal/projects"
+	"drover/convoy/shell"
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// PinBase makes a task start from another commit, with the same target and settings.
+func (p *Placement) PinBase(ctx context.Context, commit string) error {
+	base, err := p.Repo.ResolveBase(ctx, commit)
+	p.Base.Commit = base.Commit
+	p.Base.Subject = base.Subject
+	return err
+}
+
+// CreateTask queues a task. Everything is checked before anything is stored.
+func (s *Service) CreateTask(ctx context.Context, request api.NewTask) (api.Task, error) {
+	checked, err := s.CheckTask(ctx, request)
+	if err != nil {
+		return api.Task{}, err
+	}
+	return s.StartTask(ctx, checked, s.Ledger.NewID(), task.Origin{})
+}
+
+// CheckedTask is a request that has passed every check. Nothing of it is stored.
+type CheckedTask struct {
+	// Request has its project's defaults, and its options in their canonical spelling.
+	Request api.NewTask
+	Site    Placement
+	// linked are the sites of a linked task's further projects.
+	linked []Placement
+	Files  []api.File
+}
+
+func (s *Service) CheckTask(ctx context.Context, request api.NewTask) (c CheckedTask, err error) {
+	if err := task.CheckPrompt(request.Prompt); err != nil {
+		return c, err
+	}
+	if err := s.checkQueueing(&request); err != nil {
+		return c, err
+	}
+	if c.Files, err = attach.Check(request.Attach); err != nil {
+		return c, err
+	}
+	if c.Site, err = s.findSite(ctx, &request); err != nil {
+		return c, err
+	}
+	if c.linked, err = s.findLinkedSites(ctx, request, c.Site); err != nil {
+		return c, err
+	}
+	if request.Options, err = s.Roster.CheckOptions(request.Options); err != nil {
+		return c, err
+	}
+	c.Request = request
+	return c, s.Roster.Preflight(ctx, request.Options)
+}
+
+// BuildTask returns the record of a checked task. It stores only the project, if that is new.
+func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, origin task.Origin) (task.Task, error) {
+	request, site, now := c.Request, c.Site, time.Now().UTC()
+	t := task.Task{
+		ID: id, Title: task.TitleOf(request.Prompt), State: task.Queued, Created: now, Origin: origin, Planning: request.Plan,
+		Attempts: []task.Attempt{{Number: 1, Options: request.Options, Queued: now}},
+	}
+	applyQueueing(&t, request)
+	environment, err := s.TaskEnv.NewEnvironment(ctx, origin)
+	if err != nil {
+		return t, err
+	}
+	t.Environment = environment
+	t.Checks, t.CheckRetries, t.Standing = site.Own.Checks, request.CheckRetries, t.StandingFor(site.Own.Over(site.ProjectSettings).Checks, "")
+	workspace, err := s.placeTask(ctx, site, t)
+	if t.Workspaces = []task.Workspace{workspace}; err == nil {
+		err = s.placeLinked(ctx, c, &t)
+	}
+	return t, err
+}
+
+// StartTask stores a checked task under an id from newID, and queues it. If that
+// task exists already, it is returned as it is.
+func (s *Service) StartTask(ctx context.Context, c CheckedTask, id task.ID, origin task.Origin) (api.Task, error) {
+	release, err := s.Ledger.Locks.Lock(ctx, id)
+	if err != nil {
+		return api.Task{}, err
+	}
+	defer release()
+	if t, err := s.Store.FindTask(id); err == nil {
+		return s.Ledger.Summarize(t), nil
+	}
+	t, err := s.BuildTask(ctx, c, id, origin)
+	if err != nil {
+		return api.Task{}, err
+	}
+	t, err = s.keepAttachments(t.ID, c.Files, func(record func(*task.Task)) (task.Task, error) {
+		record(&t)
+		return s.Ledger.Add(t, c.Request.Prompt)
+	})
+	if err != nil {
+		return api.Task{}, err
+	}
+	return s.Ledger.Summarize(t), nil
+}
+
+// Placement is a new task's place in a project, before anything is stored.
+type Placement struct {
+	projects.Settings
+	Repo *worktree.Repo
+	Base worktree.Base
+	// Own holds the checks that stay with the task.
+	Own task.ProjectSettings
+}
+
+// findSite applies a project's defaults to a request.
+func (s *Service) findSite(ctx context.Context, request *api.NewTask) (p Placement, err error) {
+	p.Own.Checks = request.Checks
+	if request.CheckRetries != nil {
+		p.Own.CheckRetries = *request.CheckRetries
+	}
+	if p.Own, err = p.Own.Clean(); err != nil {
+		return p, err
+	}
+	if err := shell.CheckSyntax(p.Own); err != nil {
+		return p, err
+	}
+	if p.Repo, err = s.Ledger.OpenRepo(ctx, request.Repo); err != nil {
+		return p, err
+	}
+	project, err := s.Projects.ProjectOf(ctx, p.Repo)
+	if err != nil {
+		return p, err
+	}
+	if p.Base, p.Settings, err = s.Projects.StartingPoint(ctx, p.Repo, project.ID, request.Base); err != nil {
+		return p, err
+	}
+	if request.Agent == "" {
+		if request.Agent = p.Agent; p.Agent == "" {
+			return p, task.Refuse(task.CodeInvalid, "Give one --agent, since this project has no default; `drover agents` lists the agents.")
+		}
+	}
+	return p, nil
+}
+
+// placeTask adds the project if it is new, and names the task's branch and folder there.
+func (s *Service) placeTask(ctx context.Context, p Placement, t task.Task) (task.Workspace, error) {
+	branch, err := p.Repo.FreeBranch(ctx, p.BranchPrefix, t.ID, t.Title)
+	if err != nil {
+		return task.Workspace{}, err
+	}
+	disk, err := s.Ledger.DiskSettings()
+	if err != nil {
+		return task.Workspace{}, err
+	}
+	project, err := s.Projects.Adopt(ctx, p.Repo)
+	return task.Workspace{
+		Project: project.ID, Repo: project.Path, Base: p.Base.Name, BaseCommit: p.Base.Commit, Target: p.Base.Target,
+		Branch: branch, Worktree: folders.WorktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(),
+		SettingsBranch: p.Source.Branch, SettingsCommit: p.Source.Commit,
+	}, err
+}

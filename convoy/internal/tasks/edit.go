@@ -1,0 +1,90 @@
+package tasks
+
+import (
+	"context"
+	"time"
+
+	"drover/convoy/api"
+	"drover/convoy/task"
+)
+
+// EditTask changes a draft or a queued task, or the budget of any.
+func (s *Service) EditTask(ctx context.Context, prefix task.ID, edit api.TaskEdit) (api.Task, error) {
+	t, release, err := s.Ledger.Claim(ctx, prefix)
+	if err != nil {
+		return api.Task{}, err
+	}
+	defer release()
+	if err := s.checkEdit(ctx, t, &edit); err != nil {
+		return api.Task{}, err
+	}
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	if edit.After != nil {
+		if err := s.checkAfter(t.ID, edit.After); err != nil {
+			return api.Task{}, err
+		}
+	}
+	if t, err = s.storeEdit(t.ID, edit); err != nil {
+		return api.Task{}, err
+	}
+	return s.Ledger.Summarize(t), nil
+}
+
+func (s *Service) checkEdit(ctx context.Context, t task.Task, edit *api.TaskEdit) (err error) {
+	if edit.Prompt != nil {
+		err = task.CheckPrompt(*edit.Prompt)
+	}
+	if err == nil && edit.Budget != nil {
+		err = edit.Budget.Check()
+	}
+	options := t.Last().Options
+	if err == nil && edit.Options != nil {
+		options, err = s.Roster.CheckOptions(*edit.Options)
+		edit.Options = &options
+	}
+	if err == nil && (options.Login() != t.Last().Login() || edit.Draft != nil && !*edit.Draft) {
+		err = s.Roster.Preflight(ctx, options)
+	}
+	return err
+}
+
+func (s *Service) storeEdit(id task.ID, edit api.TaskEdit) (task.Task, error) {
+	waiting, end := s.Queue.BeginEdit(id)
+	defer end()
+	onlyBudget := edit == api.TaskEdit{Budget: edit.Budget}
+	return s.Ledger.NextTurn(id, func(t *task.Task) (string, error) {
+		if !onlyBudget && t.State != task.Draft && !waiting {
+			return "", task.Refuse(task.CodeWrongState, "Task %s has left the queue, so only its budget can be changed; send it a follow-up instead.", t.ID)
+		}
+		return applyEdit(t, edit)
+	})
+}
+
+func applyEdit(t *task.Task, edit api.TaskEdit) (prompt string, err error) {
+	if t.Begun() && (edit.After != nil && *edit.After != t.After || edit.Draft != nil && *edit.Draft) {
+		return "", task.Refuse(task.CodeWrongState, "Task %s has already run, so it cannot become a draft or follow another task.", t.ID)
+	}
+	if edit.Prompt != nil {
+		if prompt = *edit.Prompt; len(t.Attempts) == 1 {
+			t.Title = task.TitleOf(prompt)
+		}
+	}
+	if edit.Options != nil {
+		t.Reassign(*edit.Options)
+	}
+	if edit.Budget != nil {
+		t.Budget = *edit.Budget
+	}
+	if edit.After != nil && *edit.After != t.After {
+		t.After, t.Floating = *edit.After, true
+	}
+	switch {
+	case edit.Draft == nil || *edit.Draft == (t.State == task.Draft):
+	case *edit.Draft:
+		t.Floating, err = true, t.Become(task.Draft)
+	default:
+		t.Last().Queued, err = time.Now().UTC(), t.Become(task.Queued)
+	}
+	return prompt, err
+}

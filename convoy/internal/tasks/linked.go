@@ -1,0 +1,71 @@
+package tasks
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"drover/convoy/api"
+	"drover/convoy/internal/folders"
+	"drover/convoy/internal/ledger"
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// findLinkedSites is findSite for a request's further projects.
+func (s *Service) findLinkedSites(ctx context.Context, request api.NewTask, first Placement) ([]Placement, error) {
+	if len(request.Linked) >= task.MaxLinked {
+		return nil, task.Refuse(task.CodeInvalid, "A task can link at most %d projects; leave some out, or send a convoy.", task.MaxLinked)
+	}
+	sites := []Placement{first}
+	for _, request.Repo = range request.Linked {
+		p, err := s.findSite(ctx, &request)
+		if err != nil {
+			return nil, ledger.InProject(task.Workspace{Name: filepath.Base(request.Repo)}, err)
+		}
+		if at := slices.IndexFunc(sites, func(other Placement) bool { return other.Repo.Same(p.Repo) }); at >= 0 {
+			return nil, task.Refuse(task.CodeInvalid, "%s is in the same repository as %s; name each repository once.", request.Repo, sites[at].Repo.Path())
+		}
+		sites = append(sites, p)
+	}
+	return sites[1:], nil
+}
+
+// placeLinked gives a task its further workspaces, with one branch name, side by side in one folder.
+func (s *Service) placeLinked(ctx context.Context, c CheckedTask, t *task.Task) error {
+	if len(c.linked) == 0 {
+		return nil
+	}
+	var others []*worktree.Repo
+	for _, p := range c.linked {
+		w, err := s.placeTask(ctx, p, *t)
+		if err != nil {
+			return err
+		}
+		t.Workspaces, others = append(t.Workspaces, w), append(others, p.Repo)
+		t.Standing = t.Standing.And(t.StandingFor(p.Checks, ""))
+	}
+	branch, err := c.Site.Repo.FreeBranch(ctx, c.Site.BranchPrefix, t.ID, t.Title, others...)
+	folder := filepath.Join(filepath.Dir(t.Workspaces[0].Worktree), string(t.ID)+"-linked")
+	for i := range t.Workspaces {
+		w := &t.Workspaces[i]
+		w.Name = freeName(filepath.Base(w.Repo), t.Workspaces[:i])
+		w.Branch, w.Worktree = branch, filepath.Join(folder, w.Name)
+	}
+	return err
+}
+
+// freeName keeps a repository's own name where it can, so that a path such as
+// ../api leads from one worktree to the next as it does between the checkouts.
+func freeName(wanted string, taken []task.Workspace) string {
+	if wanted = strings.Trim(task.Clip(folders.Awkward.ReplaceAllString(wanted, "-"), 64), "-"); wanted == "" {
+		wanted = "project"
+	}
+	name := wanted
+	for n := 2; slices.ContainsFunc(taken, func(w task.Workspace) bool { return strings.EqualFold(w.Name, name) }); n++ {
+		name = fmt.Sprintf("%s-%d", wanted, n)
+	}
+	return name
+}

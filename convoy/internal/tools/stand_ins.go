@@ -1,0 +1,36 @@
+package tools
+
+import (
+	"context"
+	"slices"
+
+	"drover/agents"
+	"drover/convoy/bridge"
+	"drover/convoy/task"
+)
+
+// standInTools makes up for what the job's CLI lacks.
+func (s *Service) standInTools(job *agents.Job) (tools []bridge.Tool) {
+	info := job.Adapter.Info()
+	if info.AsksByHook {
+		// An answer opens nothing here, so a model that calls this gains nothing.
+		tools = append(tools, bridge.NewTool(agents.LeaveTool, "For the CLI's permission hook only.", s.askForHook))
+	}
+	if info.ReadsByShell && job.Turn.Mode == task.ModeHybrid {
+		tools = append(tools, bridge.ReadingTools(job.Turn.Worktree)...)
+	}
+	return tools
+}
+
+// askForHook keeps a caller from wording its own request for a connection's tool.
+func (s *Service) askForHook(ctx context.Context, caller bridge.Caller, r task.Request) (bool, error) {
+	if r.Operation == task.OpConnection {
+		r.Operation = task.OpOther
+	}
+	return s.Asking.AskPermission(ctx, caller, r)
+}
+
+// modelTools names the tools that the model is told of.
+func modelTools(pass *bridge.Pass) []string {
+	return slices.DeleteFunc(pass.ToolNames(), func(name string) bool { return name == agents.LeaveTool })
+}

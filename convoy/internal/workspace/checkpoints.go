@@ -1,0 +1,46 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// AllWork returns the two trees between which all of a task's work lies.
+func AllWork(ctx context.Context, repo *worktree.Repo, t task.Task) (from, to string, err error) {
+	w := *t.Workspace()
+	if w.Checkpoint == "" && t.Last().From == nil {
+		// The worktree may be half made, and its missing files are not deletions.
+		base, err := repo.Sight(ctx, w, w.BaseCommit)
+		return base.Tree, base.Tree, err
+	}
+	return repo.Current(ctx, w)
+}
+
+// Checkpoint commits the whole of each workspace under label.
+func (s *Service) Checkpoint(ctx context.Context, t task.Task, label string) (checkpoints []worktree.Checkpoint, err error) {
+	for _, part := range t.Parts() {
+		// One that fails must not leave the others unsaved.
+		err = errors.Join(err, s.Ledger.EachRepo(ctx, []task.Task{part}, func(_ task.Task, repo *worktree.Repo) error {
+			checkpoint, err := repo.Checkpoint(ctx, t.ID, *part.Workspace(), label)
+			checkpoints = append(checkpoints, checkpoint)
+			return err
+		}))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return checkpoints, nil
+}
+
+func RecordCheckpoints(t *task.Task, checkpoints []worktree.Checkpoint) {
+	for i, checkpoint := range checkpoints {
+		RecordCheckpoint(&t.Workspaces[i], checkpoint)
+	}
+}
+
+func RecordCheckpoint(w *task.Workspace, checkpoint worktree.Checkpoint) {
+	w.Checkpoint, w.Head, w.Stat = checkpoint.Commit, checkpoint.Head, checkpoint.Stat
+}

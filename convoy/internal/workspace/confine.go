@@ -1,0 +1,146 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"drover/agents"
+	"drover/agents/proc"
+	"drover/agents/sandbox"
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// SetConfinement marks a task's worktrees for the mode of the attempt that is starting.
+func (s *Service) SetConfinement(t task.Task) (task.Task, error) {
+	was := t.Workspaces[0].Confined
+	confined := t.Last().Mode.Confines(was)
+	if confined == was {
+		return t, nil
+	}
+	if confined {
+		// A server that reloads its files would run the agent's code outside the sandbox.
+		s.Commands.Stop(t.ID)
+	}
+	return s.Ledger.Update(t.ID, func(t *task.Task) error {
+		for i := range t.Workspaces {
+			t.Workspaces[i].Confined = confined
+		}
+		return nil
+	})
+}
+
+// policyOf returns the sandbox of a confined task: its agent's, and that of its project's commands.
+func (s *Service) policyOf(ctx context.Context, t task.Task) (*sandbox.Policy, error) {
+	policy := sandbox.Policy{Helper: s.Self, Read: []string{t.Folder()}}
+	err := s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		b, sound, err := s.WorktreeOf(ctx, repo, t, *part.Workspace())
+		if err != nil || !sound {
+			return err
+		}
+		own, err := b.Policy(ctx)
+		policy = policy.With(own)
+		return err
+	})
+	return &policy, err
+}
+
+// Policy returns the sandbox for this worktree alone.
+func (b PreparedWorktree) Policy(ctx context.Context) (sandbox.Policy, error) {
+	if err := b.service.Projects.RequireAnswer(b.W.Project, b.Settings, task.ForCache, task.ForReading); err != nil {
+		return sandbox.Policy{}, err
+	}
+	reach, err := b.Place.Reach(ctx)
+	if err != nil {
+		return sandbox.Policy{}, err
+	}
+	listed, err := b.service.Projects.ListedFolders(b.service.TaskEnv.KnownEnv(b.service.TaskEnv.AsTask(ctx, b.id)), b.repo.Path(), b.ProjectSettings)
+	if err != nil {
+		return listed, err
+	}
+	for _, cache := range listed.Write {
+		if _, err := os.Lstat(cache); err != nil {
+			_ = os.MkdirAll(cache, 0o700) // The tool that misses it says so.
+		}
+	}
+	return b.service.policyFor(reach).With(listed), nil
+}
+
+// commandPolicy returns the sandbox of a project's command, or nil if the task is not confined.
+func (b PreparedWorktree) commandPolicy(ctx context.Context) (*sandbox.Policy, error) {
+	switch {
+	case !b.W.Confined && !b.Place.Confined():
+		return nil, nil
+	case b.Scratch:
+		return b.trialPolicy(ctx)
+	}
+	t, err := b.service.Store.FindTask(b.id)
+	if err != nil {
+		return nil, err
+	}
+	if !t.Linked() {
+		policy, err := b.Policy(ctx)
+		return &policy, err
+	}
+	return b.service.policyOf(ctx, t)
+}
+
+// trialPolicy opens the worktrees of a trial, as policyOf does the task's own.
+func (b PreparedWorktree) trialPolicy(ctx context.Context) (*sandbox.Policy, error) {
+	policy, err := b.Policy(ctx)
+	for _, other := range b.Beside {
+		own, failure := other.Policy(ctx)
+		policy, err = policy.With(own), cmp.Or(err, failure)
+	}
+	return &policy, err
+}
+
+func (s *Service) policyFor(reach worktree.Reach) sandbox.Policy {
+	return sandbox.Policy{Helper: s.Self, Read: sandbox.Expand(s.Env, reach.Read...), Write: reach.Write, Records: reach.Records, Hidden: append(s.Projects.OwnFolders(), sandbox.Expand(s.Env, "~")...)}
+}
+
+// GitPolicy returns the sandbox of one of Drover's own Git calls. The user's
+// hooks may need the project's folders, as its agent does.
+func (s *Service) GitPolicy(env proc.Env, reach worktree.Reach) sandbox.Policy {
+	policy := s.policyFor(reach)
+	projects, _ := s.Store.Projects()
+	if at := slices.IndexFunc(projects, func(p task.Project) bool { return p.Path == reach.Repo }); at >= 0 {
+		choices, _ := s.Store.ProjectChoices(projects[at].ID)
+		// A list that is refused adds nothing.
+		listed, _ := s.Projects.ListedFolders(env, reach.Repo, choices.Settings.Over(task.FoldersOf(choices.Approved)))
+		policy = policy.With(listed)
+	}
+	return policy
+}
+
+// SandboxOf returns the sandbox of a task's attempt, or nil in a mode that has none.
+func (s *Service) SandboxOf(ctx context.Context, t task.Task) (*sandbox.Policy, error) {
+	if t.Last().Mode != task.ModeFull {
+		return nil, nil
+	}
+	return s.policyOf(ctx, t)
+}
+
+// WatchSandbox returns what to call once a turn is over. In the mode full, that
+// notes what the sandbox left open, and explains a sign-in that it shut out.
+func (s *Service) WatchSandbox(t task.Task, job agents.Job) (after func(task.Verdict) task.Verdict) {
+	if job.Sandbox == nil {
+		return func(v task.Verdict) task.Verdict { return v }
+	}
+	changed := agents.WatchSettings(job.Adapter, job.Turn.Env)
+	return func(v task.Verdict) task.Verdict {
+		warnings := slices.DeleteFunc([]string{sandbox.Caveat()}, func(caveat string) bool { return caveat == "" })
+		if files := changed(); files != nil {
+			warnings = append(warnings, fmt.Sprintf("Settings of %s changed during this turn, and can start programs outside the sandbox next time. Read %s.", job.Adapter.Info().Name, strings.Join(files, ", ")))
+		}
+		s.Ledger.Warn(t.ID, warnings)
+		if v.Reason == task.Auth && job.Turn.Account == "" {
+			v.Advice += " A sign-in that is kept in the keychain is out of reach in the mode full; use an account with an API key."
+		}
+		return v
+	}
+}

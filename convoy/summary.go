@@ -1,0 +1,107 @@
+package convoy
+
+import (
+	"cmp"
+	"time"
+
+	"drover/convoy/api"
+	"drover/convoy/internal/asking"
+	"drover/convoy/internal/queue"
+	"drover/convoy/task"
+)
+
+// describeLinked lists a linked task's projects in its summary.
+func (e *Engine) describeLinked(t task.Task, summary *api.Task) {
+	if !t.Linked() {
+		return
+	}
+	var outlooks []task.Outlook
+	for _, part := range t.Parts() {
+		w, landing := part.Workspace(), e.Land.Describe(part)
+		summary.Linked = append(summary.Linked, api.Part{
+			Name: w.Name, Project: w.Project, Repo: w.Repo, Base: w.Base, Target: w.Target, Worktree: w.Worktree, Stat: w.Stat, Merged: w.Merged, Landing: landing,
+		})
+		if landing.Outlook != nil {
+			outlooks = append(outlooks, *landing.Outlook)
+		}
+	}
+	if summary.Stat, summary.Outlook = t.Stat(), nil; len(outlooks) == len(t.Workspaces) {
+		summary.Outlook = new(task.JoinOutlooks(t.Workspaces, outlooks))
+	}
+	*summary = summary.In(t.Workspace().Name)
+}
+
+// describeQueueing adds what waits for a task, and what it waits for.
+func (e *Engine) describeQueueing(t task.Task, summary *api.Task) {
+	if live := e.Turns.Live(t.ID); live != nil && (t.State == task.Running || t.State == task.Waiting) {
+		summary.Steerable = live.Steers()
+	}
+	summary.FollowUps = t.FollowUps
+	summary.Receipts = t.Receipts
+	if t.After.Task != "" {
+		summary.After = &t.After
+	}
+	e.Queue.DescribeTask(t, summary)
+}
+
+// summarize puts together what each service knows of a task.
+func (e *Engine) summarize(t task.Task) api.Task {
+	w, attempt := t.Workspaces[0], t.Last()
+	summary := api.Task{
+		ID: t.ID, Title: t.Title, State: t.State, Created: t.Created, Updated: t.Updated,
+		Agent: attempt.Agent, Account: attempt.Account, Mode: attempt.Mode, Model: attempt.Model, Effort: attempt.Effort,
+		Conversation: t.Conversation(), Attempts: len(t.Attempts), Started: attempt.Started,
+		Project: w.Project, Repo: w.Repo, Base: w.Base, Target: w.Target, Branch: w.Branch, Worktree: w.Worktree,
+		Stat: w.Stat, Merged: w.Merged, InTerminal: t.State.Settled() && e.Ledger.Lent(t.ID),
+	}
+	summary.Allowed = t.Allowed(summary.InTerminal)
+	summary.Command, _ = e.Workspace.Commands.Current(t.ID)
+	summary.Checks, summary.Unchanged, summary.Port = t.CheckStanding(), attempt.Unchanged, e.Workspace.Commands.Port(t.ID)
+	summary.Landing = e.Land.Describe(t)
+	summary.Origin = t.Origin
+	summary.Delegation = api.Delegation{Planning: t.Planning, Plan: t.HeldPlan(), Subtasks: t.Subtasks}
+	summary.Mail, summary.Recorded = t.Mail, t.Recorded
+	summary.Live, summary.Session = attempt.Live, e.Agy.Sessions.Of(t.ID) != nil
+	e.describeLinked(t, &summary)
+	e.Reviews.State.Describe(t, &summary)
+	summary.Opinion = e.Opinions.NewestOpinion(t)
+	if verdict := attempt.Verdict; verdict != nil {
+		summary.Result, summary.Usage, summary.StructuredOutput = verdict.Result, verdict.Usage, attempt.StructuredOutput()
+		if t.State.Settled() {
+			summary.Reason, summary.Detail, summary.Advice, summary.Action = verdict.Reason, verdict.Detail, verdict.Advice, verdict.Action
+		}
+	}
+	e.describeQueueing(t, &summary)
+	if t.State.Active() {
+		e.describeProgress(&summary)
+	} else if summary.Rechecking != "" {
+		waiting := e.Queue.HoldOn(queue.Key{Task: t.ID, Trial: true})
+		summary.Activity = cmp.Or(waiting.Why, e.Workspace.Commands.Activity(t.ID), "Preparing a clean worktree")
+	}
+	asking.DescribeAsking(t, &summary)
+	return summary
+}
+
+// describeProgress says what an active task is doing, or why it waits.
+func (e *Engine) describeProgress(t *api.Task) {
+	hold := e.Queue.HoldOn(queue.Key{Task: t.ID})
+	switch command := e.Workspace.Commands.Activity(t.ID); {
+	case command != "":
+		t.Activity = command
+	case hold.Why != "" && (t.State == task.Queued || t.State == task.Checking):
+		t.Activity = hold.Why
+		t.Hold = hold.Rule
+	case t.State == task.Checking:
+		t.Activity = "Saving a checkpoint"
+	case t.State == task.Running && e.Queue.LendsSlot(t.ID):
+		t.Activity = "Waiting for its subtasks"
+		t.LastOutput = time.Now()
+	case t.State == task.Running:
+		progress := e.Turns.Progress(t.ID)
+		t.Activity = cmp.Or(progress.Activity, "Starting")
+		t.Retrying = progress.Retrying
+		t.LastOutput = progress.LastOutput
+	default:
+		t.Activity = "Preparing the worktree"
+	}
+}
