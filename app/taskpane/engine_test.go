@@ -46,6 +46,12 @@ type scripted struct {
 	updates       chan api.Update
 }
 
+// allow fills in what the engine's rule allows of a task that has had a worktree.
+func allow(detail *api.TaskDetail) {
+	record := task.Task{State: detail.State, Workspaces: []task.Workspace{{Checkpoint: "c0ffee"}}, Attempts: detail.History}
+	detail.Allowed = record.Allowed(detail.InTerminal)
+}
+
 func pageOf[T any](all []T, r *http.Request) api.Page[T] {
 	at, _ := strconv.Atoi(r.FormValue("at"))
 	if at < 0 {
@@ -82,6 +88,7 @@ func (e *scripted) handler(t *testing.T) http.Handler {
 			}
 			detail := e.tasks[task.ID(r.PathValue("id"))]
 			detail.State, detail.Updated = next, detail.Updated.Add(time.Second)
+			allow(detail)
 			return api.Closed{Task: detail.Task, Notes: e.notes}
 		})
 	}
@@ -115,6 +122,7 @@ func (e *scripted) handler(t *testing.T) http.Handler {
 	})
 	route("/v1/tasks/{id}", func(r *http.Request) any {
 		if detail := e.tasks[task.ID(r.PathValue("id"))]; detail != nil {
+			allow(detail)
 			return detail
 		}
 		return &task.Refusal{Code: task.CodeNotFound, Message: "There is no such task."}
@@ -219,6 +227,7 @@ func (b *bench) announce(f func(e *scripted, a *api.TaskDetail)) {
 	heard := b.heard
 	b.with(func(e *scripted, a *api.TaskDetail) {
 		f(e, a)
+		allow(a)
 		e.updates <- api.Update{Kind: api.UpdateTask, Task: new(a.Task)}
 	})
 	b.ui.Until("the update arrives", func() bool { return b.heard > heard })
