@@ -51,6 +51,19 @@ linters:
             - {pkg: github.com/go-git, desc: app holds no Git logic}
           allow: [drover/app, drover/assets, drover/convoy/api$, drover/convoy/task$]
           list-mode: lax
+        taskpane-parts:
+          files: ["${base-path}/app/taskpane/*/**"]
+          deny: [{pkg: drover/app/taskpane$, desc: a tab or other part of the task pane must not see its frame}]
+          list-mode: lax
+        taskpane-shared:
+          files:
+            - ${base-path}/app/taskpane/offer/**
+            - ${base-path}/app/taskpane/banner/**
+            - ${base-path}/app/taskpane/tab/**
+            - ${base-path}/app/taskpane/current/**
+          deny: [{pkg: drover/app/taskpane/, desc: what the tabs share must not depend on a tab or on the steps}]
+          allow: [drover/app/taskpane/offer$, drover/app/taskpane/banner$, drover/app/taskpane/tab$]
+          list-mode: lax
         convoy:
           files: ["${base-path}/convoy/**", "!$test"]
           deny:

@@ -12,6 +12,7 @@ import (
 	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/taskpane/landing"
+	"drover/app/taskpane/tab"
 )
 
 // command is one thing to do. The menu bar, the keys and the palette are all made from these.
@@ -42,8 +43,13 @@ func (w *Window) menus() []menu {
 			}
 		}
 	}
-	tab := func(i int) func() { return inTask(func() { w.pane.SelectTab(i) }) }
-	file := func(key rune) func() { return inTask(func() { w.pane.SelectTab(1); w.pane.TypedRune(key) }) }
+	showTab := func(id tab.ID) func() { return inTask(func() { w.pane.SelectTab(id) }) }
+	file := func(key rune) func() {
+		return inTask(func() {
+			w.pane.SelectTab(tab.Changes)
+			w.pane.TypedRune(key)
+		})
+	}
 	return []menu{
 		{"File", [][]command{
 			{{"New task", fyne.KeyN, ctrl, w.newTask}, {"New convoy", "", 0, func() { w.open(convoysPage); w.convoys().Compose() }}, {"New schedule", "", 0, func() { w.open(schedulesPage); w.schedules().Add() }}, {"Add project", fyne.KeyO, ctrl, goTo(addProjectPage)}},
@@ -64,9 +70,9 @@ func (w *Window) menus() []menu {
 				{"Select all listed tasks", "", 0, func() { w.open(taskPage); w.list.SelectAll() }},
 			},
 			{
-				{"Conversation", fyne.Key1, ctrl, tab(0)}, {"Changes", fyne.Key2, ctrl, tab(1)},
-				{"Evidence", fyne.Key3, ctrl, tab(2)}, {"Raw output", fyne.Key4, ctrl, tab(3)}, {"Run", fyne.Key5, ctrl, tab(4)},
-				{"Messages", fyne.Key6, ctrl, inTask(w.pane.ShowMessages)},
+				{"Conversation", fyne.Key1, ctrl, showTab(tab.Conversation)}, {"Changes", fyne.Key2, ctrl, showTab(tab.Changes)},
+				{"Evidence", fyne.Key3, ctrl, showTab(tab.Evidence)}, {"Raw output", fyne.Key4, ctrl, showTab(tab.Raw)}, {"Run", fyne.Key5, ctrl, showTab(tab.Run)},
+				{"Messages", fyne.Key6, ctrl, showTab(tab.Messages)},
 			},
 			{{"Next file", fyne.KeyN, 0, file('n')}, {"Previous file", fyne.KeyP, 0, file('p')}, {"Review commands and keys", "?", 0, file('?')}},
 		}},

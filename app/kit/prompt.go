@@ -114,6 +114,12 @@ func (p *Prompt) SetPlaceholder(text string) { p.entry.SetPlaceHolder(text) }
 // Input returns the part that takes the keyboard.
 func (p *Prompt) Input() fyne.Focusable { return p.entry }
 
+// HasKeyboard reports whether the user is typing in the box.
+func (p *Prompt) HasKeyboard() bool {
+	c := CanvasOf(p)
+	return c != nil && c.Focused() == p.entry
+}
+
 // Focus gives the box the keyboard.
 func (p *Prompt) Focus() { Focus(p.entry) }
 

@@ -2,6 +2,7 @@ package session
 
 import (
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -85,6 +86,13 @@ func (s *Session) SetDraft(key, text string) {
 			delete(state.Drafts, key)
 		}
 	})
+}
+
+// TrimDraft takes text that was sent off the start of a draft, and returns whatever was typed since.
+func (s *Session) TrimDraft(key, sent string) string {
+	rest := strings.TrimPrefix(s.Draft(key), sent)
+	s.SetDraft(key, rest)
+	return rest
 }
 
 // saveDelay is the most typing that a crash can lose. Further changes do not put it off.

@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"drover/app/kit"
+	"drover/app/taskpane/steps"
 	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -44,8 +45,8 @@ func (l *List) makeSelection() {
 	s.count, s.failures = kit.NewLabel("", kit.Strong), kit.Problem()
 	s.failures.MaxLines = 12
 	actions := container.NewGridWithColumns(2)
-	for _, action := range bulkActions {
-		button := kit.NewButton("", kit.Plain, func() { l.perform(action, l.eligible(action)) })
+	for _, step := range steps.BulkSteps() {
+		button := kit.NewButton("", kit.Plain, func() { l.perform(step, l.eligible(step)) })
 		s.buttons = append(s.buttons, button)
 		actions.Add(button)
 	}
@@ -139,10 +140,10 @@ func (l *List) tickThrough(id task.ID) {
 	l.tick(shown[min(from, to) : max(from, to)+1]...)
 }
 
-// eligible returns the ticked tasks that an action applies to, from the top of the list.
-func (l *List) eligible(action bulkAction) (tasks []api.Task) {
+// eligible returns the ticked tasks that a step applies to, from the top of the list.
+func (l *List) eligible(step steps.Bulk) (tasks []api.Task) {
 	for _, line := range l.lines {
-		if t := line.task; t != nil && l.selection.ticked[t.ID] && action.applies(t) {
+		if t := line.task; t != nil && l.selection.ticked[t.ID] && step.AppliesTo(t) {
 			tasks = append(tasks, *t)
 		}
 	}
@@ -169,14 +170,14 @@ func (l *List) showSelection() {
 	default:
 		s.count.Text = strconv.Itoa(len(s.ticked)) + " selected"
 	}
-	for i, action := range bulkActions {
+	for i, step := range steps.BulkSteps() {
 		// The buttons keep their places, so that rows do not move under the pointer.
-		n, why := len(l.eligible(action)), ""
-		switch s.buttons[i].Text = action.verb; {
+		n, why := len(l.eligible(step)), ""
+		switch s.buttons[i].Text = step.Label; {
 		case s.doing != "":
 			why = s.doing
 		case n == 0:
-			why = action.needs
+			why = step.Needs
 		default:
 			s.buttons[i].Text += " " + strconv.Itoa(n)
 		}

@@ -8,6 +8,8 @@ import (
 	"fyne.io/fyne/v2"
 	"github.com/stretchr/testify/assert"
 
+	"drover/app/taskpane/asking"
+	"drover/app/taskpane/tab"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -18,21 +20,21 @@ func TestAQuestionIsAnsweredByAChoiceOrByText(t *testing.T) {
 	b.with(func(_ *scripted, a *api.TaskDetail) {
 		a.State, a.Questions = task.Waiting, []task.Question{{Number: 1, Text: "Which store?", Choices: []string{"Redis", "SQLite"}}, {Number: 2, Text: "Which port?"}}
 	})
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	assert.False(t, b.composer.Visible())
 	screen.Tap("1 of 2 · Next")
-	b.askCard.box.Focus()
+	b.askCard.Box.Focus()
 	screen.Type("8080")
-	b.open("b", conversationTab)
+	b.open("b", tab.Conversation)
 	assert.NotContains(t, screen.Text(), "Which port?")
 
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	b.with(func(e *scripted, _ *api.TaskDetail) { e.refusal = &task.Refusal{Message: "The budget is spent."} })
-	b.askCard.box.Focus()
+	b.askCard.Box.Focus()
 	b.Send()
 	screen.Await("The budget is spent.")
 	screen.Tap("Answer")
-	assert.Empty(t, b.ui.Draft(askKey("a", 2)))
+	assert.Empty(t, b.ui.Draft(asking.DraftKey("a", 2)))
 	screen.Tap("2 of 2 · Next")
 	screen.Tap("SQLite")
 	b.with(func(e *scripted, _ *api.TaskDetail) {
@@ -52,9 +54,9 @@ func TestADoubleClickAllowsOneRequest(t *testing.T) {
 	room := fyne.NewSize(560, 600)
 	b.SetCompact(true)
 	b.window.Resize(room)
-	b.open("a", conversationTab)
-	assert.Equal(t, []string{"ls⟨CR⟩rm a.txt"}, lines(b.askCard.text.Rows()))
-	assert.Equal(t, "2:00 left to answer · Bash", b.askCard.aside.Text)
+	b.open("a", tab.Conversation)
+	assert.Equal(t, []string{"ls⟨CR⟩rm a.txt"}, lines(b.askCard.Text.Rows()))
+	assert.Equal(t, "2:00 left to answer · Bash", b.askCard.Aside.Text)
 
 	screen.Tap("Allow once")
 	b.announce(func(_ *scripted, a *api.TaskDetail) {
@@ -88,7 +90,7 @@ func TestACrowdedTaskFitsTheSmallestWindowAndHidesNoMessage(t *testing.T) {
 	room := fyne.NewSize(608, 612)
 	b.SetCompact(true)
 	b.window.Resize(room)
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	assert.Equal(t, room, room.Max(b.MinSize()))
 	assert.LessOrEqual(t, b.composer.Position().Y+b.composer.Size().Height, room.Height)
 	assert.Contains(t, screen.Text(), "Working: 4")
@@ -109,18 +111,18 @@ func TestAnOpenQuestionLosesNothingThatWasTyped(t *testing.T) {
 		a.State, a.Action, a.Questions = task.NeedsAttention, task.ActionAnswer, []task.Question{{Number: 1, Text: "Which store?"}}
 		a.Receipts = []task.Receipt{{Number: 1, Text: "The lost steer", Status: task.Uncertain, Attempt: 1, Steer: "s"}}
 	})
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	assert.NotContains(t, screen.Text(), "Continue this conversation…")
-	b.askCard.box.Focus()
+	b.askCard.Box.Focus()
 	screen.Type("SQLite, I think")
 	screen.Tap("Put in the box")
-	assert.True(t, b.composer.box.Visible())
+	assert.True(t, b.composer.Box.Visible())
 
 	b.announce(func(_ *scripted, a *api.TaskDetail) {
 		a.State, a.Questions, a.Updated = task.Running, nil, a.Updated.Add(time.Second)
 	})
 	b.ui.Settle()
-	assert.Equal(t, "The lost steer\n\nSQLite, I think", b.composer.prompt.Text())
+	assert.Equal(t, "The lost steer\n\nSQLite, I think", b.composer.Prompt.Text())
 }
 
 func TestTheKeyboardAnswersThroughTheSteps(t *testing.T) {
@@ -130,9 +132,9 @@ func TestTheKeyboardAnswersThroughTheSteps(t *testing.T) {
 	b.with(func(_ *scripted, a *api.TaskDetail) {
 		a.State, a.Questions = task.Waiting, []task.Question{{Number: 1, Text: "Which store?", Choices: []string{"Redis", long}}}
 	})
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	b.Write()
-	assert.Equal(t, b.askCard.box.Input(), b.window.Canvas().Focused())
+	assert.Equal(t, b.askCard.Box.Input(), b.window.Canvas().Focused())
 	b.ShowSteps()
 	screen.Type("long")
 	screen.Press(fyne.KeyReturn)

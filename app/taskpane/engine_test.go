@@ -16,8 +16,11 @@ import (
 	"fyne.io/fyne/v2/test"
 	"github.com/stretchr/testify/assert"
 
+	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/session/sessiontest"
+	"drover/app/taskpane/banner"
+	"drover/app/taskpane/tab"
 	"drover/app/textview"
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -233,9 +236,9 @@ func (b *bench) announce(f func(e *scripted, a *api.TaskDetail)) {
 	b.ui.Until("the update arrives", func() bool { return b.heard > heard })
 }
 
-func (b *bench) open(id task.ID, tab int) {
+func (b *bench) open(id task.ID, on tab.ID) {
 	b.Open(id)
-	b.SelectTab(tab)
+	b.SelectTab(on)
 	b.ui.Settle()
 }
 
@@ -245,7 +248,7 @@ func (b *bench) pressNext() {
 }
 
 func (b *bench) pickFromMenu(t *testing.T, label string) {
-	for _, item := range b.menu() {
+	for _, item := range kit.Flatten(b.steps.Menu()) {
 		if item.Label == label {
 			item.Action()
 			b.ui.Settle()
@@ -268,7 +271,7 @@ func inSight(v *textview.View) []string {
 	return lines(v.Rows()[first:end])
 }
 
-func (b *banner) words() string {
-	m := b.shown
-	return strings.Join(append([]string{m.title, strings.Join(m.proofs, " "), m.aside}, lines(b.text.Rows())...), "\n")
+func bannerText(b *banner.Banner) string {
+	m := b.Message()
+	return strings.Join(append([]string{m.Title, strings.Join(m.Proofs, " "), m.Aside}, lines(b.Text.Rows())...), "\n")
 }

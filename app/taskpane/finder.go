@@ -9,6 +9,7 @@ import (
 	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/taskpane/notice"
+	"drover/app/taskpane/tab"
 	"drover/app/textview"
 	"drover/app/theme"
 )
@@ -18,7 +19,7 @@ type finder struct {
 	*fyne.Container
 	field   *kit.Field
 	count   *kit.Label
-	current func() page
+	current func() tab.Page
 	resized func()
 	// marked is the view that shows matches.
 	marked *textview.View
@@ -31,10 +32,10 @@ const (
 	typingPause = 150 * time.Millisecond
 )
 
-func newFinder(s *session.Session, current func() page, resized func()) *finder {
+func newFinder(s *session.Session, current func() tab.Page, resized func()) *finder {
 	f := &finder{field: kit.NewField("Find"), count: kit.NewLabel("", kit.Secondary), current: current, resized: resized}
 	f.field.OnChanged = func(string) {
-		if current().view.Len() > longText {
+		if current().View.Len() > longText {
 			notice.After(s, &f.pause, typingPause, func() { f.find(textview.Here) })
 		} else {
 			f.find(textview.Here)
@@ -45,14 +46,14 @@ func newFinder(s *session.Session, current func() page, resized func()) *finder 
 		kit.NewIconButton(theme.IconUp, "Previous match (Shift+Enter)", kit.Quiet, func() { f.find(textview.Previous) }),
 		kit.NewIconButton(theme.IconDown, "Next match (Enter)", kit.Quiet, func() { f.find(textview.Next) }),
 		kit.NewIconButton(theme.IconCross, "Close (Esc)", kit.Quiet, f.close))
-	f.Container = kit.Column(0, kit.Pad(kit.Row(12, kit.Width(240, f.field), f.count, buttons), 6, 8, 6, margin), kit.NewLine())
+	f.Container = kit.Column(0, kit.Pad(kit.Row(12, kit.Width(240, f.field), f.count, buttons), 6, 8, 6, tab.Margin), kit.NewLine())
 	f.Hide()
 	return f
 }
 
 // Find opens the search bar for the tab on screen.
 func (p *Pane) Find() {
-	if !p.showing() {
+	if !p.task.Showing() {
 		return
 	}
 	f := p.finder
@@ -81,14 +82,18 @@ func (f *finder) key(name fyne.KeyName) bool {
 func (f *finder) find(direction textview.Direction) {
 	f.pause.Cancel()
 	page := f.current()
-	f.marked = page.view
-	switch found := page.view.Find(f.field.Text, direction); {
+	f.marked = page.View
+	scope := ""
+	if page.Searched != nil {
+		scope = page.Searched()
+	}
+	switch found := page.View.Find(f.field.Text, direction); {
 	case f.field.Text == "":
 		f.count.SetText("")
 	case found.Total == 0:
-		f.count.SetText("No matches " + page.searched())
+		f.count.SetText("No matches " + scope)
 	default:
-		f.count.SetText(fmt.Sprintf("%d of %d %s", found.Current, found.Total, page.searched()))
+		f.count.SetText(fmt.Sprintf("%d of %d %s", found.Current, found.Total, scope))
 	}
 }
 
@@ -113,7 +118,7 @@ func (f *finder) close() {
 	}
 	f.unmark()
 	if c := kit.CanvasOf(f.field); c != nil && c.Focused() == f.field {
-		f.current().view.Focus()
+		f.current().View.Focus()
 	}
 	f.Hide()
 	f.resized()

@@ -3,6 +3,7 @@ package taskpane
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"drover/app/kit"
 	"drover/app/session"
+	"drover/app/taskpane/offer"
 	"drover/app/theme"
 	"drover/convoy/task"
 )
@@ -28,18 +30,6 @@ type header struct {
 	swapped time.Time
 }
 
-// reactionTime is how long a click is still taken to be meant for the step that
-// was there before. Otherwise a late Stop, or a double click, would merge.
-const reactionTime = 600 * time.Millisecond
-
-// step is something that the user can do to the task.
-type step struct {
-	label string
-	do    func()
-	// plain keeps a step that is merely possible from looking advised.
-	plain bool
-}
-
 func newHeader(s *session.Session, showMenu func()) *header {
 	h := &header{
 		session: s, title: kit.NewLabel("", kit.Title), facts: kit.NewParagraph("", kit.Secondary),
@@ -51,18 +41,18 @@ func newHeader(s *session.Session, showMenu func()) *header {
 	return h
 }
 
-func (h *header) show(title, facts string, next step, doing string) {
+func (h *header) show(title, facts string, next offer.Offer, doing string) {
 	h.title.Text, h.facts.Text = title, facts
-	if h.next.Hovered && h.next.Text != cmp.Or(doing, next.label) {
+	if h.next.Hovered && h.next.Text != cmp.Or(doing, next.Label) {
 		h.swapped = h.session.Now()
 	}
-	h.next.Text, h.next.Kind, h.next.Hidden = next.label, kit.Primary, next.do == nil
+	h.next.Text, h.next.Kind, h.next.Hidden = next.Label, kit.Primary, !next.Exists()
 	h.next.OnTapped = func() {
-		if next.do != nil && h.session.Now().Sub(h.swapped) >= reactionTime {
-			next.do()
+		if next.Exists() && h.session.Now().Sub(h.swapped) >= offer.ReactionTime {
+			next.Do()
 		}
 	}
-	if next.plain {
+	if next.Plain {
 		h.next.Kind = kit.Plain
 	}
 	if h.next.SetDisabled(doing); doing != "" {
@@ -87,13 +77,24 @@ func (p *Pane) facts() string {
 	}
 	facts = append(facts, p.session.AgentName(t.Agent))
 	// The composer has the mode's switch only between turns, and the unconfined mode has its own mark.
-	if takesFollowUp(t.Task) && t.Mode != task.ModeFullUnconfined {
+	if t.AwaitsTurnEnd() && t.Mode != task.ModeFullUnconfined {
 		facts = append(facts, kit.ModeOption(t.Mode).Label)
 	}
-	if !p.editable() || !p.unbegun() {
+	if !t.Unstarted() {
 		facts = append(facts, task.Count(t.Attempts, "attempt"))
 	}
 	return strings.Join(append(facts, spent(p.turns())...), " · ")
+}
+
+// turns returns all that spent tokens on the task.
+func (p *Pane) turns() []task.Attempt {
+	turns := slices.Clone(p.task.History)
+	for _, o := range p.task.Opinions {
+		if o.Executable != "" {
+			turns = append(turns, o.Attempt)
+		}
+	}
+	return turns
 }
 
 // spent adds up the judged attempts. A sum that misses one says so.
@@ -123,7 +124,8 @@ func spent(history []task.Attempt) []string {
 	if sum := (task.Usage{Input: total.Input}).Plus(task.Usage{Input: total.Output}).Input; sum != nil {
 		tokens = someTokens + task.Tokens(sum) + " tokens"
 	}
-	if strings.HasPrefix(cost, "$") {
+	// "At least" cannot stand before a cost that is unknown, or that is given as under a cent.
+	if usd := total.CostUSD; usd != nil && (*usd == 0 || *usd >= 0.005) {
 		cost = someCost + cost
 	}
 	return []string{tokens, cost}

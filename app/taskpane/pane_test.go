@@ -10,15 +10,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"drover/app/kit"
 	"drover/app/session/sessiontest"
+	"drover/app/taskpane/composer"
+	"drover/app/taskpane/offer"
+	"drover/app/taskpane/tab"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
 func TestEachStateHasItsNextStepAndSaysWhereItStands(t *testing.T) {
 	b := newBench(t)
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	for _, c := range []struct {
 		task         api.Task
 		step, banner string
@@ -40,7 +42,7 @@ func TestEachStateHasItsNextStepAndSaysWhereItStands(t *testing.T) {
 		b.ui.Settle()
 		assert.Equal(t, c.step, b.header.next.Text)
 		assert.Equal(t, c.step != "", b.header.next.Visible())
-		assert.Contains(t, b.status.words(), c.banner)
+		assert.Contains(t, bannerText(b.status), c.banner)
 	}
 }
 
@@ -49,7 +51,7 @@ func TestFactsNeverPassAnUnknownOffAsANumber(t *testing.T) {
 	b.with(func(_ *scripted, a *api.TaskDetail) {
 		a.Agent, a.Attempts, a.History = api.PracticeAgent, 2, append(a.History, task.Attempt{Number: 2, Verdict: &task.Verdict{}})
 	})
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	assert.Equal(t, "payments-api · drover/retry · Practice agent (scripted) · 2 attempts · at least 13.0k tokens · cost unknown", b.header.facts.Text)
 	assert.Equal(t, []string{"usage unknown"}, spent([]task.Attempt{{Verdict: &task.Verdict{}}}))
 }
@@ -66,7 +68,7 @@ func TestLongTextNeverEnlargesThePane(t *testing.T) {
 	room := fyne.NewSize(560, 600)
 	b.SetCompact(true)
 	b.window.Resize(room)
-	b.open("a", changesTab)
+	b.open("a", tab.Changes)
 	b.TypedRune('n')
 	b.pressNext()
 	b.Find()
@@ -75,63 +77,50 @@ func TestLongTextNeverEnlargesThePane(t *testing.T) {
 	assert.LessOrEqual(t, b.MinSize().Height, room.Height)
 }
 
-func TestWhyContinueIsDisabledNeverCoversTheChips(t *testing.T) {
-	newBench(t)
-	chips, send := kit.Flow(0), kit.NewButton("Continue", kit.Plain, nil)
-	for range 4 {
-		chips.Add(kit.Strut(fyne.NewSize(100, 20)))
-	}
-	send.SetDisabled("Wait for this attempt, or stop it")
-	for width, fits := range map[float32]bool{560: false, 900: true} {
-		footer{chips, send}.Layout(nil, fyne.NewSize(width, 40))
-		assert.Equal(t, fits, send.Reason().Visible(), width)
-	}
-}
-
 func TestAMissingTaskSaysSo(t *testing.T) {
 	b := newBench(t)
-	b.open("a", conversationTab)
-	b.open("gone", conversationTab)
+	b.open("a", tab.Conversation)
+	b.open("gone", tab.Conversation)
 	assert.Contains(t, b.notice.Text(), "There is no such task.")
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	assert.Empty(t, b.notice.Text())
 }
 
 func TestADraftStaysWithItsTaskUntilItIsSent(t *testing.T) {
 	b := newBench(t)
-	b.open("a", changesTab)
-	assert.Equal(t, "Type a message first", b.composer.send.Reason().Text)
-	test.Type(b.composer.prompt.Input(), "Add jitter")
-	b.open("b", changesTab)
-	assert.Empty(t, b.composer.prompt.Text())
-	b.open("a", changesTab)
+	b.open("a", tab.Changes)
+	assert.Equal(t, "Type a message first", b.composer.Button.Reason().Text)
+	test.Type(b.composer.Prompt.Input(), "Add jitter")
+	b.open("b", tab.Changes)
+	assert.Empty(t, b.composer.Prompt.Text())
+	b.open("a", tab.Changes)
 
 	b.with(func(e *scripted, _ *api.TaskDetail) {
 		e.refusal = &task.Refusal{Code: task.CodeInvalid, Message: "Not now."}
 	})
 	b.Send()
 	b.ui.Settle()
-	assert.Contains(t, b.outcome.words(), "Not now.")
-	assert.Equal(t, "Add jitter", b.composer.prompt.Text())
+	assert.Contains(t, bannerText(b.outcome), "Not now.")
+	assert.Equal(t, "Add jitter", b.composer.Prompt.Text())
 
-	b.composer.picker.Mode.Pick("edit")
-	b.composer.picker.Model.Pick("opus")
+	b.composer.Picker.Mode.Pick("edit")
+	b.composer.Picker.Model.Pick("opus")
 	b.Send()
 	b.Send()
 	b.ui.Settle()
 	b.with(func(e *scripted, _ *api.TaskDetail) {
 		assert.Equal(t, []api.Continuation{{Prompt: "Add jitter", Mode: task.ModeEdit, Model: "opus"}}, e.continuations[1:])
 	})
-	assert.Empty(t, b.ui.Draft(draftKey("a")))
-	assert.Empty(t, b.composer.prompt.Text())
-	assert.Equal(t, conversationTab, b.tabs.Selected())
-	assert.Contains(t, b.composer.send.Reason().Text, "Type a message first")
+	assert.Empty(t, b.ui.Draft(composer.DraftKey("a")))
+	assert.Empty(t, b.composer.Prompt.Text())
+	assert.Equal(t, tab.Conversation, b.task.Tab())
+	assert.Contains(t, b.composer.Button.Reason().Text, "Type a message first")
 }
 
 func TestAllowEditsContinuesInEditMode(t *testing.T) {
 	b := newBench(t)
 	b.with(func(_ *scripted, a *api.TaskDetail) { a.State, a.Action = task.NeedsAttention, task.ActionAllowEdits })
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	b.pressNext()
 	b.with(func(e *scripted, _ *api.TaskDetail) {
 		require.Len(t, e.continuations, 1)
@@ -145,33 +134,33 @@ func TestAllowEditsContinuesInEditMode(t *testing.T) {
 func TestMergeNamesTheTreeThatWasReviewed(t *testing.T) {
 	b := newBench(t)
 	refuse := func(r task.Refusal) { b.with(func(e *scripted, _ *api.TaskDetail) { e.refusal = &r }) }
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	refuse(task.Refusal{Code: task.CodeConflict, Message: "It conflicts.", Files: []string{"a.txt", "設計/é.md"}})
 	b.pickFromMenu(t, "Merge into main")
-	assert.Contains(t, b.outcome.words(), "It conflicts.\na.txt\n設計/é.md")
-	assert.Equal(t, "Ask the agent to resolve", b.outcome.offer.Text)
+	assert.Contains(t, bannerText(b.outcome), "It conflicts.\na.txt\n設計/é.md")
+	assert.Equal(t, "Ask the agent to resolve", b.outcome.Button.Text)
 
-	b.open("a", changesTab)
+	b.open("a", tab.Changes)
 	b.with(func(e *scripted, _ *api.TaskDetail) {
 		e.changes.To, e.notes = "tree2", []string{"The worktree was kept."}
 	})
 	refuse(task.Refusal{Code: task.CodeChanged, Message: "It changed."})
 	b.pressNext()
-	test.Tap(b.outcome.offer)
+	test.Tap(b.outcome.Button)
 	b.ui.Settle()
 	b.pressNext()
 
 	b.with(func(e *scripted, _ *api.TaskDetail) {
 		assert.Equal(t, []api.Merge{{}, {Reviewed: "tree1"}, {Reviewed: "tree2"}}, e.merges)
 	})
-	assert.Contains(t, b.status.words(), "Merged into main")
-	assert.Contains(t, b.outcome.words(), "The worktree was kept.")
+	assert.Contains(t, bannerText(b.status), "Merged into main")
+	assert.Contains(t, bannerText(b.outcome), "The worktree was kept.")
 }
 
 func TestANewAttemptAsksForANewReview(t *testing.T) {
 	b := newBench(t)
-	b.open("a", changesTab)
-	b.open("a", conversationTab)
+	b.open("a", tab.Changes)
+	b.open("a", tab.Conversation)
 	assert.Equal(t, "Merge into main", b.header.next.Text)
 
 	b.announce(func(e *scripted, a *api.TaskDetail) {
@@ -180,7 +169,7 @@ func TestANewAttemptAsksForANewReview(t *testing.T) {
 	b.ui.Settle()
 	assert.Equal(t, "Review changes", b.header.next.Text)
 	b.pressNext()
-	assert.Equal(t, changesTab, b.tabs.Selected())
+	assert.Equal(t, tab.Changes, b.task.Tab())
 	b.pressNext()
 	b.with(func(e *scripted, _ *api.TaskDetail) { assert.Equal(t, []api.Merge{{Reviewed: "tree2"}}, e.merges) })
 }
@@ -193,23 +182,23 @@ func TestAClickMeantForStopDoesNotMerge(t *testing.T) {
 	b.Open("a")
 	b.ui.Settle()
 	b.header.next.MouseIn(nil)
-	b.SelectTab(changesTab)
+	b.SelectTab(tab.Changes)
 	b.announce(func(_ *scripted, a *api.TaskDetail) { a.State, a.Updated = task.Ready, a.Updated.Add(time.Second) })
 	require.Equal(t, "Merge into main", b.header.next.Text)
 
 	b.pressNext()
 	assert.Equal(t, task.Ready, b.task.State)
-	now = now.Add(reactionTime)
+	now = now.Add(offer.ReactionTime)
 	b.pressNext()
 	assert.Equal(t, task.Merged, b.task.State)
 }
 
 func TestDiscardCanBeUndoneFromAnotherTask(t *testing.T) {
 	b := newBench(t)
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	b.pickFromMenu(t, "Discard")
-	assert.Equal(t, "Restore the task first", b.composer.send.Reason().Text)
-	b.open("b", conversationTab)
+	assert.Equal(t, "Restore the task first", b.composer.Button.Reason().Text)
+	b.open("b", tab.Conversation)
 	require.Len(t, b.toasts, 1)
 	b.toasts[0].Undo()
 	b.ui.Settle()
@@ -220,11 +209,11 @@ func TestTheBannerClaimsOnlyWhatIsKnownAndDropsWhatDoesNotFit(t *testing.T) {
 	b := newBench(t)
 	said := func(width float32, outlook *task.Outlook) string {
 		b.task.State, b.task.Checks, b.task.Stat, b.task.Outlook = task.Ready, task.StandingPassed, task.Stat{Files: 1}, outlook
-		b.status.show(b.statusMessage())
+		b.status.Set(b.statusMessage())
 		b.status.Resize(fyne.NewSize(width, 40))
 		return strings.Join(sessiontest.Lines(b.status), "|")
 	}
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	clean := &task.Outlook{Target: "main"}
 	assert.Contains(t, said(900, clean), "Merges cleanly")
 	assert.NotContains(t, said(900, nil), "Merges cleanly")

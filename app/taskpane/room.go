@@ -25,13 +25,13 @@ type fold struct {
 func (p *Pane) makeRoom(body fyne.CanvasObject) {
 	banners := func(folded bool) {
 		for _, b := range p.banners() {
-			b.folded = folded
+			b.Fold(folded)
 		}
 	}
 	p.content.Layout = &room{column: p.content.Layout, body: body, folds: []fold{
-		{p.family.fold, 10}, {p.composer.waiting.fold, 8}, {banners, 5},
+		{p.family.fold, 10}, {p.composer.Fold, 8}, {banners, 5},
 		// What the user is asked to allow matters more than the tab.
-		{func(folded bool) { p.askCard.folded = folded }, 1},
+		{p.askCard.Fold, 1},
 	}}
 }
 

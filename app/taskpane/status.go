@@ -5,86 +5,88 @@ import (
 	"strings"
 
 	"drover/app/kit"
+	"drover/app/taskpane/banner"
+	"drover/app/taskpane/offer"
+	"drover/app/taskpane/steps"
 	"drover/app/taskpane/words"
 	"drover/app/theme"
+	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
 // statusMessage says where the task stands.
-func (p *Pane) statusMessage() message {
+func (p *Pane) statusMessage() banner.Message {
 	t := p.task
-	m := message{mark: kit.TaskMark(t.Task), title: t.Label()}
+	m := banner.Message{Mark: kit.TaskMark(t.Task), Title: t.Label()}
 	switch {
 	case t.State.Active():
 		p.describeWork(&m)
 	case t.MergeQueue.Pending() || t.Rechecking != "":
 		return p.leavingMessage()
 	case t.InTerminal:
-		m.mark, m.title = kit.Mark{Icon: theme.IconAgents, Color: theme.Accent}, "Open in your terminal"
-		m.say("Leave the CLI there to continue, merge or discard the task here. Drover does not judge those turns, but their edits count as changes.")
+		m.Mark, m.Title = kit.Mark{Icon: theme.IconAgents, Color: theme.Accent}, "Open in your terminal"
+		m.Say("Leave the CLI there to continue, merge or discard the task here. Drover does not judge those turns, but their edits count as changes.")
 	case t.State == task.Ready && len(t.Held) > 0:
-		m.aside = "Mark the file as viewed to release it."
+		m.Aside = "Mark the file as viewed to release it."
 		for _, held := range t.Held[:min(len(t.Held), task.NamedFindings)] {
-			m.say(held.Sentence())
+			m.Say(held.Sentence())
 		}
 	case t.State == task.Ready && t.Edited:
-		m.aside = "Edited since the validated turn · " + words.Size(p.stat())
-	case t.State == task.Ready && p.stat().Files == 0:
-		m.title, m.proofs = "Finished with no changes", p.proofs()
-		m.say("The agent ended its turn properly but changed no file, so there is nothing to merge.")
+		m.Aside = "Edited since the validated turn · " + words.Size(p.task.Changed())
+	case t.State == task.Ready && p.task.Changed().Files == 0:
+		m.Title, m.Proofs = "Finished with no changes", p.proofs()
+		m.Say("The agent ended its turn properly but changed no file, so there is nothing to merge.")
 	case t.State == task.Ready:
-		m.proofs, m.aside = p.proofs(), words.Size(p.stat())
+		m.Proofs, m.Aside = p.proofs(), words.Size(p.task.Changed())
 	case t.State == task.NeedsAttention:
 		if t.Reason != "" {
-			m.title += ": " + strings.ToLower(t.Reason.Label())
+			m.Title += ": " + strings.ToLower(t.Reason.Label())
 		}
-		m.say(t.Detail, t.Advice)
-		if v := p.verdict(); v != nil && !v.ResetsAt.IsZero() {
-			m.aside = "Resets at " + words.Moment(v.ResetsAt, p.session.Now())
+		m.Say(t.Detail, t.Advice)
+		if v := t.LastAttempt().Verdict; v != nil && !v.ResetsAt.IsZero() {
+			m.Aside = "Resets at " + words.Moment(v.ResetsAt, p.session.Now())
 		}
 	case t.State == task.Stopped:
-		m.say(cmp.Or(t.Detail, "The attempt was stopped. Its work is kept."), t.Advice)
+		m.Say(cmp.Or(t.Detail, "The attempt was stopped. Its work is kept."), t.Advice)
 	case t.State == task.Merged && t.Linked != nil:
-		m.mark.Color, m.aside = theme.OK, words.Size(t.Stat)
-		m.say(mergedParts(t.Task))
+		m.Mark.Color, m.Aside = theme.OK, words.Size(t.Stat)
+		m.Say(mergedParts(t.Task))
 	case t.State == task.Merged:
-		if m.mark.Color, m.aside = theme.OK, words.Size(t.Stat); t.Target != "" {
-			m.title += " into " + t.Target
+		if m.Mark.Color, m.Aside = theme.OK, words.Size(t.Stat); t.Target != "" {
+			m.Title += " into " + t.Target
 		}
 		if t.Merged != "" {
-			m.aside = "Commit " + task.Clip(t.Merged, 8) + " · " + m.aside
+			m.Aside = "Commit " + task.Clip(t.Merged, 8) + " · " + m.Aside
 		}
 	case t.State == task.Discarded:
-		m.aside = "Its work is kept, and Restore brings it back."
+		m.Aside = "Its work is kept, and Restore brings it back."
 	}
 	if t.Checks == task.StandingNone && (t.State == task.Ready || t.State == task.Merged) && !t.InTerminal {
-		m.aside = strings.TrimSuffix("Not checked · "+m.aside, " · ")
+		m.Aside = strings.TrimSuffix("Not checked · "+m.Aside, " · ")
 	}
 	p.describeCommands(&m)
 	p.describeQueueing(&m)
 	p.describePlanning(&m)
-	if m.offer.do == nil {
-		m.offer = p.landingOffer()
+	if !m.Offer.Exists() {
+		m.Offer = p.steps.MergeLink()
 	}
-	if n := len(t.History); n > 0 && n == t.Attempts && !t.State.Closed() {
-		for _, warning := range t.History[n-1].Warnings {
-			m.lines = append(m.lines, line{text: warning, warning: true})
-		}
+	if len(t.History) == t.Attempts && !t.State.Closed() {
+		m.Warn(t.LastAttempt().Warnings...)
 	}
 	return m
 }
 
 // leavingMessage shows the progress of a merge, or of the checks before a push.
-func (p *Pane) leavingMessage() message {
+func (p *Pane) leavingMessage() banner.Message {
 	t := p.task
-	m := message{mark: kit.MarkWorking, title: "Checking before the push", aside: t.Activity, offer: step{label: "Cancel", do: p.visit(t.ID).cancel}}
+	m := banner.Message{Mark: kit.MarkWorking, Title: "Checking before the push", Aside: t.Activity, Offer: offer.Offer{Label: "Cancel", Do: t.Visit().Cancel}}
 	if t.MergeQueue.Pending() {
-		m.title, m.offer.do = t.MergeQueue.Label(), p.leaveQueue
+		m.Title, m.Offer.Do = t.MergeQueue.Label(), p.steps.Offer(steps.LeaveMergeQueue).Do
 	}
 	if t.MergeQueue.Pending() && t.Rechecking != "" {
-		m.title = "Checking before the merge"
+		m.Title = "Checking before the merge"
 	}
-	m.say(t.Rechecking)
+	m.Say(t.Rechecking)
 	return m
 }
 
@@ -94,34 +96,38 @@ func (p *Pane) proofs() []string {
 		return nil
 	}
 	proofs := []string{"Turn validated", "Checks passed"}
-	if o := p.task.Outlook; o != nil && o.Target != "" && o.Landed == "" && len(o.Conflicts) == 0 && p.stat().Files > 0 {
+	if o := p.task.Outlook; o != nil && o.Target != "" && o.Landed == "" && len(o.Conflicts) == 0 && p.task.Changed().Files > 0 {
 		proofs = append(proofs, "Merges cleanly")
 	}
 	return proofs
 }
 
-func (p *Pane) describeWork(m *message) {
+func (p *Pane) describeWork(m *banner.Message) {
 	t := p.task
 	var parts []string
 	if t.State != task.Queued && !t.Started.IsZero() {
 		parts = append(parts, p.session.Since(t.Started))
 	}
 	if t.Retrying {
-		m.mark, m.title = kit.MarkCaution, "Retrying its provider"
+		m.Mark, m.Title = kit.MarkCaution, "Retrying its provider"
 	}
 	if silence := p.session.Silence(t.Task); silence != "" {
-		m.mark = kit.MarkCaution
+		m.Mark = kit.MarkCaution
 		parts = append(parts, "No output for "+silence)
 	}
 	if t.Activity != "" {
 		parts = append(parts, t.Activity)
 	}
-	m.aside = strings.Join(parts, " · ")
+	m.Aside = strings.Join(parts, " · ")
 }
 
-func (p *Pane) verdict() *task.Verdict {
-	if n := len(p.task.History); n > 0 {
-		return p.task.History[n-1].Verdict
+// mergedParts says where each project of a merged linked task landed.
+func mergedParts(t api.Task) string {
+	var landed []string
+	for _, part := range t.Linked {
+		if part.Merged != "" {
+			landed = append(landed, part.Name+" into "+part.Target+" as "+part.Merged[:8])
+		}
 	}
-	return nil
+	return strings.Join(landed, " · ")
 }

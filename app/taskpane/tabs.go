@@ -2,137 +2,141 @@ package taskpane
 
 import (
 	"fmt"
-	"slices"
 
 	"fyne.io/fyne/v2"
 
 	"drover/app/kit"
-	"drover/app/taskpane/changes"
 	"drover/app/taskpane/conversation"
-	"drover/app/textview"
+	"drover/app/taskpane/evidence"
+	"drover/app/taskpane/live"
+	"drover/app/taskpane/messages"
+	"drover/app/taskpane/raw"
+	"drover/app/taskpane/run"
+	"drover/app/taskpane/tab"
 	"drover/convoy/task"
 )
 
-const (
-	noTab = iota - 1
-	conversationTab
-	changesTab
-)
-
-// page is what the pane needs of a tab.
-type page struct {
-	content fyne.CanvasObject
-	view    *textview.View
-	// setActive says whether the tab is on screen.
-	setActive func(bool)
-	// searched names what Find covers, when that is not everything.
-	searched func() string
-}
-
+// buildTabs makes the tabs and their strip, and returns the place in which one of them is shown.
 func (p *Pane) buildTabs() fyne.CanvasObject {
 	s := p.session
-	p.commands, p.run = &commandFeed{session: s, changed: p.showCommands}, newRunTab(p.openProject)
-	p.conversation, p.changes, p.evidence, p.raw = conversation.New(s), changes.New(s), newEvidence(s, p.commands, p.openProject), newRaw(s)
+	p.conversation = conversation.New(s)
 	p.conversation.OnChanges = func(attempt int) {
 		p.changes.SetScope(attempt)
-		p.SelectTab(changesTab)
+		p.SelectTab(tab.Changes)
 	}
-	p.changes.OnOpen, p.changes.OnPart = p.open, p.render
-	p.changes.OnSeen = func(c task.Changes, whole bool) {
-		v := p.visit(p.task.ID)
-		if !p.task.State.Active() {
-			if v.seen == nil || v.seenAfter != p.task.Attempts {
-				v.seen, v.seenAfter = map[string]string{}, p.task.Attempts
-			}
-			v.seen[p.changes.Part()] = c.To
-		}
-		if c.To != p.commands.Tree {
-			p.commands.reload()
-		}
-		if whole && p.task.Linked == nil {
-			v.stat = &c.Stat
-		}
+	p.composer.OnSent = p.conversation.ShowLatest
+	p.changes.OnOpen = p.steps.Open
+	p.changes.OnPart = p.render
+	p.changes.OnSeen = p.changesSeen
+	p.messages = messages.New(s, p.task, p.steps)
+	p.tabs = []tab.Tab{
+		tab.Conversation: p.conversation,
+		tab.Changes:      p.changes,
+		tab.Evidence:     evidence.New(s, p.task, p.commands, p.steps),
+		tab.Raw:          raw.New(s),
+		tab.Run:          run.New(p.task, p.commands, p.steps),
+		tab.Messages:     p.messages,
+		tab.Live:         live.New(s, p.task, p.steps),
+	}
+	p.strip = kit.NewTabs("Conversation", "Changes", "Evidence", "Raw output", "Run", "Messages", "Terminal")
+	p.strip.OnSelected = func(i int) {
+		p.activate(tab.ID(i))
 		p.render()
 	}
-	loaded := func(partial func() bool) func() string {
-		return func() string {
-			if partial() {
-				return "in the loaded part"
-			}
-			return ""
-		}
-	}
-	p.pages = []page{
-		{p.conversation.Container, p.conversation.View, p.conversation.SetActive, loaded(p.conversation.Partial)},
-		{p.changes.Container, p.changes.View, p.changes.SetActive, p.changes.Searched},
-		{p.evidence.content, p.evidence.view, p.evidence.watcher(), func() string { return "" }},
-		{p.raw.content, p.raw.View, p.raw.SetActive, loaded(p.raw.Partial)},
-		{p.run.content, p.run.view, p.commands.watcher(), func() string { return "" }},
-	}
-	p.addMessagesTab()
-	p.addSessionTab()
-	p.finder = newFinder(s, func() page { return p.pages[p.tabs.Selected()] }, p.relayout)
-	p.tabs = kit.NewTabs("Conversation", "Changes", "Evidence", "Raw output", "Run", "Messages", "Terminal")
-	p.tabs.OnSelected = func(tab int) {
-		p.activate(tab)
-		p.render()
-	}
+	p.finder = newFinder(s, p.page, p.relayout)
 
 	body := kit.Stack()
-	for _, page := range p.pages {
-		body.Add(page.content)
-		page.view.OnRune = p.TypedRune
-		page.view.OnKey = func(key *fyne.KeyEvent) {
+	for _, t := range p.tabs {
+		page := t.Page()
+		body.Add(page.Content)
+		page.View.OnRune = p.TypedRune
+		page.View.OnKey = func(key *fyne.KeyEvent) {
 			if key.Name == fyne.KeyEscape && p.finder.Visible() {
 				p.finder.close()
 			} else {
-				kit.PassKey(page.view, key)
+				kit.PassKey(page.View, key)
 			}
 		}
 	}
 	return body
 }
 
-// SelectTab shows a tab, counting from 0. Just after Open, it chooses the tab
-// that the task opens on.
-func (p *Pane) SelectTab(i int) {
+// page returns the tab on screen.
+func (p *Pane) page() tab.Page { return p.tabs[p.strip.Selected()].Page() }
+
+// changesSeen is told of changes that reach the task's newest work, once they are on screen.
+func (p *Pane) changesSeen(c task.Changes, whole bool) {
+	if !p.task.State.Active() {
+		p.task.MarkSeen(p.changes.Part(), c.To)
+	}
+	if c.To != p.commands.Tree {
+		p.commands.Reload()
+	}
+	if whole && p.task.Linked == nil {
+		p.task.Visit().Stat = &c.Stat
+	}
+	p.render()
+}
+
+// SelectTab shows a tab. Just after Open, it chooses the tab that the task opens on.
+func (p *Pane) SelectTab(id tab.ID) {
 	switch {
-	case i < 0 || i >= len(p.pages) || p.wanted == "":
-	case !p.showing():
-		p.visit(p.wanted).tab = i
-	case i == p.tabs.Selected():
-		p.activate(i)
+	case p.task.Wanted == "":
+	case !p.task.Showing():
+		p.task.VisitOf(p.task.Wanted).Tab = id
+	case int(id) == p.strip.Selected():
+		p.activate(id)
 	default:
-		p.tabs.Select(i)
+		p.strip.Select(int(id))
 	}
 }
 
-func (p *Pane) tabOf(view *textview.View) int {
-	return slices.IndexFunc(p.pages, func(tab page) bool { return tab.view == view })
-}
-
-func (p *Pane) activate(tab int) {
-	c := kit.CanvasOf(p)
-	carryFocus := false
-	for i, page := range p.pages {
-		carryFocus = carryFocus || c != nil && c.Focused() == page.view
-		kit.SetVisible(page.content, i == tab)
-		page.setActive(i == tab)
+// activate shows one tab, or none, and takes the keyboard along if a tab had it.
+func (p *Pane) activate(id tab.ID) {
+	canvas := kit.CanvasOf(p)
+	hadKeyboard := false
+	for i, t := range p.tabs {
+		page := t.Page()
+		if canvas != nil && canvas.Focused() == page.View {
+			hadKeyboard = true
+		}
+		kit.SetVisible(page.Content, tab.ID(i) == id)
+		t.SetActive(tab.ID(i) == id)
 	}
-	if tab == noTab {
+	p.commands.SetWatched(id == tab.Evidence || id == tab.Run)
+	if id == tab.None {
 		return
 	}
-	p.visit(p.task.ID).tab = tab
+	p.task.Visit().Tab = id
 	p.finder.retarget()
-	if carryFocus {
-		p.pages[tab].view.Focus()
+	if hadKeyboard {
+		p.page().View.Focus()
 	}
 }
 
-func (p *Pane) nameTabs() {
-	name := "Changes"
-	if files := p.stat().Files; files > 0 {
-		name = fmt.Sprint(name, " ", files)
+func (p *Pane) renderStrip() {
+	t := p.task
+	p.strip.SetName(int(tab.Changes), counted("Changes", t.Changed().Files))
+	p.strip.SetName(int(tab.Messages), counted("Messages", t.Mail.ForUser))
+	hasSession := t.Live || t.Session
+	p.strip.SetHidden(int(tab.Live), !hasSession)
+	if !hasSession && t.Tab() == tab.Live {
+		p.SelectTab(tab.Conversation)
 	}
-	p.tabs.SetName(changesTab, name)
+}
+
+func counted(name string, count int) string {
+	if count == 0 {
+		return name
+	}
+	return fmt.Sprint(name, " ", count)
+}
+
+func (p *Pane) renderTabs() {
+	if !p.task.Showing() {
+		return
+	}
+	for _, t := range p.tabs {
+		t.Render()
+	}
 }

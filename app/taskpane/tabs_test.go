@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"drover/app/taskpane/tab"
 	"drover/app/textview"
 	"drover/app/theme"
 	"drover/convoy/api"
@@ -46,7 +47,7 @@ func TestTheConversationFoldsEvents(t *testing.T) {
 		}
 		e.events = append(e.events, task.Event{Kind: task.EventFinal, Attempt: 2, Text: "Only a result."})
 	})
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	view := b.conversation.View
 	require.Equal(t, []string{
 		"You · 12:00", "Make it **retry**", "Thinking", "I will retry.", "Run go test | 0.3 s", "Retrying  Overloaded",
@@ -59,7 +60,7 @@ func TestTheConversationFoldsEvents(t *testing.T) {
 	b.ui.Settle()
 	assert.Equal(t, []string{"Bash", "go test", "", "ok"}, lines(view.Rows()[5:9]))
 	footer.OnTap()
-	assert.Equal(t, changesTab, b.tabs.Selected())
+	assert.Equal(t, tab.Changes, b.task.Tab())
 }
 
 func notices(from, to int) (events []task.Event) {
@@ -73,7 +74,7 @@ func TestALongConversationIsPagedBothWaysInBoundedMemory(t *testing.T) {
 	const total = 30_000
 	b := newBench(t)
 	b.with(func(e *scripted, _ *api.TaskDetail) { e.events = notices(0, total) })
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	view := b.conversation.View
 	assert.Contains(t, inSight(view), fmt.Sprint(total-1))
 	assert.Equal(t, 500, view.Len())
@@ -109,7 +110,7 @@ func TestALongConversationIsPagedBothWaysInBoundedMemory(t *testing.T) {
 
 func TestALiveConversationIsFollowedUnlessTheUserScrolledUp(t *testing.T) {
 	b := newBench(t)
-	b.open("a", conversationTab)
+	b.open("a", tab.Conversation)
 	assert.Contains(t, b.conversation.Notice.Text(), "Nothing here yet")
 	view := b.conversation.View
 	grow := func(to int) {
@@ -133,7 +134,7 @@ func TestChangesStepThroughFilesAndExplainThoseWithoutLines(t *testing.T) {
 	b := newBench(t)
 	b.Open("a")
 	b.ui.Settle()
-	require.Equal(t, changesTab, b.tabs.Selected(), "a ready task opens on its changes")
+	require.Equal(t, tab.Changes, b.task.Tab(), "a ready task opens on its changes")
 	assert.Equal(t, []string{
 		"Renamed from old.png", "Changed from a regular file to an executable file", "Binary file, 0 bytes before and 0 bytes after",
 	}, lines(b.changes.View.Rows()))
@@ -160,7 +161,7 @@ func TestABigDiffIsColouredLazilyAndKeepsItsPlaceWhileTheAgentWorks(t *testing.T
 	b.with(func(e *scripted, _ *api.TaskDetail) {
 		e.changes.Files, e.diffs["webhook/send.go"] = e.changes.Files[:1], addedLines(100, 5000)
 	})
-	b.open("a", changesTab)
+	b.open("a", tab.Changes)
 	view := b.changes.View
 	coloured := func(row int) bool { return view.Rows()[row].Spans[0].Color == theme.SyntaxKeyword }
 	assert.True(t, coloured(1))
@@ -191,8 +192,8 @@ func TestEvidenceShowsEachConditionAndWhatWasSeen(t *testing.T) {
 		v := a.History[0].Verdict
 		v.Evidence = append(v.Evidence, task.Condition{Label: "Nothing was denied", Seen: "Write a.go"})
 	})
-	b.open("a", 2)
-	assert.Subset(t, lines(b.evidence.view.Rows()), []string{
+	b.open("a", tab.Evidence)
+	assert.Subset(t, lines(b.page().View.Rows()), []string{
 		"The agent exited with status 0 | Met", "Nothing was denied | Not met", "Write a.go", "Executable\t/opt/claude",
 		"Version\t2.1.0", "Conversation\tconv-1", "Checkpoint\tc0ffee", "Usage\t12.4k in (unknown cached), 610 out · cost unknown",
 	})
@@ -203,8 +204,8 @@ func TestRawOutputTellsStreamsApartAndCanBeSearched(t *testing.T) {
 	b.with(func(e *scripted, _ *api.TaskDetail) {
 		e.raw = []api.RawLine{{Stream: task.Stdout, Text: `{"type":"error"}`}, {Stream: task.Stderr, Text: "Error: no key", Cut: 9}}
 	})
-	b.open("a", 3)
-	rows := b.raw.View.Rows()
+	b.open("a", tab.Raw)
+	rows := b.page().View.Rows()
 	assert.True(t, slices.EqualFunc(rows, []string{"stdout", "stderr"}, func(r textview.Row, stream string) bool {
 		return strings.HasPrefix(r.Gutter[1].Text, stream)
 	}))
@@ -217,5 +218,5 @@ func TestRawOutputTellsStreamsApartAndCanBeSearched(t *testing.T) {
 	assert.Equal(t, "2 of 2", strings.TrimSpace(b.finder.count.Text))
 	field.TypedKey(&fyne.KeyEvent{Name: fyne.KeyEscape})
 	assert.False(t, b.finder.Visible())
-	assert.Equal(t, b.raw.View, b.window.Canvas().Focused())
+	assert.Equal(t, b.page().View, b.window.Canvas().Focused())
 }

@@ -132,12 +132,20 @@ func (t *Task) ClosePetition(key string, decided bool) {
 
 // Wish completes "The agent asks to …".
 func (r Request) Wish() string {
-	name := OneLine(r.Permission, 80)
-	wish := map[Operation]string{OpRun: "run a command", OpEdit: "edit", OpRead: "read", OpSearch: "search", OpFetch: "fetch", OpDelegate: "delegate"}[r.Operation]
-	if wish == "" || r.Target == "" {
-		return "use " + cmp.Or(name, "a tool")
+	return cmp.Or(r.action(), "use "+cmp.Or(OneLine(r.Permission, 80), "a tool"))
+}
+
+// WishNamesPermission reports whether Wish says all that Permission does.
+func (r Request) WishNamesPermission() bool {
+	return r.action() == "" || strings.HasSuffix(r.action(), r.Permission)
+}
+
+// action names what is done to the target, or is empty if only the tool's name can say.
+func (r Request) action() string {
+	if r.Target == "" {
+		return ""
 	}
-	return wish
+	return map[Operation]string{OpRun: "run a command", OpEdit: "edit", OpRead: "read", OpSearch: "search", OpFetch: "fetch", OpDelegate: "delegate"}[r.Operation]
 }
 
 // Exact returns the target with nothing hidden: every character that would not

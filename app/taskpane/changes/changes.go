@@ -13,6 +13,7 @@ import (
 	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/taskpane/notice"
+	"drover/app/taskpane/tab"
 	"drover/app/textview"
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -20,6 +21,7 @@ import (
 
 // Tab shows one task's changes.
 type Tab struct {
+	tab.Defaults
 	*fyne.Container
 	// View is the diff, and Notice what stands in for it.
 	View   *textview.View
@@ -68,6 +70,11 @@ func New(s *session.Session) *Tab {
 	t.Notice, t.files, t.editor = notice.Over(s, t.View), newFileList(t), newEditor(t)
 	t.build()
 	return t
+}
+
+// Page implements [tab.Tab].
+func (t *Tab) Page() tab.Page {
+	return tab.Page{Content: t.Container, View: t.View, Searched: t.Searched}
 }
 
 // Open shows all of a task's changes.

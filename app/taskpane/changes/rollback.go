@@ -12,7 +12,7 @@ import (
 	"drover/convoy/task"
 )
 
-func (t *Tab) canRollBack() bool { return t.task.State.Settled() }
+func (t *Tab) canRollBack() bool { return t.task.Allows(task.OpRevert) }
 
 func (t *Tab) canRevert() bool {
 	d := t.page.doc

@@ -12,6 +12,7 @@ import (
 
 	"drover/app/session"
 	"drover/app/taskpane/feed"
+	"drover/app/taskpane/tab"
 	"drover/app/textview"
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -22,25 +23,27 @@ const maxFolded = 64 << 10
 
 // Tab shows one task's conversation.
 type Tab struct {
+	tab.Defaults
 	*feed.Feed[task.Event]
 	// OnChanges is asked to show what an attempt changed.
 	OnChanges func(attempt int)
 
 	session  *session.Session
-	history  []task.Attempt
+	task     api.TaskDetail
 	unfolded map[foldKey]bool
 }
 
 // New returns an empty tab.
 func New(s *session.Session) *Tab {
 	t := &Tab{Feed: feed.New[task.Event](s), session: s}
-	t.View.Inset = fyne.NewSize(20, 16)
+	t.View.Inset = fyne.NewSize(tab.Margin, 16)
 	return t
 }
 
 // Open shows a task.
 func (t *Tab) Open(detail api.TaskDetail) {
-	t.history, t.unfolded = detail.History, map[foldKey]bool{}
+	t.task = detail
+	t.unfolded = map[foldKey]bool{}
 	t.Show(feed.Source[task.Event]{
 		Name: "The conversation", Empty: "Your request and the agent's work appear here once the attempt starts.",
 		Fetch: func(ctx context.Context, c *api.Client, at api.Range) (api.Page[task.Event], error) {
@@ -60,9 +63,29 @@ func (t *Tab) Open(detail api.TaskDetail) {
 	})
 }
 
+// Page implements [tab.Tab].
+func (t *Tab) Page() tab.Page {
+	return tab.Page{Content: t.Container, View: t.View, Searched: t.Searched}
+}
+
+// Update implements [tab.Tab].
+func (t *Tab) Update(now api.Task) {
+	t.task.Task = now
+	t.Grew()
+}
+
+// Reconnect implements [tab.Tab].
+func (t *Tab) Reconnect() {
+	if t.task.State.Active() {
+		// A new engine writes an unfinished attempt's transcript afresh, so our place in it means nothing.
+		t.Open(t.task)
+	}
+	t.Grew()
+}
+
 // SetHistory supplies the attempts that the footers describe.
 func (t *Tab) SetHistory(history []task.Attempt) {
-	t.history = history
+	t.task.History = history
 	t.Restyle()
 }
 
@@ -97,7 +120,7 @@ func (t *Tab) toggle(key foldKey) {
 
 func (t *Tab) renderer() feed.Renderer[task.Event] {
 	unfolded := maps.Clone(t.unfolded)
-	page := page{history: t.history, now: t.session.Now(), agentName: t.session.AgentName, showChanges: func(attempt int) { t.OnChanges(attempt) }}
+	page := page{history: t.task.History, now: t.session.Now(), agentName: t.session.AgentName, showChanges: func(attempt int) { t.OnChanges(attempt) }}
 	return func(first int, events []task.Event) []feed.Block {
 		items := fold(first, events)
 		blocks := make([]feed.Block, 0, len(items))

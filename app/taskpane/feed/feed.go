@@ -94,8 +94,16 @@ func (f *Feed[T]) Restyle() {
 	f.advance()
 }
 
-// Partial reports whether some of the history is not in the view.
-func (f *Feed[T]) Partial() bool {
+// Searched names what Find covers, when that is not everything.
+func (f *Feed[T]) Searched() string {
+	if f.partial() {
+		return "in the loaded part"
+	}
+	return ""
+}
+
+// partial reports whether some of the history is not in the view.
+func (f *Feed[T]) partial() bool {
 	return f.window.more || f.window.pages != nil && f.window.start() > 0
 }
 
@@ -206,7 +214,7 @@ func (f *Feed[T]) apply(next outcome[T]) {
 	if len(next.edits) > 0 {
 		f.View.Apply(next.edits...)
 	}
-	if f.View.Len() == 0 && !f.Partial() {
+	if f.View.Len() == 0 && !f.partial() {
 		f.Notice.Say("Nothing here yet", f.source.Empty)
 	} else {
 		f.Notice.Clear()

@@ -144,7 +144,7 @@ func (p *pullSheet) render() {
 
 func (p *pullSheet) enable() {
 	switch {
-	case !p.task.State.Settled():
+	case !p.task.Allows(task.OpContinue):
 		p.submit.SetDisabled("The task cannot be continued now")
 	case len(p.accepted) == 0 && p.report.With(task.RemoteFailed) == nil:
 		p.submit.SetDisabled("No check has failed, and no comment is ticked")

@@ -1,0 +1,98 @@
+package taskpane
+
+import (
+	"slices"
+
+	"drover/app/kit"
+	"drover/app/taskpane/banner"
+	"drover/app/taskpane/offer"
+	"drover/app/taskpane/steps"
+	"drover/app/taskpane/tab"
+	"drover/convoy/task"
+)
+
+// describeCommands adds the checks and the set-up to the status.
+func (p *Pane) describeCommands(m *banner.Message) {
+	t := p.task
+	switch {
+	case t.InTerminal:
+	case t.State == task.Preparing && t.Command == task.ForSetup, t.Reason == task.SetupFailed && t.LastAttempt().Setup != nil:
+		m.Offer = p.outputLink(tab.Run)
+	case t.State == task.Checking && t.Command == task.ForCheck, t.Reason == task.CheckFailed:
+		m.Offer = p.outputLink(tab.Evidence)
+	case t.State != task.Ready:
+	case t.Proven() && t.Edited:
+		m.Proofs = []string{"Checks passed"}
+	case t.Checks.Unproven():
+		m.Mark = kit.MarkCaution
+		m.Warn("The checks have not passed on the files as they are now.")
+	}
+	if t.State == task.Ready && t.Unchanged && t.Changed().Files > 0 {
+		m.Say("The last turn changed no file.")
+	}
+}
+
+// outputLink leads to a tab, unless that is on screen.
+func (p *Pane) outputLink(id tab.ID) offer.Offer {
+	if p.task.Tab() == id {
+		return offer.Offer{}
+	}
+	return offer.Offer{Label: "Show output", Do: func() { p.SelectTab(id) }}
+}
+
+// settingsHolds are those that the Settings page can end.
+var settingsHolds = []task.Hold{task.HoldDayBudget, task.HoldReview, task.HoldDisk, task.HoldMemory, task.HoldAgentLimit, task.HoldProjectLimit, task.HoldSlots}
+
+// describeQueueing adds why the task waits to the status, with the step that ends the wait.
+func (p *Pane) describeQueueing(m *banner.Message) {
+	t := p.task.Task
+	waitsForTask := t.Hold == task.HoldAfter || t.Hold == task.HoldAfterFailed
+	if t.Hold != "" && t.Hold != task.HoldSlots {
+		m.Aside = ""
+		// The sentence about another task has that task's title in it.
+		m.Lines = append(m.Lines, banner.Line{Text: t.Activity + ".", Verbatim: waitsForTask})
+	}
+	switch {
+	case t.State == task.Draft:
+		m.Aside = "It runs only once you queue it."
+		m.Offer = p.steps.Offer(steps.Edit).As("Edit")
+	case !t.ResumesAt.IsZero():
+		m.Offer = p.steps.Offer(steps.CancelResume)
+	case waitsForTask:
+		if t.Hold == task.HoldAfterFailed {
+			m.Mark = kit.MarkCaution
+		}
+		m.Offer = offer.Offer{Label: "Show that task", Do: func() { p.session.ShowTask(t.After.Task) }}
+	case t.Hold == task.HoldPaused, t.Hold == task.HoldQuota:
+		m.Offer = offer.Offer{Label: "Resume the queue", Do: func() { p.session.PauseQueue(false) }}
+	case t.Hold == task.HoldTaskBudget, t.State.Settled() && t.Allowance != nil && t.Allowance.Spent():
+		m.Offer = p.steps.Offer(steps.SetBudget).As("Raise the budget")
+	case slices.Contains(settingsHolds, t.Hold):
+		m.Offer = p.steps.Offer(steps.OpenSettings)
+	case t.Load != nil:
+		m.Aside += " · " + t.Load.String()
+	}
+	if a := t.Allowance; a != nil && !t.State.Closed() && t.Hold != task.HoldTaskBudget {
+		m.Lines = append(m.Lines, banner.Line{Text: "Budget: " + a.String() + ".", Warning: a.Spent() || a.Unknown > 0})
+	}
+}
+
+// describePlanning adds to the status that the task is only planning, or has a plan.
+func (p *Pane) describePlanning(m *banner.Message) {
+	switch t := p.task; {
+	case t.Reason == task.PlanHeld:
+		m.Mark = kit.MarkPlan
+		m.Title = t.Reason.Label()
+		if count := len(task.PlanSteps(t.Plan.Text)); count > 0 {
+			m.Aside = task.Count(count, "step")
+		}
+		if t.Plan.Edited {
+			m.Say("You have edited it.")
+		}
+	case t.Planning && t.State == task.Running && t.LastAttempt().PlanMode != "":
+		m.Title = "Planning"
+		m.Say(task.PlanningIn(t.LastAttempt().PlanMode))
+	case t.Planning && t.Plan == nil && !t.State.Closed():
+		m.Say("Its turns only plan, until you approve a plan.")
+	}
+}
