@@ -52,7 +52,7 @@ func DecodeSettings(folder fs.FS, file string, settings any) error {
 	if err != nil {
 		return err
 	}
-	content = stringOrComment.ReplaceAll(bytes.TrimPrefix(content, []byte("\ufeff")), []byte("$1 "))
+	content = stringOrComment.ReplaceAll([]byte(task.CleanText(string(content))), []byte("$1 "))
 	content = stringOrLastComma.ReplaceAll(content, []byte("$1$2"))
 	if len(bytes.TrimSpace(content)) > 0 && json.Unmarshal(content, settings) != nil {
 		return fmt.Errorf("%s does not hold a JSON object; correct it", file)

@@ -57,7 +57,7 @@ func isRelative(path string) bool {
 
 // unpaste undoes what pasting adds to a path: blanks, quotes, and ~ for home.
 func unpaste(path string, env proc.Env) string {
-	path = strings.TrimSpace(strings.TrimPrefix(path, "\ufeff"))
+	path = strings.TrimSpace(task.CleanText(path))
 	if n := len(path); n > 1 && path[0] == path[n-1] && (path[0] == '"' || path[0] == '\'') {
 		path = strings.TrimSpace(path[1 : n-1])
 	}

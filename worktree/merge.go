@@ -36,7 +36,7 @@ type Landed struct {
 var ErrTargetMoved = errors.New("the target moved")
 
 func commitMessage(text string) (string, error) {
-	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
+	text = strings.TrimSpace(task.CleanText(text))
 	switch {
 	case text == "":
 		return "", task.Refuse(task.CodeInvalid, "The commit message is empty. Write one and try again.")

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+
+	"drover/convoy/task"
 )
 
 // Host is filled in by the program that opens the window.
@@ -27,7 +29,7 @@ type Host struct {
 // Path returns the path that typed text means: it may be quoted, start with
 // "~", or be a file:// address.
 func (h Host) Path(typed string) string {
-	path := strings.TrimSpace(strings.TrimPrefix(typed, "\ufeff"))
+	path := strings.TrimSpace(task.CleanText(typed))
 	for _, quote := range []string{`"`, `'`} {
 		if len(path) > 1 && strings.HasPrefix(path, quote) && strings.HasSuffix(path, quote) {
 			path = path[1 : len(path)-1]

@@ -28,7 +28,7 @@ func (a Account) read(s agents.Setting) ([]byte, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	return bytes.TrimSpace(bytes.TrimPrefix(document, []byte("\ufeff"))), err
+	return bytes.TrimSpace([]byte(task.CleanText(string(document)))), err
 }
 
 // pinned returns what a setting's file should hold.

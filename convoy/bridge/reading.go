@@ -106,7 +106,7 @@ func linesOf(files fs.FS, path string) (lines []string, err error) {
 	if bytes.IndexByte(content, 0) >= 0 {
 		return nil, errors.New("it is not text")
 	}
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+	for line := range strings.Lines(task.CleanText(string(content))) {
 		lines = append(lines, strings.TrimRight(line, "\r\n"))
 	}
 	return lines, err

@@ -53,7 +53,7 @@ func Read(text, name string) (Config, error) {
 	if strings.ContainsRune(text, utf8.RuneError) {
 		return Config{}, invalid("The configuration is not valid UTF-8 text; save it as UTF-8.")
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	text = strings.ReplaceAll(task.CleanText(text), "\r", "\n")
 	text = fence.ReplaceAllString(strings.TrimSpace(text), "$1")
 	entries, err := entriesOf(text)
 	switch name = strings.TrimSpace(name); {

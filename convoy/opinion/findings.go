@@ -25,7 +25,7 @@ var listOpening = regexp.MustCompile(`(?im)("(?:findings|comments|issues)"\s*:\s
 // Parse reads the findings of an answer that was written in the folder dir. If
 // they cannot all be read, it returns the whole answer as one comment, and false.
 func Parse(answer, dir string) (findings []task.Comment, parsed bool) {
-	answer = strings.TrimSpace(strings.TrimPrefix(answer, "\ufeff"))
+	answer = strings.TrimSpace(task.CleanText(answer))
 	whole := []task.Comment{{Text: answer}}
 	rest, aside := answer, 0
 	for at := listOpening.FindStringSubmatchIndex(rest); at != nil; at = listOpening.FindStringSubmatchIndex(rest) {

@@ -6,15 +6,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"drover/convoy/shell"
 	"drover/convoy/task"
@@ -109,10 +106,7 @@ func readChecked(key string, v value, agents []task.AgentID) (task.ProjectSettin
 }
 
 // Text decodes a file that an editor may have given a byte order mark or CRLF.
-func Text(data []byte) string {
-	text, _ := io.ReadAll(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
-}
+func Text(data []byte) string { return task.CleanText(string(data)) }
 
 func read(key string, v value) (s task.ProjectSettings, err error) {
 	switch key {

@@ -4,8 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"drover/convoy/task"
 )
 
 // assignment is a variable of an .env file.
@@ -28,8 +27,7 @@ var trailingComment = regexp.MustCompile(`(^|[ \t])#.*`)
 
 // decode returns a file's text as UTF-8 with plain line ends, however it was saved.
 func decode(data []byte) string {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(string(text))
+	return strings.NewReplacer("\r", "\n", "\x00", "").Replace(task.CleanText(string(data)))
 }
 
 func parseEnv(text string) (assignments []assignment) {

@@ -118,7 +118,7 @@ func WithComments(prompt string, comments []Comment) string {
 		return prompt
 	}
 	var out strings.Builder
-	if strings.TrimSpace(strings.TrimPrefix(prompt, "\ufeff")) != "" {
+	if strings.TrimSpace(CleanText(prompt)) != "" {
 		out.WriteString(strings.TrimRight(prompt, "\r\n") + "\n\n")
 	}
 	fmt.Fprintf(&out, "Address the following from my review of your changes (%s).", Count(len(comments), "comment"))

@@ -46,7 +46,7 @@ type Mail struct {
 
 // CleanNote tidies the text of a message or an observation, which is what noun calls it.
 func CleanNote(noun, text string) (string, error) {
-	text = strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(text, "\r\n", "\n"), "\ufeff"))
+	text = strings.TrimSpace(CleanText(text))
 	switch {
 	case text == "":
 		return "", Refuse(CodeInvalid, "The %s is empty; give it some text.", noun)

@@ -46,7 +46,7 @@ func PlanningIn(mode Mode) string {
 
 // CleanPlan returns a plan as it is stored, or refuses it.
 func CleanPlan(text string) (string, error) {
-	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
+	text = strings.TrimSpace(CleanText(text))
 	switch {
 	case text == "":
 		return "", Refuse(CodeInvalid, "The plan is empty; say what is to be done.")

@@ -120,7 +120,7 @@ func (s ProjectSettings) Clean() (ProjectSettings, error) {
 
 // cleanCommand refuses what could make a command read as other than it runs.
 func cleanCommand(command string) (string, error) {
-	command = strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(command, "\r\n", "\n"), "\ufeff"))
+	command = strings.TrimSpace(CleanText(command))
 	hidden := func(r rune) bool {
 		return r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	}
@@ -149,7 +149,7 @@ func CleanPattern(pattern string) (string, error) {
 
 // unquoted undoes what pasting adds to a path.
 func unquoted(path string) string {
-	path = strings.TrimSpace(strings.TrimPrefix(path, "\ufeff"))
+	path = strings.TrimSpace(CleanText(path))
 	if len(path) > 1 && strings.Contains(`"'`, path[:1]) && strings.HasSuffix(path, path[:1]) {
 		return path[1 : len(path)-1]
 	}

@@ -54,7 +54,7 @@ type Asking struct {
 
 // NewQuestion tidies what an agent asks, or refuses it.
 func NewQuestion(text string, choices []string) (Question, error) {
-	q := Question{Text: tidy(text)}
+	q := Question{Text: strings.TrimSpace(CleanText(text))}
 	switch {
 	case q.Text == "":
 		return q, Refuse(CodeInvalid, "The question is empty; say what you need to know.")
@@ -75,13 +75,9 @@ func NewQuestion(text string, choices []string) (Question, error) {
 	return q, nil
 }
 
-func tidy(text string) string {
-	return strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
-}
-
 // ReadAnswer tidies what the user answered, or refuses it.
 func ReadAnswer(text string) (string, error) {
-	switch text = tidy(text); {
+	switch text = strings.TrimSpace(CleanText(text)); {
 	case text == "":
 		return "", Refuse(CodeInvalid, "The answer is empty; say what the agent should know.")
 	case len(text) > MaxAnswer:

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"drover/convoy/task"
 )
 
 // mostSkips bounds the work, since each skip may apply to every test of its file.
@@ -110,7 +112,7 @@ func outlineOf(file, text string) *outline {
 	if len(text) > maxSize {
 		return &outline{tooLarge: true}
 	}
-	text = cleanText(text)
+	text = task.CleanText(text)
 	o := outliner{lang: languages[extensionOf(file)]}
 	if o.lang == rust && !strings.Contains(text, "test") {
 		return &outline{}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"path"
 	"strings"
+
+	"drover/convoy/task"
 )
 
 // The bounds of a walk. Past one, the change is a finding.
@@ -48,7 +50,7 @@ func walk(s side, checks []string, earlier *walker) *walker {
 	w := &walker{side: s, earlier: earlier, named: map[string]*part{}, seen: set{}, isScript: map[string]bool{}, mentioned: set{}, unreadable: set{}, parsed: map[string]settings{}, settingsFiles: map[*tool][]string{}}
 	for _, check := range checks {
 		w.check = check
-		w.runShell(cleanText(check), newShell("."))
+		w.runShell(task.CleanText(check), newShell("."))
 		for _, m := range w.makefiles {
 			w.recordExports(m)
 		}
@@ -101,7 +103,7 @@ func (w *walker) open(file string) (document, bool) {
 		w.cannotRead(target, "uses this file, which is too large to examine")
 		return document{path: target}, false
 	}
-	return document{target, cleanText(text)}, true
+	return document{target, task.CleanText(text)}, true
 }
 
 // openFirst opens the first of some files that exists in a folder.

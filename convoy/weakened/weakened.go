@@ -66,11 +66,6 @@ func digest(texts ...string) string {
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
-// cleanText removes what editors add without changing the meaning.
-func cleanText(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
-}
-
 // set is a set of words.
 type set map[string]bool
 

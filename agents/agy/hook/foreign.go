@@ -79,7 +79,7 @@ func readConfig(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, maxFile))
-	return bytes.TrimPrefix(content, []byte("\ufeff")), err
+	return []byte(task.CleanText(string(content))), err
 }
 
 // hasHooks is true of a file that cannot be understood.

@@ -5,7 +5,7 @@
 package runhome
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"drover/agents"
+	"drover/convoy/task"
 )
 
 const (
@@ -119,9 +120,8 @@ func derive(home, account, name string, edit func(*object) error) error {
 		return err
 	}
 	fields := object{}
-	if data, err = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))), nil; len(data) > 0 {
-		err = json.Unmarshal(data, &fields)
-	}
+	text := strings.TrimSpace(task.CleanText(string(data)))
+	err = json.Unmarshal([]byte(cmp.Or(text, "{}")), &fields)
 	if err == nil {
 		err = edit(&fields)
 	}

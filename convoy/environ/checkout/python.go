@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"drover/agents/proc"
+	"drover/convoy/task"
 )
 
 // Python is never asked where it imports from: that would run the worktree's code outside its sandbox.
@@ -70,7 +71,7 @@ func importHooks(site string) []string {
 
 // hookText returns such a file's text, with the folders that a .pth file lists made absolute.
 func hookText(file string) string {
-	text := strings.TrimPrefix(readText(file), "\uFEFF")
+	text := task.CleanText(readText(file))
 	if filepath.Ext(file) != ".pth" {
 		return text
 	}
