@@ -48,7 +48,8 @@ func (c *Checker) begin(info agents.Info, delay <-chan time.Time) {
 		return
 	}
 
-	previous, ended := c.ended[info.ID], make(chan struct{})
+	previous := c.ended[info.ID]
+	ended := make(chan struct{})
 	c.ended[info.ID] = ended
 	c.running.Go(func() {
 		defer close(ended)

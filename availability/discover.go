@@ -18,7 +18,8 @@ var errTimeout = errors.New("timed out")
 // patiently runs work that reads the file system. Such work cannot be
 // interrupted, so it is abandoned when ctx or the checker ends, or time is up.
 func patiently[T any](ctx context.Context, c *Checker, work func() T) (T, error) {
-	done, timeUp := make(chan T, 1), c.after(Timeout)
+	done := make(chan T, 1)
+	timeUp := c.after(Timeout)
 	go func() { done <- work() }()
 	var none T
 	select {
@@ -74,13 +75,15 @@ func (s *searchPath) launchers(info agents.Info, chosen string) discovery {
 	var paths []string
 	switch {
 	case filepath.IsAbs(wanted):
-		if paths = programsAt(wanted); len(paths) == 0 {
+		paths = programsAt(wanted)
+		if len(paths) == 0 {
 			return discovery{failure: notAProgram(info, wanted)}
 		}
 	case isRelative(wanted):
 		return discovery{failure: invalid("", "%q is a relative path; give the full path of %s, or a bare program name.", wanted, info.Name)}
 	default:
-		if paths = s.find(info, wanted); len(paths) == 0 {
+		paths = s.find(info, wanted)
+		if len(paths) == 0 {
 			return discovery{failure: notFound(info, wanted)}
 		}
 	}
@@ -101,8 +104,10 @@ func (s *searchPath) find(info agents.Info, name string) []string {
 		}
 		for _, path := range programsAt(filepath.Join(folder, name)) {
 			file, _ := filepath.EvalSymlinks(path)
-			if file = cmp.Or(file, path); !slices.Contains(files, file) {
-				paths, files = append(paths, path), append(files, file)
+			file = cmp.Or(file, path)
+			if !slices.Contains(files, file) {
+				paths = append(paths, path)
+				files = append(files, file)
 			}
 		}
 	}

@@ -17,7 +17,8 @@ func ReadFolders(rows []string, env proc.Env) ([]string, error) {
 	var refusal error
 	for _, row := range rows {
 		for _, folder := range filepath.SplitList(unpaste(row, env)) {
-			switch folder = unpaste(folder, env); {
+			folder = unpaste(folder, env)
+			switch {
 			case filepath.IsAbs(folder):
 				folders = append(folders, folder)
 			case folder != "":

@@ -59,13 +59,15 @@ func (s *searchPath) setExtra(pasted []string) (before, now []string) {
 	now, _ = ReadFolders(pasted, s.env)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	before, s.extra = s.extra, now
+	before = s.extra
+	s.extra = now
 	return before, s.extra
 }
 
 // rescan looks again at which of the usual folders exist.
 func (s *searchPath) rescan() {
-	done, started := make(chan struct{}), time.Now()
+	done := make(chan struct{})
+	started := time.Now()
 	go func() {
 		defer close(done)
 		var usual []string
@@ -79,7 +81,9 @@ func (s *searchPath) rescan() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if !started.Before(s.scanned) {
-			s.usual, s.present, s.scanned = usual, present, started
+			s.usual = usual
+			s.present = present
+			s.scanned = started
 		}
 	}()
 	select {

@@ -47,7 +47,8 @@ func (s *Store) BackUp() error {
 	if err := s.Trouble(); err != nil {
 		return err
 	}
-	backup, fresh := s.db.path+backupSuffix, s.db.path+".copy"
+	backup := s.db.path + backupSuffix
+	fresh := s.db.path + ".copy"
 	defer os.Remove(fresh)
 	saved := versionOf(backup)
 	copied, err := view(s, func(tx *bolt.Tx) (bool, error) {
@@ -140,7 +141,8 @@ type Recovery struct {
 // paused: what waited then may have run since. Its caller must hold the data folder's lock.
 func Recover(dir string) (r Recovery, err error) {
 	path := filepath.Join(dir, databaseFile)
-	if r.Backup = backedUp(path); r.Backup.IsZero() {
+	r.Backup = backedUp(path)
+	if r.Backup.IsZero() {
 		return r, task.Refuse(task.CodeNotFound, "There is no backup of %s. If it is damaged, move it away to start afresh; the tasks' branches and worktrees stay.", path)
 	}
 	if err := verify(path); err == nil {
@@ -154,9 +156,10 @@ func Recover(dir string) (r Recovery, err error) {
 	if errors.Is(err, ErrDamaged) {
 		return r, fmt.Errorf("the backup is damaged too; move %s and its backup away to start afresh. The tasks' branches and worktrees stay", path)
 	}
-	if err == nil {
-		err = pauseQueue(fresh)
+	if err != nil {
+		return r, err
 	}
+	err = pauseQueue(fresh)
 	if err != nil {
 		return r, err
 	}
@@ -176,7 +179,8 @@ func pauseQueue(path string) error {
 	}
 	s := &Store{db: db}
 	q, err := s.Queue()
-	if q.Paused = true; err == nil {
+	q.Paused = true
+	if err == nil {
 		err = s.PutQueue(q)
 	}
 	return errors.Join(err, s.Close())

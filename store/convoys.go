@@ -40,7 +40,8 @@ func (s *Store) AddConvoy(c task.Convoy, tasks []task.Task, prompts []string) er
 // FindConvoy returns the convoy whose id is, or uniquely starts with, name.
 func (s *Store) FindConvoy(name task.ConvoyID) (task.Convoy, error) {
 	return view(s, func(tx *bolt.Tx) (task.Convoy, error) {
-		convoys, prefix := tx.Bucket(convoysBucket), folded(string(name))
+		convoys := tx.Bucket(convoysBucket)
+		prefix := folded(string(name))
 		cursor := convoys.Cursor()
 		first, _ := cursor.Seek(prefix)
 		if len(prefix) == 0 || !bytes.HasPrefix(first, prefix) {
@@ -106,7 +107,8 @@ func folded(name string) []byte { return []byte(strings.ToLower(strings.TrimSpac
 
 func everyRecord[T any](s *Store, name []byte) ([]T, error) {
 	return view(s, func(tx *bolt.Tx) ([]T, error) {
-		records, bucket := []T{}, tx.Bucket(name)
+		records := []T{}
+		bucket := tx.Bucket(name)
 		err := bucket.ForEach(func(key, _ []byte) error {
 			record, err := get[T](bucket, key)
 			records = append(records, record)

@@ -45,7 +45,8 @@ func (s *Store) PutEncryptedEnvironment(id task.EnvironmentID, encrypted []byte)
 // EncryptedEnvironments lists the environments that have encrypted values.
 func (s *Store) EncryptedEnvironments() ([]task.EnvironmentID, error) {
 	return view(s, func(tx *bolt.Tx) (ids []task.EnvironmentID, _ error) {
-		cursor, prefix := tx.Bucket(metaBucket).Cursor(), []byte(encryptedPrefix)
+		cursor := tx.Bucket(metaBucket).Cursor()
+		prefix := []byte(encryptedPrefix)
 		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, _ = cursor.Next() {
 			ids = append(ids, task.EnvironmentID(key[len(prefix):]))
 		}

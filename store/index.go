@@ -70,7 +70,8 @@ func (q Query) filter(value []byte) (names []byte, passes bool) {
 func (s *Store) Tasks(q Query) (page []task.Task, next string, err error) {
 	prefix := []byte(cmp.Or(q.Group, everyGroup) + "/")
 	err = s.db.View(func(tx *bolt.Tx) error {
-		cursor, search := tx.Bucket(indexBucket).Cursor(), newSearch(tx, q.Search)
+		cursor := tx.Bucket(indexBucket).Cursor()
+		search := newSearch(tx, q.Search)
 		var key, value, last []byte
 		if past, _ := cursor.Seek(fmt.Appendf(nil, "%s%s", prefix, cmp.Or(q.After, "~"))); past == nil {
 			key, value = cursor.Last()
@@ -90,7 +91,8 @@ func (s *Store) Tasks(q Query) (page []task.Task, next string, err error) {
 			if err != nil {
 				return err
 			}
-			page, last = append(page, t), key
+			page = append(page, t)
+			last = key
 		}
 		return nil
 	})

@@ -15,7 +15,8 @@ var marksBucket = []byte("marks")
 // Marks returns the ids of a task's viewed hunks.
 func (s *Store) Marks(id task.ID) (map[string]bool, error) {
 	return view(s, func(tx *bolt.Tx) (map[string]bool, error) {
-		marks, prefix := map[string]bool{}, []byte(id+"/")
+		marks := map[string]bool{}
+		prefix := []byte(id + "/")
 		if bucket := tx.Bucket(marksBucket); bucket != nil {
 			cursor := bucket.Cursor()
 			for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, _ = cursor.Next() {

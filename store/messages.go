@@ -28,7 +28,8 @@ func (s *Store) AddMessage(m task.Message) (task.Message, error) {
 			return err
 		}
 		id, err := all.NextSequence()
-		if m.ID = int(id); err != nil {
+		m.ID = int(id)
+		if err != nil {
 			return err
 		}
 		return putMessage(tx, m)
@@ -85,9 +86,11 @@ func putMessage(tx *bolt.Tx, m task.Message) error {
 		if err != nil {
 			return err
 		}
-		before, change := t, -1
+		before := t
+		change := -1
 		if m.Acknowledged.IsZero() {
-			t.Mail.Total, change = t.Mail.Total+1, 1
+			t.Mail.Total = t.Mail.Total + 1
+			change = 1
 		}
 		switch m.To {
 		case task.User:

@@ -22,7 +22,8 @@ const checksumSize = 8
 func searchable(text string) string { return strings.Join(task.SearchWords(text), " ") }
 
 func indexWords(tx *bolt.Tx, id task.ID, attempt int, part, text string) error {
-	words, key := tx.Bucket(wordsBucket), fmt.Appendf(nil, "%s/%d/%s", id, attempt, part)
+	words := tx.Bucket(wordsBucket)
+	key := fmt.Appendf(nil, "%s/%d/%s", id, attempt, part)
 	checksum := fmt.Appendf(nil, "%08x", crc32.ChecksumIEEE([]byte(text)))
 	if bytes.HasPrefix(words.Get(key), checksum) {
 		return nil
@@ -71,7 +72,8 @@ func (s *search) finds(id, names []byte) bool {
 	if len(missing) == 0 {
 		return true
 	}
-	if s.probes++; s.probes == mostProbes {
+	s.probes++
+	if s.probes == mostProbes {
 		s.readAll()
 	}
 	if s.hits != nil {

@@ -75,7 +75,8 @@ func (r *Repo) checkoutOf(ctx context.Context, name string) (string, error) {
 	var linked bool
 	for i, fact := range facts {
 		if listed, ok := strings.CutPrefix(fact, "worktree "); ok {
-			folder, linked = realPath(listed), i > 0
+			folder = realPath(listed)
+			linked = i > 0
 			// Git lists a separate Git directory, such as a submodule's, in place of its checkout.
 			if folder == r.gitDir {
 				folder = r.path

@@ -51,7 +51,8 @@ func (r *Repo) ResolveBase(ctx context.Context, name string) (Base, error) {
 		if b.commit == "" {
 			return Base{}, task.Refuse(task.CodeInvalid, "There is no branch, tag or commit %q in %s. Check the name, or fetch it first.", name, r.path)
 		}
-		base.Commit, base.Target = b.commit, name
+		base.Commit = b.commit
+		base.Target = name
 		noting.Go(func() (err error) {
 			base.Note, err = r.upstreamNote(ctx, name)
 			return err

@@ -97,7 +97,8 @@ func (r *Repo) record(ctx context.Context, id task.ID, found work, label string)
 	if err != nil {
 		return "", err
 	}
-	git, ref := r.main.withoutHooks(), taskRef(id, label)
+	git := r.main.withoutHooks()
+	ref := taskRef(id, label)
 	r.remember(commit, found.tree)
 	taken := git.run(ctx, "update-ref", ref, commit, "")
 	if taken == nil {

@@ -191,7 +191,8 @@ func (r *Repo) privateCopies(ctx context.Context, w task.Workspace, s site, git 
 		return nil, nil
 	}
 	listed, err := git.list(ctx, args...)
-	if copied = among(copied, listed, true); err != nil || len(copied) == 0 {
+	copied = among(copied, listed, true)
+	if err != nil || len(copied) == 0 {
 		return nil, err
 	}
 	target, err := r.targetCommit(ctx, w)

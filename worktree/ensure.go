@@ -144,11 +144,14 @@ func (r *Repo) build(ctx context.Context, id task.ID, w task.Workspace, path, st
 		return err
 	}
 	filled, err := spare.moveTo(ctx, s)
-	if err == nil && !filled {
-		err = r.fill(ctx, s, saved.tree)
-	}
 	if err != nil {
 		return err
+	}
+	if !filled {
+		err = r.fill(ctx, s, saved.tree)
+		if err != nil {
+			return err
+		}
 	}
 	if err := r.unshelve(id, s); err != nil {
 		return err
@@ -187,9 +190,10 @@ func (r *Repo) unstage(ctx context.Context, s site, saved *work) error {
 		return err
 	}
 	ignored, err := trackedIgnored(ctx, git)
-	if err == nil {
-		err = git.run(ctx, "reset", "--quiet")
+	if err != nil {
+		return err
 	}
+	err = git.run(ctx, "reset", "--quiet")
 	if err != nil {
 		return err
 	}

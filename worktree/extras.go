@@ -73,7 +73,8 @@ func (s *extraSearch) walk(ctx context.Context, prefix, top string) error {
 		s.found[prefix] = extra{stamp: emptyFolder, top: top}
 	}
 	for _, entry := range entries {
-		path, entryTop := prefix+entry.Name(), top
+		path := prefix + entry.Name()
+		entryTop := top
 		if entryTop == "" && !s.inTree[path] {
 			entryTop = path
 		}

@@ -101,7 +101,8 @@ func (r *Repo) Foresee(ctx context.Context, w task.Workspace, checkpoint, into s
 	if err != nil {
 		return Forecast{}, err
 	}
-	if f.Landed, f.LandedIn, err = r.findLanding(ctx, w, f); f.LandedIn != "" {
+	f.Landed, f.LandedIn, err = r.findLanding(ctx, w, f)
+	if f.LandedIn != "" {
 		f.Conflicts = nil
 	}
 	return f, err
@@ -137,7 +138,8 @@ func (r *Repo) forecast(ctx context.Context, w task.Workspace, checkpoint string
 	if f.Behind, err = r.countCommits(ctx, target.commit, checkpoint); err != nil {
 		return f, err
 	}
-	if f.Tree, f.Conflicts, err = r.mergeTree(ctx, f.ours, checkpoint); f.Conflicts != nil {
+	f.Tree, f.Conflicts, err = r.mergeTree(ctx, f.ours, checkpoint)
+	if f.Conflicts != nil {
 		f.Tree = ""
 	}
 	return f, explain(err, "Git could not work out the merge:")
@@ -176,7 +178,8 @@ func (r *Repo) withBase(ctx context.Context, target, base string) (string, error
 // Clash returns the files in which two tasks conflict with each other. A file
 // that only one of them changes is between that one and its target.
 func (r *Repo) Clash(ctx context.Context, a, b Forecast) ([]string, error) {
-	ours, theirs := withFolders(a.Changed), withFolders(b.Changed)
+	ours := withFolders(a.Changed)
+	theirs := withFolders(b.Changed)
 	if !slices.ContainsFunc(a.Changed, func(file string) bool { return theirs[file] }) &&
 		!slices.ContainsFunc(b.Changed, func(file string) bool { return ours[file] }) {
 		return nil, nil

@@ -67,7 +67,9 @@ func (r *Repo) submodulesBelow(ctx context.Context, s site, parent *Repo, trees 
 		if err != nil {
 			continue
 		}
-		if in.From, in.To = both[0], both[1]; live {
+		in.From = both[0]
+		in.To = both[1]
+		if live {
 			if in.To, err = repo.filesNow(ctx); err != nil {
 				return nil, explain(err, "Git could not read the submodule "+in.Submodule+":")
 			}

@@ -29,7 +29,8 @@ func (r *Repo) findLanding(ctx context.Context, w task.Workspace, f Forecast) (l
 	if f, err = r.forecast(ctx, w, f.checkpoint, upstream); err != nil {
 		return Landed{}, "", ctx.Err() // An upstream with no history in common holds nothing.
 	}
-	if landed, err = r.landedByOthers(ctx, w, f); landed.Commit == "" {
+	landed, err = r.landedByOthers(ctx, w, f)
+	if landed.Commit == "" {
 		return Landed{}, "", err
 	}
 	return landed, upstream.name, err

@@ -37,7 +37,8 @@ func (r *Repo) remember(question, answer string) {
 	m := &r.git.memory
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.answers.MaxEntries = mostAnswers; len(answer) <= longestAnswer {
+	m.answers.MaxEntries = mostAnswers
+	if len(answer) <= longestAnswer {
 		m.answers.Add(r.path+"\x00"+question, answer)
 	}
 }

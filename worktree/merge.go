@@ -69,9 +69,10 @@ func (r *Repo) prepareMerge(ctx context.Context, w task.Workspace, l Landing) (L
 	}
 	for _, carried := range l.Carries {
 		work, err := r.treeOf(ctx, carried.Checkpoint)
-		if err == nil {
-			err = r.writeReceipt(ctx, carried, work, Landed{Commit: landed.Commit, Onto: landed.Onto, Method: byFollower})
+		if err != nil {
+			return Landed{}, branch{}, err
 		}
+		err = r.writeReceipt(ctx, carried, work, Landed{Commit: landed.Commit, Onto: landed.Onto, Method: byFollower})
 		if err != nil {
 			return Landed{}, branch{}, err
 		}

@@ -35,7 +35,8 @@ func (r *Repo) Find(ctx context.Context, tree, path string) (Entry, error) {
 		}
 	}
 	if fields := strings.Fields(out); len(fields) > 3 && fields[1] != "tree" {
-		found.Mode, found.Blob = fields[0], fields[2]
+		found.Mode = fields[0]
+		found.Blob = fields[2]
 		found.Size, _ = strconv.ParseInt(fields[3], 10, 64)
 	}
 	return found, err
@@ -88,7 +89,8 @@ func (r *Repo) TreeWith(ctx context.Context, tree string, entries ...Entry) (edi
 	var removals, additions strings.Builder
 	meant := map[string]bool{}
 	for _, entry := range entries {
-		if meant[entry.Path] = true; entry.Mode == "" {
+		meant[entry.Path] = true
+		if entry.Mode == "" {
 			removals.WriteString("0 " + strings.Repeat("0", len(tree)) + "\t" + entry.Path + "\x00")
 		} else {
 			additions.WriteString(entry.Mode + " " + entry.Blob + "\t" + entry.Path + "\x00")

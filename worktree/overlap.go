@@ -30,7 +30,8 @@ func (r *Repo) overlap(ctx context.Context, checkout caller, from, to string) ([
 	if err != nil {
 		return nil, err
 	}
-	isChanged, isPending := setOf(changed), setOf(pending)
+	isChanged := setOf(changed)
+	isPending := setOf(pending)
 	var files []string
 	for _, entry := range status {
 		if file := entry[3:]; isChanged[file] && (entry[1] != ' ' || isPending[file]) {
@@ -65,7 +66,8 @@ func inTheWay(dir, file string, leaving map[string]bool) (found []string) {
 		if entry == nil || entry.IsDir() {
 			return nil
 		}
-		if name = slashed(dir, name); !leaving[name] && !renamedInCase(dir, name, leaving) {
+		name = slashed(dir, name)
+		if !leaving[name] && !renamedInCase(dir, name, leaving) {
 			found = append(found, name)
 		}
 		return nil

@@ -46,11 +46,17 @@ func readRecords(in *bufio.Reader) ([]task.FileChange, error) {
 		file := task.FileChange{Kind: task.FileModified, OldMode: raw[0], Mode: raw[1], OldBlob: raw[2], Blob: raw[3], Path: readField(in)}
 		switch raw[4][0] {
 		case 'A':
-			file.Kind, file.OldMode, file.OldBlob = task.FileAdded, "", ""
+			file.Kind = task.FileAdded
+			file.OldMode = ""
+			file.OldBlob = ""
 		case 'D':
-			file.Kind, file.Mode, file.Blob = task.FileDeleted, "", ""
+			file.Kind = task.FileDeleted
+			file.Mode = ""
+			file.Blob = ""
 		case 'R':
-			file.Kind, file.OldPath, file.Path = task.FileRenamed, file.Path, readField(in)
+			file.Kind = task.FileRenamed
+			file.OldPath = file.Path
+			file.Path = readField(in)
 		}
 		files = append(files, file)
 	}
@@ -95,7 +101,8 @@ func readPatch(in *bufio.Reader, files []task.FileChange, visit Visitor) error {
 			continue
 		case inHunk && text[0] == ' ':
 			line = Line{task.LineContext, old, new, text[1:]}
-			old, new = old+1, new+1
+			old = old + 1
+			new = new + 1
 		case inHunk && text[0] == '-':
 			line = Line{task.LineRemoved, old, 0, text[1:]}
 			old++
@@ -108,7 +115,8 @@ func readPatch(in *bufio.Reader, files []task.FileChange, visit Visitor) error {
 			line = Line{Kind: task.LineNote, Text: bytes.TrimPrefix(text, []byte(`\ `))}
 		case inFile && text[0] == '@':
 			header := hunkHeader.FindSubmatch(text)
-			if inHunk = header != nil; !inHunk {
+			inHunk = header != nil
+			if !inHunk {
 				continue
 			}
 			old, _ = strconv.Atoi(string(header[1]))
@@ -118,7 +126,8 @@ func readPatch(in *bufio.Reader, files []task.FileChange, visit Visitor) error {
 			if at, err = findFile(files, at, string(text)); err != nil {
 				return err
 			}
-			inFile, inHunk = true, false
+			inFile = true
+			inHunk = false
 			continue
 		default:
 			if inFile && bytes.HasPrefix(text, []byte("Binary files ")) {

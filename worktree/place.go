@@ -38,11 +38,14 @@ func (r *Repo) Scratch(ctx context.Context, w task.Workspace, dir, tree string) 
 		return Place{}, err
 	}
 	commit, err := r.commitNamed(ctx, tree)
-	if err == nil && commit == "" {
-		commit, err = r.ownCommit(ctx, "Files to check", tree, w.BaseCommit)
-	}
 	if err != nil {
 		return Place{}, err
+	}
+	if commit == "" {
+		commit, err = r.ownCommit(ctx, "Files to check", tree, w.BaseCommit)
+		if err != nil {
+			return Place{}, err
+		}
 	}
 	s, err := r.register(ctx, dir, commit)
 	if err == nil {

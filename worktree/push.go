@@ -39,7 +39,8 @@ func (r *Repo) Remotes(ctx context.Context, w task.Workspace, name string) (push
 	} else if slices.Contains(all, "origin") {
 		usual = "origin"
 	}
-	if name = strings.TrimSpace(name); name == "" && w.Pushed != nil && slices.Contains(all, w.Pushed.Remote) {
+	name = strings.TrimSpace(name)
+	if name == "" && w.Pushed != nil && slices.Contains(all, w.Pushed.Remote) {
 		name = w.Pushed.Remote
 	}
 	base.Name = configured("branch." + w.Target + ".remote")

@@ -80,7 +80,8 @@ func (r *Repo) settingsFiles(ctx context.Context) (files []string, err error) {
 	}
 	for pair := range slices.Chunk(fields, 2) {
 		origin, isFile := strings.CutPrefix(pair[0], "file:")
-		if origin = relativeTo(r.path, origin); isFile {
+		origin = relativeTo(r.path, origin)
+		if isFile {
 			files = append(files, origin)
 		}
 		key, value, _ := strings.Cut(pair[len(pair)-1], "\n")

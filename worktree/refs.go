@@ -97,7 +97,8 @@ func (r *Repo) findBranch(ctx context.Context, name string) (branch, error) {
 		if err != nil {
 			return b, err
 		}
-		if b.remoteRef = remotes + preferred + "/" + name; !slices.Contains(found, b.remoteRef) {
+		b.remoteRef = remotes + preferred + "/" + name
+		if !slices.Contains(found, b.remoteRef) {
 			return b, task.Refuse(task.CodeInvalid, "Several remotes have a branch %q. Make a local branch from one, such as %s.", name, strings.TrimPrefix(found[0], remotes))
 		}
 	}

@@ -53,16 +53,20 @@ func (g *Git) Open(ctx context.Context, path string) (*Repo, error) {
 		return nil, task.Refuse(task.CodeInvalid, "The path %q has a line break in it. Rename the folder and try again.", path)
 	}
 	r := &Repo{git: g, gitDir: realPath(facts[1]), common: realPath(facts[2]), path: realPath(facts[3])}
-	r.main, r.turns = g.in(r.path), g.turnsOf(r.common)
+	r.main = g.in(r.path)
+	r.turns = g.turnsOf(r.common)
 	r.plainRefs = facts[0] == "sha1" && !exists(filepath.Join(r.common, "reftable"))
 
 	// HEAD may be an unborn branch while others have commits.
 	commit, err := r.head(ctx, r.gitDir)
-	if err == nil && commit == "" {
-		commit, err = r.main.text(ctx, "rev-list", "--max-count=1", "--branches", "--remotes")
-	}
 	if err != nil {
 		return nil, err
+	}
+	if commit == "" {
+		commit, err = r.main.text(ctx, "rev-list", "--max-count=1", "--branches", "--remotes")
+		if err != nil {
+			return nil, err
+		}
 	}
 	if commit == "" {
 		return nil, task.Refuse(task.CodeInvalid, "The repository at %s has no commits yet. Make a first commit, so that tasks have something to start from.", r.path)

@@ -29,7 +29,8 @@ func (r *Repo) RewindTo(ctx context.Context, w task.Workspace, checkpoint string
 		return to, err
 	}
 	head, uncommitted, err := r.unpack(ctx, checkpoint)
-	if to.Head = head; uncommitted != nil {
+	to.Head = head
+	if uncommitted != nil {
 		to.Merging = uncommitted.joins
 	}
 	return to, err
@@ -42,9 +43,11 @@ func (r *Repo) UndoOf(ctx context.Context, w task.Workspace, done task.Rollback,
 	if err != nil {
 		return Rollback{}, err
 	}
-	switch to.KeepIgnoring = false; {
+	to.KeepIgnoring = false
+	switch {
 	case done.Kind != task.CheckpointRewind:
-		to.Head, to.Merging = "", ""
+		to.Head = ""
+		to.Merging = ""
 	case now.Head != done.Head:
 		return Rollback{}, task.Refuse(task.CodeChanged, "The task's branch has moved since the rewind, so that cannot simply be undone. Rewind to the checkpoint from before it instead.")
 	}
@@ -91,9 +94,10 @@ func (r *Repo) RollBack(ctx context.Context, w task.Workspace, now Checkpoint, t
 	ctx = context.WithoutCancel(ctx)
 	return r.withIndex(r.at(s), filepath.Join(s.gitDir, "index"), func(git caller) error {
 		entries, err := markedEntries(ctx, git)
-		if err == nil {
-			_, err = unhideEdits(ctx, s, git, entries)
+		if err != nil {
+			return err
 		}
+		_, err = unhideEdits(ctx, s, git, entries)
 		if err != nil {
 			return err
 		}
@@ -190,9 +194,10 @@ func (r *Repo) ignoreAgain(ctx context.Context, s site, git caller, before, afte
 		return after, err
 	}
 	tree, err := r.takeFiles(ctx, after, before, needed)
-	if err == nil {
-		err = r.carry(ctx, git, after, tree)
+	if err != nil {
+		return after, err
 	}
+	err = r.carry(ctx, git, after, tree)
 	if err != nil {
 		return after, err
 	}

@@ -49,7 +49,8 @@ func (r *Repo) takeSpare(ctx context.Context, project task.ProjectID, tree strin
 
 // update writes only the files that differ, or were touched while they waited.
 func (t *takenSpare) update(ctx context.Context, commit, tree string) {
-	r, git := t.repo, t.repo.inSpare(t.folder)
+	r := t.repo
+	git := t.repo.inSpare(t.folder)
 	if checkIDs(commit) != nil {
 		return
 	}
@@ -58,7 +59,8 @@ func (t *takenSpare) update(ctx context.Context, commit, tree string) {
 	asking.Go(func() { sameRules = t.madeByRulesOf(ctx, r.main) })
 	// New attributes change files whose contents in Git are the same.
 	sameAttributes := commit == tree || r.main.run(ctx, "diff-tree", "-r", "--quiet", commit, tree, "--", ":(glob)**/.gitattributes", ".lfsconfig") == nil
-	if asking.Wait(); !sameRules || !sameAttributes {
+	asking.Wait()
+	if !sameRules || !sameAttributes {
 		return
 	}
 	t.updating.Go(func() {
@@ -80,7 +82,8 @@ func (t *takenSpare) moveTo(ctx context.Context, s site) (filled bool, err error
 	if t == nil || !t.madeByRulesOf(ctx, t.repo.at(s)) {
 		return false, nil
 	}
-	if t.updating.Wait(); !t.updated {
+	t.updating.Wait()
+	if !t.updated {
 		return false, nil
 	}
 	if moved, err := swapFolder(filepath.Join(t.folder, spareFiles), s.path); !moved {
@@ -109,9 +112,10 @@ func (t *takenSpare) release() {
 func swapFolder(files, worktree string) (moved bool, err error) {
 	link := filepath.Join(worktree, ".git")
 	pointer, err := os.ReadFile(link)
-	if err == nil {
-		err = errors.Join(os.Remove(link), os.Remove(worktree))
+	if err != nil {
+		return false, err
 	}
+	err = errors.Join(os.Remove(link), os.Remove(worktree))
 	if err != nil {
 		return false, err
 	}

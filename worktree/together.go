@@ -39,7 +39,8 @@ func Merge(ctx context.Context, merges []Merging) (landed []Landed, failed int, 
 }
 
 func mergeInTurn(ctx context.Context, merges []Merging) (landed []Landed, failed int, err error) {
-	commits, targets := make([]Landed, len(merges)), make([]branch, len(merges))
+	commits := make([]Landed, len(merges))
+	targets := make([]branch, len(merges))
 	for i, m := range merges {
 		l := m.Landing
 		l.Method = cmp.Or(l.Method, task.Squash)

@@ -57,7 +57,8 @@ func (r *Repo) PlanUpdate(ctx context.Context, id task.ID, w task.Workspace, che
 		return u, err
 	}
 	// Git labels the sides of a conflict with the names that it was given.
-	mine, theirs := taskRef(id, "update/this-task"), taskRef(id, "update/incoming")
+	mine := taskRef(id, "update/this-task")
+	theirs := taskRef(id, "update/incoming")
 	if err := r.main.withoutHooks().withInput("update "+mine+" "+checkpoint+"\nupdate "+theirs+" "+f.ours+"\n").run(ctx, "update-ref", "--stdin"); err != nil {
 		return u, err
 	}
@@ -67,7 +68,9 @@ func (r *Repo) PlanUpdate(ctx context.Context, id task.ID, w task.Workspace, che
 	}
 	files, messages, _ := strings.Cut(out, "\x00\x00")
 	listed := strings.Split(files, "\x00")
-	u.after, u.Conflicts, u.Causes = listed[0], listed[1:], []string{}
+	u.after = listed[0]
+	u.Conflicts = listed[1:]
+	u.Causes = []string{}
 	plain := strings.NewReplacer(mine, "this task", theirs, source.name)
 	for field := range strings.SplitSeq(messages, "\x00") {
 		// Each sentence follows a field that holds only its kind.
@@ -79,7 +82,8 @@ func (r *Repo) PlanUpdate(ctx context.Context, id task.ID, w task.Workspace, che
 }
 
 func (r *Repo) findSource(ctx context.Context, w task.Workspace, name string) (branch, error) {
-	if name = strings.TrimSpace(name); name == "" && w.Target == "" {
+	name = strings.TrimSpace(name)
+	if name == "" && w.Target == "" {
 		name = w.Base
 	}
 	for _, place := range []string{heads, remotes} {
@@ -185,12 +189,15 @@ func (r *Repo) joinHistories(ctx context.Context, w task.Workspace, u Update) (h
 		return head, u.commit, err
 	}
 	tree, conflicts, err := r.mergeTree(ctx, mine, u.ours)
-	if err == nil && conflicts != nil {
-		// The task's side of these files stays in the worktree, between markers.
-		tree, err = r.takeFiles(ctx, tree, u.commit, conflicts)
-	}
 	if err != nil {
 		return "", "", err
+	}
+	if conflicts != nil {
+		// The task's side of these files stays in the worktree, between markers.
+		tree, err = r.takeFiles(ctx, tree, u.commit, conflicts)
+		if err != nil {
+			return "", "", err
+		}
 	}
 	joined, err = r.signedCommit(ctx, draft{tree: tree, parent: mine, joins: u.commit, message: "Merge branch '" + u.From + "' into " + w.Branch + "\n"})
 	return head, joined, err

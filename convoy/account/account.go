@@ -38,7 +38,8 @@ type Account struct {
 
 // New describes an account that has yet to be saved. An empty provider is the usual one.
 func New(data api.Home, adapter agents.Adapter, name, provider string) (Account, error) {
-	if name = strings.TrimSpace(name); !validName.MatchString(name) || utf8.RuneCountInString(name) > 40 {
+	name = strings.TrimSpace(name)
+	if !validName.MatchString(name) || utf8.RuneCountInString(name) > 40 {
 		return Account{}, task.Refuse(task.CodeInvalid, "That cannot be an account's name; use up to 40 letters, digits, dots, dashes, underscores and @.")
 	}
 	return Open(data, adapter, task.Account{Agent: adapter.Info().ID, Name: name, Provider: strings.TrimSpace(provider)})

@@ -27,7 +27,13 @@ func (t Task) In(name string) Task {
 	if at := slices.IndexFunc(t.Linked, func(p Part) bool { return p.Name == name }); at >= 0 {
 		p := t.Linked[at]
 		p.Outlook = t.Outlook
-		t.Project, t.Repo, t.Base, t.Target, t.Worktree, t.Merged, t.Landing = p.Project, p.Repo, p.Base, p.Target, p.Worktree, p.Merged, p.Landing
+		t.Project = p.Project
+		t.Repo = p.Repo
+		t.Base = p.Base
+		t.Target = p.Target
+		t.Worktree = p.Worktree
+		t.Merged = p.Merged
+		t.Landing = p.Landing
 	}
 	return t
 }

@@ -113,7 +113,8 @@ func (e *DamageError) Error() string { return e.Message }
 // Recover runs `drover recover` for home, and returns what that said.
 func Recover(ctx context.Context, home Home, program string) (string, error) {
 	command := exec.CommandContext(ctx, program, "recover")
-	command.Env, command.SysProcAttr = append(command.Environ(), "DROVER_HOME="+string(home)), detached()
+	command.Env = append(command.Environ(), "DROVER_HOME="+string(home))
+	command.SysProcAttr = detached()
 	said, err := command.Output()
 	if failed, exited := errors.AsType[*exec.ExitError](err); exited && len(failed.Stderr) > 0 {
 		err = errors.New(lastWords(string(failed.Stderr)))

@@ -116,11 +116,13 @@ func reportUsage(spends []task.Spend, now time.Time, days int) UsageReport {
 		}
 		at, known := rowOf[key]
 		if !known {
-			at, rowOf[key] = len(report.Rows), len(report.Rows)
+			at = len(report.Rows)
+			rowOf[key] = len(report.Rows)
 			report.Rows = append(report.Rows, key)
 		}
 		one := sumOfOne(spend.Usage)
-		report.Rows[at].UsageSum, report.Total = report.Rows[at].Plus(one), report.Total.Plus(one)
+		report.Rows[at].UsageSum = report.Rows[at].Plus(one)
+		report.Total = report.Total.Plus(one)
 		report.To = max(report.To, key.Day)
 	}
 	slices.SortFunc(report.Rows, func(a, b UsageRow) int {

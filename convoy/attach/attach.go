@@ -31,7 +31,8 @@ func Check(paths []string) ([]api.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		files, total = append(files, api.File{Path: path, Size: size}), total+size
+		files = append(files, api.File{Path: path, Size: size})
+		total = total + size
 		if len(files) > task.MaxAttachments {
 			return nil, task.Refuse(task.CodeInvalid, "A prompt takes at most %d files; attach fewer, or pack them into one.", task.MaxAttachments)
 		}
@@ -90,7 +91,8 @@ func Keep(folder string, files []api.File) (kept []task.Attachment, err error) {
 	for _, file := range files {
 		a := task.Attachment{Name: freeName(folder, filepath.Base(file.Path))}
 		a.Size, err = copyFile(file.Path, filepath.Join(folder, a.Name))
-		if kept = append(kept, a); err != nil {
+		kept = append(kept, a)
+		if err != nil {
 			Drop(folder, kept)
 			return nil, err
 		}

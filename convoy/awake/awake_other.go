@@ -27,7 +27,8 @@ const (
 // desktop, since either may be the one that suspends.
 func Hold(ctx context.Context, env proc.Env) error {
 	system := cmp.Or(env.Get("DBUS_SYSTEM_BUS_ADDRESS"), "unix:path=/run/dbus/system_bus_socket")
-	byLogind, byDesktop := askLogind(ctx, system), askDesktop(ctx, env.Get("DBUS_SESSION_BUS_ADDRESS"))
+	byLogind := askLogind(ctx, system)
+	byDesktop := askDesktop(ctx, env.Get("DBUS_SESSION_BUS_ADDRESS"))
 	if !byLogind && !byDesktop {
 		return errors.New("neither logind nor the desktop took the request")
 	}

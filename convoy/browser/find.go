@@ -18,7 +18,8 @@ func Find(env proc.Env) (string, error) {
 	candidates := installed(env)
 	advice := "No Chrome, Edge or Chromium is installed, so there is no browser evidence. The user can install one, or name it in " + Variable + "."
 	if chosen := availability.ReadPath(env.Get(Variable), env); chosen != "" {
-		candidates, advice = []string{chosen}, Variable+" names no program, so there is no browser evidence. The user can correct it, and restart Drover."
+		candidates = []string{chosen}
+		advice = Variable + " names no program, so there is no browser evidence. The user can correct it, and restart Drover."
 	}
 	for _, candidate := range candidates {
 		if !filepath.IsAbs(candidate) {

@@ -98,13 +98,16 @@ func (b *Browser) look(ctx context.Context, selector string, limit int, p *Page)
 	}
 	// From the browser itself, which a page's scripts cannot misinform.
 	address := history.Entries[history.CurrentIndex].URL
-	if p.URL = task.OneLine(address, 1000); address != "about:blank" {
+	p.URL = task.OneLine(address, 1000)
+	if address != "about:blank" {
 		if _, err := b.allowed().Admit(address); err != nil {
 			return err
 		}
 	}
 	a, err := ask(ctx, "look", selector, strconv.Itoa(limit))
-	p.Title, p.Text, p.Controls = task.OneLine(a.Title, 200), a.Text, a.Controls
+	p.Title = task.OneLine(a.Title, 200)
+	p.Text = a.Text
+	p.Controls = a.Controls
 	for i := range p.Controls {
 		p.Controls[i].Label = task.OneLine(p.Controls[i].Label, 80)
 	}
@@ -153,7 +156,8 @@ func (b *Browser) Type(ctx context.Context, selector, text string, submit bool) 
 
 // Screenshot takes a picture of the window, or of the whole page. A width of 0 is the usual one.
 func (b *Browser) Screenshot(ctx context.Context, width int, whole bool) (Page, error) {
-	if width = cmp.Or(width, usualWidth); width < narrowest || width > widest {
+	width = cmp.Or(width, usualWidth)
+	if width < narrowest || width > widest {
 		return Page{}, task.Refuse(task.CodeInvalid, "The width is from %d to %d pixels.", narrowest, widest)
 	}
 	var image []byte
@@ -165,13 +169,16 @@ func (b *Browser) Screenshot(ctx context.Context, width int, whole bool) (Page, 
 				err = chromedp.Do(ctx, chromedp.EmulateViewport(int64(width), int64(min(max(height, usualHeight), tallest))))
 			}
 		}
-		if b.watch.settle(ctx); err == nil {
+		b.watch.settle(ctx)
+		if err == nil {
 			image, err = chromedp.Run(ctx, chromedp.CaptureScreenshot())
 		}
 		return errors.Join(err, chromedp.Do(ctx, chromedp.EmulateViewport(usualWidth, usualHeight)))
 	})
-	if p.Controls = nil; err == nil {
-		p.Image, p.Picture = image, true
+	p.Controls = nil
+	if err == nil {
+		p.Image = image
+		p.Picture = true
 	}
 	return p, err
 }

@@ -87,7 +87,8 @@ func (w *watch) request(address string) {
 }
 
 func keep(lines *[]string, line string) {
-	if line = task.OneLine(line, 500); line != "" && len(*lines) < keptLines && !slices.Contains(*lines, line) {
+	line = task.OneLine(line, 500)
+	if line != "" && len(*lines) < keptLines && !slices.Contains(*lines, line) {
 		*lines = append(*lines, line)
 	}
 }
@@ -132,7 +133,8 @@ func (w *watch) settle(ctx context.Context) {
 			since = time.Now()
 		}
 		quiet := len(w.open) == 0 && min(time.Since(w.moved), time.Since(since)) > quietSpell
-		if quiet = quiet || time.Since(since) > restless; quiet {
+		quiet = quiet || time.Since(since) > restless
+		if quiet {
 			// A request that never ends must not hold up the next step too.
 			clear(w.open)
 		}
@@ -147,6 +149,9 @@ func (w *watch) settle(ctx context.Context) {
 func (w *watch) report(seen *task.PageSeen) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	seen.Status, seen.Errors, seen.Blocked = w.status, w.errors, w.blocked
-	w.errors, w.blocked = nil, nil
+	seen.Status = w.status
+	seen.Errors = w.errors
+	seen.Blocked = w.blocked
+	w.errors = nil
+	w.blocked = nil
 }

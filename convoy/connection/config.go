@@ -56,7 +56,8 @@ func Read(text, name string) (Config, error) {
 	text = strings.ReplaceAll(task.CleanText(text), "\r", "\n")
 	text = fence.ReplaceAllString(strings.TrimSpace(text), "$1")
 	entries, err := entriesOf(text)
-	switch name = strings.TrimSpace(name); {
+	name = strings.TrimSpace(name)
+	switch {
 	case err != nil:
 		return Config{}, err
 	case len(entries) == 0:
@@ -169,7 +170,8 @@ func serversIn(n node) (servers []member) {
 		if m.value.isServer() || !slices.Contains([]string{"mcp", "servers", "contextservers"}, key) && !strings.HasSuffix(key, "mcpservers") {
 			continue
 		}
-		if wrapped = true; key == "mcp" && m.value.field("servers").members() != nil || m.value.items() != nil {
+		wrapped = true
+		if key == "mcp" && m.value.field("servers").members() != nil || m.value.items() != nil {
 			servers = append(servers, serversIn(m.value)...)
 			continue
 		}

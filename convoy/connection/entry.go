@@ -68,7 +68,9 @@ func (e *entry) set(m member) error {
 	case key == "command" && m.value.is('['):
 		words, err := wordsOf(m)
 		if len(words) > 0 {
-			e.Command, e.Args, e.listed = words[0], append(words[1:], e.Args...), true
+			e.Command = words[0]
+			e.Args = append(words[1:], e.Args...)
+			e.listed = true
 		}
 		return err
 	case key == "command":
@@ -91,7 +93,8 @@ func (e *entry) set(m member) error {
 		if key == "timeout" && seconds > maxTimeout.Seconds() {
 			seconds = min(seconds/1000, maxTimeout.Seconds())
 		}
-		if e.TimeoutSeconds = seconds; err != nil || !(seconds >= 0 && seconds <= maxTimeout.Seconds()) {
+		e.TimeoutSeconds = seconds
+		if err != nil || !(seconds >= 0 && seconds <= maxTimeout.Seconds()) {
 			return fmt.Errorf("%s must be a number of seconds, at most 3600.", m.key)
 		}
 	case key == "disabled", key == "enabled":
@@ -111,7 +114,8 @@ func wordsOf(m member) (words []string, _ error) {
 	sound := m.value.is('[')
 	for _, item := range m.value.items() {
 		word, isText := item.text()
-		words, sound = append(words, word), sound && isText
+		words = append(words, word)
+		sound = sound && isText
 	}
 	if !sound {
 		return nil, fmt.Errorf("%s must be a list of texts.", m.key)
@@ -154,7 +158,8 @@ func (e *entry) setValues(m member, names *[]string, secret func(string) task.Se
 		case value != task.Kept && strings.Contains(value, task.Kept):
 			return fmt.Errorf("%s has more than %s in it; leave that alone, or replace all of it.", name, task.Kept)
 		}
-		*names, e.Secrets[secret(name)] = append(*names, name), value
+		*names = append(*names, name)
+		e.Secrets[secret(name)] = value
 	}
 	slices.Sort(*names)
 	return nil
@@ -190,7 +195,9 @@ func (e *entry) drop(key string, names *[]string, secret func(string) task.Secre
 
 func (e *entry) checkAddress() error {
 	e.drop("env", &e.Env, task.SecretEnv)
-	if e.Args, e.Dir = nil, ""; strings.Contains(e.URL, task.Kept) {
+	e.Args = nil
+	e.Dir = ""
+	if strings.Contains(e.URL, task.Kept) {
 		e.Secrets[task.SecretURL] = task.Kept
 		return nil
 	}
@@ -201,7 +208,8 @@ func (e *entry) checkAddress() error {
 		}
 	}
 	if shown, hidden := redact(e.URL); len(hidden) > 0 {
-		e.URL, e.Secrets[task.SecretURL] = shown, e.URL
+		e.Secrets[task.SecretURL] = e.URL
+		e.URL = shown
 	}
 	return nil
 }
@@ -235,7 +243,8 @@ func (e *entry) checkCommand() error {
 		if err != nil {
 			return err
 		}
-		e.Command, e.Args = words[0], append(words[1:], e.Args...)
+		e.Command = words[0]
+		e.Args = append(words[1:], e.Args...)
 	}
 	e.Command = strings.TrimSpace(e.Command)
 	if len(e.Args) == 0 {

@@ -89,7 +89,8 @@ func (l *link) connect(attempts ...attempt) (first error) {
 			close(l.opened)
 			return nil
 		}
-		if first = cmp.Or(first, err); l.life.Err() != nil {
+		first = cmp.Or(first, err)
+		if l.life.Err() != nil {
 			break
 		}
 	}

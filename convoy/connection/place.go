@@ -29,7 +29,9 @@ var reference = regexp.MustCompile(`(?:\$\{(?:env:)?|\{env:)(\w+)(:-[^}]*)?\}`)
 func (p Place) expand(text string, spare func(name, value string) bool) (filled, left string) {
 	return reference.ReplaceAllStringFunc(text, func(whole string) string {
 		part := reference.FindStringSubmatch(whole)
-		name, fallback, value := part[1], part[2], p.Env.Get(part[1])
+		name := part[1]
+		fallback := part[2]
+		value := p.Env.Get(part[1])
 		switch {
 		case name == "workspaceFolder", name == "workspaceRoot":
 			return p.Workspace
@@ -53,14 +55,16 @@ func (p Place) resolve(d Definition) (Definition, error) {
 		missing = cmp.Or(missing, left)
 		return filled
 	}
-	d.Secrets, d.Args = maps.Clone(d.Secrets), slices.Clone(d.Args)
+	d.Secrets = maps.Clone(d.Secrets)
+	d.Args = slices.Clone(d.Args)
 	for name, value := range d.Secrets {
 		d.Secrets[name] = fill(value)
 	}
 	if d.URL != "" {
 		d.Secrets[task.SecretURL] = cmp.Or(d.Secrets[task.SecretURL], fill(d.URL))
 	}
-	d.Command, d.Dir = fill(d.Command), fill(d.Dir)
+	d.Command = fill(d.Command)
+	d.Dir = fill(d.Dir)
 	for i, arg := range d.Args {
 		// No secret goes in argv. Servers such as mcp-remote fill these in themselves.
 		d.Args[i], _ = p.expand(arg, func(name, value string) bool { return slices.Contains(d.Env, name) || looksSecret(name, value) })

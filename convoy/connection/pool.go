@@ -49,7 +49,8 @@ func (p *Pool) link(ctx context.Context, c task.Connection) (*link, error) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if l = p.sound(c.ID); l == nil && p.life.Err() == nil {
+	l = p.sound(c.ID)
+	if l == nil && p.life.Err() == nil {
 		l = open(p.life, d, p.place)
 		p.links[c.ID] = l
 		p.running.Go(func() { <-l.gone })

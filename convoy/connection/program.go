@@ -64,7 +64,8 @@ func (l *link) spec(place Place) (proc.Spec, error) {
 	if folder, err := os.Stat(spec.Dir); err != nil || !folder.IsDir() {
 		return spec, fmt.Errorf("its folder %s does not exist; correct cwd", spec.Dir)
 	}
-	switch spec.Path = availability.ReadPath(l.Command, place.Env); {
+	spec.Path = availability.ReadPath(l.Command, place.Env)
+	switch {
 	case filepath.Base(spec.Path) == spec.Path:
 		spec.Path = availability.FindTool(spec.Env, spec.Path)
 	case !filepath.IsAbs(spec.Path):

@@ -47,14 +47,19 @@ func secretArgument(args []string) int {
 // the query, and any long and opaque step of the path.
 func redact(whole string) (shown string, hidden []string) {
 	part := address.FindStringSubmatch(whole)
-	scheme, user, host, steps, query := part[1], part[2], part[3], strings.Split(part[4], "/"), part[5]
+	scheme := part[1]
+	user := part[2]
+	host := part[3]
+	steps := strings.Split(part[4], "/")
+	query := part[5]
 	if user != "" {
 		hidden = append(strings.Split(user, ":"), user)
 		user = task.Kept + "@"
 	}
 	for i, step := range steps {
 		if isOpaque(step) {
-			hidden, steps[i] = append(hidden, step), task.Kept
+			hidden = append(hidden, step)
+			steps[i] = task.Kept
 		}
 	}
 	if query != "" {
@@ -62,7 +67,8 @@ func redact(whole string) (shown string, hidden []string) {
 		for name, all := range values {
 			hidden = append(hidden, slices.DeleteFunc(all, func(value string) bool { return !looksSecret(name, value) })...)
 		}
-		hidden, query = append(hidden, query), "?"+task.Kept
+		hidden = append(hidden, query)
+		query = "?" + task.Kept
 	}
 	return scheme + user + host + strings.Join(steps, "/") + query, hidden
 }

@@ -36,7 +36,8 @@ func (p *Pool) Tools(ctx context.Context, c task.Connection) ([]task.ConnectionT
 		return nil, err
 	}
 	return request(ctx, l, func(ctx context.Context) ([]task.ConnectionTool, error) {
-		tools, seen := []task.ConnectionTool{}, map[string]bool{}
+		tools := []task.ConnectionTool{}
+		seen := map[string]bool{}
 		if offers := l.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
 			return tools, nil
 		}

@@ -109,13 +109,16 @@ func readEditor(text string, env proc.Env, inTerminal bool) (Editor, bool) {
 	if len(words) == 0 {
 		return Editor{}, false
 	}
-	if words[0] = findProgram(words[0], env); words[0] == "" {
+	words[0] = findProgram(words[0], env)
+	if words[0] == "" {
 		return Editor{}, false
 	}
 	program := strings.TrimSuffix(filepath.Base(words[0]), filepath.Ext(words[0]))
 	editor := Editor{Name: program, Command: words, InTerminal: inTerminal}
 	if at := slices.IndexFunc(editors, func(e knownEditor) bool { return strings.EqualFold(e.program, program) }); at >= 0 {
-		editor.Name, editor.jump, editor.InTerminal = editors[at].name, editors[at].jump, editors[at].inTerminal
+		editor.Name = editors[at].name
+		editor.jump = editors[at].jump
+		editor.InTerminal = editors[at].inTerminal
 	}
 	editor.InTerminal = editor.InTerminal || slices.Contains(words, "-nw")
 	return editor, true

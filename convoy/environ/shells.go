@@ -38,7 +38,8 @@ func (s *Service) Take(env proc.Env) (task.EnvironmentID, error) {
 	if id := s.find(env); id != "" {
 		return id, nil
 	}
-	id, saved := task.EnvironmentID(rand.Text()), task.SavedEnvironment{Salt: rand.Text()}
+	id := task.EnvironmentID(rand.Text())
+	saved := task.SavedEnvironment{Salt: rand.Text()}
 	var withheld proc.Env
 	for _, pair := range env {
 		switch name, value, _ := strings.Cut(pair, "="); {

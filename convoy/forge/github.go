@@ -49,10 +49,13 @@ func (g github) read(ctx context.Context, pull *task.PullRequest) ([]Comment, er
 	if err != nil {
 		return nil, err
 	}
-	pull.URL, pull.Head, pull.State = now.URL, now.Head.SHA, task.PullOpen
+	pull.URL = now.URL
+	pull.Head = now.Head.SHA
+	pull.State = task.PullOpen
 	switch {
 	case now.Merged:
-		pull.State, pull.MergeCommit = task.PullMerged, now.MergeCommit
+		pull.State = task.PullMerged
+		pull.MergeCommit = now.MergeCommit
 	case now.State == "closed":
 		pull.State = task.PullClosed
 	case now.Draft:

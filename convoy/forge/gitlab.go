@@ -80,10 +80,13 @@ func (g gitlab) read(ctx context.Context, pull *task.PullRequest) ([]Comment, er
 	if err != nil {
 		return nil, err
 	}
-	pull.URL, pull.Head, pull.State = now.URL, now.SHA, task.PullOpen
+	pull.URL = now.URL
+	pull.Head = now.SHA
+	pull.State = task.PullOpen
 	switch {
 	case now.State == "merged":
-		pull.State, pull.MergeCommit = task.PullMerged, cmp.Or(now.MergeCommit, now.SquashCommit, now.SHA)
+		pull.State = task.PullMerged
+		pull.MergeCommit = cmp.Or(now.MergeCommit, now.SquashCommit, now.SHA)
 	case now.State == "closed":
 		pull.State = task.PullClosed
 	case now.Draft:

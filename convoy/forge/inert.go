@@ -76,7 +76,8 @@ func withoutMentions(markdown string) string {
 	var safe strings.Builder
 	copied := 0
 	for _, groups := range mention().FindAllStringSubmatchIndex(markdown, -1) {
-		start, end := groups[2], groups[3]
+		start := groups[2]
+		end := groups[3]
 		if start < 0 || inCode[start] || end == len(markdown) {
 			continue
 		}

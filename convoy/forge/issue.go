@@ -53,7 +53,8 @@ func (t Tools) ReadIssue(ctx context.Context, issue Issue) (Issue, error) {
 		return issue, err
 	}
 	text, err := get[struct{ Title, Body string }](ctx, gh, fmt.Sprintf("repos/%s/issues/%d", project.Path, issue.Number))
-	issue.Title, issue.Body = text.Title, text.Body
+	issue.Title = text.Title
+	issue.Body = text.Body
 	return issue, err
 }
 

@@ -57,14 +57,19 @@ func Locate(addresses ...string) (Project, bool) {
 func parse(address string) (p Project, ok bool) {
 	web := false
 	if u, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
-		p.Host, p.Path, p.plain = u.Hostname(), u.Path, u.Scheme == "http"
-		if web = p.plain || u.Scheme == "https"; web {
+		p.Host = u.Hostname()
+		p.Path = u.Path
+		p.plain = u.Scheme == "http"
+		web = p.plain || u.Scheme == "https"
+		if web {
 			p.Host = u.Host
 		}
 	} else if parts := scpLike.FindStringSubmatch(address); parts != nil && !strings.Contains(address, "://") {
-		p.Host, p.Path = parts[1], parts[2]
+		p.Host = parts[1]
+		p.Path = parts[2]
 	}
-	p.Host, p.Path = strings.ToLower(p.Host), strings.TrimSuffix(strings.Trim(p.Path, "/"), ".git")
+	p.Host = strings.ToLower(p.Host)
+	p.Path = strings.TrimSuffix(strings.Trim(p.Path, "/"), ".git")
 	if alias := sshAlias.FindStringSubmatch(p.Host); alias != nil && !web {
 		p.Host = alias[1] + ".com"
 	}

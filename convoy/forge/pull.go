@@ -53,7 +53,9 @@ func (t Tools) Read(ctx context.Context, pull task.PullRequest) (task.PullReques
 		return pull, nil, err
 	}
 	now := pull
-	now.Checks, now.Read, now.Problem = []task.RemoteCheck{}, time.Now().UTC(), ""
+	now.Checks = []task.RemoteCheck{}
+	now.Read = time.Now().UTC()
+	now.Problem = ""
 	comments, err := tool.dialect().read(ctx, &now)
 	if err != nil {
 		return pull, nil, err
@@ -61,7 +63,9 @@ func (t Tools) Read(ctx context.Context, pull task.PullRequest) (task.PullReques
 	now.URL = webAddress(now.URL)
 	for i := range now.Checks {
 		check := &now.Checks[i]
-		check.Name, check.URL, check.Summary = task.OneLine(check.Name, 120), webAddress(check.URL), task.Clip(check.Summary, 2<<10)
+		check.Name = task.OneLine(check.Name, 120)
+		check.URL = webAddress(check.URL)
+		check.Summary = task.Clip(check.Summary, 2<<10)
 	}
 	return now, comments, nil
 }
@@ -97,10 +101,12 @@ func (p Proposal) ComparePage() string {
 		page.Path = p.From.Path + "/-/merge_requests/new"
 		page.RawQuery = url.Values{"merge_request[source_branch]": {p.Branch}, "merge_request[target_branch]": {p.Target}}.Encode()
 	case p.Into.Host == "bitbucket.org":
-		page.Path, page.RawQuery = p.From.Path+"/pull-requests/new", url.Values{"source": {p.Branch}, "dest": {p.Target}}.Encode()
+		page.Path = p.From.Path + "/pull-requests/new"
+		page.RawQuery = url.Values{"source": {p.Branch}, "dest": {p.Target}}.Encode()
 	default:
 		// Gitea and Forgejo have the same page as GitHub.
-		page.Path, page.RawQuery = p.Into.Path+"/compare/"+p.Target+"..."+head, "expand=1"
+		page.Path = p.Into.Path + "/compare/" + p.Target + "..." + head
+		page.RawQuery = "expand=1"
 	}
 	return page.String()
 }

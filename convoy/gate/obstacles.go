@@ -12,7 +12,8 @@ import (
 func obstacles(f Facts) (all []task.Refusal) {
 	var secrets []task.Secret
 	var held []task.Weakening
-	due, squashHelps := false, true
+	due := false
+	squashHelps := true
 	for _, p := range f.Projects {
 		if p.Obstacle != nil {
 			all = append(all, *p.Workspace.About(p.Obstacle))

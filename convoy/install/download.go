@@ -92,7 +92,8 @@ func (a Agent) Download(ctx context.Context, plan task.InstallPlan, say func(str
 		return fmt.Errorf("its folder cannot be written to: %w", err)
 	}
 	defer os.RemoveAll(stage)
-	download, program := filepath.Join(stage, "download"), filepath.Join(stage, filepath.Base(plan.Target))
+	download := filepath.Join(stage, "download")
+	program := filepath.Join(stage, filepath.Base(plan.Target))
 	if err := a.fetch(ctx, release, download, say); err != nil {
 		return err
 	}
@@ -114,7 +115,8 @@ func (a Agent) readManifest(ctx context.Context, address string) (m manifest, _ 
 	}
 	defer reply.Body.Close()
 	err = json.NewDecoder(io.LimitReader(reply.Body, maxManifest)).Decode(&m)
-	if m.SHA512 = strings.TrimSpace(m.SHA512); err != nil || len(m.SHA512) != 2*sha512.Size {
+	m.SHA512 = strings.TrimSpace(m.SHA512)
+	if err != nil || len(m.SHA512) != 2*sha512.Size {
 		return m, errors.New("the manifest is not JSON with a url and a sha512")
 	}
 	return m, nil
@@ -160,9 +162,11 @@ type progress struct {
 }
 
 func (p *progress) Write(data []byte) (int, error) {
-	if p.done += int64(len(data)); time.Since(p.last) >= time.Second {
+	p.done += int64(len(data))
+	if time.Since(p.last) >= time.Second {
 		line := task.Bytes(p.done)
-		if p.last = time.Now(); p.total > 0 {
+		p.last = time.Now()
+		if p.total > 0 {
 			line += " of " + task.Bytes(p.total)
 		}
 		p.say(line)

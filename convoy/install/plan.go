@@ -67,7 +67,8 @@ var managers = []struct {
 }
 
 func (a Agent) update(file string) (task.InstallPlan, error) {
-	slashed, latest := filepath.ToSlash(file), a.Package+"@latest"
+	slashed := filepath.ToSlash(file)
+	latest := a.Package + "@latest"
 	if match := brewed.FindStringSubmatch(slashed); match != nil && match[1] != "node" && !strings.HasPrefix(match[1], "node@") {
 		return a.through("brew", "upgrade", match[1])
 	}

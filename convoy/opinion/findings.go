@@ -27,7 +27,8 @@ var listOpening = regexp.MustCompile(`(?im)("(?:findings|comments|issues)"\s*:\s
 func Parse(answer, dir string) (findings []task.Comment, parsed bool) {
 	answer = strings.TrimSpace(task.CleanText(answer))
 	whole := []task.Comment{{Text: answer}}
-	rest, aside := answer, 0
+	rest := answer
+	aside := 0
 	for at := listOpening.FindStringSubmatchIndex(rest); at != nil; at = listOpening.FindStringSubmatchIndex(rest) {
 		start := max(at[0], at[3])
 		decoder := json.NewDecoder(strings.NewReader(rest[start:]))
@@ -43,7 +44,9 @@ func Parse(answer, dir string) (findings []task.Comment, parsed bool) {
 				return whole, false
 			}
 		}
-		rest, aside, parsed = rest[start+int(decoder.InputOffset()):], aside+at[0], true
+		rest = rest[start+int(decoder.InputOffset()):]
+		aside = aside + at[0]
+		parsed = true
 	}
 	if !parsed || findings == nil && aside+len(rest) > maxAside {
 		return whole, false
@@ -95,19 +98,24 @@ func finding(data json.RawMessage, dir string) task.Comment {
 		c.Text = "[" + string(it.Severity) + "] " + c.Text
 	}
 
-	path, lines := strings.Trim(string(cmp.Or(it.Path, it.File, it.Filename, it.Location)), "`"), string(cmp.Or(it.Line, it.StartLine, it.Lines))
+	path := strings.Trim(string(cmp.Or(it.Path, it.File, it.Filename, it.Location)), "`")
+	lines := string(cmp.Or(it.Line, it.StartLine, it.Lines))
 	if at := lineSuffix.FindStringSubmatchIndex(path); at != nil {
-		path, lines = path[:at[0]], cmp.Or(lines, path[at[2]:at[3]])
+		lines = cmp.Or(lines, path[at[2]:at[3]])
+		path = path[:at[0]]
 	}
-	if c.Path = inside(dir, path); c.Path == "" {
+	c.Path = inside(dir, path)
+	if c.Path == "" {
 		if path != "" {
 			c.Text = path + ": " + c.Text
 		}
 		return c
 	}
 	if found := numbers.FindAllString(lines, 2); found != nil && !strings.HasPrefix(lines, "-") {
-		c.Line, c.EndLine = lineNumber(found[0]), lineNumber(cmp.Or(string(it.EndLine), found[len(found)-1]))
-		if c.EndLine = max(c.EndLine, c.Line); c.Line == 0 {
+		c.Line = lineNumber(found[0])
+		c.EndLine = lineNumber(cmp.Or(string(it.EndLine), found[len(found)-1]))
+		c.EndLine = max(c.EndLine, c.Line)
+		if c.Line == 0 {
 			c.EndLine = 0
 		}
 	}
@@ -127,7 +135,8 @@ func inside(dir, path string) string {
 	if filepath.IsAbs(path) {
 		path, _ = filepath.Rel(dir, path)
 	}
-	if path = filepath.Clean(path); path == "." || !filepath.IsLocal(path) {
+	path = filepath.Clean(path)
+	if path == "." || !filepath.IsLocal(path) {
 		return ""
 	}
 	return filepath.ToSlash(path)

@@ -28,7 +28,8 @@ const (
 
 // Summarize is [Summarize], remembered. The result must not be changed.
 func (r *Reader) Summarize(ctx context.Context, s Source) ([]File, error) {
-	s.Path, s.OldPath = "", ""
+	s.Path = ""
+	s.OldPath = ""
 	return r.summaries.get(s, mostFiles, func() ([]File, int, error) {
 		files, err := Summarize(ctx, s)
 		return files, len(files), err
@@ -92,7 +93,8 @@ func (c *recent[T]) getFor(s Source, variant string, budget int, load func() (T,
 	kept := []entry[T]{e}
 	for _, other := range c.entries {
 		if !same(other) && e.weight+other.weight <= budget && len(kept) < mostEntries {
-			kept, budget = append(kept, other), budget-other.weight
+			kept = append(kept, other)
+			budget = budget - other.weight
 		}
 	}
 	c.entries = kept

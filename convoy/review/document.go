@@ -37,7 +37,8 @@ func Read(ctx context.Context, s Source) (*Document, error) {
 		}
 		hashes.add(line)
 		kept += min(len(line.Text), maxLineBytes)
-		if d.Truncated = d.Truncated || len(d.Lines) == maxLines || kept > maxBytes; !d.Truncated {
+		d.Truncated = d.Truncated || len(d.Lines) == maxLines || kept > maxBytes
+		if !d.Truncated {
 			d.add(line)
 		}
 	})
@@ -48,7 +49,8 @@ func Read(ctx context.Context, s Source) (*Document, error) {
 	if at < 0 {
 		return nil, task.Refuse(task.CodeNotFound, "%s is not among these changes. Reload them, and choose a file from the list.", s.Path)
 	}
-	d.File, d.Total = s.outside(files[at]), len(d.Lines)
+	d.File = s.outside(files[at])
+	d.Total = len(d.Lines)
 	ids := hashes.ids(d.File)
 	for i := range d.Hunks {
 		d.Hunks[i].ID = ids[i]
@@ -87,7 +89,8 @@ func (d *Document) measure(ctx context.Context, s Source) error {
 			return err
 		}
 		after, err := s.Repo.Find(ctx, s.To, s.Path)
-		d.OldSize, d.Size = before.Size, after.Size
+		d.OldSize = before.Size
+		d.Size = after.Size
 		return err
 	}
 	if !d.Divisible() || len(d.Hunks) == 0 {
@@ -95,11 +98,13 @@ func (d *Document) measure(ctx context.Context, s Source) error {
 	}
 	next := task.Gap{Old: 1, New: 1}
 	for i, hunk := range d.Hunks {
-		if next.Lines = d.Lines[hunk.Start].New - next.New; next.Lines > 0 {
+		next.Lines = d.Lines[hunk.Start].New - next.New
+		if next.Lines > 0 {
 			d.Hunks[i].Above = next
 		}
 		for _, line := range d.Lines[hunk.Start+1 : hunk.End] {
-			next.Old, next.New = max(next.Old, line.Old+1), max(next.New, line.New+1)
+			next.Old = max(next.Old, line.Old+1)
+			next.New = max(next.New, line.New+1)
 		}
 	}
 	if d.Truncated {
@@ -107,7 +112,8 @@ func (d *Document) measure(ctx context.Context, s Source) error {
 	}
 	var count lineCount
 	err := s.Repo.CopyBlob(ctx, &count, d.File.Blob)
-	if next.Lines = count.lines() - next.New + 1; next.Lines > 0 {
+	next.Lines = count.lines() - next.New + 1
+	if next.Lines > 0 {
 		d.Below = next
 	}
 	return err
@@ -120,7 +126,8 @@ type lineCount struct {
 
 func (c *lineCount) Write(p []byte) (int, error) {
 	if len(p) > 0 {
-		c.ends, c.open = c.ends+bytes.Count(p, []byte{'\n'}), p[len(p)-1] != '\n'
+		c.ends = c.ends + bytes.Count(p, []byte{'\n'})
+		c.open = p[len(p)-1] != '\n'
 	}
 	return len(p), nil
 }

@@ -23,16 +23,20 @@ func (r *Reader) Follow(ctx context.Context, s Source, c task.Comment) (task.Com
 		return c, err
 	}
 	file := files[at]
-	c.Path, c.Outdated = file.Path, file.Kind == task.FileDeleted
+	c.Path = file.Path
+	c.Outdated = file.Kind == task.FileDeleted
 	if c.Outdated || c.Line == 0 || file.OldBlob == file.Blob {
 		return c, nil
 	}
-	s.Path, s.OldPath = file.Path, file.OldPath
+	s.Path = file.Path
+	s.OldPath = file.OldPath
 	d, err := r.Read(ctx, s)
 	if err != nil {
 		return c, err
 	}
 	line, intact := d.Follow(c.Line, c.EndLine)
-	c.Line, c.EndLine, c.Outdated = line, line+c.EndLine-c.Line, !intact
+	c.EndLine += line - c.Line
+	c.Line = line
+	c.Outdated = !intact
 	return c, nil
 }

@@ -29,7 +29,8 @@ func (h *hunkHashes) add(line worktree.Line) {
 
 func (h *hunkHashes) endHunk() {
 	if h.current != nil {
-		h.done, h.current = append(h.done, string(h.current.Sum(nil))), nil
+		h.done = append(h.done, string(h.current.Sum(nil)))
+		h.current = nil
 	}
 }
 
@@ -42,7 +43,8 @@ func (h *hunkHashes) ids(file task.FileChange) []string {
 		sums = h.done
 	}
 	// Equal hunks are told apart by their order, which means nothing once their number changes.
-	twins, seen := map[string]int{}, map[string]int{}
+	twins := map[string]int{}
+	seen := map[string]int{}
 	for _, sum := range sums {
 		twins[sum]++
 	}

@@ -20,7 +20,8 @@ type Source struct {
 
 // outside returns a file as the whole worktree names it.
 func (s Source) outside(file task.FileChange) task.FileChange {
-	if file.Inside = s.Inside; s.Inside.Submodule != "" {
+	file.Inside = s.Inside
+	if s.Inside.Submodule != "" {
 		file.Path = path.Join(s.Inside.Submodule, file.Path)
 		if file.OldPath != "" {
 			file.OldPath = path.Join(s.Inside.Submodule, file.OldPath)
@@ -53,7 +54,8 @@ func Summarize(ctx context.Context, s Source) ([]File, error) {
 	last := -1
 	changes, err := s.Repo.Scan(ctx, s.Comparison, func(index int, file *task.FileChange, line worktree.Line) {
 		if index != last {
-			current, last = &hunkHashes{}, index
+			current = &hunkHashes{}
+			last = index
 			hashes[index] = current
 			secrets.open(index, file.Path)
 		}

@@ -53,7 +53,8 @@ func (d *Document) Without(hunk task.Hunk, before, after []string) string {
 	for _, line := range d.Lines[hunk.Start+1 : hunk.End] {
 		switch line.Kind {
 		case task.LineContext:
-			kept, at = append(kept, after[line.New-1]), line.New
+			kept = append(kept, after[line.New-1])
+			at = line.New
 		case task.LineRemoved:
 			kept = append(kept, before[line.Old-1])
 		case task.LineAdded:
@@ -73,7 +74,8 @@ func (d *Document) Without(hunk task.Hunk, before, after []string) string {
 // Follow returns where lines first to last of the old side are on the new one.
 // If they were edited or removed, it returns their nearest place and false.
 func (d *Document) Follow(first, last int) (line int, intact bool) {
-	shift, touched := 0, d.File.Binary || d.Truncated
+	shift := 0
+	touched := d.File.Binary || d.Truncated
 	// next is the old line that comes next.
 	next := 0
 	for _, l := range d.Lines {
@@ -83,7 +85,8 @@ func (d *Document) Follow(first, last int) (line int, intact bool) {
 		case task.LineContext:
 			next = l.Old + 1
 		case task.LineRemoved:
-			if next = l.Old + 1; l.Old < first {
+			next = l.Old + 1
+			if l.Old < first {
 				shift--
 			} else if l.Old <= last {
 				touched = true

@@ -27,10 +27,12 @@ func markWords(lines []task.DiffLine, from, to int) []task.DiffLine {
 	onPage := func(i int) bool { return from <= i && i < to }
 	pair := func(removed, added int, e edit) {
 		if onPage(removed) {
-			page[removed-from].Pair, page[removed-from].Words = lines[added].New, e.old
+			page[removed-from].Pair = lines[added].New
+			page[removed-from].Words = e.old
 		}
 		if onPage(added) {
-			page[added-from].Pair, page[added-from].Words = lines[removed].Old, e.new
+			page[added-from].Pair = lines[removed].Old
+			page[added-from].Words = e.new
 		}
 	}
 	at := from
@@ -52,10 +54,12 @@ func markWords(lines []task.DiffLine, from, to int) []task.DiffLine {
 			continue
 		}
 		for n, r := range removed {
-			best, chosen := edit{}, 0
+			best := edit{}
+			chosen := 0
 			for i, a := range added[:min(len(added), lookAhead)] {
 				if e := compare(lines[r].Text, lines[a].Text); e.alike > best.alike {
-					best, chosen = e, i
+					best = e
+					chosen = i
 				}
 			}
 			// The next removed line may have the better claim.
@@ -82,9 +86,11 @@ func compare(before, after string) (e edit) {
 	b, bStarts := splitWords(after)
 	changed := 0
 	for _, d := range lcs.DiffLines(a, b) {
-		gone, come := task.Range{Start: aStarts[d.Start], End: aStarts[d.End]}, task.Range{Start: bStarts[d.ReplStart], End: bStarts[d.ReplEnd]}
+		gone := task.Range{Start: aStarts[d.Start], End: aStarts[d.End]}
+		come := task.Range{Start: bStarts[d.ReplStart], End: bStarts[d.ReplEnd]}
 		changed += ink(before[gone.Start:gone.End]) + ink(after[come.Start:come.End])
-		e.old, e.new = join(e.old, gone, before), join(e.new, come, after)
+		e.old = join(e.old, gone, before)
+		e.new = join(e.new, come, after)
 	}
 	e.alike = 1 - float64(changed)/float64(max(ink(before)+ink(after), 1))
 	return e

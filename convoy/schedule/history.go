@@ -35,9 +35,11 @@ func foldSkips(s *task.Schedule) {
 	if len(s.Runs) < 2 {
 		return
 	}
-	newest, before := s.Runs[0], &s.Runs[1]
+	newest := s.Runs[0]
+	before := &s.Runs[1]
 	if newest.State == task.RunSkipped && before.State == task.RunSkipped && newest.Reason == before.Reason {
-		before.Count, before.Number = before.Count+newest.Count, newest.Number
+		before.Count = before.Count + newest.Count
+		before.Number = newest.Number
 		s.Runs = s.Runs[1:]
 	}
 }
@@ -54,15 +56,20 @@ func Live(s *task.Schedule) *task.Run {
 func End(s *task.Schedule, state task.RunState, reason string) {
 	run := Live(s)
 	if run.State == task.RunStarting {
-		run.Task, run.Convoy = "", ""
+		run.Task = ""
+		run.Convoy = ""
 	}
-	run.State, run.Reason, run.Retry = state, reason, time.Time{}
+	run.State = state
+	run.Reason = reason
+	run.Retry = time.Time{}
 	switch state {
 	case task.RunReady, task.RunUnchanged:
 		s.Failures = 0
 	case task.RunFailed:
-		if s.Failures++; s.Failures >= maxFailures && !s.Paused {
-			s.Paused, s.Trouble = true, fmt.Sprintf("Paused after %d failed runs in a row. The last: %s", s.Failures, reason)
+		s.Failures++
+		if s.Failures >= maxFailures && !s.Paused {
+			s.Paused = true
+			s.Trouble = fmt.Sprintf("Paused after %d failed runs in a row. The last: %s", s.Failures, reason)
 		}
 	}
 	foldSkips(s)
@@ -71,11 +78,13 @@ func End(s *task.Schedule, state task.RunState, reason string) {
 // Postpone puts off the live run after a failed fetch, or fails it after the last try.
 func Postpone(s *task.Schedule, cause string, now time.Time) {
 	run := Live(s)
-	if run.Tries++; run.Tries > len(backOff) {
+	run.Tries++
+	if run.Tries > len(backOff) {
 		End(s, task.RunFailed, cause)
 		return
 	}
-	run.Retry, run.Reason = now.Add(backOff[run.Tries-1]).UTC(), cause+" Drover will try again."
+	run.Retry = now.Add(backOff[run.Tries-1]).UTC()
+	run.Reason = cause + " Drover will try again."
 }
 
 // Waits reports whether a postponed run is still to wait. A clock that was set

@@ -58,7 +58,8 @@ func cover(l *task.Ledger, from, to, now time.Time) {
 			joined.To = slices.MaxFunc([]time.Time{joined.To, span.To}, time.Time.Compare)
 		}
 	}
-	l.Spans, l.Written = slices.Concat(before, []task.Span{joined}, after), now.UTC()
+	l.Spans = slices.Concat(before, []task.Span{joined}, after)
+	l.Written = now.UTC()
 	if len(l.Spans) > maxSpans {
 		l.Spans[1].From = l.Spans[0].From
 		l.Spans = l.Spans[1:]
@@ -94,7 +95,8 @@ func (w *Watch) Due(r Rule, l *task.Ledger, skipMissed bool) (runs []task.Run, c
 	if late && skipMissed {
 		return []task.Run{missed}, true
 	}
-	if missed.Count--; missed.Count > 0 {
+	missed.Count--
+	if missed.Count > 0 {
 		runs = append(runs, missed)
 	}
 	run := task.Run{State: task.RunStarting, Due: latest, Late: late, Count: 1}

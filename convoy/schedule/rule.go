@@ -82,9 +82,11 @@ func sundayAsZero(field string) string {
 			days = append(days, item)
 			continue
 		}
-		first, step := 7, 1
+		first := 7
+		step := 1
 		if parts[1] != "" {
-			if first = slices.Index(weekdays, parts[1]); first < 0 {
+			first = slices.Index(weekdays, parts[1])
+			if first < 0 {
 				first = int(parts[1][0] - '0')
 			}
 		}
@@ -136,7 +138,8 @@ func (r Rule) Next(after time.Time) time.Time {
 		if timesOfDay && wall.Add(-r.offset(end)).Before(end) {
 			return end.In(r.location)
 		}
-		after, inside = end.Add(-time.Second), end
+		after = end.Add(-time.Second)
+		inside = end
 	}
 }
 

@@ -28,9 +28,12 @@ func (w *Watch) Look(now time.Time) (steady bool) {
 	now = now.Round(0)
 	switch gap := now.Sub(w.now); {
 	case w.now.IsZero():
-		w.since, w.away = now, "Drover was not running."
+		w.since = now
+		w.away = "Drover was not running."
 	case gap.Abs() > absence:
-		w.since, w.settled, w.away = now, now.Add(settling), "The computer was asleep, or its clock was changed."
+		w.since = now
+		w.settled = now.Add(settling)
+		w.away = "The computer was asleep, or its clock was changed."
 	}
 	w.now = now
 	return !now.Before(w.settled)

@@ -25,7 +25,8 @@ func (r Rule) Words() string {
 }
 
 func (r Rule) timesInWords() (phrase string, exact bool) {
-	minutes, hours := members(r.fields.Minute), members(r.fields.Hour)
+	minutes := members(r.fields.Minute)
+	hours := members(r.fields.Hour)
 	if len(minutes)*len(hours) <= 4 {
 		var times []string
 		for _, hour := range hours {
@@ -58,7 +59,9 @@ func (r Rule) timesInWords() (phrase string, exact bool) {
 
 // daysInWords returns "" for every day.
 func (r Rule) daysInWords() string {
-	dates, days, months := members(r.fields.Dom), members(r.fields.Dow), members(r.fields.Month)
+	dates := members(r.fields.Dom)
+	days := members(r.fields.Dow)
+	months := members(r.fields.Month)
 	inMonths := ranges(months, func(m int) string { return time.Month(m).String() })
 	var in string
 	if len(months) < 12 {
@@ -118,7 +121,8 @@ func ranges(values []int, name func(int) string) string {
 		}
 		item := name(values[i])
 		if last-i >= 2 {
-			item, i = item+" to "+name(values[last]), last
+			item = item + " to " + name(values[last])
+			i = last
 		}
 		items = append(items, item)
 	}

@@ -78,7 +78,8 @@ func privateLines(text string) (lines []string) {
 	}
 	private := false
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); len(line) >= 12 {
+		line = strings.TrimSpace(line)
+		if len(line) >= 12 {
 			lines = append(lines, line)
 			name, _, assigns := strings.Cut(strings.ReplaceAll(line, ":", "="), "=")
 			private = private || assigns && isSecretName(name) || randomPieces(line) != nil

@@ -67,7 +67,8 @@ func (a assignment) secretValues() (values []string) {
 // piecesOf returns the passwords and random words in an address, a connection string or JSON.
 func piecesOf(value string) (pieces []string) {
 	for _, groups := range innerSecrets.compiled().FindAllStringSubmatch(value, -1) {
-		user, password := groups[1], groups[2]
+		user := groups[1]
+		password := groups[2]
 		piece := password + groups[3]
 		if password != "" && password == user {
 			continue

@@ -13,7 +13,8 @@ import (
 // readPlain passes a stream on in whole lines of plain text, with secrets masked.
 // Each redrawing of a progress bar becomes a line.
 func readPlain(stream io.Reader, secrets []string, emit func(string)) {
-	buffer, held := make([]byte, 64<<10), 0
+	buffer := make([]byte, 64<<10)
+	held := 0
 	afterReturn := false
 	for {
 		n, err := stream.Read(buffer[held:])

@@ -30,7 +30,8 @@ func (s *script) rewritePipe(pipe *syntax.Stmt, stages []*syntax.Stmt, inConditi
 		}
 		return
 	}
-	output, statuses := s.freeDescriptors[0], s.freeDescriptors[1]
+	output := s.freeDescriptors[0]
+	statuses := s.freeDescriptors[1]
 	s.insert(startOf(pipe), " { { ( ")
 	for i, stage := range stages {
 		start := startOf(stage)

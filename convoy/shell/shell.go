@@ -88,7 +88,8 @@ func (l Ledger) Start(ctx context.Context, job Job) *Run {
 		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.state.Outcome, r.state.Ended = outcome, time.Now().UTC()
+		r.state.Outcome = outcome
+		r.state.Ended = time.Now().UTC()
 		if code >= 0 {
 			r.state.ExitCode = &code
 		}
@@ -130,7 +131,8 @@ func (l Ledger) execute(ctx context.Context, job Job, r *Run) (code int, err err
 	for _, pipe := range []io.Reader{p.Stdout, p.Stderr} {
 		readers.Go(func() {
 			readPlain(pipe, job.Secrets, func(text string) {
-				if r.add(text); job.OnOutput != nil {
+				r.add(text)
+				if job.OnOutput != nil {
 					job.OnOutput()
 				}
 			})
@@ -141,7 +143,8 @@ func (l Ledger) execute(ctx context.Context, job Job, r *Run) (code int, err err
 		code = p.End()
 	case <-ctx.Done():
 		p.End()
-		code, err = -1, context.Cause(ctx)
+		code = -1
+		err = context.Cause(ctx)
 	}
 	// A process that escaped may hold the pipes open for ever.
 	defer time.AfterFunc(5*time.Second, p.Close).Stop()

@@ -26,7 +26,8 @@ func SplitArguments(text string) (args []string, _ error) {
 func JoinArguments(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
-		if words[i] = arg; arg == "" || strings.ContainsAny(arg, " \t") {
+		words[i] = arg
+		if arg == "" || strings.ContainsAny(arg, " \t") {
 			words[i] = `"` + arg + `"`
 		}
 	}

@@ -56,7 +56,8 @@ func (b Budget) Against(spends []Spend) Allowance {
 
 // Spent reports whether what is known to be used has reached a bound.
 func (a Allowance) Spent() bool {
-	tokens, cost := sum(a.Used.Input, a.Used.Output), a.Used.CostUSD
+	tokens := sum(a.Used.Input, a.Used.Output)
+	cost := a.Used.CostUSD
 	// Sums of cents are not exact in binary.
 	return a.Budget.Tokens > 0 && tokens != nil && *tokens >= a.Budget.Tokens || a.Budget.CostUSD > 0 && cost != nil && *cost+1e-9 >= a.Budget.CostUSD
 }

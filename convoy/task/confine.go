@@ -55,7 +55,8 @@ func cleanFolders(typed []string) (folders []string, err error) {
 			folders = append(folders, path.Clean(folder))
 		}
 	}
-	if folders = distinct(folders); len(folders) > maxFolders {
+	folders = distinct(folders)
+	if len(folders) > maxFolders {
 		return nil, Refuse(CodeInvalid, "A project can list at most %d folders of each kind; list a folder that holds several.", maxFolders)
 	}
 	return folders, nil

@@ -74,7 +74,8 @@ func (t *Task) Knows(child *Task) bool {
 func (t *Task) Tell(child *Task) {
 	if ending, settled := child.Ending(); settled {
 		s := t.Subtask(child.ID)
-		s.Told, s.ToldIn = ending, t.Last().Number
+		s.Told = ending
+		s.ToldIn = t.Last().Number
 	}
 }
 

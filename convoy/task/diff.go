@@ -192,10 +192,12 @@ func SideBySide(lines []DiffLine) []Row {
 			left := len(removed) > 0 && !waits(removed[0], added)
 			right := len(added) > 0 && (!left || !waits(added[0], removed))
 			if left {
-				row.Left, removed = removed[0], removed[1:]
+				row.Left = removed[0]
+				removed = removed[1:]
 			}
 			if right {
-				row.Right, added = added[0], added[1:]
+				row.Right = added[0]
+				added = added[1:]
 			}
 			rows = append(rows, row)
 		}

@@ -93,7 +93,8 @@ func (l *Landing) NoteUpdate(from, to string) {
 	if l.UpdatedTo != from {
 		l.UpdatedFrom = nil
 	}
-	l.UpdatedFrom, l.UpdatedTo = append(l.UpdatedFrom, from), to
+	l.UpdatedFrom = append(l.UpdatedFrom, from)
+	l.UpdatedTo = to
 }
 
 // SameWork reports whether two trees differ by nothing but clean updates from the base.

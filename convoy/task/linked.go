@@ -15,7 +15,8 @@ const CodePartlyMerged Code = "partly_merged"
 
 // In names one workspace of a task, as "ID@NAME". It is accepted wherever an id is.
 func (id ID) In(workspace string) ID {
-	if id, _ = id.Split(); workspace == "" {
+	id, _ = id.Split()
+	if workspace == "" {
 		return id
 	}
 	return id + "@" + ID(workspace)
@@ -41,7 +42,8 @@ func (t *Task) Folder() string {
 // Choose narrows this copy of the task to a workspace, given its name, its
 // project's id or its repository. "" chooses none.
 func (t *Task) Choose(workspace string) error {
-	if workspace = strings.TrimSpace(workspace); workspace == "" {
+	workspace = strings.TrimSpace(workspace)
+	if workspace == "" {
 		t.chosen = 0
 		return nil
 	}
@@ -161,11 +163,13 @@ func JoinOutlooks(workspaces []Workspace, outlooks []Outlook) (all Outlook) {
 			targets = append(targets, o.Target)
 		}
 		if o.Landed != "" {
-			landed, all.LandedParts = o, append(all.LandedParts, w.Name)
+			landed = o
+			all.LandedParts = append(all.LandedParts, w.Name)
 			continue
 		}
 		waiting = waiting || w.Stat.Files > 0
-		all.Behind, all.Conflicts = all.Behind+o.Behind, append(all.Conflicts, w.Paths(o.Conflicts...)...)
+		all.Behind = all.Behind + o.Behind
+		all.Conflicts = append(all.Conflicts, w.Paths(o.Conflicts...)...)
 		for _, clash := range o.Clashes {
 			if at := slices.IndexFunc(all.Clashes, func(c Clash) bool { return c.Task == clash.Task }); at >= 0 {
 				all.Clashes[at].Files = append(all.Clashes[at].Files, w.Paths(clash.Files...)...)
@@ -174,8 +178,11 @@ func JoinOutlooks(workspaces []Workspace, outlooks []Outlook) (all Outlook) {
 			}
 		}
 	}
-	if all.Target = strings.Join(targets, " and "); !waiting {
-		all.Landed, all.LandedIn, all.LandedParts = landed.Landed, landed.LandedIn, nil
+	all.Target = strings.Join(targets, " and ")
+	if !waiting {
+		all.Landed = landed.Landed
+		all.LandedIn = landed.LandedIn
+		all.LandedParts = nil
 	}
 	return all
 }

@@ -68,7 +68,8 @@ func PlanSteps(plan string) []string {
 	for _, mark := range stepMarks {
 		var steps []string
 		var step strings.Builder
-		begun, fence := false, ""
+		begun := false
+		fence := ""
 		for line := range strings.Lines(plan) {
 			if found := fenceMark.FindStringSubmatch(line); found != nil && fence == "" {
 				fence = found[1]
@@ -79,7 +80,8 @@ func PlanSteps(plan string) []string {
 					steps = append(steps, strings.TrimSpace(step.String()))
 				}
 				step.Reset()
-				begun, line = true, mark.ReplaceAllString(line, "")
+				begun = true
+				line = mark.ReplaceAllString(line, "")
 			}
 			step.WriteString(line)
 		}

@@ -46,7 +46,9 @@ func (p Preset) Cron() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	on, date, weekday := strings.ToLower(strings.TrimSpace(p.On)), "*", "*"
+	on := strings.ToLower(strings.TrimSpace(p.On))
+	date := "*"
+	weekday := "*"
 	switch cadence := Cadence(strings.ToLower(string(p.Cadence))); {
 	case !slices.Contains(Cadences(), cadence):
 		return "", Refuse(CodeInvalid, "There is no preset %q; choose hourly, daily, weekdays, weekly or monthly.", p.Cadence)
@@ -61,7 +63,8 @@ func (p Preset) Cron() (string, error) {
 		}
 	case cadence == Monthly:
 		day, _ := strconv.Atoi(cmp.Or(on, "1"))
-		if date = strconv.Itoa(day); day < 1 || day > LastSafeDay {
+		date = strconv.Itoa(day)
+		if day < 1 || day > LastSafeDay {
 			return "", Refuse(CodeInvalid, "Not every month has a day %q; give 1 to %d, or use a cron rule.", p.On, LastSafeDay)
 		}
 	case on != "":
@@ -94,13 +97,16 @@ func PresetOf(cron string) (Preset, bool) {
 	p := Preset{Cadence: Daily, At: fmt.Sprintf("%02s:%02s", fields[2], fields[1])}
 	switch weekday := fields[4]; {
 	case fields[2] == "*":
-		p.Cadence, p.At = Hourly, fmt.Sprintf(":%02s", fields[1])
+		p.Cadence = Hourly
+		p.At = fmt.Sprintf(":%02s", fields[1])
 	case fields[3] != "*":
-		p.Cadence, p.On = Monthly, fields[3]
+		p.Cadence = Monthly
+		p.On = fields[3]
 	case weekday == "1-5":
 		p.Cadence = Weekdays
 	case weekday != "*":
-		p.Cadence, p.On = Weekly, time.Weekday(weekday[0]-'0').String()
+		p.Cadence = Weekly
+		p.On = time.Weekday(weekday[0] - '0').String()
 	}
 	again, _ := p.Cron()
 	return p, again == cron

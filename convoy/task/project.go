@@ -78,7 +78,8 @@ var prefixPattern = regexp.MustCompile(`^\w[\w-]*(\.[\w-]+)*(/\w[\w-]*(\.[\w-]+)
 
 // Clean tidies settings as they were typed, or refuses the first that cannot be used.
 func (s ProjectSettings) Clean() (ProjectSettings, error) {
-	s.Copy, s.Checks = slices.Clone(s.Copy), slices.Clone(s.Checks)
+	s.Copy = slices.Clone(s.Copy)
+	s.Checks = slices.Clone(s.Checks)
 	commands := []*string{&s.Setup, &s.Run, &s.Teardown}
 	for i := range s.Checks {
 		commands = append(commands, &s.Checks[i])
@@ -102,8 +103,10 @@ func (s ProjectSettings) Clean() (ProjectSettings, error) {
 			return s, err
 		}
 	}
-	s.Copy, s.Checks = distinct(s.Copy), distinct(s.Checks)
-	s.BranchPrefix, s.Base = strings.Trim(strings.TrimSpace(s.BranchPrefix), "/"), strings.TrimSpace(s.Base)
+	s.Copy = distinct(s.Copy)
+	s.Checks = distinct(s.Checks)
+	s.BranchPrefix = strings.Trim(strings.TrimSpace(s.BranchPrefix), "/")
+	s.Base = strings.TrimSpace(s.Base)
 	s.Agent = AgentID(strings.ToLower(strings.TrimSpace(string(s.Agent))))
 	switch prefix := s.BranchPrefix; {
 	case len(s.Checks) > maxChecks:

@@ -65,7 +65,8 @@ func NewQuestion(text string, choices []string) (Question, error) {
 		if utf8.RuneCountInString(choice) > MaxChoice {
 			return q, Refuse(CodeInvalid, "A choice may hold at most %d characters; explain it in the question.", MaxChoice)
 		}
-		if choice = OneLine(choice, MaxChoice); choice != "" && !slices.Contains(q.Choices, choice) {
+		choice = OneLine(choice, MaxChoice)
+		if choice != "" && !slices.Contains(q.Choices, choice) {
 			q.Choices = append(q.Choices, choice)
 		}
 		if len(q.Choices) > MaxChoices {
@@ -77,7 +78,8 @@ func NewQuestion(text string, choices []string) (Question, error) {
 
 // ReadAnswer tidies what the user answered, or refuses it.
 func ReadAnswer(text string) (string, error) {
-	switch text = strings.TrimSpace(CleanText(text)); {
+	text = strings.TrimSpace(CleanText(text))
+	switch {
 	case text == "":
 		return "", Refuse(CodeInvalid, "The answer is empty; say what the agent should know.")
 	case len(text) > MaxAnswer:
@@ -133,7 +135,9 @@ func (t *Task) Ask(q Question, now time.Time) (stored Question, isNew bool, err 
 		return q, false, Refuse(CodeWrongState, "%d questions are open already; wait for their answers.", MaxOpenQuestions)
 	}
 	t.Asked++
-	q.Number, q.Attempt, q.Asked = t.Asked, t.Last().Number, now
+	q.Number = t.Asked
+	q.Attempt = t.Last().Number
+	q.Asked = now
 	t.Questions = append(t.Questions, q)
 	return q, true, nil
 }
@@ -212,14 +216,17 @@ func (t *Task) EndAsking() error {
 // Heed returns the verdict on a turn, given what it asked and never got.
 func (t *Task) Heed(v Verdict) Verdict {
 	if v.Reason == PermissionDenied && v.Action == ActionContinue && len(t.Petitions) > 0 {
-		v.Advice, v.Action = "It asked, and no answer came in time. Its work is kept. Allow that operation, and continue.", ActionAllow
+		v.Advice = "It asked, and no answer came in time. Its work is kept. Allow that operation, and continue."
+		v.Action = ActionAllow
 	}
 	unanswered := Verdict{State: NeedsAttention, Reason: Unanswered, Detail: "The agent ended its turn without the answer to its question."}
 	switch {
 	case len(t.OpenQuestions()) > 0:
-		unanswered.Advice, unanswered.Action = "Its work is kept. Your answer continues the task.", ActionAnswer
+		unanswered.Advice = "Its work is kept. Your answer continues the task."
+		unanswered.Action = ActionAnswer
 	case t.OwesAnswers():
-		unanswered.Advice, unanswered.Action = "Your answer is kept, and goes with the next turn.", ActionContinue
+		unanswered.Advice = "Your answer is kept, and goes with the next turn."
+		unanswered.Action = ActionContinue
 	default:
 		return v
 	}

@@ -149,7 +149,8 @@ func (t *Task) SendFollowUp(cause Cause) (string, error) {
 func (t *Task) Reassign(o Options) {
 	a := t.Last()
 	if o.Login() != a.Login() {
-		a.Resume, a.NewConversation = "", a.Number > 1
+		a.Resume = ""
+		a.NewConversation = a.Number > 1
 	}
 	if o.Agent != a.Agent {
 		t.Pinned = nil
@@ -161,7 +162,8 @@ func (t *Task) Reassign(o Options) {
 func With[K, V comparable](settings map[K]V, key K, value V) map[K]V {
 	changed := map[K]V{}
 	maps.Copy(changed, settings)
-	if changed[key] = value; value == *new(V) {
+	changed[key] = value
+	if value == *new(V) {
 		delete(changed, key)
 	}
 	return changed

@@ -66,7 +66,9 @@ func (q *Queueing) Receipt(number int) *Receipt {
 // Defer makes a follow-up of a message that no turn was sent.
 func (t *Task) Defer(number int) {
 	r := t.Receipt(number)
-	r.Status, r.Attempt, r.Steer = Pending, 0, ""
+	r.Status = Pending
+	r.Attempt = 0
+	r.Steer = ""
 	t.FollowUps = append(t.FollowUps, FollowUp{Number: number, Text: r.Text})
 }
 
@@ -74,7 +76,8 @@ func (t *Task) Defer(number int) {
 func (t *Task) Deliver(steer string) {
 	for i := range t.Receipts {
 		if r := &t.Receipts[i]; r.Steer == steer && (steer != "" || r.Attempt == t.Last().Number) {
-			r.Status, r.Text = Delivered, Clip(r.Text, deliveredText)
+			r.Status = Delivered
+			r.Text = Clip(r.Text, deliveredText)
 		}
 	}
 }
@@ -86,7 +89,8 @@ func (t *Task) CloseReceipts() {
 		if r.Status != Pending || r.Attempt == 0 {
 			continue
 		}
-		if r.Status = Uncertain; r.Steer != "" {
+		r.Status = Uncertain
+		if r.Steer != "" {
 			t.Last().Warnings = append(t.Last().Warnings, "The agent may not have read your message “"+OneLine(r.Text, 80)+"”.")
 		}
 	}

@@ -61,7 +61,8 @@ type Review struct {
 func (r *Review) Add(file ReviewFile) {
 	r.Files = append(r.Files, file)
 	r.Stat = Stat{Files: r.Stat.Files + 1, Added: r.Stat.Added + file.Added, Removed: r.Stat.Removed + file.Removed}
-	r.Hunks, r.Viewed = r.Hunks+file.Hunks, r.Viewed+file.Viewed
+	r.Hunks = r.Hunks + file.Hunks
+	r.Viewed = r.Viewed + file.Viewed
 	if len(file.Flags) > 0 {
 		r.Flagged++
 	}
@@ -232,7 +233,9 @@ func (a *Attempt) Missed() bool {
 func (t *Task) TellNotices() {
 	told := t.Last().Notices
 	for i := len(t.Attempts) - 2; i >= 0 && told == nil && t.Attempts[i].Missed(); i-- {
-		told, t.Attempts[i].Notices = t.Attempts[i].Notices, nil
+		told = t.Attempts[i].Notices
+		t.Attempts[i].Notices = nil
 	}
-	t.Last().Notices, t.Notices = append(told, t.Notices...), nil
+	t.Last().Notices = append(told, t.Notices...)
+	t.Notices = nil
 }

@@ -14,7 +14,8 @@ func ReadSchema(text string) (string, error) {
 	if len(text) > MaxSchema {
 		return "", Refuse(CodeInvalid, "The JSON schema is over %d KiB; give a smaller one.", MaxSchema>>10)
 	}
-	if text = strings.TrimSpace(CleanText(text)); text == "" {
+	text = strings.TrimSpace(CleanText(text))
+	if text == "" {
 		return "", nil
 	}
 	var compact bytes.Buffer

@@ -18,7 +18,8 @@ func SearchWords(text string) []string {
 	seen := map[string]bool{}
 	for word := range strings.FieldsSeq(folded) {
 		if !seen[word] {
-			seen[word], words = true, append(words, word)
+			seen[word] = true
+			words = append(words, word)
 		}
 	}
 	return words

@@ -76,7 +76,8 @@ func (t *Task) Become(next State) error {
 	if next.Closed() {
 		t.Before = t.State
 	}
-	t.State, t.Parked = next, time.Time{}
+	t.State = next
+	t.Parked = time.Time{}
 	return nil
 }
 

@@ -120,7 +120,11 @@ type Condition struct {
 // What the turn itself showed is kept.
 func (v Verdict) Overruled(by Verdict) Verdict {
 	if v.State == Ready {
-		v.State, v.Reason, v.Detail, v.Advice, v.Action = by.State, by.Reason, by.Detail, by.Advice, by.Action
+		v.State = by.State
+		v.Reason = by.Reason
+		v.Detail = by.Detail
+		v.Advice = by.Advice
+		v.Action = by.Action
 	}
 	return v
 }

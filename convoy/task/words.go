@@ -31,7 +31,8 @@ func OneLine(text string, limit int) string {
 			continue
 		}
 		if gap {
-			line, gap = append(line, ' '), false
+			line = append(line, ' ')
+			gap = false
 		}
 		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 			line = append(line, []rune(Visible(string(r)))...)
@@ -80,10 +81,12 @@ func Tokens(n *int64) string {
 
 // Bytes returns a size as 950 B, 12.4 kB, 1.2 MB or 3.0 GB.
 func Bytes(n int64) string {
-	size, unit := float64(n), ""
+	size := float64(n)
+	unit := ""
 	for _, next := range []string{"kB", "MB", "GB", "TB"} {
 		if size >= 999.95 {
-			size, unit = size/1000, next
+			size = size / 1000
+			unit = next
 		}
 	}
 	if unit == "" {

@@ -23,6 +23,8 @@ func launcher(w Window) (*exec.Cmd, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_CONSOLE}
 	// Given no handles, the program gets those of its new console. Left nil, they would be NUL.
 	none := os.NewFile(0, "none")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = none, none, none
+	cmd.Stdin = none
+	cmd.Stdout = none
+	cmd.Stderr = none
 	return cmd, nil
 }

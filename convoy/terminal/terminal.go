@@ -76,7 +76,8 @@ var bareWord = regexp.MustCompile(`^(/|--)?[A-Za-z][A-Za-z0-9_./-]*$`)
 func quoteWords(command []string, escape *strings.Replacer) string {
 	words := make([]string, len(command))
 	for i, word := range command {
-		if words[i] = word; !bareWord.MatchString(word) {
+		words[i] = word
+		if !bareWord.MatchString(word) {
 			words[i] = "'" + escape.Replace(word) + "'"
 		}
 	}

@@ -46,7 +46,8 @@ func (w *walker) run(words []string, sh *shell) {
 	}
 	w.depth++
 	defer func() { w.depth-- }()
-	name, args := programName(words[0]), words[1:]
+	name := programName(words[0])
+	args := words[1:]
 	if windowsScripts[extensionOf(words[0])] {
 		w.runScript(strings.ReplaceAll(words[0], `\`, "/"), args, byInterpreter, sh)
 	} else if strings.Contains(words[0], "/") && (!path.IsAbs(words[0]) || !hasAnyPrefix(words[0], "/usr/", "/bin/", "/<home>")) {
@@ -203,7 +204,10 @@ func (w *walker) runPythonModule(module string, args []string, sh *shell) {
 	for _, file := range []string{stem + ".py", stem + "/__main__.py"} {
 		if toolNamed(module) == nil {
 			w.runScript(file, args, byInterpreter, sh)
-		} else if file = sh.locate(file); w.isChanged(file) {
+			continue
+		}
+		file = sh.locate(file)
+		if w.isChanged(file) {
 			// Python looks in the current folder before the installed packages.
 			doc, _ := w.open(file)
 			w.record("module "+file, "runs this file in place of the installed tool", sourceFacts(doc))

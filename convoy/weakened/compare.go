@@ -187,7 +187,8 @@ func differsHarmlessly(old, now []fact) bool {
 	for len(old) > 0 || len(now) > 0 {
 		switch {
 		case len(old) > 0 && len(now) > 0 && old[0].text == now[0].text:
-			old, now = old[1:], now[1:]
+			old = old[1:]
+			now = now[1:]
 		case len(now) > 0 && now[0].harmless:
 			now = now[1:]
 		case len(old) > 0 && old[0].mayGo:
@@ -220,10 +221,12 @@ func difference(old, now []fact) (removed, added []fact, identity []string) {
 		}
 	}
 	for len(old) > 0 && len(now) > 0 && old[0].text == now[0].text {
-		old, now = old[1:], now[1:]
+		old = old[1:]
+		now = now[1:]
 	}
 	for len(old) > 0 && len(now) > 0 && old[len(old)-1].text == now[len(now)-1].text {
-		old, now = old[:len(old)-1], now[:len(now)-1]
+		old = old[:len(old)-1]
+		now = now[:len(now)-1]
 	}
 	return old, now, identity
 }

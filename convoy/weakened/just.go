@@ -79,7 +79,8 @@ func (w *walker) readJustfile(j *justfile, doc document, read set) {
 		current = nil
 		line.text = scan(trimmed+"\n.", shellLike)[0].text
 		words := strings.Fields(line.text)
-		definition, header := justDefinition.FindStringSubmatch(line.text), justHeader.FindStringSubmatch(line.text)
+		definition := justDefinition.FindStringSubmatch(line.text)
+		header := justHeader.FindStringSubmatch(line.text)
 		switch {
 		case definition != nil:
 			if strings.HasPrefix(definition[1], "export") && toolVariable.MatchString(definition[2]) {

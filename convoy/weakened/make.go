@@ -30,7 +30,9 @@ func (w *walker) runMake(args []string, sh *shell) {
 	for i := 0; i < len(args); i++ {
 		option, value, joined := strings.Cut(args[i], "=")
 		if len(option) > 2 && hasAnyPrefix(option, "-C", "-f") {
-			option, value, joined = option[:2], option[2:], true
+			value = option[2:]
+			option = option[:2]
+			joined = true
 		}
 		isDirectory := option == "-C" || option == "--directory"
 		isFile := option == "-f" || option == "--file" || option == "--makefile"

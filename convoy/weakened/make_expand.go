@@ -37,7 +37,8 @@ func replaceReferences(text string, replace func(inside string) string) string {
 }
 
 func closingBracket(text string) int {
-	closing, depth := byte(')'), 0
+	closing := byte(')')
+	depth := 0
 	if text[0] == '{' {
 		closing = '}'
 	}

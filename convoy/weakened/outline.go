@@ -271,7 +271,8 @@ func isEarlyExit(lines []sourceLine, at int) bool {
 
 // skipMark returns what makes a line a skip, or "".
 func (o *outliner) skipMark(at int) string {
-	line, parent := o.lines[at], o.parents[at]
+	line := o.lines[at]
+	parent := o.parents[at]
 	code := line.code[:min(len(line.code), 1000)]
 	switch {
 	case line.indent == 0 && isEarlyExit(o.lines, at):

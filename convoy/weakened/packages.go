@@ -63,21 +63,25 @@ func operands(args []string) []string {
 }
 
 func (w *walker) runNodeManager(name string, args []string, sh *shell) {
-	own, passed := args, []string(nil)
+	own := args
+	passed := []string(nil)
 	if end := slices.Index(args, "--"); end >= 0 {
-		own, passed = args[:end], args[end+1:]
+		own = args[:end]
+		passed = args[end+1:]
 	}
 	if name == "pnpm" {
 		// Here -w takes no value, and means the top package.
 		own = slices.DeleteFunc(slices.Clone(own), func(arg string) bool { return arg == "-w" })
 	}
-	dirs, filters := optionValues(own, directoryOptions), optionValues(own, workspaceOptions)
+	dirs := optionValues(own, directoryOptions)
+	filters := optionValues(own, workspaceOptions)
 	if dirs != nil {
 		sh = sh.in(dirs[0])
 	}
 	words := slices.DeleteFunc(operands(own), func(word string) bool { return slices.Contains(dirs, word) || slices.Contains(filters, word) })
 	if len(words) > 2 && words[0] == "workspace" {
-		filters, words = words[1:2], words[2:]
+		filters = words[1:2]
+		words = words[2:]
 	}
 	if len(words) == 0 {
 		return

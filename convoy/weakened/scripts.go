@@ -117,7 +117,8 @@ func interpreterLine(text string) []string {
 	}
 	var words []string
 	for word := range strings.FieldsSeq(first[2:]) {
-		if word = path.Base(word); word != "env" && word != "-S" {
+		word = path.Base(word)
+		if word != "env" && word != "-S" {
 			words = append(words, word)
 		}
 	}

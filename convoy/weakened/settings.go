@@ -117,7 +117,8 @@ func (s setting) fact() fact {
 // line looks for each name of the key in turn, and then for the value. The
 // parsers keep no positions, and a line that is off only misplaces a flag.
 func (s setting) line() int {
-	text, at := s.doc.text, 0
+	text := s.doc.text
+	at := 0
 	for _, name := range s.key {
 		for from := at; name != ""; {
 			found := strings.Index(text[from:], name)

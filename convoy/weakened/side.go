@@ -63,7 +63,8 @@ type side struct {
 }
 
 func sidesOf(changes []task.FileChange, files Files) (before, after side) {
-	old, now := map[string]Entry{}, map[string]Entry{}
+	old := map[string]Entry{}
+	now := map[string]Entry{}
 	for _, c := range changes {
 		for _, file := range []string{c.Path, cmp.Or(c.OldPath, c.Path)} {
 			old[file] = Entry{}

@@ -87,7 +87,8 @@ type sourceLine struct {
 func scan(text string, lang *language) []sourceLine {
 	var lines []sourceLine
 	var kept, code []byte
-	number, first := 1, 1
+	number := 1
+	first := 1
 	endLine := func() {
 		if trimmed := strings.TrimSpace(string(kept)); trimmed != "" {
 			indent := 0
@@ -100,14 +101,16 @@ func scan(text string, lang *language) []sourceLine {
 			}
 			lines = append(lines, line)
 		}
-		kept, code = kept[:0], code[:0]
+		kept = kept[:0]
+		code = code[:0]
 	}
 	for at := 0; at < len(text); {
 		plain := strings.IndexAny(text[at:], "\n\"'`/#=-\\")
 		if plain < 0 {
 			plain = len(text) - at
 		}
-		length, isComment := plain, false
+		length := plain
+		isComment := false
 		if plain == 0 {
 			length, isComment = lang.literalAt(text, at, code)
 		}

@@ -17,7 +17,8 @@ var (
 )
 
 func (w *walker) runTaskfile(args []string, sh *shell) {
-	dirs, files := optionValues(args, taskDirOptions), optionValues(args, taskfileOptions)
+	dirs := optionValues(args, taskDirOptions)
+	files := optionValues(args, taskfileOptions)
 	if dirs != nil {
 		sh = sh.in(dirs[0])
 	}

@@ -165,7 +165,8 @@ func sharedWords(a, b []uint64) (shared int) {
 			b = b[1:]
 		default:
 			shared++
-			a, b = a[1:], b[1:]
+			a = a[1:]
+			b = b[1:]
 		}
 	}
 	return shared

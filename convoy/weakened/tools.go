@@ -185,7 +185,8 @@ func readerFor(file string) reader {
 var iniExtensions = setOf(".ini .cfg .properties .coveragerc .flake8 .pylintrc .npmrc")
 
 func (kind settingsFile) facts(all settings) []fact {
-	ignored, growing := setOf(kind.ignored+" $schema"), setOf(kind.growing)
+	ignored := setOf(kind.ignored + " $schema")
+	growing := setOf(kind.growing)
 	var facts []fact
 	for i, s := range all {
 		if !kind.counts(s.key) || slices.ContainsFunc(s.key, func(name string) bool { return ignored[name] }) {

@@ -53,9 +53,10 @@ func (g Guard) ForCheck(env proc.Env, command string) (proc.Env, error) {
 		return nil, err
 	}
 	env, err := g.keepPythonOff(env, venvs, command)
-	if err == nil {
-		env, err = g.replaceLinkedPrograms(env)
+	if err != nil {
+		return nil, err
 	}
+	env, err = g.replaceLinkedPrograms(env)
 	if err != nil {
 		return nil, err
 	}
@@ -237,7 +238,8 @@ func (g Guard) keepPythonOff(env proc.Env, venvs []string, command string) (proc
 	if env.Get("PYTHONNOUSERSITE") == "" {
 		inUserSite = g.checkoutCodeIn(userSites(env))
 	}
-	found, through := inUserSite, map[string]string{}
+	found := inUserSite
+	through := map[string]string{}
 	for _, folder := range pathOf(env) {
 		through[folder] = g.checkoutCodeIn(g.sitesBehind(folder, env))
 		found = cmp.Or(found, through[folder])

@@ -88,7 +88,8 @@ func inside(folder, path string) (inner string, ok bool) {
 	if folder == "" || len(path) < len(folder) {
 		return "", false
 	}
-	start, rest := path[:len(folder)], path[len(folder):]
+	start := path[:len(folder)]
+	rest := path[len(folder):]
 	// The usual file systems of macOS and Windows ignore letter case.
 	if start != folder && (runtime.GOOS == "linux" || !strings.EqualFold(start, folder)) {
 		return "", false

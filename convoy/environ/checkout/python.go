@@ -77,7 +77,8 @@ func hookText(file string) string {
 	}
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "import ") && !strings.HasPrefix(line, "import\t") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "import ") && !strings.HasPrefix(line, "import\t") {
 			lines[i] = relativeTo(filepath.Dir(file), line)
 		}
 	}
