@@ -92,14 +92,14 @@ func TestAWorktreeIsCleanOnlyIfItsChecksSeeWhatWouldLand(t *testing.T) {
 func TestAnIgnoredFileInASubmoduleIsLeftOut(t *testing.T) {
 	f := newFixture(t)
 	library := f.makeRepo("library")
-	f.commit(library, ".gitignore", "*.o\n")
+	f.commit(library, ".gitignore", "*.csv\n")
 	f.git(f.dir, "config", "--global", "protocol.file.allow", "always")
 	f.git(f.dir, "submodule", "add", library, "sub")
 	f.git(f.dir, "commit", "-m", "Add the library")
 	j := f.start("1")
 	assert.Equal(t, task.LeftOut{}, j.inventory().LeftOut())
-	j.write("sub/built.o", "x")
-	assert.Equal(t, []string{"sub/built.o"}, j.inventory().LeftOut().Work())
+	j.write("sub/data.csv", "x")
+	assert.Equal(t, []string{"sub/data.csv"}, j.inventory().LeftOut().Work())
 }
 
 func TestOnlyWhatTheSetUpMadeAndNobodyTouchedIsDropped(t *testing.T) {
