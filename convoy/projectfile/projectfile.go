@@ -34,7 +34,7 @@ type File struct {
 }
 
 // Parse returns the settings in a file, or else its first mistake, in sentences
-// that name the line. agents are the ids that it may name as the default agent.
+// that name the line. agents are the ids that it may name as the default agent, or nil for any.
 func Parse(data []byte, agents []task.AgentID) (file File, err error) {
 	if err := checkBytes(data); err != nil {
 		return File{}, err
@@ -99,7 +99,7 @@ func readChecked(key string, v value, agents []task.AgentID) (task.ProjectSettin
 	if s, err = s.Clean(); err != nil {
 		return s, err
 	}
-	if s.Agent != "" && !slices.Contains(agents, s.Agent) {
+	if s.Agent != "" && agents != nil && !slices.Contains(agents, s.Agent) {
 		return s, errors.New("It can name only a built-in agent.")
 	}
 	return s, shell.CheckSyntax(s)

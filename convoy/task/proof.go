@@ -78,9 +78,12 @@ func (t *Task) Rejudge(by Verdict) error {
 	return t.Become(by.State)
 }
 
-// Sentence names the file and the line, and says what changed.
 func (w Weakening) Sentence() string {
-	return Comment{Path: OneLine(w.Path, 300), Line: w.Line}.Place() + ": " + w.Detail
+	place := Comment{Path: OneLine(w.Path, 300), Line: w.Line}.Place()
+	if w.Task != "" {
+		place += ", in task " + string(w.Task) + " which this one follows"
+	}
+	return place + ": " + w.Detail
 }
 
 // Held returns the weakened checks that the user has yet to look at.

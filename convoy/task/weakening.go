@@ -10,6 +10,8 @@ type Weakening struct {
 	// Line is on the old side for something that was removed, and 0 for the whole file.
 	Line   int    `json:"line,omitempty"`
 	Detail string `json:"detail"`
+	// Task is set if the change is in the work of an earlier task, which this one follows.
+	Task ID `json:"task,omitempty"`
 }
 
 // Holds reports whether a flag of this kind keeps work from landing until the user has looked.

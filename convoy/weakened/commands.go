@@ -53,6 +53,7 @@ func (w *walker) run(words []string, sh *shell) {
 	} else if strings.Contains(words[0], "/") && (!path.IsAbs(words[0]) || !hasAnyPrefix(words[0], "/usr/", "/bin/", "/<home>")) {
 		w.runScript(words[0], args, byItself, sh)
 	}
+	w.noteCommand(name, args, sh)
 	if t := toolNamed(name); t != nil {
 		w.useTool(t, args, sh)
 	}

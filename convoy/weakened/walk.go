@@ -39,6 +39,8 @@ type walker struct {
 	parsed     map[string]settings
 	// settingsFiles are the changed files that each tool may read.
 	settingsFiles map[*tool][]string
+	// commands are all that were followed, with the places that each names.
+	commands []command
 	// lastChanged is the changed file that was last looked for.
 	lastChanged string
 

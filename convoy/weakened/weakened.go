@@ -48,6 +48,20 @@ func Find(checks []string, changes []task.FileChange, files Files) ([]Finding, e
 	if err != nil {
 		return nil, err
 	}
+	inSettings, err := droppedChecks(changes, files)
+	if err != nil {
+		return nil, err
+	}
+	moved, err := movedOutOfReach(checks, changes, files)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range moved {
+		if !slices.ContainsFunc(inTests, func(other Finding) bool { return other.Path == f.Path && other.Kind == f.Kind }) {
+			inTests = append(inTests, f)
+		}
+	}
+	inChecks = append(inChecks, inSettings...)
 	// A script such as test.sh is both a check and a test. One finding is enough.
 	flagged := map[string]bool{}
 	for _, f := range inChecks {

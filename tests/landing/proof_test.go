@@ -230,3 +230,22 @@ func TestWorkWithNoChecksSaysSo(t *testing.T) {
 		assert.Contains(t, y.Must(args...), "not checked", args)
 	}
 }
+
+func TestAFollowerAnswersForTheWorkThatItCarries(t *testing.T) {
+	y := newYard(t)
+	y.commit(y.repo, "check.sh", "if [ -f renames ] && [ -f calls ]; then exit 1; fi\n")
+	renames, _ := y.ready("renames", "x\n", "--check", "sh check.sh")
+	calls, _ := y.ready("calls", "y\n", "--check", "sh check.sh")
+	follower, _ := y.ready("more", "z\n", "--after", calls)
+	weakens, _ := y.ready("check.sh", "exit 0\n", "--check", "sh check.sh")
+	heldFollower, _ := y.ready("other", "z\n", "--after", weakens)
+
+	y.Must("merge", renames)
+	y.fails(2, "On top of main", "merge", follower)
+
+	assert.Contains(t, y.Must("show", heldFollower), "in task "+weakens)
+	y.fails(2, "drover review "+weakens+" --finish", "merge", heldFollower)
+	y.Must("review", weakens, "--finish")
+	assert.Empty(t, y.settled(heldFollower, task.Ready, "").Held)
+	y.Must("merge", heldFollower)
+}

@@ -291,6 +291,12 @@ func (s *Service) findObstacles(ctx context.Context, part examinedPart, project 
 	if project.Weakenings, err = s.Reviews.Weakenings(ctx, part.repo, project.Checks, leaving.fork, project.Work); err != nil {
 		return err
 	}
+	for _, held := range s.Ledger.Held(part.Task) {
+		at := slices.IndexFunc(project.Weakenings, func(found task.Weakening) bool { return found.ID == held.ID })
+		if at >= 0 {
+			project.Weakenings[at].Task = held.Task
+		}
+	}
 	project.Secrets, project.SquashHelps, err = s.secretsLeaving(ctx, part, leaving, way, accepted)
 	return err
 }

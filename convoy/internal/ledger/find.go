@@ -45,22 +45,6 @@ func OwnerOf(key task.ID) task.ID {
 	return task.ID(id)
 }
 
-// Carried returns the open predecessors whose work lands with a workspace's, each
-// at the checkpoint that its follower started from.
-func (l *Ledger) Carried(t task.Task, w task.Workspace) (carried []task.Workspace) {
-	for t.After.Task != "" {
-		before, err := l.Store.FindTask(t.After.Task)
-		shared := WorkspaceIn(before, w.Project)
-		if err != nil || shared == nil || before.State == task.Merged {
-			break
-		}
-		result := *shared
-		result.Checkpoint = w.BaseCommit
-		carried, t, w = append(carried, result), before, result
-	}
-	return carried
-}
-
 func (l *Ledger) NewID() task.ID {
 	for {
 		var random [4]byte

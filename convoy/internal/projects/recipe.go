@@ -61,7 +61,12 @@ func (s *Service) SettingsOf(ctx context.Context, repo *worktree.Repo, t task.Ta
 		return Settings{}, err
 	}
 	r, err := s.settingsAt(ctx, repo, w.Project, source)
-	r.ProjectSettings = task.ProjectSettings{Checks: t.Checks}.Over(r.ProjectSettings)
+	// The work of the tasks that t follows lands with it, so their checks must pass too.
+	checks := t.Checks
+	for _, before := range s.Ledger.Predecessors(t, w.Project) {
+		checks = slices.Concat(before.Checks, checks)
+	}
+	r.ProjectSettings = task.ProjectSettings{Checks: checks}.Over(r.ProjectSettings)
 	if t.CheckRetries != nil {
 		r.CheckRetries = *t.CheckRetries
 	}

@@ -102,5 +102,6 @@ func (s *Service) acceptLookedAt(ctx context.Context, repo *worktree.Repo, t tas
 		}
 		return nil
 	})
+	s.Ledger.AnnounceFollowers(t.ID)
 	return err
 }

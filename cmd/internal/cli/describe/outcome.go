@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -42,7 +43,7 @@ func nextCommand(t api.Task) string {
 	case t.Action == task.ActionFixMerge:
 		return fmt.Sprintf("drover resolve %[1]s, or drover checks run %[1]s", t.ID)
 	case t.State == task.Ready && len(t.Held) > 0:
-		return fmt.Sprintf("drover review %[1]s, then drover review %[1]s --finish", t.ID)
+		return fmt.Sprintf("drover review %[1]s, then drover review %[1]s --finish", cmp.Or(t.Held[0].Task, t.ID))
 	case t.Action == task.ActionRunChecks, t.State == task.Ready && t.Checks.Unproven():
 		return fmt.Sprintf("drover checks run %s", t.ID)
 	case t.Action == task.ActionOpenProject:

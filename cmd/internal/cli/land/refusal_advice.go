@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,7 +40,7 @@ func nextCommandAfter(refusal task.Refusal, id string, source api.UpdateFromBase
 	case refusal.Code == task.CodeDiverged:
 		return fmt.Sprintf(" Next: `drover update --pushed %s`.", withSource)
 	case refusal.Code == task.CodeHeld:
-		return fmt.Sprintf(" Read it with `drover review %s FILE`. Then `drover review %[1]s --finish` releases the task, and so does %s here.", id, acceptFlag(refusal))
+		return fmt.Sprintf(" Read it with `drover review %s FILE`. Then `drover review %[1]s --finish` releases the task, and so does %s here.", cmp.Or(string(refusal.Held[0].Task), id), acceptFlag(refusal))
 	case refusal.Code == task.CodeSecret:
 		return waysOutOfSecrets(refusal, id)
 	}
