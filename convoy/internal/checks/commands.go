@@ -75,13 +75,13 @@ func (s *Service) Commands(ctx context.Context, prefix task.ID, outputOnly bool)
 	if outputOnly {
 		return c, nil
 	}
-	if err := s.describeRecipe(ctx, t, &c); err != nil {
+	if err := s.describeConfigured(ctx, t, &c); err != nil {
 		c.Problem = err.Error()
 	}
 	return c, ctx.Err()
 }
 
-func (s *Service) describeRecipe(ctx context.Context, t task.Task, c *api.Commands) error {
+func (s *Service) describeConfigured(ctx context.Context, t task.Task, c *api.Commands) error {
 	if t.State.Closed() {
 		return nil
 	}

@@ -76,7 +76,7 @@ type checkRun struct {
 }
 
 // prepareWorktrees prepares every worktree of a task that has checks, and returns none for any other.
-func (s *Service) prepareWorktrees(ctx context.Context, t task.Task, transcript *store.Transcript, p *Proof) (benches []workspace.PreparedWorktree, err error) {
+func (s *Service) prepareWorktrees(ctx context.Context, t task.Task, transcript *store.Transcript, p *Proof) (worktrees []workspace.PreparedWorktree, err error) {
 	calm, checks := context.WithoutCancel(ctx), 0
 	err = s.Ledger.EachRepo(calm, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		r, err := s.Projects.SettingsOf(calm, repo, t, *part.Workspace())
@@ -96,10 +96,10 @@ func (s *Service) prepareWorktrees(ctx context.Context, t task.Task, transcript 
 		w := *part.Workspace()
 		b, _, warnings, err := s.Workspace.PrepareWorktree(ctx, repo, t, w, transcript)
 		p.warnings = append(p.warnings, w.Say(warnings...)...)
-		benches = append(benches, b)
+		worktrees = append(worktrees, b)
 		return err
 	})
-	return benches, err
+	return worktrees, err
 }
 
 // checkStart is a task's worktrees as its checks find them.
@@ -110,9 +110,9 @@ type checkStart struct {
 	clean bool
 }
 
-func startOfChecks(ctx context.Context, benches []workspace.PreparedWorktree) (start checkStart, err error) {
+func startOfChecks(ctx context.Context, worktrees []workspace.PreparedWorktree) (start checkStart, err error) {
 	start.clean = true
-	for _, b := range benches {
+	for _, b := range worktrees {
 		tree, err := b.Place.Tree(ctx)
 		if err != nil {
 			return start, err
@@ -138,15 +138,15 @@ func startOfChecks(ctx context.Context, benches []workspace.PreparedWorktree) (s
 
 func (s *Service) runChecks(ctx context.Context, t task.Task, transcript *store.Transcript, p *Proof) error {
 	calm, run := context.WithoutCancel(ctx), checkRun{standing: task.StandingNone}
-	benches, err := s.prepareWorktrees(ctx, t, transcript, p)
+	worktrees, err := s.prepareWorktrees(ctx, t, transcript, p)
 	if err != nil {
 		return err
 	}
-	start, err := startOfChecks(calm, benches)
+	start, err := startOfChecks(calm, worktrees)
 	if err != nil {
 		return err
 	}
-	for i, b := range benches {
+	for i, b := range worktrees {
 		if err := run.add(ctx, b, start.Projects[i].Leaving); err != nil {
 			return ledger.InProject(b.W, err)
 		}

@@ -34,19 +34,19 @@ func (r PlannedTask) skipped() task.Skipped {
 
 // Preflight says what a convoy would do, and returns the request that does just that.
 func (s *Service) Preflight(ctx context.Context, request api.NewConvoy) (api.Preflight, error) {
-	recruits, err := s.muster(ctx, request)
+	planned, err := s.planTasks(ctx, request)
 	if err != nil {
 		return api.Preflight{}, err
 	}
-	p := api.Preflight{Tasks: make([]api.Planned, len(recruits)), Race: isRace(recruits), Frozen: request}
+	p := api.Preflight{Tasks: make([]api.Planned, len(planned)), Race: isRace(planned), Frozen: request}
 	frozen := &p.Frozen
 	frozen.Repos, frozen.Groups, frozen.Folders, frozen.Executables, frozen.Skipped = nil, nil, nil, nil, nil
-	fleet.Each(len(recruits), func(i int) {
-		if p.Tasks[i] = recruits[i].Planned; recruits[i].Problem == "" {
-			p.Tasks[i].Notes = stateOf(ctx, recruits[i].Checked.Site)
+	fleet.Each(len(planned), func(i int) {
+		if p.Tasks[i] = planned[i].Planned; planned[i].Problem == "" {
+			p.Tasks[i].Notes = stateOf(ctx, planned[i].Checked.Site)
 		}
 	})
-	for _, r := range recruits {
+	for _, r := range planned {
 		if n := len(frozen.Repos); n == 0 || frozen.Repos[n-1].Path != r.Repo {
 			frozen.Repos = append(frozen.Repos, api.ConvoyRepo{Path: r.Repo})
 		}
@@ -67,8 +67,8 @@ func (s *Service) Preflight(ctx context.Context, request api.NewConvoy) (api.Pre
 	return p, ctx.Err()
 }
 
-func isRace(recruits []PlannedTask) bool {
-	return len(recruits) > 1 && recruits[0].Repo == recruits[len(recruits)-1].Repo
+func isRace(planned []PlannedTask) bool {
+	return len(planned) > 1 && planned[0].Repo == planned[len(planned)-1].Repo
 }
 
 // stateOf says what may surprise the user about a repository.
@@ -90,8 +90,8 @@ func stateOf(ctx context.Context, p tasks.Placement) (notes []string) {
 	return append(notes, p.Source.UnusedSettings(ctx, p.Repo)...)
 }
 
-// muster checks every repository with every agent. It refuses only what is wrong with the request as a whole.
-func (s *Service) muster(ctx context.Context, request api.NewConvoy) ([]PlannedTask, error) {
+// planTasks checks every repository with every agent. It refuses only what is wrong with the request as a whole.
+func (s *Service) planTasks(ctx context.Context, request api.NewConvoy) ([]PlannedTask, error) {
 	agents, err := s.CheckConvoy(request)
 	if err != nil {
 		return nil, err
@@ -100,15 +100,15 @@ func (s *Service) muster(ctx context.Context, request api.NewConvoy) ([]PlannedT
 	if err != nil {
 		return nil, err
 	}
-	recruits := make([]PlannedTask, len(repos)*len(agents))
+	planned := make([]PlannedTask, len(repos)*len(agents))
 	switch {
-	case len(recruits) == 0:
+	case len(planned) == 0:
 		return nil, task.Refuse(task.CodeInvalid, "A convoy needs at least one repository; name some, a group or a folder.")
-	case len(recruits) > task.MaxConvoy:
-		return nil, task.Refuse(task.CodeInvalid, "That would be %d tasks, and a convoy has at most %d; split it.", len(recruits), task.MaxConvoy)
+	case len(planned) > task.MaxConvoy:
+		return nil, task.Refuse(task.CodeInvalid, "That would be %d tasks, and a convoy has at most %d; split it.", len(planned), task.MaxConvoy)
 	}
-	fleet.Each(len(recruits), func(i int) {
-		r, repo := &recruits[i], repos[i/len(agents)]
+	fleet.Each(len(planned), func(i int) {
+		r, repo := &planned[i], repos[i/len(agents)]
 		r.Repo, r.Options = repo.Path, agents[i%len(agents)]
 		if at := slices.IndexFunc(request.Skipped, func(skipped task.Skipped) bool {
 			return skipped.Repo == r.Repo && (r.Agent == "" || skipped.Agent == r.Agent && skipped.Account == r.Account)
@@ -118,12 +118,12 @@ func (s *Service) muster(ctx context.Context, request api.NewConvoy) ([]PlannedT
 			r.Problem, r.NoRepository = err.Error(), r.Checked.Site.Repo == nil && !fleet.IsCheckout(repo.Path)
 		}
 	})
-	for _, r := range recruits {
+	for _, r := range planned {
 		if r.Problem == "" && request.Executables != nil && !slices.Contains(request.Executables, r.executable()) {
 			return nil, task.Refuse(task.CodeChanged, "The agent %s is now %s %s, which is not what the preflight showed; review the convoy again.", r.Agent, r.Executable, r.Version)
 		}
 	}
-	return recruits, ctx.Err()
+	return planned, ctx.Err()
 }
 
 // CheckConvoy returns the agents' options in their canonical spelling.

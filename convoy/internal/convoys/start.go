@@ -29,14 +29,14 @@ func (s *Service) StartConvoy(ctx context.Context, request api.NewConvoy, id tas
 	if c, err := s.Store.FindConvoy(id); err == nil {
 		return s.describeConvoy(c)
 	}
-	recruits, err := s.muster(ctx, request)
+	planned, err := s.planTasks(ctx, request)
 	if err != nil {
 		return api.Convoy{}, err
 	}
-	c := task.Convoy{ID: id, Title: task.TitleOf(request.Prompt), Race: isRace(recruits), Limit: request.Limit, Schedule: schedule, Created: time.Now().UTC()}
+	c := task.Convoy{ID: id, Title: task.TitleOf(request.Prompt), Race: isRace(planned), Limit: request.Limit, Schedule: schedule, Created: time.Now().UTC()}
 	var tasks []task.Task
 	var prompts []string
-	for _, r := range recruits {
+	for _, r := range planned {
 		if r.Problem == "" {
 			t, err := s.storeMembers(ctx, r, task.Origin{Convoy: id, Schedule: schedule})
 			if err == nil {
@@ -70,7 +70,7 @@ func (s *Service) StartConvoy(ctx context.Context, request api.NewConvoy, id tas
 	return s.describeConvoy(c)
 }
 
-// storeMembers returns a recruit's task, with its own copy of the attached files.
+// storeMembers returns one planned task, with its own copy of the attached files.
 func (s *Service) storeMembers(ctx context.Context, r PlannedTask, origin task.Origin) (task.Task, error) {
 	t, err := s.Tasks.BuildTask(ctx, r.Checked, s.Ledger.NewID(), origin)
 	if err != nil {

@@ -32,13 +32,13 @@ func (s *Service) watchOutlooks() {
 	ctx := s.state.ctx
 	news, cancel := s.Ledger.Feed.Subscribe()
 	defer cancel()
-	sight := forecaster{service: s}
+	forecasts := forecaster{service: s}
 	var open []task.Task
 	for stored := true; ctx.Err() == nil; {
 		if stored {
 			open = s.mergeable(func(task.Task) bool { return true })
 		}
-		s.publishOutlooks(sight.look(ctx, open))
+		s.publishOutlooks(forecasts.look(ctx, open))
 		pause, done := context.WithTimeout(ctx, outlookPause)
 		stored = s.Ledger.Feed.NextStored(pause, news) == nil
 		done()
@@ -182,6 +182,6 @@ func (s *Service) clashesOf(ctx context.Context, p snapshot, f worktree.Forecast
 	open := s.mergeable(func(t task.Task) bool {
 		return t.ID != p.ID && t.Workspace().Repo == p.w.Repo && t.Workspace().Target == f.Target
 	})
-	sight, mine := forecaster{service: s}, &forecastMerge{p, f}
-	return sight.clashesOf(ctx, mine, append([]*forecastMerge{mine}, sight.forecastAll(ctx, open[:min(len(open), maxRivals)])...))
+	forecasts, mine := forecaster{service: s}, &forecastMerge{p, f}
+	return forecasts.clashesOf(ctx, mine, append([]*forecastMerge{mine}, forecasts.forecastAll(ctx, open[:min(len(open), maxRivals)])...))
 }

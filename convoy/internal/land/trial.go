@@ -90,29 +90,29 @@ func (s *Service) runTrial(ctx context.Context, x examination, into string, take
 		defer release()
 	}
 
-	var benches []workspace.PreparedWorktree
-	defer func() { removeTrial(context.WithoutCancel(ctx), benches) }()
+	var worktrees []workspace.PreparedWorktree
+	defer func() { removeTrial(context.WithoutCancel(ctx), worktrees) }()
 	// One project's set-up may need the others' files, so all are checked out first.
 	for i, part := range x.parts {
 		b, err := part.checkOut(ctx, x.Projects[i].Leaving)
 		if err != nil {
 			return trial, ledger.InProject(part.w, err)
 		}
-		benches = append(benches, b)
+		worktrees = append(worktrees, b)
 		trial.Work = append(trial.Work, x.Projects[i].Work)
 	}
-	for i := range benches {
-		benches[i].Beside = slices.Delete(slices.Clone(benches), i, i+1)
-		_, _, err := benches[i].Provision(ctx)
+	for i := range worktrees {
+		worktrees[i].Beside = slices.Delete(slices.Clone(worktrees), i, i+1)
+		_, _, err := worktrees[i].Provision(ctx)
 		if failure, failed := errors.AsType[*workspace.SetUpFailure](err); failed && ctx.Err() == nil {
 			trial.Checks = []task.Check{{Execution: failure.Shortened(failedOutput)}}
 			return trial, nil
 		}
 		if err != nil {
-			return trial, ledger.InProject(benches[i].W, err)
+			return trial, ledger.InProject(worktrees[i].W, err)
 		}
 	}
-	for _, b := range benches {
+	for _, b := range worktrees {
 		results, _, err := b.Check(ctx)
 		if err != nil {
 			return trial, ledger.InProject(b.W, fmt.Errorf("The checks could not run. %w", err))
@@ -125,7 +125,7 @@ func (s *Service) runTrial(ctx context.Context, x examination, into string, take
 	return trial, ctx.Err()
 }
 
-// checkOut returns the part's bench, moved to a new worktree of a tree.
+// checkOut returns the part's prepared worktree, moved to a new worktree of a tree.
 func (part examinedPart) checkOut(ctx context.Context, tree string) (workspace.PreparedWorktree, error) {
 	b := part.prepared
 	b.Scratch = true
@@ -141,11 +141,11 @@ func (part examinedPart) checkOut(ctx context.Context, tree string) (workspace.P
 	return b, nil
 }
 
-func removeTrial(ctx context.Context, benches []workspace.PreparedWorktree) {
-	for _, b := range benches {
+func removeTrial(ctx context.Context, worktrees []workspace.PreparedWorktree) {
+	for _, b := range worktrees {
 		b.TearDown(ctx)
 	}
-	for _, b := range benches {
+	for _, b := range worktrees {
 		_ = b.Place.Erase(ctx) // The next trial erases what is left.
 		if b.W.Name != "" {
 			_ = os.Remove(filepath.Dir(b.Place.Dir()))

@@ -54,7 +54,7 @@ func (l *Ledger) Claim(ctx context.Context, prefix task.ID) (t task.Task, releas
 	return t, release, err
 }
 
-// ClaimFor is claim for an operation, and refuses a task that does not allow it now.
+// ClaimFor is Claim for an operation, and refuses a task that does not allow it now.
 func (l *Ledger) ClaimFor(ctx context.Context, prefix task.ID, op task.Op) (task.Task, func(), error) {
 	t, release, err := l.Claim(ctx, prefix)
 	if err != nil {
@@ -67,7 +67,7 @@ func (l *Ledger) ClaimFor(ctx context.Context, prefix task.ID, op task.Op) (task
 	return t, release, nil
 }
 
-// ClaimSettled is claimFor for an operation that works in the task's worktree.
+// ClaimSettled is ClaimFor for an operation that works in the task's worktree.
 func (l *Ledger) ClaimSettled(ctx context.Context, prefix task.ID, op task.Op) (task.Task, func(), error) {
 	t, release, err := l.ClaimFor(ctx, prefix, op)
 	if err != nil {

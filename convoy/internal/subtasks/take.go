@@ -116,7 +116,7 @@ func (s *Service) graft(ctx context.Context, id task.ID, child task.Task) (taken
 	if err != nil {
 		return taken{}, err
 	}
-	gifts, err := s.Tasks.UntakenChanges(ctx, parent, child)
+	untaken, err := s.Tasks.UntakenChanges(ctx, parent, child)
 	if err != nil {
 		return taken{}, err
 	}
@@ -124,8 +124,8 @@ func (s *Service) graft(ctx context.Context, id task.ID, child task.Task) (taken
 	if err != nil {
 		return taken{}, err
 	}
-	result, after, trees := taken{Files: []string{}}, make([]string, len(gifts)), make([]string, len(gifts))
-	for i, g := range gifts {
+	result, after, trees := taken{Files: []string{}}, make([]string, len(untaken)), make([]string, len(untaken))
+	for i, g := range untaken {
 		w := parent.Workspaces[i]
 		tree, conflicts, err := g.Repo.Graft(ctx, before[i].Tree, g.From, g.To)
 		if err != nil {
@@ -141,7 +141,7 @@ func (s *Service) graft(ctx context.Context, id task.ID, child task.Task) (taken
 		}
 		after[i], trees[i], result.Files = tree, g.To, append(result.Files, w.Paths(files...)...)
 	}
-	for i, g := range gifts {
+	for i, g := range untaken {
 		if err := g.Repo.RollBack(ctx, parent.Workspaces[i], before[i], worktree.Rollback{Tree: after[i]}); err != nil {
 			return taken{}, ledger.InProject(parent.Workspaces[i], err)
 		}

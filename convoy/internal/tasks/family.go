@@ -49,9 +49,9 @@ func (s *Service) stillNeeded(ctx context.Context, parent, child task.Task) bool
 	if _, settled := child.Ending(); child.State.Closed() || !settled {
 		return !settled
 	}
-	gifts, errGifts := s.UntakenChanges(ctx, parent, child)
+	untaken, errUntaken := s.UntakenChanges(ctx, parent, child)
 	below, errBelow := s.Store.Subtasks(&child)
-	return errGifts != nil || errBelow != nil || slices.ContainsFunc(gifts, subtaskChanges.holdsChanges) ||
+	return errUntaken != nil || errBelow != nil || slices.ContainsFunc(untaken, subtaskChanges.holdsChanges) ||
 		slices.ContainsFunc(below, func(grandchild task.Task) bool { return s.stillNeeded(ctx, child, grandchild) })
 }
 
@@ -118,14 +118,14 @@ type subtaskChanges struct {
 
 func (g subtaskChanges) holdsChanges() bool { return g.From != g.To }
 
-func (s *Service) UntakenChanges(ctx context.Context, parent, child task.Task) (gifts []subtaskChanges, err error) {
+func (s *Service) UntakenChanges(ctx context.Context, parent, child task.Task) (untaken []subtaskChanges, err error) {
 	err = s.Ledger.EachRepo(ctx, child.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		from, to, err := workspace.AllWork(ctx, repo, part)
 		if taken := parent.Subtask(child.ID).Taken; taken != nil {
 			from = taken[part.Index()]
 		}
-		gifts = append(gifts, subtaskChanges{repo, from, to})
+		untaken = append(untaken, subtaskChanges{repo, from, to})
 		return err
 	})
-	return gifts, err
+	return untaken, err
 }

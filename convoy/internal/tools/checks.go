@@ -106,7 +106,7 @@ func (v *validation) runCheck(ctx context.Context, caller bridge.Caller, in chec
 	return run.result, run.err
 }
 
-// worktreeFor returns a bench whose only check is the one that was asked for.
+// worktreeFor returns a worktree whose only check is the one that was asked for.
 func (v *validation) worktreeFor(ctx context.Context, caller bridge.Caller, in checkInput) (b workspace.PreparedWorktree, err error) {
 	t, err := v.service.callersProject(caller, in.Project)
 	if err != nil {
@@ -157,7 +157,7 @@ func chooseCheck(checks []string, asked string) (string, error) {
 	return "", task.Refuse(bridge.CodeUnknownCheck, "Drover runs only the project's own checks; ask for %s.", strings.Join(listed, ", or "))
 }
 
-// begin starts the bench's check, or returns it if the agent is waiting for it already.
+// begin starts the worktree's check, or returns it if the agent is waiting for it already.
 func (v *validation) begin(caller bridge.Caller, b workspace.PreparedWorktree) (*requestedCheck, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()

@@ -10,7 +10,7 @@ import (
 	"drover/convoy/task"
 )
 
-// withEnvironment returns the bench with the environment of one command. It
+// withEnvironment returns the worktree with the environment of one command. It
 // refuses a check that could run the user's checkout in place of the worktree.
 func (b PreparedWorktree) withEnvironment(ctx context.Context, purpose task.Purpose, command string) (PreparedWorktree, error) {
 	t, err := b.service.Store.FindTask(b.id)
@@ -27,7 +27,7 @@ func (b PreparedWorktree) withEnvironment(ctx context.Context, purpose task.Purp
 	return b, err
 }
 
-// places returns the task's workspaces with the worktrees that this bench's commands must use.
+// places returns the task's workspaces with the worktrees that its commands must use.
 func (b PreparedWorktree) places(t task.Task) []task.Workspace {
 	places := slices.Clone(t.Workspaces)
 	for _, in := range append([]PreparedWorktree{b}, b.Beside...) {

@@ -76,7 +76,7 @@ func (s *commands) Activity(id task.ID) string {
 	return task.OneLine(purpose.Label()+now.Where()+": "+now.Command, 80)
 }
 
-// PreparedWorktree is a worktree together with the recipe that applies to it.
+// PreparedWorktree is a worktree together with the settings that apply to it.
 type PreparedWorktree struct {
 	projects.Settings
 	service *Service
@@ -162,7 +162,7 @@ func (b PreparedWorktree) note(remark string, change func(*task.Attempt)) error 
 }
 
 // Provision copies files in and runs the set-up, unless that has been done in
-// this worktree with the same recipe.
+// this worktree with the same settings.
 func (b PreparedWorktree) Provision(ctx context.Context) (setUpRan bool, warnings []string, err error) {
 	if err := b.service.Projects.RequireAnswer(b.W.Project, b.Settings, task.ForSetup, task.ForCheck); err != nil {
 		return false, nil, err
