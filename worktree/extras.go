@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // An extra is something in a worktree that its tree lacks, and that therefore
@@ -22,23 +24,44 @@ type extra struct {
 // emptyFolder is the stamp of a folder that holds nothing.
 const emptyFolder = "empty"
 
+// treePaths holds a tree's files and folders, and those of its submodules.
+type treePaths map[string]bool
+
+// folderListing holds the entries of each folder of a worktree, by its path with a final slash.
+type folderListing map[string][]fs.DirEntry
+
 // extras compares the files on disk with a tree, and returns the extras by path.
 // It asks Git nothing about what is ignored, so no rule can hide a file from it.
-func (p Place) extras(ctx context.Context, tree string) (map[string]extra, error) {
-	search := extraSearch{Place: p, inTree: map[string]bool{}, found: map[string]extra{}}
+func (p Place) extras(ctx context.Context, tree string) (map[string]extra, treePaths, error) {
+	search := extraSearch{Place: p, inTree: treePaths{}, folders: folderListing{}, found: map[string]extra{}}
 	search.gitmodules = readSmall(p.site.path, ".gitmodules")
-	if err := search.readTree(ctx, p.repo.main, tree, ""); err != nil {
+	// A verdict waits for both, and they take about as long as each other.
+	var reading errgroup.Group
+	reading.Go(func() error { return search.readTree(ctx, p.repo.main, tree, "") })
+	reading.Go(func() error { return search.readFolder(ctx, "") })
+	if err := reading.Wait(); err != nil {
+		return nil, nil, err
+	}
+	search.compare("", "")
+	return search.found, search.inTree, nil
+}
+
+// extrasBeside is extras for a tree that has been read already.
+func (p Place) extrasBeside(ctx context.Context, inTree treePaths) (map[string]extra, error) {
+	search := extraSearch{Place: p, inTree: inTree, folders: folderListing{}, found: map[string]extra{}}
+	if err := search.readFolder(ctx, ""); err != nil {
 		return nil, err
 	}
-	return search.found, search.walk(ctx, "", "")
+	search.compare("", "")
+	return search.found, nil
 }
 
 type extraSearch struct {
 	Place
 	gitmodules []byte
-	// inTree holds the tree's files and folders, and those of its submodules.
-	inTree map[string]bool
-	found  map[string]extra
+	inTree     treePaths
+	folders    folderListing
+	found      map[string]extra
 }
 
 // readTree adds the paths of a tree that is checked out at prefix.
@@ -65,16 +88,30 @@ func (s *extraSearch) readTree(ctx context.Context, git caller, tree, prefix str
 	return ctx.Err()
 }
 
-// walk searches the folder at prefix. top is "" while the tree has that folder.
-func (s *extraSearch) walk(ctx context.Context, prefix, top string) error {
+// readFolder lists the folder at prefix, and all below it.
+func (s *extraSearch) readFolder(ctx context.Context, prefix string) error {
 	// A folder that cannot be read counts as empty, which is an extra too.
 	entries, _ := os.ReadDir(filepath.Join(s.site.path, prefix))
+	s.folders[prefix] = entries
+	for _, entry := range entries {
+		if !entry.IsDir() || entry.Name() == ".git" {
+			continue
+		}
+		if err := s.readFolder(ctx, prefix+entry.Name()+"/"); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// compare finds the extras in the folder at prefix. top is "" while the tree has that folder.
+func (s *extraSearch) compare(prefix, top string) {
+	entries := s.folders[prefix]
 	if len(entries) == 0 && top != "" {
 		s.found[prefix] = extra{stamp: emptyFolder, top: top}
 	}
 	for _, entry := range entries {
-		path := prefix + entry.Name()
-		entryTop := top
+		path, entryTop := prefix+entry.Name(), top
 		if entryTop == "" && !s.inTree[path] {
 			entryTop = path
 		}
@@ -84,14 +121,11 @@ func (s *extraSearch) walk(ctx context.Context, prefix, top string) error {
 			s.found[path] = extra{stamp: "repository", top: entryTop}
 		case entry.Name() == ".git":
 		case entry.IsDir():
-			if err := s.walk(ctx, path+"/", entryTop); err != nil {
-				return err
-			}
+			s.compare(path+"/", entryTop)
 		case entryTop != "":
 			s.found[path] = extra{stamp: stampOf(entry), top: entryTop}
 		}
 	}
-	return ctx.Err()
 }
 
 func stampOf(entry fs.DirEntry) string {

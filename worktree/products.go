@@ -44,14 +44,15 @@ func (p Place) writeProducts(products map[string]product) error {
 type Inventory struct {
 	place    Place
 	tree     string
+	inTree   treePaths
 	extras   map[string]extra
 	products map[string]product
 }
 
 // Inventory lists what the worktree holds besides tree, which is that of its files now.
 func (p Place) Inventory(ctx context.Context, tree string) (Inventory, error) {
-	extras, err := p.extras(ctx, tree)
-	return Inventory{place: p, tree: tree, extras: extras, products: p.products()}, err
+	extras, inTree, err := p.extras(ctx, tree)
+	return Inventory{place: p, tree: tree, inTree: inTree, extras: extras, products: p.products()}, err
 }
 
 // foreign reports whether an extra was written by anyone but Drover's own steps.
@@ -64,7 +65,7 @@ func (v Inventory) foreign(name string) bool {
 func (v Inventory) NoteChecks(ctx context.Context) error { return v.noteProducts(ctx, v.tree) }
 
 func (v Inventory) noteProducts(ctx context.Context, checked string) error {
-	now, err := v.place.extras(ctx, v.tree)
+	now, err := v.place.extrasBeside(ctx, v.inTree)
 	if err != nil {
 		return err
 	}
