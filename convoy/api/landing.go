@@ -24,6 +24,8 @@ type Landing struct {
 	// Held are the changes to the task's own checks that the user has yet to look at.
 	// Until then it is neither merged nor pushed.
 	Held []task.Weakening `json:"held,omitempty"`
+	// LostTo is the merged task of the same race, if there is one. This one cannot land as well.
+	LostTo task.ID `json:"lost_to,omitempty"`
 	// Rechecking says why the checks are running before a merge or a push.
 	// [Task.Activity] then names the command.
 	Rechecking string `json:"rechecking,omitempty"`

@@ -2,13 +2,16 @@ package api
 
 import "drover/convoy/task"
 
-// Proven reports whether a task is ready, with checks that passed and that it has not weakened.
+// Proven reports whether a task is ready, with checks that passed and that it has not weakened, and may still land.
 func (t Task) Proven() bool {
-	return t.State == task.Ready && t.Checks == task.StandingPassed && len(t.Held) == 0
+	return t.State == task.Ready && t.Checks == task.StandingPassed && len(t.Held) == 0 && t.LostTo == ""
 }
 
 // Label returns the task's state in words.
 func (t Task) Label() string {
+	if t.State == task.Ready && t.LostTo != "" {
+		return "Lost the race"
+	}
 	if t.State == task.Ready && len(t.Held) > 0 {
 		return "Held for a look"
 	}
@@ -20,6 +23,8 @@ func (t Task) Shortfall() string {
 	switch {
 	case t.State != task.Ready || t.Proven():
 		return ""
+	case t.LostTo != "":
+		return "lost the race"
 	case len(t.Held) > 0:
 		return "held for a look"
 	}

@@ -146,10 +146,11 @@ func TestABulkStepLeavesOutHeldTasksAndRivals(t *testing.T) {
 	chosen := []task.Task{member("a", "c", "shop"), member("b", "c", "shop"), member("elsewhere", "c", "web"), member("alone", "", "shop"), held}
 	codes := map[task.ID]task.Code{}
 	for _, t := range chosen {
-		if refusal := LeaveOut(t, chosen); refusal != nil {
+		if refusal := LeaveOut(t, t.Held(), "", chosen); refusal != nil {
 			codes[t.ID] = refusal.Code
 		}
 	}
 	assert.Equal(t, map[task.ID]task.Code{"a": task.CodeRace, "b": task.CodeRace, "held": task.CodeHeld}, codes)
-	assert.Nil(t, LeaveOut(chosen[0], chosen[:1]))
+	assert.Nil(t, LeaveOut(chosen[0], nil, "", chosen[:1]))
+	assert.Contains(t, LeaveOut(chosen[0], nil, "winner", chosen).Message, "task winner already has")
 }

@@ -104,7 +104,11 @@ func Rivals(a, b task.Task) bool {
 
 // LeaveOut returns why a step on several tasks passes over one of them, or nil.
 // Such a step accepts nothing for the user, and does not choose a race's winner.
-func LeaveOut(t task.Task, chosen []task.Task) *task.Refusal {
+// winner is the rival that has been merged, or "".
+func LeaveOut(t task.Task, held []task.Weakening, winner task.ID, chosen []task.Task) *task.Refusal {
+	if winner != "" {
+		return new(Rival{ID: winner, Landed: true}.refusal())
+	}
 	rivals := 0
 	for _, other := range chosen {
 		if Rivals(t, other) {
@@ -114,7 +118,7 @@ func LeaveOut(t task.Task, chosen []task.Task) *task.Refusal {
 	if rivals > 0 {
 		return &task.Refusal{Code: task.CodeRace, Message: fmt.Sprintf("Only one task of a race lands, and %d were chosen. Choose one of them.", rivals+1)}
 	}
-	if held := t.Held(); len(held) > 0 {
+	if len(held) > 0 {
 		return heldRefusal(held)
 	}
 	return nil

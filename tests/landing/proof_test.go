@@ -216,6 +216,8 @@ func TestOfARaceOneTaskLands(t *testing.T) {
 
 	follower, _ := y.ready("more.txt", "x\n", "--after", a)
 	y.Must("merge", b)
+	assert.Contains(t, y.Must("show", a), "Lost the race")
+	y.fails(3, "task "+b+" already has", "convoy", "merge", string(racers[0].Convoy), "--ready")
 	y.fails(2, "task "+b+" already has", "merge", "--unproven", a)
 	y.fails(2, "task "+b+" already has", "merge", follower)
 	y.Must("unmerge", b)

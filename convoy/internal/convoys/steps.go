@@ -9,7 +9,6 @@ import (
 
 	"drover/convoy/api"
 	"drover/convoy/fleet"
-	"drover/convoy/gate"
 	"drover/convoy/task"
 )
 
@@ -91,7 +90,7 @@ func (s *Service) StepConvoy(ctx context.Context, prefix task.ConvoyID, name api
 		if err = ctx.Err(); err == nil && step.looks {
 			err = m.checkSeen(choice.Seen)
 		}
-		if refusal := gate.LeaveOut(m.Task, tasks); err == nil && step.leaves && refusal != nil {
+		if refusal := s.Land.LeaveOut(m.Task, tasks); err == nil && step.leaves && refusal != nil {
 			err = refusal
 		}
 		if err == nil {

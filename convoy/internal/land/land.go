@@ -65,6 +65,7 @@ func (s *Service) Describe(t task.Task) api.Landing {
 	landing := api.Landing{MergedBy: w.MergedBy, MergeQueue: t.InMergeQueue(), Pushed: w.Pushed, PullRequest: w.PullRequest}
 	landing.Unpushed = w.Pushed != nil && w.Pushed.Checkpoint != w.Checkpoint
 	landing.Held = s.Ledger.Held(t)
+	landing.LostTo = s.winnerOver(t)
 	landing.Rechecking = s.Checks.TrialOf(t.ID).Why
 	s.state.mu.Lock()
 	defer s.state.mu.Unlock()

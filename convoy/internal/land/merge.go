@@ -92,6 +92,7 @@ func (s *Service) landAll(ctx context.Context, x examination, way exit) (closed 
 	if err != nil {
 		return closed, fmt.Errorf("the work was merged, but that could not be recorded; merge again to close the task: %w", err)
 	}
+	s.announceRivals(t)
 	for i, merged := range t.Parts() {
 		part := x.parts[i]
 		notes := append(part.landingNotes(ctx, way), s.clearAwayUnlessEdited(ctx, part.snapshot, merged)...)

@@ -96,7 +96,7 @@ func (s *Service) QueueMerges(ctx context.Context, q api.QueueMerges) ([]api.Tas
 	summaries := make([]api.Task, len(tasks))
 	for i, t := range tasks {
 		entry := newEntry(t, way, now.Add(time.Duration(i)))
-		if refusal := gate.LeaveOut(t, tasks); refusal != nil {
+		if refusal := s.LeaveOut(t, tasks); refusal != nil {
 			entry.Step, entry.Detail = task.QueueFailed, refusal.Message
 			summaries[i] = s.Ledger.Summarize(t)
 			summaries[i].MergeQueue = &entry
@@ -201,4 +201,9 @@ func (s *Service) AwaitMerge(ctx context.Context, prefix task.ID) (api.Task, err
 	}
 	release()
 	return s.Ledger.Summarize(t), nil
+}
+
+// LeaveOut returns why a step on the chosen tasks passes over t, or nil.
+func (s *Service) LeaveOut(t task.Task, chosen []task.Task) *task.Refusal {
+	return gate.LeaveOut(t, s.Ledger.Held(t), s.winnerOver(t), chosen)
 }

@@ -3,6 +3,7 @@ package land
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"drover/convoy/gate"
 	"drover/convoy/internal/ledger"
@@ -62,4 +63,38 @@ func (s *Service) landedElsewhere(ctx context.Context, t task.Task, into string)
 	saved.checkpoint.Commit = w.Checkpoint
 	forecast, err := saved.foresee(ctx, into)
 	return err == nil && forecast.LandedIn != ""
+}
+
+// rivalsInRace returns the other tasks of a race, or none if t is in none or they cannot be read.
+func (s *Service) rivalsInRace(t task.Task) []task.Task {
+	if t.Convoy == "" {
+		return nil
+	}
+	convoy, err := s.Store.FindConvoy(t.Convoy)
+	if err != nil || !convoy.Race {
+		return nil
+	}
+	members, _ := s.Store.Members(convoy)
+	return slices.DeleteFunc(members, func(other task.Task) bool { return !gate.Rivals(t, other) })
+}
+
+// winnerOver returns the rival that was merged in place of a settled task, or "". It is
+// only for showing, and reads no repository. The gate asks rivalOf.
+func (s *Service) winnerOver(t task.Task) task.ID {
+	if !t.State.Settled() {
+		return ""
+	}
+	for _, rival := range s.rivalsInRace(t) {
+		if rival.State == task.Merged {
+			return rival.ID
+		}
+	}
+	return ""
+}
+
+// announceRivals tells clients to read again the tasks that a merge, or its undoing, has decided.
+func (s *Service) announceRivals(t task.Task) {
+	for _, rival := range s.rivalsInRace(t) {
+		s.Ledger.Feed.OutputGrew(rival.ID)
+	}
 }

@@ -47,6 +47,7 @@ func (s *Service) Unmerge(ctx context.Context, prefix task.ID) (api.Task, error)
 		return api.Task{}, err
 	}
 	// The merge dropped what preparing a worktree brings. A failure here is met again by the next turn.
+	s.announceRivals(t)
 	_ = s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		_, _, _, err := s.Workspace.PrepareWorktree(waiting, repo, t, *part.Workspace(), nil)
 		return err

@@ -36,6 +36,8 @@ func nextCommand(t api.Task) string {
 	switch {
 	case !t.State.Settled(), t.Action == task.ActionAnswer, t.Action == task.ActionAllow:
 		return ""
+	case t.LostTo != "":
+		return fmt.Sprintf("drover discard %s, since task %s was merged in its place", t.ID, t.LostTo)
 	case t.Plan != nil:
 		return fmt.Sprintf(`drover plan approve %[1]s, or drover continue %[1]s "..." to send it back`, t.ID)
 	case t.Action == task.ActionFixChecks:
