@@ -63,6 +63,9 @@ func (p *Pane) describeQueueing(m *banner.Message) {
 			m.Mark = kit.MarkCaution
 		}
 		m.Offer = offer.Offer{Label: "Show that task", Do: func() { p.session.ShowTask(t.After.Task) }}
+	case t.Hold == task.HoldEnvironment:
+		m.Mark = kit.MarkCaution
+		m.Offer = p.task.WithoutVariables(t.ID)
 	case t.Hold == task.HoldPaused, t.Hold == task.HoldQuota:
 		m.Offer = offer.Offer{Label: "Resume the queue", Do: func() { p.session.PauseQueue(false) }}
 	case t.Hold == task.HoldTaskBudget, t.State.Settled() && t.Allowance != nil && t.Allowance.Spent():

@@ -43,6 +43,7 @@ func TestNothingComesFromTheShellThatStartedTheEngine(t *testing.T) {
 	_, err := s.Client().Merge(s.Ctx, second, api.Merge{})
 	require.NoError(t, err)
 	assert.NotContains(t, s.Read(s.Dir, "hook-env"), "A_PASSWORD")
+	assert.Contains(t, s.Read(s.Dir, "hook-env"), "B_FLAG=mine", "a merge's hooks run in the task's environment")
 
 	inWindow := s.work(s.startInWindow())
 	a.Must("schedule", "add", "--name", "job", "--cron", "0 3 * * *", "--agent", "claude", "--repo", s.repo, "Work")

@@ -81,14 +81,18 @@ func (t *Task) finish(r Request, err error) {
 	}
 }
 
-// offerToGoOnWithoutVariables shows the way on for a task that lacks variables of the shell which started it.
-func (t *Task) offerToGoOnWithoutVariables(id task.ID, err error) {
+// WithoutVariables is the way on for a task that lacks variables of the shell which started it.
+func (t *Task) WithoutVariables(id task.ID) offer.Offer {
 	request := Request{Task: id, Doing: "Saving…", Failed: "Not changed"}
 	request.Call = func(ctx context.Context, c *api.Client) (api.Closed, error) {
 		return WithoutNotes(c.UseEnvironment(ctx, id, api.FromWhatIsLeft))
 	}
+	return offer.Offer{Label: "Go on without them", Do: func() { t.Perform(request) }}
+}
+
+func (t *Task) offerToGoOnWithoutVariables(id task.ID, err error) {
 	m := banner.Problem("Variables are missing", err)
-	m.Offer = offer.Offer{Label: "Go on without them", Do: func() { t.Perform(request) }}
+	m.Offer = t.WithoutVariables(id)
 	t.Tell(id, m)
 }
 

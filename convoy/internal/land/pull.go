@@ -44,7 +44,7 @@ func (s *Service) watchPullRequests() {
 			}
 			if time.Since(pull.Read) >= pause && time.Since(tried[t.Ref()]) >= pause {
 				tried[t.Ref()] = time.Now()
-				_, _ = s.RefreshPullRequest(ctx, t.Ref()) // The task shows the problem.
+				_, _ = s.RefreshPullRequest(s.TaskEnv.ForTask(ctx, t.ID), t.Ref()) // The task shows the problem.
 			}
 		}
 	}

@@ -85,8 +85,9 @@ func (s *Service) mergeQueued(t task.Task) error {
 		Confirmation: entry.Confirmation, merging: true, into: entry.Target, method: entry.Method, message: entry.Message,
 		wanted: func(t *task.Task) bool { return stillQueued(t, entry) },
 	}
-	failure := s.throughGate(s.state.ctx, t.ID, way, func(x examination) error {
-		closed, err := s.landAll(s.state.ctx, x, way)
+	ctx := s.TaskEnv.ForTask(s.state.ctx, t.ID)
+	failure := s.throughGate(ctx, t.ID, way, func(x examination) error {
+		closed, err := s.landAll(ctx, x, way)
 		if err == nil {
 			s.state.tell(t.ID, entry, mergeOutcome{closed: closed})
 		}

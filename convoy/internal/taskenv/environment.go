@@ -101,9 +101,6 @@ func (s *Service) forgeEnv(ctx context.Context) (proc.Env, error) {
 	return s.Checker.EnvFrom(found.Env, ""), err
 }
 
-// toolEnv returns what gives gh and glab their environment.
-func (s *Service) toolEnv() func(context.Context) (proc.Env, error) { return s.forgeEnv }
-
 // gitWithHooks are the commands of Git that run the user's hooks or reach a remote.
 var gitWithHooks = []string{"commit", "merge", "rebase", "cherry-pick", "hook", "push", "fetch", "ls-remote", "submodule"}
 
@@ -148,7 +145,7 @@ func (g gitRunner) Run(ctx context.Context, c worktree.Command) (int, error) {
 }
 
 func (s *Service) Forges() forge.Tools {
-	return forge.Tools{Env: s.toolEnv(), Dir: folders.NeutralFolder(s.Home)}
+	return forge.Tools{Env: s.forgeEnv, Dir: folders.NeutralFolder(s.Home)}
 }
 
 // GitRunner returns what runs Git for the engine. policy gives the sandbox of a confined call, and marker marks its processes.
