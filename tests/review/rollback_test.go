@@ -180,7 +180,7 @@ func TestARevertMakesChecksStaleUntilItIsUndone(t *testing.T) {
 	d.put(turn.Dir, files{"b.txt": "two\n"})
 	reverted := d.Task("revert", string(d.id), "b.txt", "--shown", shown)
 	assert.Equal(t, []any{true, task.StandingStale, 1}, []any{reverted.Edited, reverted.Checks, reverted.Stat.Files})
-	d.refuses("--unproven", "merge")
+	assert.Contains(t, d.Must("merge", "--dry-run", string(d.id)), "have not run on the files as they are now")
 	undone := d.Task("undo", string(d.id))
 	assert.Equal(t, []any{false, task.StandingPassed, 2}, []any{undone.Edited, undone.Checks, undone.Stat.Files})
 }

@@ -24,6 +24,7 @@ func (s *Service) Run(ctx context.Context, id task.ID) error {
 	if err != nil {
 		return err
 	}
+	ctx = s.TaskEnv.ForWork(ctx, t)
 	if t.State == task.Checking {
 		return s.recheck(ctx, t)
 	}

@@ -87,6 +87,7 @@ func (s *Service) Run(ctx context.Context, id task.ID) error {
 	if err != nil {
 		return err
 	}
+	ctx = s.TaskEnv.ForWork(ctx, t)
 	current := s.runOf(t)
 	return s.settleOpinion(ctx, current, s.runReviewer(ctx, current))
 }

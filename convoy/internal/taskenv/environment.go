@@ -37,6 +37,12 @@ func (s *Service) ForTask(ctx context.Context, prefix task.ID) context.Context {
 	return context.WithValue(ctx, taskKey{}, sync.OnceValues(func() (task.Task, error) { return s.Store.FindTask(prefix) }))
 }
 
+// ForWork is ForTask for work that the queue starts, for which direnv and mise are asked anew.
+func (s *Service) ForWork(ctx context.Context, t task.Task) context.Context {
+	s.Environs.Refresh(t)
+	return s.ForTask(ctx, t.ID)
+}
+
 // AsTask is ForTask for work that gets the task's environment, whoever asked.
 func (s *Service) AsTask(ctx context.Context, id task.ID) context.Context {
 	return s.ForTask(environ.WithCaller(ctx, nil), id)
