@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -60,6 +61,13 @@ func (r *Repo) FreeBranch(ctx context.Context, prefix string, id task.ID, title 
 	}
 	return name, nil
 }
+
+// BranchNamedAfter returns a task's branch as it would be called with another title.
+func BranchNamedAfter(branch, title string) string { return withoutTitle(branch) + "/" + slug(title) }
+
+// withoutTitle returns <prefix>/<id> of a task's branch. Commit messages use
+// that, since a word of the title may later turn out to be a secret.
+func withoutTitle(branch string) string { return path.Dir(branch) }
 
 // clash reports whether two refs cannot both be files, on a file system that
 // may ignore letter case.

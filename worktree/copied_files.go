@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"bytes"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -28,14 +29,7 @@ func (f CopiedFile) IsEnv() bool {
 // checkout's version and the worktree's, since the agent may edit or delete its
 // own. It works even if the worktree is gone.
 func (p Place) CopiedFiles() (files []CopiedFile) {
-	others := 0
-	for _, name := range p.repo.copies(p.site) {
-		if !(CopiedFile{Path: name}).IsEnv() {
-			others++
-			if others > mostOtherCopies {
-				continue
-			}
-		}
+	for _, name := range copiesToRead(p.repo.copies(p.site)) {
 		users := readSmall(p.repo.path, name)
 		if len(users) > 0 {
 			files = append(files, CopiedFile{Path: name, Data: users})
@@ -46,6 +40,30 @@ func (p Place) CopiedFiles() (files []CopiedFile) {
 		}
 	}
 	return files
+}
+
+// FilesToCopy returns the small files of the checkout that patterns would copy into a worktree.
+func (r *Repo) FilesToCopy(ctx context.Context, patterns []string) (files []CopiedFile, err error) {
+	ignored, err := r.IgnoredFiles(ctx, patterns)
+	for _, name := range copiesToRead(ignored) {
+		files = append(files, CopiedFile{Path: name, Data: readSmall(r.path, name)})
+	}
+	return files, err
+}
+
+// copiesToRead returns every .env file, and the first of the others.
+func copiesToRead(copies []string) (chosen []string) {
+	others := 0
+	for _, name := range copies {
+		if !(CopiedFile{Path: name}).IsEnv() {
+			others++
+			if others > mostOtherCopies {
+				continue
+			}
+		}
+		chosen = append(chosen, name)
+	}
+	return chosen
 }
 
 // EnvFiles returns the .env files among the copied files.

@@ -24,7 +24,7 @@ func (r *Repo) history(ctx context.Context, w task.Workspace, l Landing, f Forec
 			return "", err
 		}
 		if !strings.HasPrefix(l.Message, "Merge ") {
-			last.message = fmt.Sprintf("Merge branch '%s' into %s\n\n%s", w.Branch, f.Target, l.Message)
+			last.message = fmt.Sprintf("Merge branch '%s' into %s\n\n%s", withoutTitle(w.Branch), f.Target, l.Message)
 		}
 	case task.Rebase:
 		if last.parent, err = r.replay(ctx, w, f, l.Message); err != nil {

@@ -47,7 +47,7 @@ func TestEveryMethodLandsTheForeseenTreeOnce(t *testing.T) {
 	t.Parallel()
 	for method, subjects := range map[task.Method]string{
 		task.Squash:      "Fix it",
-		task.MergeCommit: "Merge branch 'drover/t1/fix-it' into main|Fix it|Change second|First step",
+		task.MergeCommit: "Merge branch 'drover/t1' into main|Fix it|Change second|First step",
 		task.Rebase:      "Fix it|Change second|First step",
 	} {
 		t.Run(string(method), func(t *testing.T) {

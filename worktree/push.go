@@ -60,6 +60,8 @@ func (r *Repo) Remotes(ctx context.Context, w task.Workspace, name string) (push
 // Sending is a request to push.
 type Sending struct {
 	Checkpoint, Remote string
+	// Branch is the name on the remote. "" is the branch's own.
+	Branch string
 	// Message is for the commit of the uncommitted work.
 	Message      string
 	AllowMarkers bool
@@ -68,9 +70,9 @@ type Sending struct {
 }
 
 // Push commits what a checkpoint holds on the task's branch, and pushes that
-// branch under its own name. It never forces.
+// branch. It never forces.
 func (r *Repo) Push(ctx context.Context, w task.Workspace, p Sending) (task.Push, error) {
-	pushed := task.Push{Remote: p.Remote, Branch: w.Branch}
+	pushed := task.Push{Remote: p.Remote, Branch: cmp.Or(p.Branch, w.Branch)}
 	s := r.locate(w.Worktree)
 	if s.condition != sound {
 		return pushed, foreignFolder(w.Worktree)
@@ -93,7 +95,7 @@ func (r *Repo) Push(ctx context.Context, w task.Workspace, p Sending) (task.Push
 		git = r.main
 	}
 	push := []string{"push", "--porcelain", "--progress", "--no-follow-tags", "--recurse-submodules=no"}
-	what := []string{"--", p.Remote, pushed.Commit + ":" + heads + w.Branch}
+	what := []string{"--", p.Remote, pushed.Commit + ":" + heads + pushed.Branch}
 	patience := r.git.patience()
 	if exists(filepath.Join(hooks, "pre-push")) {
 		// A hook may be silent for long, so first see that the remote answers.
@@ -195,9 +197,13 @@ func pushRefusal(p task.Push, porcelain string, err error) error {
 
 // FetchPushed fetches the task's branch from a remote, and returns its name here.
 func (r *Repo) FetchPushed(ctx context.Context, w task.Workspace, remote string) (string, error) {
-	name := remote + "/" + w.Branch
+	branch := w.Branch
+	if w.Pushed != nil {
+		branch = cmp.Or(w.Pushed.Branch, branch)
+	}
+	name := remote + "/" + branch
 	_, err := r.main.online(ctx, r.git.patience(), "fetch", "--progress", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head",
-		"--no-auto-maintenance", "--", remote, "+"+heads+w.Branch+":"+remotes+name)
+		"--no-auto-maintenance", "--", remote, "+"+heads+branch+":"+remotes+name)
 	return name, remoteRefusal(err, "Git could not fetch "+name+":")
 }
 
@@ -208,9 +214,21 @@ func (r *Repo) Unpublished(ctx context.Context, w task.Workspace, remote, pushed
 	if err != nil || published == "" {
 		return 0, err
 	}
-	fork, err := r.forkPoint(ctx, w, work{head: pushed})
-	if err != nil {
+	target, err := r.tip(ctx, heads+w.Target)
+	if err != nil || target == "" {
 		return 0, err
 	}
-	return r.countCommits(ctx, fork, published)
+	// The task's base would also count the work of a task that this one follows.
+	shared, err := r.main.lookup(ctx, "merge-base", pushed, target)
+	if err != nil || shared == "" {
+		return 0, err
+	}
+	return r.countCommits(ctx, shared, published)
+}
+
+// CommitsAfter returns the commits in the history of tip that none of the bases has.
+// A base that does not exist is passed over.
+func (r *Repo) CommitsAfter(ctx context.Context, tip string, bases ...string) ([]string, error) {
+	out, err := r.main.text(ctx, slices.Concat([]string{"rev-list", "--ignore-missing", tip, "--not"}, bases, []string{"--"})...)
+	return strings.Fields(out), err
 }

@@ -180,7 +180,7 @@ func (r *Repo) joinHistories(ctx context.Context, w task.Workspace, u Update) (h
 	}
 	mine := head
 	if uncommitted != nil && uncommitted.joins != "" {
-		uncommitted.message = "Finish a merge in " + w.Branch + "\n"
+		uncommitted.message = "Finish a merge in " + withoutTitle(w.Branch) + "\n"
 		if mine, err = r.signedCommit(ctx, *uncommitted); err != nil {
 			return "", "", err
 		}
@@ -199,7 +199,7 @@ func (r *Repo) joinHistories(ctx context.Context, w task.Workspace, u Update) (h
 			return "", "", err
 		}
 	}
-	joined, err = r.signedCommit(ctx, draft{tree: tree, parent: mine, joins: u.commit, message: "Merge branch '" + u.From + "' into " + w.Branch + "\n"})
+	joined, err = r.signedCommit(ctx, draft{tree: tree, parent: mine, joins: u.commit, message: "Merge branch '" + u.From + "' into " + withoutTitle(w.Branch) + "\n"})
 	return head, joined, err
 }
 

@@ -37,3 +37,11 @@ func TestTheSessionHasNothingOfTheShell(t *testing.T) {
 		"NOTE=a\nHOME=b", "DROVER_TASK=1", "SSH_AUTH_SOCK=/run/agent",
 	}))
 }
+
+func TestOnlySecretVariablesAreSearchedFor(t *testing.T) {
+	assert.Equal(t, proc.Env{"DATABASE_URL=postgres://app:s3cret@db/app", "LICENCE=k9x2mq7vz4tp", "STRIPE_SECRET=plainish-Pass-2024"}, secretVariables(proc.Env{
+		"STRIPE_SECRET=plainish-Pass-2024", "DATABASE_URL=postgres://app:s3cret@db/app", "LICENCE=k9x2mq7vz4tp",
+		"PWD=/shop", "OLDPWD=/blog", "SSH_AUTH_SOCK=/usr/agent.1", "XAUTHORITY=/run/xauth_k9x2", "KEYTIMEOUT=100000", "GIT_COMMIT=0a1b2c3d4e5f6a7b",
+		"GPG_KEY=0A1B2C3D4E5F6A7B", "GPG_KEYS=0A1B2C3D4E5F6A7B 1B2C", "STARSHIP_SESSION_KEY=1234567890", "GIT_CONFIG_KEY_0=commit.gpgSign",
+	}, []string{"LICENCE"}))
+}

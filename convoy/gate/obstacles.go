@@ -59,15 +59,26 @@ func secretsRefusal(secrets []task.Secret, squashHelps bool) task.Refusal {
 	if more := len(secrets) - task.NamedFindings; more > 0 {
 		sentences = append(sentences, "There are "+task.Count(more, "more place")+" too.")
 	}
-	way := "Revert or remove it, and squash if a commit holds it too."
-	switch {
-	case squashHelps:
-		way = "It is not in the files as they are now, so squashing leaves it out."
-	case !slices.ContainsFunc(secrets, func(s task.Secret) bool { return s.Path != "" }):
-		way = "Write that text without it."
-	}
+	sentences = append(sentences, waysOutOfSecrets(secrets, squashHelps)...)
 	return task.Refusal{Code: task.CodeSecret, Secrets: secrets, SquashHelps: squashHelps,
-		Message: "A likely secret would leave with this work. " + strings.Join(sentences, " ") + " " + way}
+		Message: "A likely secret would leave with this work. " + strings.Join(sentences, " ")}
+}
+
+func waysOutOfSecrets(secrets []task.Secret, squashHelps bool) (ways []string) {
+	if squashHelps {
+		return []string{"It is not in the files as they are now, so squashing leaves it out."}
+	}
+	switch {
+	case slices.ContainsFunc(secrets, task.Secret.Revertible):
+		ways = append(ways, "Revert or remove it, and squash if a commit holds it too.")
+	case slices.ContainsFunc(secrets, func(s task.Secret) bool { return !s.InBase }):
+		ways = append(ways, "Write that text without it.")
+	}
+	if slices.ContainsFunc(secrets, func(s task.Secret) bool { return s.InBase }) {
+		ways = append(ways, "The task stands on your commit, so no change to the task leaves that out. "+
+			"Merge the task into the branch that it started from, and take the secret out of that branch's history before you push it.")
+	}
+	return ways
 }
 
 func heldRefusal(held []task.Weakening) *task.Refusal {

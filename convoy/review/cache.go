@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"drover/convoy/secret"
 	"drover/convoy/task"
 	"drover/convoy/weakened"
 	"drover/worktree"
@@ -27,11 +28,11 @@ const (
 )
 
 // Summarize is [Summarize], remembered. The result must not be changed.
-func (r *Reader) Summarize(ctx context.Context, s Source) ([]File, error) {
+func (r *Reader) Summarize(ctx context.Context, s Source, scanner *secret.Scanner) ([]File, error) {
 	s.Path = ""
 	s.OldPath = ""
-	return r.summaries.get(s, mostFiles, func() ([]File, int, error) {
-		files, err := Summarize(ctx, s)
+	return r.summaries.getFor(s, scanner.Digest(), mostFiles, func() ([]File, int, error) {
+		files, err := Summarize(ctx, s, scanner)
 		return files, len(files), err
 	})
 }

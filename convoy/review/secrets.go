@@ -11,7 +11,8 @@ const longestRun = 1 << 20
 
 // secretFlagger searches each run of added lines as a whole, since a key may take several.
 type secretFlagger struct {
-	flags map[int][]task.Flag
+	scanner *secret.Scanner
+	flags   map[int][]task.Flag
 
 	index     int
 	path      string
@@ -43,7 +44,7 @@ func (f *secretFlagger) endRun() {
 	if len(f.run) == 0 {
 		return
 	}
-	for _, hit := range secret.Likely(f.path, f.run) {
+	for _, hit := range f.scanner.Lines(f.path, f.run) {
 		if len(f.flags[f.index]) < mostFlags {
 			flag := task.Flag{Kind: task.FlagSecret, Detail: "This line looks as if it holds " + hit.What + ".", New: f.firstLine + hit.Line}
 			f.flags[f.index] = append(f.flags[f.index], flag)

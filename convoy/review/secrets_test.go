@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"drover/convoy/secret"
 	"drover/convoy/task"
 	"drover/worktree"
 )
@@ -16,7 +17,8 @@ func TestSecretsAreFlaggedOnTheirLines(t *testing.T) {
 	const kind = "EC PRIVATE" + " KEY-----"
 	body := strings.Repeat("Q7vR2m9Z"+"k4Wn8xJ5", 4)
 
-	f := secretFlagger{flags: map[int][]task.Flag{}}
+	scanner := secret.New(nil, []worktree.CopiedFile{{Path: ".env", Data: []byte("DB_PASSWORD=plainish-2024\n")}})
+	f := secretFlagger{scanner: scanner, flags: map[int][]task.Flag{}}
 	f.open(0, "a.txt")
 	f.add(worktree.Line{Kind: task.LineContext, New: 4, Text: []byte(token)})
 	for i, text := range []string{"a", "-----BEGIN " + kind, body, body, "-----END " + kind} {
@@ -25,7 +27,10 @@ func TestSecretsAreFlaggedOnTheirLines(t *testing.T) {
 	f.open(1, "b.txt")
 	f.add(worktree.Line{Kind: task.LineRemoved, Old: 1, Text: []byte(token)})
 	f.add(worktree.Line{Kind: task.LineAdded, New: 2, Text: []byte(token)})
+	f.open(2, "conf.yml")
+	f.add(worktree.Line{Kind: task.LineAdded, New: 3, Text: []byte("db: plainish-2024")})
 
 	assert.Equal(t, []task.Flag{{Kind: task.FlagSecret, Detail: "This line looks as if it holds a private key.", New: 6}}, f.of(0))
 	assert.Equal(t, []task.Flag{{Kind: task.FlagSecret, Detail: "This line looks as if it holds a GitHub token.", New: 2}}, f.of(1))
+	assert.Equal(t, []task.Flag{{Kind: task.FlagSecret, Detail: "This line looks as if it holds the value of DB_PASSWORD in .env.", New: 3}}, f.of(2))
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"drover/convoy/secret"
 	"drover/convoy/task"
 	"drover/worktree"
 )
@@ -47,9 +48,9 @@ func (f File) Marked(viewed map[string]bool) task.ReviewFile {
 }
 
 // Summarize reads a whole diff once, and keeps none of its lines.
-func Summarize(ctx context.Context, s Source) ([]File, error) {
+func Summarize(ctx context.Context, s Source, scanner *secret.Scanner) ([]File, error) {
 	hashes := map[int]*hunkHashes{}
-	secrets := secretFlagger{flags: map[int][]task.Flag{}}
+	secrets := secretFlagger{scanner: scanner, flags: map[int][]task.Flag{}}
 	var current *hunkHashes
 	last := -1
 	changes, err := s.Repo.Scan(ctx, s.Comparison, func(index int, file *task.FileChange, line worktree.Line) {

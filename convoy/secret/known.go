@@ -14,7 +14,7 @@ import (
 	"drover/worktree"
 )
 
-// known is a secret from a copied file.
+// known is a secret from a copied file or from the environment.
 type known struct {
 	what, value string
 	// spellings are the ways in which a text may hold it. A text must hold every part of one.
@@ -23,8 +23,8 @@ type known struct {
 	wholeFile bool
 }
 
-// knownIn returns the secret values of copied files, and then the files themselves.
-func knownIn(files []worktree.CopiedFile) []known {
+// knownIn returns the secret values of copied files and of variables, and then the files themselves.
+func knownIn(files []worktree.CopiedFile, variables []string) []known {
 	var values, copies []known
 	for _, file := range files {
 		text := decode(file.Data)
@@ -44,6 +44,10 @@ func knownIn(files []worktree.CopiedFile) []known {
 		if lines != nil {
 			copies = append(copies, known{what: "a copy of " + name, value: strings.Join(lines, "\n"), spellings: [][]string{lines}, wholeFile: true})
 		}
+	}
+	for _, pair := range variables {
+		name, value, _ := strings.Cut(pair, "=")
+		values = append(values, assignment{name: name, value: value}.secrets("the task's environment")...)
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(append(values, copies...), func(k known) bool {
@@ -92,8 +96,8 @@ func privateLines(text string) (lines []string) {
 }
 
 // secrets returns what is secret in a variable: its value, a piece of it, or nothing.
-func (a assignment) secrets(file string) (secrets []known) {
-	what := "the value of " + task.Clip(a.name, 80) + " in " + file
+func (a assignment) secrets(source string) (secrets []known) {
+	what := "the value of " + task.Clip(a.name, 80) + " in " + source
 	if lines := keyLines([]byte(a.value)); lines != nil && strings.Contains(a.value, "PRIVATE KEY") {
 		return []known{{what: what, value: strings.Join(lines, ""), spellings: [][]string{lines}}}
 	}

@@ -1,6 +1,6 @@
 // Package secret finds likely secrets, and the values of a task's copied .env
-// files, in text and in work that is about to leave. Nothing that it returns
-// holds a value, and nothing in a repository can turn it off.
+// files and secret variables, in text and in work that is about to leave. Nothing
+// that it returns holds a value, and nothing in a repository can turn it off.
 package secret
 
 import (
@@ -29,11 +29,21 @@ type Scanner struct {
 	known []known
 }
 
-// New returns a scanner that also knows the values in a task's copied files.
+// New returns a scanner that also knows the values in a task's copied files, and
+// in the secret variables of its environment, which are given as NAME=value.
 // The salt keys the ids of secrets. Keep it private and the same, or ids change.
 // A scanner that only masks needs none.
-func New(salt []byte, copied []worktree.CopiedFile) *Scanner {
-	return &Scanner{salt: salt, known: knownIn(copied)}
+func New(salt []byte, copied []worktree.CopiedFile, variables ...string) *Scanner {
+	return &Scanner{salt: salt, known: knownIn(copied, variables)}
+}
+
+// Digest is the same for scanners that know the same values. It is not to be stored.
+func (s *Scanner) Digest() string {
+	hash := sha256.New()
+	for _, k := range s.known {
+		hash.Write([]byte(k.what + "\x00" + k.value + "\x00"))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // match is a secret in a text.
@@ -118,7 +128,16 @@ func (s *Scanner) Mask(text string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-// Values returns every spelling of the copied files' secret values, longest
+// MaskTitle is Mask for a task's title. A title that was cut from prompt is cut
+// again after the masking, since half of a secret would go unrecognised.
+func (s *Scanner) MaskTitle(title, prompt string) string {
+	if title == task.TitleOf(prompt) {
+		return task.TitleOf(s.Mask(prompt))
+	}
+	return s.Mask(title)
+}
+
+// Values returns every spelling of the known secret values, longest
 // first, for masking. A key of several lines gives each line.
 func (s *Scanner) Values() (values []string) {
 	for _, k := range s.known {
@@ -132,16 +151,16 @@ func (s *Scanner) Values() (values []string) {
 
 func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
 
-// Hit is a likely secret in some lines of a file.
+// Hit is a secret in some lines of a file.
 type Hit struct {
 	// Line counts from 0.
 	Line int
 	What string
 }
 
-// Likely returns what the rules find in consecutive lines of the file at path.
-func Likely(path string, lines []byte) (hits []Hit) {
-	for _, m := range new(Scanner).find(path, lines, 0, len(lines)) {
+// Lines returns the secrets in consecutive lines of the file at path.
+func (s *Scanner) Lines(path string, lines []byte) (hits []Hit) {
+	for _, m := range s.find(path, lines, 0, len(lines)) {
 		hits = append(hits, Hit{m.line, m.what})
 	}
 	return hits

@@ -46,8 +46,8 @@ func TestLikelySecrets(t *testing.T) {
 func TestNearlyEveryRandomKeyIsFound(t *testing.T) {
 	missed := 0
 	for seed := range uint64(300) {
-		assert.NotEmpty(t, Likely("a.txt", []byte(token(seed))))
-		if Likely("a.txt", []byte("API_KEY="+drawn(seed, "0123456789abcdef", 32))) == nil {
+		assert.NotEmpty(t, new(Scanner).Lines("a.txt", []byte(token(seed))))
+		if new(Scanner).Lines("a.txt", []byte("API_KEY="+drawn(seed, "0123456789abcdef", 32))) == nil {
 			missed++
 		}
 	}
@@ -63,23 +63,23 @@ func TestHarmlessTextPasses(t *testing.T) {
 		strings.ReplaceAll(privateKey(1), "RSA PRIVATE", "PUBLIC"), `{"key": "` + random(32) + `"}`, "openapi_commit: " + drawn(1, "0123456789abcdef", 40),
 		`if !strings.HasPrefix(text, "-----BEGIN RSA PRIVATE` + ` KEY-----") || !strings.HasSuffix(strings.TrimSpace(text), "-----END RSA PRIVATE` + ` KEY-----") {`,
 	} {
-		assert.Empty(t, Likely("src/a.go", []byte(text)), text)
+		assert.Empty(t, new(Scanner).Lines("src/a.go", []byte(text)), text)
 	}
 }
 
 func TestFixturesAreExcusedOnlyFromGuesses(t *testing.T) {
 	text := []byte(`secret = "` + drawn(2, alphanumeric, 40) + "\"\n" + token(1))
-	assert.Len(t, Likely("src/a.go", text), 2)
+	assert.Len(t, new(Scanner).Lines("src/a.go", text), 2)
 	for _, path := range []string{"a_test.go", "testdata/a.json", "src/a.spec.ts", "package-lock.json", "Cargo.lock"} {
-		assert.Equal(t, []Hit{{1, github}}, Likely(path, text), path)
+		assert.Equal(t, []Hit{{1, github}}, new(Scanner).Lines(path, text), path)
 	}
 }
 
 func TestATestsOwnTLSKeyPassesButNoKeyToSignInWith(t *testing.T) {
-	assert.Empty(t, Likely("testdata/server.key", []byte(privateKey(1))))
-	assert.Len(t, Likely("vendor/github.com/a/server.key", []byte(privateKey(1))), 1)
-	assert.Len(t, Likely("testdata/id", []byte(strings.ReplaceAll(privateKey(1), "RSA", "OPENSSH"))), 1)
-	assert.Len(t, Likely("testdata/account.json", []byte(`{"private_key": "`+privateKey(1))), 1)
+	assert.Empty(t, new(Scanner).Lines("testdata/server.key", []byte(privateKey(1))))
+	assert.Len(t, new(Scanner).Lines("vendor/github.com/a/server.key", []byte(privateKey(1))), 1)
+	assert.Len(t, new(Scanner).Lines("testdata/id", []byte(strings.ReplaceAll(privateKey(1), "RSA", "OPENSSH"))), 1)
+	assert.Len(t, new(Scanner).Lines("testdata/account.json", []byte(`{"private_key": "`+privateKey(1))), 1)
 }
 
 // An update of gitleaks may rename a field or a rule, which would turn it off in silence.
@@ -194,4 +194,20 @@ func FuzzMask(f *testing.F) {
 		assert.NotEmpty(t, scanner.Text(task.SecretInPullRequest, text))
 		assert.NotContains(t, scanner.Mask(text), token(1))
 	})
+}
+
+func TestATitleIsMaskedBeforeItIsCut(t *testing.T) {
+	scanner := withEnv("DB_PASSWORD=k9x2mq7vz4tp\n")
+	prompt := strings.Repeat("word ", 13) + "k9x2mq7vz4tp fails"
+	assert.Contains(t, task.TitleOf(prompt), "k9x2")
+	assert.NotContains(t, scanner.MaskTitle(task.TitleOf(prompt), prompt), "k9x2")
+	// A title keeps hiding what is no longer known.
+	assert.Equal(t, "Try [hidden] or [hidden]", scanner.MaskTitle("Try [hidden] or k9x2mq7vz4tp", "Try old-pw-17 or k9x2mq7vz4tp"))
+}
+
+func TestVariablesCountLikeThoseOfAFile(t *testing.T) {
+	scanner := New(nil, nil, "STRIPE_SECRET=plainish-Pass-2024", "PGPASSWORD=postgres", "AUTH_BACKEND=keycloak", "DATABASE_URL=postgres://app:tiger-77@db/app")
+	assert.Equal(t, []Hit{{1, "the value of STRIPE_SECRET in the task's environment"}, {2, "the value of DATABASE_URL in the task's environment"}},
+		scanner.Lines("conf.yml", []byte("postgres keycloak\nplainish-Pass-2024\ntiger-77\n")))
+	assert.NotEqual(t, new(Scanner).Digest(), scanner.Digest())
 }

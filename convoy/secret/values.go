@@ -15,7 +15,7 @@ var (
 	secretName = patternOf(`(?i)key|token|secret|pass|pwd|(^|[^a-z])(pw|pin|pat|salt|pepper|seed|mnemonic|dsn|private)([^a-z]|$)|cred|auth([^o]|oriz|$)`)
 	// settingName matches a name whose last word says that it holds no secret itself, as in AUTH_HOST.
 	settingName = patternOf(`(?i)(^|[_.-])(host(name)?|url|uri|endpoint|domain|port|path|dir|file|name|user(name)?|e?mail|model|region|zone|version|bucket|` +
-		`image|tag|env|mode|level|type|provider|driver|method|strategy|algorithm|header|prefix|issuer|audience|scopes?|ttl|timeout|expiry|expires_in|database|db)$`)
+		`image|tag|env|mode|level|type|provider|backend|driver|method|strategy|algorithm|header|prefix|issuer|audience|scopes?|ttl|timeout|expiry|expires_in|database|db)$`)
 	publicName = patternOf(`(?i)public|publishable`)
 	// plainSetting matches small numbers, switches, local addresses, and the defaults that manuals give as passwords.
 	plainSetting = patternOf(`(?i)^([\d.]{1,5}[a-z]{0,2}|true|false|yes|no|on|off|null|none|enabled|disabled|required|optional|default|debug|info|warn|error|` +

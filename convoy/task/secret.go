@@ -25,11 +25,19 @@ type Secret struct {
 	Line int `json:"line,omitempty"`
 	// Commit is empty for work that is not yet committed.
 	Commit string `json:"commit,omitempty"`
+	// InBase says that the commit is the user's own, and no part of a task's work.
+	InBase bool `json:"in_base,omitempty"`
 }
+
+// Revertible reports whether the secret is in a file of the task's own work.
+func (s Secret) Revertible() bool { return s.Path != "" && !s.InBase }
 
 // Sentence says what was found, and names its file, line and commit.
 func (s Secret) Sentence() string {
 	commit := fmt.Sprintf("commit %.8s", s.Commit)
+	if s.InBase {
+		commit = "your own " + commit
+	}
 	switch {
 	case s.In == SecretInPullRequest:
 		return fmt.Sprintf("Line %d of the pull request's text holds %s.", s.Line, s.What)

@@ -29,6 +29,7 @@ func TestASecretLeavesByNoWayUntilTheUserSaysThatItIsNone(t *testing.T) {
 	y := newYard(t)
 	origin := y.withSecrets()
 	id, _ := y.ready(".env.bak", y.Read(y.repo, ".env"))
+	assert.Contains(t, y.Drover("review", "--json", id).Stdout, "holds the value of DB_PASSWORD in .env")
 	for _, way := range [][]string{{"merge"}, {"push"}, {"pr", "open"}} {
 		y.fails(2, "Line 2 of .env.bak", append(way, "--unproven", id)...)
 	}
@@ -72,4 +73,64 @@ func TestASecretThatOnlyACommitHoldsIsLeftOutByASquash(t *testing.T) {
 	y.Must("merge", "--method", "merge", id)
 	assert.NotContains(t, y.Git(origin, "log", "-p", "--all")+y.Git(y.repo, "log", "-p", "main"), password)
 	assert.Equal(t, "password = from the environment\n", y.Read(y.repo, "db.conf"))
+}
+
+func TestASecretInThePromptIsInNoBranchNameOrMessage(t *testing.T) {
+	y := newYard(t)
+	origin := y.withSecrets()
+	const later = "Battery.Staple_4821"
+	started := y.Start("claude", y.repo, "Try "+password+" or "+later)
+	id := string(started.ID)
+	assert.Equal(t, "drover/"+id+"/try-hidden-or-battery-staple-4821", started.Branch)
+	turn := y.cli.Turn()
+	turn.Write("login.txt", "fixed\n")
+	turn.Finish("Done.")
+	y.settled(id, task.Ready, "")
+
+	// One value is no longer known, and the other only now.
+	for _, dir := range []string{y.repo, started.Worktree} {
+		y.Write(filepath.Join(dir, ".env"), "DB_PASSWORD="+later+"\n")
+	}
+	y.commit(y.repo, "other.txt", "other\n")
+	y.Must("update", id)
+	y.Must("push", id)
+	y.Must("update", "--pushed", id)
+	y.fails(3, "The branch was pushed, but no pull request was opened", "pr", "open", id)
+	y.Must("merge", "--method", "merge", id)
+
+	assert.Equal(t, "drover/"+id+"/try-hidden-or-hidden\nmain", y.Git(origin, "branch", "--format=%(refname:short)"))
+	messages := y.Git(origin, "log", "--all") + y.Git(y.repo, "log", "main")
+	assert.Contains(t, messages, "Try [hidden] or [hidden]")
+	assert.NotRegexp(t, "(?i)horse|staple", messages)
+}
+
+func TestASecretOfTheTasksEnvironmentDoesNotLeave(t *testing.T) {
+	y := newYard(t)
+	y.withSecrets()
+	const exported = "plainish-Pass-2024"
+	y.Setenv("STRIPE_SECRET=" + exported)
+	id, _ := y.ready("conf.yml", "stripe: "+exported+"\n")
+	const found = "holds the value of STRIPE_SECRET in the task's environment"
+	assert.Contains(t, y.Drover("review", "--json", id).Stdout, found)
+	y.fails(2, found, "push", id)
+	y.Must("quit")
+	y.fails(2, found, "merge", id)
+}
+
+func TestAPushSaysWhoseCommitsItCarries(t *testing.T) {
+	y := newYard(t)
+	y.withSecrets()
+	first, _ := y.ready("first.txt", "new\n")
+	follower, _ := y.ready("second.txt", "new\n", "--after", first)
+	pushed := y.Drover("push", follower)
+	assert.Contains(t, pushed.Stdout+pushed.Stderr, "carries the work of task "+first)
+	assert.NotContains(t, pushed.Stdout+pushed.Stderr, "origin lacks")
+
+	own := y.commit(y.repo, "db.conf", password+"\n")
+	id, _ := y.ready("third.txt", "new\n")
+	refusal := y.Drover("push", id).Stderr
+	assert.Contains(t, refusal, "db.conf, in your own commit "+own[:8])
+	assert.Contains(t, refusal, "Merge the task into the branch that it started from")
+	assert.NotRegexp(t, "(?i)revert|squash", refusal)
+	y.Must("merge", id)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -13,6 +14,9 @@ const (
 	exitRefused   = 2
 	exitAttention = 3
 )
+
+// needAttention are the refusals that leave the user something to finish.
+var needAttention = []task.Code{task.CodeConflict, task.CodePartlyMerged, task.CodeNoPullRequest}
 
 // ErrAttention reports a verdict that is not ready. It has been printed already.
 var ErrAttention = errors.New("not ready")
@@ -39,7 +43,7 @@ func (c *Invocation) report(err error) int {
 	}
 	refusal, refused := errors.AsType[*task.Refusal](err)
 	switch {
-	case refused && (refusal.Code == task.CodeConflict || refusal.Code == task.CodePartlyMerged):
+	case refused && slices.Contains(needAttention, refusal.Code):
 		return exitAttention
 	case refused || !c.parsed:
 		return exitRefused

@@ -153,6 +153,9 @@ func (s *Service) examine(ctx context.Context, t task.Task, way exit, label stri
 	if err != nil {
 		return x, err
 	}
+	if t, err = s.withMaskedTitle(ctx, t); err != nil {
+		return x, err
+	}
 	x.Facts = gate.Facts{Task: t, Merging: way.merging}
 	for _, part := range t.Parts() {
 		// A push sends one project of a linked task.

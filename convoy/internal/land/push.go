@@ -50,12 +50,12 @@ func (s *Service) Push(ctx context.Context, prefix task.ID, request api.Push) (p
 		if err != nil {
 			return err
 		}
-		if n, _ := repo.Unpublished(ctx, snapshot.w, base.Name, pushed.Workspace().Pushed.Commit); n > 0 {
-			published.Notes = append(published.Notes, fmt.Sprintf("The branch also carries %s of %s that %s lacks.", task.Count(n, "commit"), w.Target, base.Name))
-		}
+		sent := *pushed.Workspace().Pushed
+		published.Notes = snapshot.pushNotes(ctx, sent, base.Name)
 		if !opens {
 			return nil
 		}
+		proposal.Branch = sent.Branch
 		if err := s.openPull(ctx, t.Ref(), proposal, remote, base, &published); err != nil {
 			return task.Refuse(task.CodeNoPullRequest, "The branch was pushed, but no pull request was opened. %v", err)
 		}
@@ -70,9 +70,23 @@ func (s *Service) Push(ctx context.Context, prefix task.ID, request api.Push) (p
 	return published, err
 }
 
+// pushNotes tells the user what may surprise them about a push. baseRemote has the task's target.
+func (p snapshot) pushNotes(ctx context.Context, sent task.Push, baseRemote string) (notes []string) {
+	if sent.Branch != p.w.Branch && p.w.Pushed == nil {
+		notes = append(notes, "On "+sent.Remote+" the branch is named after the task's present title, without any secret.")
+	}
+	if n, _ := p.repo.Unpublished(ctx, p.w, baseRemote, sent.Commit); n > 0 {
+		notes = append(notes, fmt.Sprintf("The branch also carries %s of %s that %s lacks.", task.Count(n, "commit"), p.w.Target, baseRemote))
+	}
+	if len(p.carries) > 0 {
+		notes = append(notes, fmt.Sprintf("The branch also carries the work of task %s, which this one started from.", p.After.Task))
+	}
+	return notes
+}
+
 func (way exit) sending(s snapshot, remote string) worktree.Sending {
 	return worktree.Sending{
-		Checkpoint: s.checkpoint.Commit, Remote: remote, Message: way.commitMessage(s.Task),
+		Checkpoint: s.checkpoint.Commit, Remote: remote, Branch: remoteBranch(s.Task, remote), Message: way.commitMessage(s.Task),
 		AllowMarkers: way.AllowMarkers, Squash: way.method == task.Squash,
 	}
 }
@@ -104,7 +118,7 @@ func (s *Service) DraftPullRequest(ctx context.Context, prefix task.ID) (api.New
 	if err != nil {
 		return api.NewPullRequest{}, err
 	}
-	scanner, err := s.scannerFor(ctx, t)
+	scanner, err := s.Workspace.Scanner(ctx, t)
 	if err != nil {
 		return api.NewPullRequest{}, err
 	}
@@ -114,7 +128,10 @@ func (s *Service) DraftPullRequest(ctx context.Context, prefix task.ID) (api.New
 	}
 	// Cut last, or half of a secret could go unrecognised.
 	body := task.Clip(forge.Inert(scanner.Mask(answer)), maxPullBody)
-	title := scanner.Mask(t.Title)
+	title, err := s.maskedTitle(scanner, t)
+	if err != nil {
+		return api.NewPullRequest{}, err
+	}
 	if t.Parent != "" {
 		// A subtask's title is an agent's words too.
 		title = forge.Inert(title)
@@ -128,7 +145,7 @@ func (s *Service) propose(ctx context.Context, t task.Task, request api.NewPullR
 		return forge.Proposal{}, err
 	}
 	p := forge.Proposal{
-		Branch: t.Workspace().Branch, Target: cmp.Or(strings.TrimSpace(request.Into), draft.Into), Draft: request.Draft,
+		Target: cmp.Or(strings.TrimSpace(request.Into), draft.Into), Draft: request.Draft,
 		Title: cmp.Or(task.OneLine(request.Title, maxPullTitle), draft.Title), Body: *draft.Body,
 	}
 	if request.Body != nil {

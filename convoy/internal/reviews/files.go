@@ -114,7 +114,7 @@ func (s *Service) Mark(ctx context.Context, prefix task.ID, m api.Mark) (task.Re
 	if err != nil {
 		return task.ReviewFile{}, err
 	}
-	files, err := s.State.reader.Summarize(ctx, f.Source)
+	files, err := s.State.reader.Summarize(ctx, f.Source, s.Workspace.QuickScanner(ctx, f.repo, f.task))
 	if err != nil {
 		return task.ReviewFile{}, err
 	}

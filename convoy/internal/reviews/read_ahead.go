@@ -37,20 +37,21 @@ func (s *Service) ReadAheadLoop(ctx context.Context) {
 			return
 		case id := <-s.unread:
 			if t, err := s.Store.FindTask(id); err == nil {
-				_ = s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error { return s.readAhead(ctx, repo, *part.Workspace()) })
+				_ = s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error { return s.readAhead(ctx, repo, part) })
 			}
 		}
 	}
 }
 
-func (s *Service) readAhead(ctx context.Context, repo *worktree.Repo, w task.Workspace) error {
+func (s *Service) readAhead(ctx context.Context, repo *worktree.Repo, t task.Task) error {
+	w := *t.Workspace()
 	left, err := repo.Sight(ctx, w, w.Checkpoint)
 	if err != nil {
 		return err
 	}
 	source, err := sourceOf(repo, w, api.ShownFile{View: task.View{From: left.Base, To: left.Tree}})
 	if err == nil {
-		_, err = s.State.reader.Summarize(ctx, source)
+		_, err = s.State.reader.Summarize(ctx, source, s.Workspace.QuickScanner(ctx, repo, t))
 	}
 	return err
 }

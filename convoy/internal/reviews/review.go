@@ -111,8 +111,9 @@ func (s *Service) Review(ctx context.Context, prefix task.ID, q api.ReviewQuery)
 		r.Undo = undoable.What
 	}
 	checks := s.checksToReview(ctx, repo, t)
+	scanner := s.Workspace.QuickScanner(ctx, repo, t)
 	for _, source := range sources {
-		files, err := s.State.reader.Summarize(ctx, source)
+		files, err := s.State.reader.Summarize(ctx, source, scanner)
 		if err != nil {
 			return task.Review{}, err
 		}

@@ -75,3 +75,8 @@ func SecretsOf(env proc.Env) (secrets [][]byte) {
 	}
 	return secrets
 }
+
+// KnownSecrets returns the secret variables of a task's environment that need no waiting.
+func (s *Service) KnownSecrets(t task.Task) proc.Env {
+	return s.Environs.SecretVariables(t, s.Environs.Known(t))
+}

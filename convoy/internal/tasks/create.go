@@ -67,7 +67,7 @@ func (s *Service) CheckTask(ctx context.Context, request api.NewTask) (c Checked
 func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, origin task.Origin) (task.Task, error) {
 	request, site, now := c.Request, c.Site, time.Now().UTC()
 	t := task.Task{
-		ID: id, Title: task.TitleOf(request.Prompt), State: task.Queued, Created: now, Origin: origin, Planning: request.Plan,
+		ID: id, State: task.Queued, Created: now, Origin: origin, Planning: request.Plan,
 		Attempts: []task.Attempt{{Number: 1, Options: request.Options, Queued: now}},
 	}
 	applyQueueing(&t, request)
@@ -78,9 +78,14 @@ func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, orig
 	t.Environment = environment
 	t.Checks, t.CheckRetries, t.Standing = site.Own.Checks, request.CheckRetries, t.StandingFor(site.Own.Over(site.ProjectSettings).Checks, "")
 	workspace, err := s.placeTask(ctx, site, t)
-	if t.Workspaces = []task.Workspace{workspace}; err == nil {
-		err = s.placeLinked(ctx, c, &t)
+	if err != nil {
+		return t, err
 	}
+	t.Workspaces = []task.Workspace{workspace}
+	if err := s.placeLinked(ctx, c, &t); err != nil {
+		return t, err
+	}
+	err = s.nameTask(ctx, c, &t)
 	return t, err
 }
 
@@ -148,12 +153,8 @@ func (s *Service) findSite(ctx context.Context, request *api.NewTask) (p Placeme
 	return p, nil
 }
 
-// placeTask adds the project if it is new, and names the task's branch and folder there.
+// placeTask adds the project if it is new, and names the task's folder there.
 func (s *Service) placeTask(ctx context.Context, p Placement, t task.Task) (task.Workspace, error) {
-	branch, err := p.Repo.FreeBranch(ctx, p.BranchPrefix, t.ID, t.Title)
-	if err != nil {
-		return task.Workspace{}, err
-	}
 	disk, err := s.Ledger.DiskSettings()
 	if err != nil {
 		return task.Workspace{}, err
@@ -161,7 +162,7 @@ func (s *Service) placeTask(ctx context.Context, p Placement, t task.Task) (task
 	project, err := s.Projects.Adopt(ctx, p.Repo)
 	return task.Workspace{
 		Project: project.ID, Repo: project.Path, Base: p.Base.Name, BaseCommit: p.Base.Commit, Target: p.Base.Target,
-		Branch: branch, Worktree: folders.WorktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(),
+		Worktree: folders.WorktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(),
 		SettingsBranch: p.Source.Branch, SettingsCommit: p.Source.Commit,
 	}, err
 }

@@ -11,7 +11,6 @@ import (
 	"drover/convoy/internal/folders"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/task"
-	"drover/worktree"
 )
 
 // findLinkedSites is findSite for a request's further projects.
@@ -33,28 +32,26 @@ func (s *Service) findLinkedSites(ctx context.Context, request api.NewTask, firs
 	return sites[1:], nil
 }
 
-// placeLinked gives a task its further workspaces, with one branch name, side by side in one folder.
+// placeLinked gives a task its further workspaces, side by side in one folder.
 func (s *Service) placeLinked(ctx context.Context, c CheckedTask, t *task.Task) error {
 	if len(c.linked) == 0 {
 		return nil
 	}
-	var others []*worktree.Repo
 	for _, p := range c.linked {
 		w, err := s.placeTask(ctx, p, *t)
 		if err != nil {
 			return err
 		}
-		t.Workspaces, others = append(t.Workspaces, w), append(others, p.Repo)
+		t.Workspaces = append(t.Workspaces, w)
 		t.Standing = t.Standing.And(t.StandingFor(p.Checks, ""))
 	}
-	branch, err := c.Site.Repo.FreeBranch(ctx, c.Site.BranchPrefix, t.ID, t.Title, others...)
 	folder := filepath.Join(filepath.Dir(t.Workspaces[0].Worktree), string(t.ID)+"-linked")
 	for i := range t.Workspaces {
 		w := &t.Workspaces[i]
 		w.Name = freeName(filepath.Base(w.Repo), t.Workspaces[:i])
-		w.Branch, w.Worktree = branch, filepath.Join(folder, w.Name)
+		w.Worktree = filepath.Join(folder, w.Name)
 	}
-	return err
+	return nil
 }
 
 // freeName keeps a repository's own name where it can, so that a path such as

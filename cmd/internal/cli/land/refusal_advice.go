@@ -50,7 +50,7 @@ func nextCommandAfter(refusal task.Refusal, id string, source api.UpdateFromBase
 func waysOutOfSecrets(refusal task.Refusal, id string) (ways string) {
 	if refusal.SquashHelps {
 		ways = " To squash, merge with --method squash, or push with --squash."
-	} else if at := slices.IndexFunc(refusal.Secrets, func(s task.Secret) bool { return s.Path != "" }); at >= 0 {
+	} else if slices.ContainsFunc(refusal.Secrets, task.Secret.Revertible) {
 		ways = fmt.Sprintf(" `drover revert %s FILE` takes the changes to a file back.", id)
 	}
 	return ways + " If this is no secret, add " + acceptFlag(refusal) + "."

@@ -1,0 +1,40 @@
+package tasks
+
+import (
+	"context"
+
+	"drover/convoy/internal/ledger"
+	"drover/convoy/secret"
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// nameTask gives a new task its title, and all of its workspaces one branch name.
+// Both may be published, so they are made from the prompt with its secrets masked.
+func (s *Service) nameTask(ctx context.Context, c CheckedTask, t *task.Task) error {
+	var repos []*worktree.Repo
+	var copied []worktree.CopiedFile
+	for i, site := range append([]Placement{c.Site}, c.linked...) {
+		files, err := site.filesToCopy(ctx)
+		if err != nil {
+			return ledger.InProject(t.Workspaces[i], err)
+		}
+		repos = append(repos, site.Repo)
+		copied = append(copied, files...)
+	}
+	scanner := secret.New(nil, copied, s.TaskEnv.KnownSecrets(*t)...)
+	t.Title = task.TitleOf(scanner.Mask(c.Request.Prompt))
+	branch, err := c.Site.Repo.FreeBranch(ctx, c.Site.BranchPrefix, t.ID, t.Title, repos[1:]...)
+	for i := range t.Workspaces {
+		t.Workspaces[i].Branch = branch
+	}
+	return err
+}
+
+func (p Placement) filesToCopy(ctx context.Context) ([]worktree.CopiedFile, error) {
+	patterns, _, err := p.Patterns(ctx, p.Repo)
+	if err != nil {
+		return nil, err
+	}
+	return p.Repo.FilesToCopy(ctx, patterns)
+}
