@@ -20,10 +20,14 @@ func oneOf(names string) *regexp.Regexp {
 }
 
 var (
-	// transient variables describe a terminal, a prompt or a login. The next shell
+	// transient variables describe a terminal, an editor, a prompt or a login. The next shell
 	// has other values and no task depends on them, so they are not saved.
 	transient = oneOf(`TERM TERM_* TERMINFO* TERMCAP COLORTERM COLORFGBG COLUMNS LINES WINDOWID WINDOWPATH WINDOW STY TMUX TMUX_* ZELLIJ* SHLVL
 		ITERM_* LC_TERMINAL* KITTY_* WEZTERM_* ALACRITTY_* GHOSTTY_* KONSOLE_* VTE_* TILIX_* TERMINATOR_* TERMINAL_EMULATOR WARP_* WT_* VSCODE_* INSIDE_EMACS
+		CURSOR_(TRACE_ID|CLI|CLI_MODE|CONVERSATION_ID) WINDSURF_(CASCADE_TERMINAL*|EDITOR_APP_ROOT) ZED_(TERM|ENVIRONMENT|WINDOW_ID|CHANNEL) NVIM NVIM_LISTEN_ADDRESS VIM_(TERMINAL|SERVERNAME)
+		_*INTELLIJ_* JETBRAINS_(INTELLIJ_*|REMOTE_RUN) IDEA_INITIAL_DIRECTORY (ORIGINAL_XDG_CURRENT|CHROME)_DESKTOP BAMF_DESKTOP_FILE_HINT
+		CLAUDE_CODE_(SSE_PORT|SESSION_ID|ENTRYPOINT) ENABLE_IDE_INTEGRATION GEMINI_CLI_IDE_* CODEX_THREAD_ID
+		BYOBU_* TABBY_CONFIG_DIRECTORY PTYXIS_* CMUX_(WORKSPACE|SURFACE|PANEL|TAB)_ID CONEMU* (Q|FIG)_(TERM|SET_PARENT_CHECK) (Q|FIG)TERM_SESSION_ID
 		PS[0-4] PROMPT PROMPT_* RPROMPT STARSHIP_* P9K_* _P9K_* POSH_* ATUIN_* FZF_* MCFLY_* _ZO_* ZSH ZSH_* HIST(FILE|SIZE|FILESIZE|CONTROL|IGNORE|TIMEFORMAT)
 		LS_COLORS LSCOLORS CLICOLOR GREP_COLOR* GCC_COLORS LESS LESS(OPEN|CLOSE|CHARSET) LESS_* PAGER MANPAGER MAIL MOTD_SHOWN DEBUGINFOD_URLS BASH_FUNC_*
 		DISPLAY WAYLAND_DISPLAY XAUTHORITY XMODIFIERS XCURSOR_* DBUS_* XDG_(SESSION_*|SEAT*|VTNR|MENU_PREFIX|CURRENT_DESKTOP|ACTIVATION_TOKEN) SESSION_MANAGER
@@ -53,6 +57,17 @@ var (
 	secretName    = oneOf(`(*_)?(API)?KEYS?(_*)? *TOKEN(_*)? *SECRET* *PASS(WORD|WD|PHRASE)(_*)? (*_)?(PASS|AUTH|DSN|PAT)(_*)? *_PWD *CREDENTIAL* *COOKIE*`)
 	passwordInURL = regexp.MustCompile(`://[^/:@\s]*:([^/@\s]+)@`)
 	onOrOff       = oneOf(`0 1 true false yes no on off`)
+	// smallSetting is a count, a size, a time, a version or a word that tools take as a choice.
+	smallSetting = oneOf(`-?\d{1,5}(\.\d{1,3})?([kmgt]i?b?|ms|[shd]|%)? v?\d{1,3}(\.\d{1,3}){2,3}
+		auto always never none default enabled disabled trace debug verbose info warn warning error quiet silent full
+		dev development test testing staging prod production local localhost release dark light json text plain utf-?8`)
+	// choiceName ends with a word which says that the value is one of a few.
+	choiceName = oneOf(`*_(ENV|LEVEL|THEME|REGION|VERSION|PLATFORM|ARCH|EDITOR|PAGER|SHELL)`)
+	choice     = regexp.MustCompile(`^[\w./ -]{1,24}$`)
+	// toolFlags are switches and limits, as in --max-old-space-size=4096 or -Xmx2g.
+	toolFlags = regexp.MustCompile(`^((--[a-z-]{1,30}(=\d{1,5})?|-Xm[sx]\d{1,5}[kKmMgG]|-j\d{1,3})( +|$))+$`)
+	// shortSecret matches the words for a secret that may be as short as a setting.
+	shortSecret = regexp.MustCompile(`(?i)pass|secret|(^|[^a-z])(pin(code)?|pwd?|[th]?otp|mfa|2fa|cv[vc]|salt|key|token)([^a-z]|$)|code$`)
 	// bareAddress has no user, query or path in which a token could stand.
 	bareAddress = regexp.MustCompile(`^[a-z][a-z0-9]*://[\w.-]+(:\d+)?(/v\d+)?/?$`)
 )
@@ -71,7 +86,15 @@ func mayBeWritten(name, value string) bool {
 	if LooksSecret(name, value) || !utf8.ValidString(value) {
 		return false
 	}
-	return value == "" || harmless.MatchString(name) || onOrOff.MatchString(value) || bareAddress.MatchString(value) || isPathList(value)
+	return value == "" || harmless.MatchString(name) || onOrOff.MatchString(value) || bareAddress.MatchString(value) || isPathList(value) || isSmallSetting(name, value)
+}
+
+// isSmallSetting reports whether a value says too little to be a secret, as in JOBS=4.
+func isSmallSetting(name, value string) bool {
+	if shortSecret.MatchString(name) || shortSecret.MatchString(value) {
+		return false
+	}
+	return smallSetting.MatchString(value) || toolFlags.MatchString(value) || choiceName.MatchString(name) && choice.MatchString(value)
 }
 
 // isPathList asks the disk, since a key in base64 can start with a slash too.

@@ -24,6 +24,32 @@ func TestOnlyWhatCannotBeSecretIsWritten(t *testing.T) {
 	}
 }
 
+func TestSmallSettingsAreWrittenUnlessTheirNamesSaySecret(t *testing.T) {
+	for _, pair := range []string{
+		"JOBS=4", "PORT=3000", "HEAP=512m", "TIMEOUT=2.5s", "MAX_THINKING_TOKENS=32000", "TERRAFORM=1.9.2", "LOG=debug", "CARGO_TERM_COLOR=always",
+		"BAT_THEME=Monokai Extended", "DOCKER_DEFAULT_PLATFORM=linux/amd64", "NODE_OPTIONS=--max-old-space-size=4096 --no-warnings", "JAVA_OPTS=-Xmx2g",
+	} {
+		name, value, _ := strings.Cut(pair, "=")
+		assert.True(t, mayBeWritten(name, value), pair)
+	}
+	for _, pair := range []string{
+		"SIM_PIN=1234", "DB_PW=1234", "PASSCODE=1234", "DOOR_CODE=1234", "PGPASSWORD=test", "API_KEY=42", "OTP=12345", "ANYTHING=123456",
+		"SECRET_LEVEL=hunter2", "OPTS=--password=1234", "OPTS=-p1234", "DEPLOY_ENV=a-value-that-is-far-too-long-for-a-choice",
+	} {
+		name, value, _ := strings.Cut(pair, "=")
+		assert.False(t, mayBeWritten(name, value), pair)
+	}
+}
+
+func TestAnEditorsSessionIsNotKeptButItsKeyIs(t *testing.T) {
+	for name, want := range map[string]bool{
+		"CURSOR_TRACE_ID": true, "CLAUDE_CODE_SSE_PORT": true, "GEMINI_CLI_IDE_SERVER_PORT": true, "__INTELLIJ_COMMAND_HISTFILE__": true, "NVIM": true,
+		"CURSOR_API_KEY": false, "CLAUDE_CODE_OAUTH_TOKEN": false, "GEMINI_API_KEY": false,
+	} {
+		assert.Equal(t, want, transient.MatchString(name), name)
+	}
+}
+
 func TestSecretsSpareOrdinaryWords(t *testing.T) {
 	assert.Equal(t, []string{"ghp_made-up-token", "app:s3cret", "s3cret"}, Secrets(proc.Env{
 		"GH_TOKEN=ghp_made-up-token", "DATABASE_URL=postgres://app:s3cret@db/app",

@@ -123,6 +123,23 @@ func TestWithNoKeychainATaskSaysWhatItLacks(t *testing.T) {
 	assert.Empty(t, s.FilesWith(password))
 }
 
+func TestWithNoKeychainOnlyASecretStopsTheNextMorningsMerge(t *testing.T) {
+	s := newShop(t)
+	s.NeedLinux()
+	ordinary := s.shell("JOBS=4", "CURSOR_TRACE_ID=7f3a9c1e5b2d4f60", "CLAUDE_CODE_SSE_PORT=41234").start("--check", `test "$JOBS" = 4`)
+	s.work(ordinary)
+	withSecret := s.shell("A_PASSWORD="+password).start("--check", needsPassword)
+	s.work(withSecret)
+	s.commit("moved.txt", "main moved\n")
+	s.Must("quit")
+
+	s.Must("merge", string(ordinary))
+	foreseen := s.Drover("merge", "--dry-run", string(withSecret))
+	assert.Contains(t, foreseen.Stdout+foreseen.Stderr, "lacks A_PASSWORD")
+	assert.Contains(t, s.Drover("merge", string(withSecret)).Stderr, "lacks A_PASSWORD")
+	s.shell("A_PASSWORD="+password).Must("merge", string(withSecret))
+}
+
 func TestAnAgentThatStartsOnlyWithTheShellsPath(t *testing.T) {
 	s := newShop(t)
 	interpreter := s.agent.Copy("runtime")

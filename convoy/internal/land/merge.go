@@ -40,6 +40,7 @@ func (s *Service) PreviewMerge(ctx context.Context, prefix task.ID, m api.Merge)
 	} else if err != nil {
 		return preview, err
 	}
+	x.Obstacles = append(x.Obstacles, s.environmentObstacles(ctx, x, way)...)
 	preview.Doubts = append(preview.Doubts, x.Doubts...)
 	preview.Obstacles, preview.Recheck, preview.Checked = x.Obstacles, x.Recheck, x.Checked
 	if len(x.Obstacles) > 0 {
