@@ -11,7 +11,9 @@ func (s *server) convoyRoutes(mux *http.ServeMux) {
 	e := s.engine
 	mux.Handle("POST /v1/preflight", withBody(e.Convoys.Preflight))
 	mux.Handle("POST /v1/convoys", withBody(e.Convoys.CreateConvoy))
-	mux.Handle("GET /v1/convoys", reply(func(ctx context.Context, r request) ([]api.Convoy, error) { return e.Convoys.Convoys(ctx, r.number("limit")) }))
+	mux.Handle("GET /v1/convoys", reply(func(ctx context.Context, r request) ([]api.Convoy, error) {
+		return e.Convoys.Convoys(ctx, r.number("limit"))
+	}))
 	mux.Handle("GET /v1/convoys/{id}", reply(func(ctx context.Context, r request) (api.ConvoyDetail, error) {
 		return e.Convoys.Convoy(ctx, r.convoy(), r.flag("fresh"))
 	}))

@@ -9,7 +9,9 @@ import (
 
 func (s *server) scheduleRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("GET /v1/rule", reply(func(_ context.Context, r request) (api.Rule, error) { return e.Schedules.Rule(r.text("cron"), r.text("zone")) }))
+	mux.Handle("GET /v1/rule", reply(func(_ context.Context, r request) (api.Rule, error) {
+		return e.Schedules.Rule(r.text("cron"), r.text("zone"))
+	}))
 	mux.Handle("GET /v1/schedules", plain(e.Schedules.Schedules))
 	mux.Handle("POST /v1/schedules", withBody(e.Schedules.AddSchedule))
 	mux.Handle("PUT /v1/schedules/{name}", byNameWithBody(e.Schedules.SetSchedule))

@@ -205,7 +205,7 @@ func (o *outliner) findTest(at int) {
 	slices.Sort(t.words)
 	if parent := o.parents[at]; o.lang == python && parent >= 0 {
 		header := o.lines[parent].code
-		t.isDormant = !strings.HasPrefix(header, "class Test") && !(strings.HasPrefix(header, "class ") && strings.Contains(header, "("))
+		t.isDormant = !strings.HasPrefix(header, "class Test") && (!strings.HasPrefix(header, "class ") || !strings.Contains(header, "("))
 	}
 	if parent := o.parents[at]; parent >= 0 {
 		t.outer = o.declared[parent]
@@ -354,7 +354,7 @@ func (o *outliner) testsUnder(at int) []*test {
 			name := maphash.String(wordSeed, groups[1])
 			return slices.DeleteFunc(slices.Clone(o.tests), func(t *test) bool {
 				_, calls := slices.BinarySearch(t.words, name)
-				return !calls && !(block > 0 && strings.Contains(o.lines[block-1].code, "autouse"))
+				return !calls && (block == 0 || !strings.Contains(o.lines[block-1].code, "autouse"))
 			})
 		}
 	}

@@ -17,14 +17,13 @@ type tool struct {
 	files   []settingsFile
 }
 
-// reach says which folders' copies of a file a tool reads.
+// reach says which folders' copies of a file a tool reads. The zero value is
+// where the tool runs, the folders that it is given, and those above them.
 type reach int
 
 const (
-	// above is where the tool runs, the folders that it is given, and those above them.
-	above reach = iota
 	// below adds the folders under those, unless they are new.
-	below
+	below reach = iota + 1
 	// everywhere adds the new folders too.
 	everywhere
 )

@@ -74,7 +74,7 @@ func (s *Service) inspect(ctx context.Context, tasks []task.Task, fresh bool) []
 	members := make([]member, len(tasks))
 	fleet.Each(len(tasks), func(i int) {
 		m := &members[i]
-		if m.Task = tasks[i]; !m.State.Active() && m.Task.EverStarted() {
+		if m.Task = tasks[i]; !m.State.Active() && m.EverStarted() {
 			m.unread = s.readPatch(ctx, m, fresh)
 		}
 	})

@@ -43,7 +43,7 @@ func PrepareFolders(home api.Home) error {
 	return nil
 }
 
-// Some CLIs stumble over a dot or a space in the name of their folder.
+// Awkward matches what some CLIs stumble over in the name of their folder, such as a dot or a space.
 var Awkward = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 
 func WorktreeFolder(parent string, id task.ID, project task.Project) string {

@@ -306,13 +306,13 @@ func (s *Service) findObstacles(ctx context.Context, part examinedPart, project 
 
 // unvouched counts the commits of a task's base that would land with it, unless
 // that base is the work of a task that is ready.
-func (s *Service) unvouched(stored snapshot, f worktree.Forecast) int {
+func (s *Service) unvouched(work snapshot, f worktree.Forecast) int {
 	if f.Extra == 0 {
 		return 0
 	}
 	open, _ := s.Store.OpenTasks() // What cannot be read vouches for nothing.
 	if slices.ContainsFunc(open, func(t task.Task) bool {
-		return t.State == task.Ready && slices.Contains(t.Last().Checkpoints, stored.w.BaseCommit)
+		return t.State == task.Ready && slices.Contains(t.Last().Checkpoints, work.w.BaseCommit)
 	}) {
 		return 0
 	}

@@ -164,10 +164,10 @@ func (part examinedPart) landingNotes(ctx context.Context, way exit) (notes []st
 	return notes
 }
 
-func (s *Service) clearAwayUnlessEdited(ctx context.Context, stored snapshot, merged task.Task) (notes []string) {
+func (s *Service) clearAwayUnlessEdited(ctx context.Context, work snapshot, merged task.Task) (notes []string) {
 	// Hooks and signing can take long enough for someone to save a file.
-	if _, now, err := stored.repo.Current(ctx, stored.w); err != nil || now != stored.checkpoint.Tree {
-		return []string{"The worktree changed during the merge, so it was kept at " + stored.w.Worktree + "."}
+	if _, now, err := work.repo.Current(ctx, work.w); err != nil || now != work.checkpoint.Tree {
+		return []string{"The worktree changed during the merge, so it was kept at " + work.w.Worktree + "."}
 	}
-	return s.Workspace.ClearAway(ctx, stored.repo, merged)
+	return s.Workspace.ClearAway(ctx, work.repo, merged)
 }

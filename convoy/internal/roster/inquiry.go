@@ -32,8 +32,8 @@ func (s *Service) Subject(id task.AgentID, name string) (subject, error) {
 }
 
 // inquire asks a CLI about itself, or remembers what it said. The gist completes "The CLI did not".
-func (s *Service) inquire(ctx context.Context, stored subject, t topic, refresh bool, gist string, read func(agents.CLI) (findings, error)) (findings, error) {
-	info := stored.Adapter.Info()
+func (s *Service) inquire(ctx context.Context, about subject, t topic, refresh bool, gist string, read func(agents.CLI) (findings, error)) (findings, error) {
+	info := about.Adapter.Info()
 	agent, err := s.ResolveAgent(ctx, info.ID)
 	if err != nil {
 		return findings{}, err
@@ -42,7 +42,7 @@ func (s *Service) inquire(ctx context.Context, stored subject, t topic, refresh 
 	if err != nil {
 		return findings{}, err
 	}
-	q, from := question{t, info.ID, stored.Account.Name, environ.SignInDigest(base.Env)}, source{agent.Path, agent.Version, stored.Account.KeySaved}
+	q, from := question{t, info.ID, about.Account.Name, environ.SignInDigest(base.Env)}, source{agent.Path, agent.Version, about.Account.KeySaved}
 	return s.inquiries.get(ctx, q, from, refresh, func(ctx context.Context, marker string) (findings, error) {
 		dir := folders.NeutralFolder(s.Home)
 		if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -88,7 +88,7 @@ func (s *Service) prepareHandoff(ctx context.Context, t task.Task) (api.Handoff,
 }
 
 // Lend sends what a terminal needs to open a settled task's conversation, and
-// keeps other commands off the task until ctx ends or [Engine.EndLoan] is called.
+// keeps other commands off the task until ctx ends or [Service.EndLoan] is called.
 func (s *Service) Lend(ctx context.Context, prefix task.ID, send func(api.Handoff) error) error {
 	handoff, release, err := s.claimForTerminal(ctx, prefix)
 	if err != nil {

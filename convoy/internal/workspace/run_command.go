@@ -60,16 +60,16 @@ func (s *Service) StartService(ctx context.Context, prefix task.ID) (api.Service
 		return api.Service{}, err
 	}
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	stored := &service{stop: stop, done: make(chan struct{}), state: task.Execution{Command: b.Run, Workspace: b.W.Name, Outcome: task.OutcomeRunning, Started: time.Now().UTC()}}
-	if err := s.Commands.admit(ctx, t.ID, stored); err != nil {
+	running := &service{stop: stop, done: make(chan struct{}), state: task.Execution{Command: b.Run, Workspace: b.W.Name, Outcome: task.OutcomeRunning, Started: time.Now().UTC()}}
+	if err := s.Commands.admit(ctx, t.ID, running); err != nil {
 		stop()
 		return api.Service{}, err
 	}
 	go func() {
 		defer s.Ledger.Touch(t.ID)
-		defer close(stored.done)
+		defer close(running.done)
 		defer stop()
-		s.serve(ctx, b, stored)
+		s.serve(ctx, b, running)
 	}()
 	s.Ledger.Touch(t.ID)
 	return *s.Commands.DescribeService(t.ID), nil
