@@ -38,7 +38,8 @@ func (w *Window) menus() []menu {
 	goTo := func(p page) func() { return func() { w.open(p) } }
 	inTask := func(do func()) func() {
 		return func() {
-			if w.open(taskPage); w.page == taskPage {
+			w.open(taskPage)
+			if w.page == taskPage {
 				do()
 			}
 		}
@@ -52,8 +53,17 @@ func (w *Window) menus() []menu {
 	}
 	return []menu{
 		{"File", [][]command{
-			{{"New task", fyne.KeyN, ctrl, w.newTask}, {"New convoy", "", 0, func() { w.open(convoysPage); w.convoys().Compose() }}, {"New schedule", "", 0, func() { w.open(schedulesPage); w.schedules().Add() }}, {"Add project", fyne.KeyO, ctrl, goTo(addProjectPage)}},
-			{{"Check agents", "", 0, func() { w.open(agentsPage); w.agents().CheckAll() }}, {"Settings", fyne.KeyComma, ctrl, goTo(settingsPage)}},
+			{{"New task", fyne.KeyN, ctrl, w.newTask}, {"New convoy", "", 0, func() {
+				w.open(convoysPage)
+				w.convoys().Compose()
+			}}, {"New schedule", "", 0, func() {
+				w.open(schedulesPage)
+				w.schedules().Add()
+			}}, {"Add project", fyne.KeyO, ctrl, goTo(addProjectPage)}},
+			{{"Check agents", "", 0, func() {
+				w.open(agentsPage)
+				w.agents().CheckAll()
+			}}, {"Settings", fyne.KeyComma, ctrl, goTo(settingsPage)}},
 			{{quitName, fyne.KeyQ, ctrl, w.requestClose}},
 		}},
 		{"Task", [][]command{
@@ -67,7 +77,10 @@ func (w *Window) menus() []menu {
 			{{"Pause the queue", "", 0, func() { w.session.PauseQueue(true) }}, {"Resume the queue", "", 0, func() { w.session.PauseQueue(false) }}},
 			{
 				{"Select or deselect this task", fyne.KeyM, ctrl | fyne.KeyModifierShift, inTask(w.list.ToggleOpen)},
-				{"Select all listed tasks", "", 0, func() { w.open(taskPage); w.list.SelectAll() }},
+				{"Select all listed tasks", "", 0, func() {
+					w.open(taskPage)
+					w.list.SelectAll()
+				}},
 			},
 			{
 				{"Conversation", fyne.Key1, ctrl, showTab(tab.Conversation)}, {"Changes", fyne.Key2, ctrl, showTab(tab.Changes)},
@@ -92,9 +105,11 @@ func (w *Window) menus() []menu {
 
 // keys returns the command's shortcut in words.
 func (c command) keys() string {
-	control, alt := "Ctrl+", "Alt+"
+	control := "Ctrl+"
+	alt := "Alt+"
 	if runtime.GOOS == "darwin" {
-		control, alt = "Cmd+", "Option+"
+		control = "Cmd+"
+		alt = "Option+"
 	}
 	var words string
 	if c.modifier&ctrl != 0 {

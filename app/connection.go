@@ -16,8 +16,10 @@ import (
 // newConnectionBar returns the strip that says why there is no engine, or why
 // it cannot store anything. A normal start is not a problem, so then it stays away.
 func newConnectionBar(s *session.Session, h host.Host, relayout func()) fyne.CanvasObject {
-	status, text := kit.NewStatus(kit.MarkProblem, ""), kit.NewParagraph("", kit.Body)
-	retry, backup := kit.NewButton("Try again", kit.Plain, nil), kit.NewButton("Use the backup…", kit.Primary, nil)
+	status := kit.NewStatus(kit.MarkProblem, "")
+	text := kit.NewParagraph("", kit.Body)
+	retry := kit.NewButton("Try again", kit.Plain, nil)
+	backup := kit.NewButton("Use the backup…", kit.Primary, nil)
 	retry.OnTapped = func() { tryAgain(s, kit.CanvasOf(retry)) }
 	backup.OnTapped = func() { offerBackup(s, h, kit.CanvasOf(backup)) }
 	bar := kit.Stack(kit.NewBox(theme.Panel, theme.Clear, 0), kit.Column(0,
@@ -33,7 +35,9 @@ func newConnectionBar(s *session.Session, h host.Host, relayout func()) fyne.Can
 		if trouble == "" && !bar.Visible() {
 			return
 		}
-		text.Text, retry.Hidden, backup.Hidden = trouble, err == nil, true
+		text.Text = trouble
+		retry.Hidden = err == nil
+		backup.Hidden = true
 		switch database, damaged := damagedDatabase(s); {
 		case damaged && database.BackedUp.IsZero():
 			status.Set(kit.MarkProblem, "Damaged data")
@@ -42,7 +46,8 @@ func newConnectionBar(s *session.Session, h host.Host, relayout func()) fyne.Can
 		case damaged:
 			status.Set(kit.MarkProblem, "Damaged data")
 			text.Text = "Nothing can be saved until you go back to the backup of " + database.BackedUp.Local().Format("2 January at 15:04") + "."
-			retry.Hidden, backup.Hidden = true, false
+			retry.Hidden = true
+			backup.Hidden = false
 		case err == nil:
 			status.Set(kit.MarkProblem, "Nothing can be saved")
 		case errors.Is(err, api.ErrDisconnected):
@@ -94,7 +99,8 @@ func offerBackup(s *session.Session, h host.Host, canvas fyne.Canvas) {
 			// An engine started meanwhile would hold the file.
 			s.ExpectQuit()
 			session.Go(s, nil, h.Recover, func(said string, err error) {
-				if s.Retry(); err != nil {
+				s.Retry()
+				if err != nil {
 					said = err.Error()
 				}
 				s.Toast(session.Toast{Text: said, Problem: true})

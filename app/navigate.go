@@ -76,7 +76,8 @@ func (w *Window) follow() {
 			w.focusPage()
 		}
 	})
-	w.pane.OnShown, w.pane.OnNext = w.retitle, w.nextNeedingYou
+	w.pane.OnShown = w.retitle
+	w.pane.OnNext = w.nextNeedingYou
 }
 
 func (w *Window) open(p page) {
@@ -217,7 +218,8 @@ func (w *Window) removeProject(id task.ProjectID) {
 		}, s.Report)
 	}
 	session.Do(s, nil, func(ctx context.Context, c *api.Client) error { return c.RemoveProject(ctx, id) }, func(err error) {
-		if s.Report(err); err == nil {
+		s.Report(err)
+		if err == nil {
 			s.Toast(session.Toast{Text: "Removed " + project.Name + " from Drover. Its files are untouched.", Undo: undo})
 		}
 	})

@@ -21,7 +21,8 @@ func (w *Window) showPalette() {
 	// Values have a space in front, so that no typed text equals one and jumps the order.
 	add := func(option kit.Option, run func()) {
 		option.Value = " " + strconv.Itoa(len(options))
-		options, actions[option.Value] = append(options, option), run
+		options = append(options, option)
+		actions[option.Value] = run
 	}
 	if w.toast.undo.Visible() && w.toast.layer.Visible() {
 		add(kit.Option{Label: "Undo", Detail: w.toast.text.Text, Mark: arrow}, w.toast.undo.OnTapped)
@@ -53,7 +54,10 @@ func (w *Window) showPalette() {
 	var searching session.Latest
 	chooser = kit.ShowChooser(w.Canvas(), nil, kit.Choices{
 		Options: options, Search: "Type a command, a task or a project", Width: 560,
-		OnPicked: func(value string) { searching.Cancel(); actions[value]() },
+		OnPicked: func(value string) {
+			searching.Cancel()
+			actions[value]()
+		},
 		OnSearch: func(text string) {
 			chooser.SetOptions(options)
 			w.searchHistory(&searching, text, func(found []api.Task) {
@@ -76,7 +80,8 @@ func (w *Window) showPalette() {
 const paletteFinds = 30
 
 func (w *Window) searchHistory(latest *session.Latest, text string, show func([]api.Task)) {
-	if latest.Cancel(); text == "" {
+	latest.Cancel()
+	if text == "" {
 		return
 	}
 	session.Call(w.session, latest, func(ctx context.Context, c *api.Client) (api.TaskPage, error) {

@@ -60,7 +60,8 @@ func (w *Window) SetFocused(focused bool) { w.presence.focused = focused }
 
 // SetTray says whether the desktop shows a tray. A window that was in one that has gone comes back.
 func (w *Window) SetTray(present bool) {
-	if w.presence.hasTray = present; !present && w.presence.hidden {
+	w.presence.hasTray = present
+	if !present && w.presence.hidden {
 		w.Raise("")
 	}
 }

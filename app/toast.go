@@ -43,7 +43,9 @@ func (t *toast) hide() { t.layer.Hide() }
 
 func (t *toast) show(message session.Toast) {
 	t.shown++
-	t.text.Text, t.undo.Hidden, t.box.Border = message.Text, message.Undo == nil, theme.Line
+	t.text.Text = message.Text
+	t.undo.Hidden = message.Undo == nil
+	t.box.Border = theme.Line
 	t.undo.OnTapped = func() {
 		t.hide()
 		message.Undo()
@@ -51,7 +53,8 @@ func (t *toast) show(message session.Toast) {
 	if message.Problem {
 		t.box.Border = theme.Error
 	} else {
-		stay, this := toastTime, t.shown
+		stay := toastTime
+		this := t.shown
 		if message.Undo != nil {
 			stay = undoTime
 		}

@@ -97,18 +97,33 @@ func lastSize(state session.State) fyne.Size {
 
 func fill(blank fyne.Window, s *session.Session, h host.Host) *Window {
 	w := &Window{Window: blank, session: s, toast: newToast(s), stage: kit.Stack()}
-	s.ShowTask, s.ShowAgents, s.Toast = w.showTask, func() { w.closePopup(); w.open(agentsPage) }, w.toast.show
-	s.AddAccount = func(id task.AgentID) { s.ShowAgents(); w.agents().AddAccount(id) }
+	s.ShowTask = w.showTask
+	s.ShowAgents = func() {
+		w.closePopup()
+		w.open(agentsPage)
+	}
+	s.Toast = w.toast.show
+	s.AddAccount = func(id task.AgentID) {
+		s.ShowAgents()
+		w.agents().AddAccount(id)
+	}
 
 	w.sidebar = sidebar.New(s, sidebar.Actions{
 		NewTask: w.newTask, Open: w.openEntry, ShowProject: w.showProject, RemoveProject: w.removeProject,
 	})
-	w.list, w.pane = tasklist.New(s, w.newTask), taskpane.New(s)
-	w.pane.Host, w.pane.OnSettings, w.list.OnMergeSeveral = h, func() { w.open(settingsPage) }, w.mergeSeveral
+	w.list = tasklist.New(s, w.newTask)
+	w.pane = taskpane.New(s)
+	w.pane.Host = h
+	w.pane.OnSettings = func() { w.open(settingsPage) }
+	w.list.OnMergeSeveral = w.mergeSeveral
 	w.form = newtask.New(s, h, func() { w.open(addProjectPage) })
 	w.welcome = welcome.New(s, addproject.New(s, h, w.projectAdded), w.form)
-	s.ShowConvoy = func(id task.ConvoyID) { w.open(convoysPage); w.convoys().Open(id) }
-	s.ShowConnections, s.ShowProjectSettings = func() { w.open(mcpPage) }, w.showProjectSettings
+	s.ShowConvoy = func(id task.ConvoyID) {
+		w.open(convoysPage)
+		w.convoys().Open(id)
+	}
+	s.ShowConnections = func() { w.open(mcpPage) }
+	s.ShowProjectSettings = w.showProjectSettings
 	w.planPages(h)
 	w.bindKeys()
 	w.arrange(h)
@@ -138,15 +153,21 @@ func (w *Window) split(name string, left, right fyne.CanvasObject, usual, least,
 
 func (w *Window) resized(content fyne.Size) {
 	if size, state := w.Canvas().Size(), w.session.State(); w.page != "" && (size.Width != state.Width || size.Height != state.Height) {
-		w.session.Remember(func(state *session.State) { state.Width, state.Height = size.Width, size.Height })
+		w.session.Remember(func(state *session.State) {
+			state.Width = size.Width
+			state.Height = size.Height
+		})
 	}
 	folded := content.Width < theme.Scale(foldWidth)
 	if folded == w.folded {
 		return
 	}
-	w.folded, w.outer.Least, w.outer.Most = folded, 148, 320
+	w.folded = folded
+	w.outer.Least = 148
+	w.outer.Most = 320
 	if folded {
-		w.outer.Least, w.outer.Most = theme.Scale(foldedWidth), theme.Scale(foldedWidth)
+		w.outer.Least = theme.Scale(foldedWidth)
+		w.outer.Most = theme.Scale(foldedWidth)
 	}
 	w.sidebar.SetFolded(folded)
 	w.pane.SetCompact(folded)

@@ -38,7 +38,8 @@ func New(s *session.Session, h host.Host, added func(project task.Project, promp
 		session: s, host: h, added: added, problem: kit.Problem(), progress: kit.NewLabel("", kit.Secondary),
 		path: kit.NewField("Or paste a path, or drop a folder on this window"),
 	}
-	f.browse, f.sample = kit.NewButton("Choose a folder…", kit.Primary, f.pick), kit.NewButton("Try the sample", kit.Plain, f.TakeSample)
+	f.browse = kit.NewButton("Choose a folder…", kit.Primary, f.pick)
+	f.sample = kit.NewButton("Try the sample", kit.Plain, f.TakeSample)
 	f.add = kit.NewButton("Add", kit.Plain, f.Submit)
 	f.cancel = kit.NewButton("Cancel", kit.Link, func() {
 		f.working.Cancel()
@@ -78,7 +79,9 @@ func (f *Form) Unfocus() {
 
 // emphasise picks the next sensible step: without a real agent, that is the sample.
 func (f *Form) emphasise() {
-	f.browse.Kind, f.sample.Kind, f.add.Kind = kit.Plain, kit.Plain, kit.Plain
+	f.browse.Kind = kit.Plain
+	f.sample.Kind = kit.Plain
+	f.add.Kind = kit.Plain
 	_, hasAgent := f.session.RealAgent()
 	switch {
 	case f.path.Text != "":
@@ -91,8 +94,10 @@ func (f *Form) emphasise() {
 }
 
 func (f *Form) show(progress string, err error) {
-	f.progress.Text, f.cancel.Hidden = progress, progress == ""
-	if f.problem.Say(""); err != nil {
+	f.progress.Text = progress
+	f.cancel.Hidden = progress == ""
+	f.problem.Say("")
+	if err != nil {
 		f.problem.Say(err.Error())
 	}
 	f.emphasise()
@@ -104,7 +109,8 @@ func (f *Form) pick() {
 	session.Go(f.session, &f.working, func(ctx context.Context) (string, error) {
 		return f.host.PickFolder(ctx, "Choose a Git repository")
 	}, func(path string, err error) {
-		if f.show("", err); err != nil {
+		f.show("", err)
+		if err != nil {
 			kit.Focus(f.path)
 		} else if path != "" {
 			f.Add(path)
@@ -129,7 +135,8 @@ func (f *Form) Submit() {
 	session.Call(f.session, &f.working, func(ctx context.Context, c *api.Client) (task.Project, error) {
 		return c.AddProject(ctx, api.NewProject{Path: path})
 	}, func(project task.Project, err error) {
-		if f.show("", err); err == nil {
+		f.show("", err)
+		if err == nil {
 			f.path.SetText("")
 			f.added(project, "")
 		}
@@ -142,7 +149,8 @@ func (f *Form) TakeSample() {
 	session.Call(f.session, &f.working, func(ctx context.Context, c *api.Client) (api.Sample, error) {
 		return c.AddSample(ctx)
 	}, func(sample api.Sample, err error) {
-		if f.show("", err); err == nil {
+		f.show("", err)
+		if err == nil {
 			f.added(sample.Project, sample.Prompt)
 		}
 	})

@@ -13,7 +13,9 @@ import (
 // the account stay as they are, and nothing is remembered.
 func NewContinuing(s *session.Session) *Picker {
 	p := New(s)
-	p.Model.Kind, p.Effort.Kind, p.Mode.Kind = kit.Quiet, kit.Quiet, kit.Quiet
+	p.Model.Kind = kit.Quiet
+	p.Effort.Kind = kit.Quiet
+	p.Mode.Kind = kit.Quiet
 	p.Live.Kind = kit.Quiet
 	p.Reset()
 	return p
@@ -35,7 +37,8 @@ func (p *Picker) Follow(t api.Task) {
 
 // Amend adds to a continuation what was changed since the last attempt. A mode of its own stands.
 func (p *Picker) Amend(next api.Continuation) api.Continuation {
-	o, last := p.chosen, *p.last
+	o := p.chosen
+	last := *p.last
 	if o.Mode != last.Mode {
 		next.Mode = cmp.Or(next.Mode, o.Mode)
 	}
@@ -43,11 +46,13 @@ func (p *Picker) Amend(next api.Continuation) api.Continuation {
 		next.Live = &o.Live
 	}
 	if o.Model != last.Model {
-		next.Model, next.DefaultModel = o.Model, o.Model == ""
+		next.Model = o.Model
+		next.DefaultModel = o.Model == ""
 	}
 	// A new model may clear the effort, so that is said again with it.
 	if o.Effort != last.Effort || o.Model != last.Model {
-		next.Effort, next.DefaultEffort = o.Effort, o.Effort == "" && last.Effort != ""
+		next.Effort = o.Effort
+		next.DefaultEffort = o.Effort == "" && last.Effort != ""
 	}
 	return next
 }

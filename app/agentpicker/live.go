@@ -9,7 +9,8 @@ const liveValue = "live"
 
 func (p *Picker) makeLive() {
 	p.Live = kit.NewPicker("Headless", func(value string) { p.choose(func(o *task.Options) { o.Live = value == liveValue }) })
-	p.Live.Tip, p.Live.Width = "How the CLI runs", 460
+	p.Live.Tip = "How the CLI runs"
+	p.Live.Width = 460
 }
 
 func (p *Picker) showLive(o task.Options) {

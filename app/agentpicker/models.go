@@ -38,7 +38,8 @@ func (p *Picker) catalog() task.Catalog {
 
 // listOpened asks for the models. Asking starts the CLI, so it waits until someone looks.
 func (p *Picker) listOpened(typed string) {
-	agent, from := p.agent(), p.source()
+	agent := p.agent()
+	from := p.source()
 	if typed != "" || p.loading.Busy() && from == p.offer.from {
 		return
 	}
@@ -55,7 +56,8 @@ func (p *Picker) listOpened(typed string) {
 	session.Call(p.session, &p.loading, func(ctx context.Context, c *api.Client) (api.Models, error) {
 		return c.Models(ctx, from.agent, api.Inquiry{Account: from.account})
 	}, func(models api.Models, err error) {
-		if p.noteLists(models.Note, ""); err != nil {
+		p.noteLists(models.Note, "")
+		if err != nil {
 			p.noteLists(err.Error()+" You can still type an id.", "")
 		}
 		// A check that was running has found the path by now.
@@ -91,7 +93,8 @@ func (p *Picker) models() []kit.Option {
 
 // effortsOf returns the efforts that a model takes, as far as its CLI has said.
 func (p *Picker) effortsOf(id string) []string {
-	catalog, all := p.catalog(), p.agent().Efforts
+	catalog := p.catalog()
+	all := p.agent().Efforts
 	for _, model := range catalog.Models {
 		if model.ID == cmp.Or(id, catalog.Current) && len(model.Efforts) > 0 {
 			return slices.DeleteFunc(slices.Clone(all), func(effort string) bool { return !slices.Contains(model.Efforts, effort) })
@@ -125,12 +128,14 @@ func (p *Picker) pickModel(typed string) {
 			o.Effort = ""
 		}
 		choice := p.agent().PickModel(api.Choice{Model: o.Model, Effort: o.Effort}, model)
-		o.Model, o.Effort = choice.Model, choice.Effort
+		o.Model = choice.Model
+		o.Effort = choice.Effort
 	})
 }
 
 func (p *Picker) pickEffort(typed string) {
-	agent, effort := p.agent(), strings.ToLower(typed)
+	agent := p.agent()
+	effort := strings.ToLower(typed)
 	if effort != "" && !slices.Contains(agent.Efforts, effort) {
 		p.refuse(fmt.Sprintf("%s has no effort “%s”; choose one of %s.", agent.Name, task.OneLine(typed, 60), strings.Join(agent.Efforts, ", ")))
 		return
@@ -141,6 +146,7 @@ func (p *Picker) pickEffort(typed string) {
 			o.Model = own
 		}
 		choice := agent.PickEffort(api.Choice{Model: o.Model, Effort: o.Effort}, effort)
-		o.Model, o.Effort = choice.Model, choice.Effort
+		o.Model = choice.Model
+		o.Effort = choice.Effort
 	})
 }

@@ -20,7 +20,8 @@ func (p *Picker) modes() (options []kit.Option) {
 		option := kit.ModeOption(mode)
 		switch refusal := p.modeRefusal(mode); {
 		case refusal != "":
-			option.Detail, option.Hint = kit.Quoted(refusal), "Unavailable"
+			option.Detail = kit.Quoted(refusal)
+			option.Hint = "Unavailable"
 		case !slices.Contains(p.agent().Modes, mode):
 			continue
 		}

@@ -24,7 +24,10 @@ func newNote(mark kit.Mark, buttons fyne.CanvasObject) note {
 	return note{kit.NewCard(kit.Row(12, kit.NewIcon(mark.Icon, mark.Color), text, buttons)), text}
 }
 
-func (n note) say(text string) { n.text.Text, n.Hidden = text, text == "" }
+func (n note) say(text string) {
+	n.text.Text = text
+	n.Hidden = text == ""
+}
 
 func (p *Picker) makeNotes() {
 	p.problem = kit.Problem()

@@ -51,15 +51,28 @@ func New(s *session.Session) *Picker {
 		p.OnChanged()
 	})
 	p.Account = kit.NewPicker(OwnSignIn, p.pickAccount)
-	p.Model, p.Effort = kit.NewPicker("Default model", p.pickModel), kit.NewPicker("Default effort", p.pickEffort)
+	p.Model = kit.NewPicker("Default model", p.pickModel)
+	p.Effort = kit.NewPicker("Default effort", p.pickEffort)
 	p.Mode = kit.NewPicker("Mode", p.pickMode)
 
-	p.Agent.Icon, p.Agent.Tip, p.Agent.Width = theme.IconAgents, "Agent", 360
-	p.Account.Tip, p.Account.Width = "Account", 360
-	p.Model.Search, p.Model.Typed, p.Model.Tip, p.Model.Width = "Find a model, or type its id", true, "Model", 380
-	p.Effort.Search, p.Effort.Typed, p.Effort.Tip, p.Effort.Width = "Find an effort", true, "How long the model thinks", 260
-	p.Mode.Icon, p.Mode.Tip, p.Mode.Width = theme.IconShield, "What the agent may do without asking", 640
-	p.Model.OnSearch, p.Effort.OnSearch = p.listOpened, p.listOpened
+	p.Agent.Icon = theme.IconAgents
+	p.Agent.Tip = "Agent"
+	p.Agent.Width = 360
+	p.Account.Tip = "Account"
+	p.Account.Width = 360
+	p.Model.Search = "Find a model, or type its id"
+	p.Model.Typed = true
+	p.Model.Tip = "Model"
+	p.Model.Width = 380
+	p.Effort.Search = "Find an effort"
+	p.Effort.Typed = true
+	p.Effort.Tip = "How long the model thinks"
+	p.Effort.Width = 260
+	p.Mode.Icon = theme.IconShield
+	p.Mode.Tip = "What the agent may do without asking"
+	p.Mode.Width = 640
+	p.Model.OnSearch = p.listOpened
+	p.Effort.OnSearch = p.listOpened
 	p.makeLive()
 	p.makeNotes()
 	s.OnAgents(p.show)
@@ -76,7 +89,8 @@ func (p *Picker) Chips() []fyne.CanvasObject {
 func (p *Picker) Use(id task.AgentID) {
 	if id != p.chosen.Agent {
 		options := p.session.State().Options[id]
-		options.Agent, options.Mode = id, p.chosen.Mode
+		options.Agent = id
+		options.Mode = p.chosen.Mode
 		p.SetOptions(options)
 	}
 	p.show()
@@ -91,8 +105,10 @@ func (p *Picker) SetOptions(options task.Options) {
 
 // Options returns what the chips show. It sets no time limit.
 func (p *Picker) Options() task.Options {
-	o, agent := p.chosen, p.agent()
-	o.TimeoutSeconds, o.Live = 0, o.Live && agent.Abilities.Sessions
+	o := p.chosen
+	agent := p.agent()
+	o.TimeoutSeconds = 0
+	o.Live = o.Live && agent.Abilities.Sessions
 	if !slices.ContainsFunc(agent.Accounts, func(a task.Account) bool { return a.Name == o.Account }) {
 		o.Account = ""
 	}
@@ -141,7 +157,8 @@ func (p *Picker) choose(change func(*task.Options)) {
 	if p.last == nil && options.Agent != "" {
 		p.session.Remember(func(state *session.State) {
 			kept := options
-			kept.Mode, kept.TimeoutSeconds = "", state.Options[options.Agent].TimeoutSeconds
+			kept.Mode = ""
+			kept.TimeoutSeconds = state.Options[options.Agent].TimeoutSeconds
 			state.Options[options.Agent] = kept
 		})
 	}
@@ -166,7 +183,9 @@ func (p *Picker) pickAccount(name string) {
 }
 
 func (p *Picker) show() {
-	s, agent, o := p.session, p.agent(), p.Options()
+	s := p.session
+	agent := p.agent()
+	o := p.Options()
 	var agents []kit.Option
 	for _, a := range s.Agents() {
 		agents = append(agents, kit.Option{Value: string(a.ID), Label: s.AgentName(a.ID), Detail: s.AgentCaution(a.ID), Hint: a.Status.Label(), Mark: kit.AgentMark(a.Status)})
@@ -175,7 +194,8 @@ func (p *Picker) show() {
 	for _, account := range agent.Accounts {
 		accounts = append(accounts, kit.Option{Value: account.Name, Label: account.Name, Detail: "API key in the system keychain"})
 	}
-	fresh, offers := p.last == nil, !agent.Scripted && len(agent.Modes) > 0
+	fresh := p.last == nil
+	offers := !agent.Scripted && len(agent.Modes) > 0
 	fill(p.Agent, fresh, agents, string(o.Agent))
 	fill(p.Account, fresh && len(agent.Accounts) > 0, append(accounts, kit.Option{Value: addAccount, Label: "Add an account…"}), o.Account)
 	fill(p.Model, offers, p.models(), o.Model)

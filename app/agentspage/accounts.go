@@ -52,11 +52,13 @@ func accountRow(name string, rest ...fyne.CanvasObject) *fyne.Container {
 
 func (a *accounts) show(agent api.Agent) {
 	a.ownNote.Text = "Whatever " + agent.Name + " itself is signed in to. Drover does not read that; a task proves it."
-	a.add.Hidden, a.named.Hidden = len(agent.Providers) == 0 || a.form.Visible(), len(agent.Accounts) == 0
+	a.add.Hidden = len(agent.Providers) == 0 || a.form.Visible()
+	a.named.Hidden = len(agent.Accounts) == 0
 	if slices.EqualFunc(a.shown, agent.Accounts, func(x, y task.Account) bool { return x.Name == y.Name && x.KeySaved.Equal(y.KeySaved) }) {
 		return
 	}
-	a.shown, a.named.Objects = agent.Accounts, nil
+	a.shown = agent.Accounts
+	a.named.Objects = nil
 	for _, account := range agent.Accounts {
 		facts := fmt.Sprintf("%s key in the system keychain, saved %s. No plan quota.",
 			providerName(agent, account.Provider), account.KeySaved.Local().Format("2 Jan 2006"))

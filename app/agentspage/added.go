@@ -28,7 +28,8 @@ func newCustomSettings(f frame, id task.AgentID) *customSettings {
 }
 
 func (c *customSettings) show(agent api.Agent) {
-	if c.Hidden = agent.Custom == nil; c.Hidden {
+	c.Hidden = agent.Custom == nil
+	if c.Hidden {
 		return
 	}
 	words := append([]string{c.host.Short(cmp.Or(agent.ConfiguredPath, agent.Custom.Program))}, agent.Custom.Args...)
@@ -36,7 +37,8 @@ func (c *customSettings) show(agent api.Agent) {
 }
 
 func (c *customSettings) remove() {
-	s, agent := c.session, c.session.Agent(c.id)
+	s := c.session
+	agent := c.session.Agent(c.id)
 	if agent.Custom == nil {
 		return
 	}
@@ -48,7 +50,8 @@ func (c *customSettings) remove() {
 		}, func(_ api.Agent, err error) { s.Report(err) })
 	}
 	session.Do(s, nil, func(ctx context.Context, client *api.Client) error { return client.RemoveAgent(ctx, c.id) }, func(err error) {
-		if c.say(c.problem, err); err == nil {
+		c.say(c.problem, err)
+		if err == nil {
 			s.Toast(session.Toast{Text: "Removed " + agent.Name + " from Drover. Its program is untouched.", Undo: undo})
 		}
 	})

@@ -57,7 +57,8 @@ func newCard(f frame, agent api.Agent) *card {
 		c.executable.search()
 	})
 	c.toggle = kit.NewButton("Settings", kit.Plain, func() {
-		if c.unfold(c.settings.Hidden); c.settings.Visible() {
+		c.unfold(c.settings.Hidden)
+		if c.settings.Visible() {
 			kit.Focus(c.executable.path)
 		}
 	})
@@ -90,9 +91,13 @@ func (c *card) show(agent api.Agent) {
 
 	// The practice agent is part of Drover, so it has no executable to choose or check.
 	works := agent.Status == task.AgentAvailable || agent.Status == task.AgentChecking
-	c.toggle.Hidden, c.check.Hidden, c.find.Hidden = agent.Scripted, agent.Scripted || !works, works
-	c.executable.find.Hidden, c.executable.check.Hidden = !works, works
-	if c.check.SetDisabled(""); agent.Status == task.AgentChecking {
+	c.toggle.Hidden = agent.Scripted
+	c.check.Hidden = agent.Scripted || !works
+	c.find.Hidden = works
+	c.executable.find.Hidden = !works
+	c.executable.check.Hidden = works
+	c.check.SetDisabled("")
+	if agent.Status == task.AgentChecking {
 		c.check.SetDisabled("A check is already running.")
 	}
 
@@ -113,18 +118,22 @@ func (c *card) show(agent api.Agent) {
 // showFindings puts the engine's guidance on the agent's own row.
 func (c *card) showFindings(agent api.Agent) {
 	facts := slices.DeleteFunc([]string{agent.Version, c.host.Short(agent.Path)}, func(fact string) bool { return fact == "" })
-	c.facts.Text, c.missing.Hidden = strings.Join(facts, " · "), true
+	c.facts.Text = strings.Join(facts, " · ")
+	c.missing.Hidden = true
 	detail := agent.Detail
 	switch {
 	case agent.Scripted:
 		c.facts.Text = "Built in. It calls no model, and follows a script on the sample project."
 	case agent.Path == "" && agent.ConfiguredPath == "" && agent.InstallURL != "" && strings.Contains(detail, agent.InstallURL):
 		// The link and the buttons are the rest of the engine's advice.
-		c.missing.Hidden, detail = false, ""
+		c.missing.Hidden = false
+		detail = ""
 	case agent.Status != task.AgentAvailable && agent.Path != "" && strings.Contains(detail, agent.Path):
-		c.facts.Text, detail = "", strings.ReplaceAll(detail, agent.Path, c.host.Short(filepath.Clean(agent.Path)))
+		c.facts.Text = ""
+		detail = strings.ReplaceAll(detail, agent.Path, c.host.Short(filepath.Clean(agent.Path)))
 	}
-	if c.note.Say(""); agent.Status == task.AgentAvailable {
+	c.note.Say("")
+	if agent.Status == task.AgentAvailable {
 		c.note.Say(strings.TrimSpace(detail + " " + agent.Caveat))
 		detail = ""
 	}
@@ -139,7 +148,8 @@ func (c *card) checkAgain() {
 }
 
 func (c *card) unfold(open bool) {
-	c.settings.Hidden, c.Box.Border = !open, theme.Line
+	c.settings.Hidden = !open
+	c.Box.Border = theme.Line
 	if open {
 		c.Box.Border = theme.Dim
 	} else {
@@ -147,7 +157,8 @@ func (c *card) unfold(open bool) {
 		c.executable.forgetCandidates()
 	}
 	c.show(c.session.Agent(c.id))
-	if c.refresh(); open {
+	c.refresh()
+	if open {
 		c.reveal(c.Container)
 	}
 }

@@ -58,8 +58,10 @@ func newCustomForm(f frame) *customForm {
 
 func (c *customForm) unfold(open bool) {
 	c.picking.Cancel()
-	c.card.Hidden, c.opener.Hidden = !open, open
-	if c.say(c.problem, nil); !open {
+	c.card.Hidden = !open
+	c.opener.Hidden = open
+	c.say(c.problem, nil)
+	if !open {
 		kit.HandFocus(c.open)
 	}
 }
@@ -68,7 +70,8 @@ func (c *customForm) pick() {
 	session.Go(c.session, &c.picking, func(ctx context.Context) (string, error) {
 		return c.host.PickFile(ctx, "Choose the agent's program")
 	}, func(path string, err error) {
-		if c.say(c.problem, err); path != "" {
+		c.say(c.problem, err)
+		if path != "" {
 			c.program.SetText(path)
 		}
 	})
@@ -76,13 +79,15 @@ func (c *customForm) pick() {
 
 func (c *customForm) submit() {
 	agent, err := c.read()
-	if c.say(c.problem, err); err != nil || c.adding.Busy() {
+	c.say(c.problem, err)
+	if err != nil || c.adding.Busy() {
 		return
 	}
 	session.Call(c.session, &c.adding, func(ctx context.Context, client *api.Client) (api.Agent, error) {
 		return client.AddAgent(ctx, api.NewAgent{CustomAgent: agent})
 	}, func(_ api.Agent, err error) {
-		if c.say(c.problem, err); err == nil {
+		c.say(c.problem, err)
+		if err == nil {
 			for _, field := range []*kit.Field{c.name, c.program, c.arguments} {
 				field.SetText("")
 			}
@@ -92,7 +97,8 @@ func (c *customForm) submit() {
 }
 
 func (c *customForm) read() (agent task.CustomAgent, err error) {
-	agent.Name, agent.Program = task.OneLine(c.name.Text, 60), c.host.Path(c.program.Text)
+	agent.Name = task.OneLine(c.name.Text, 60)
+	agent.Program = c.host.Path(c.program.Text)
 	agents := c.session.Agents()
 	switch {
 	case agent.Name == "":

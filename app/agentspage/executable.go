@@ -35,7 +35,8 @@ func newExecutable(f frame, id task.AgentID, check func()) *executable {
 		path: kit.NewField("A full path, or empty to let Drover look"),
 	}
 	e.path.OnChanged = func(string) { e.edited() }
-	e.find, e.check = kit.NewButton("Find CLI", kit.Plain, e.search), kit.NewButton("Check CLI", kit.Plain, check)
+	e.find = kit.NewButton("Find CLI", kit.Plain, e.search)
+	e.check = kit.NewButton("Check CLI", kit.Plain, check)
 	e.candidates.Hide()
 	e.Container = labelled("Executable",
 		kit.Row(8, kit.Grow(e.path), kit.NewButton("Choose a file…", kit.Plain, e.pick), e.find, e.check),
@@ -59,7 +60,8 @@ func (e *executable) edited() {
 
 // save sends one path at a time, so that an earlier keystroke cannot overtake a later one.
 func (e *executable) save() {
-	typed, recheck := e.path.Text, e.recheck
+	typed := e.path.Text
+	recheck := e.recheck
 	path := api.AgentPath{Path: e.host.Path(typed)}
 	e.recheck = false
 	session.Do(e.session, nil, func(ctx context.Context, c *api.Client) error {
@@ -73,14 +75,16 @@ func (e *executable) save() {
 			return
 		}
 		e.saved()
-		if e.saved = nil; err != nil || e.problem.Visible() {
+		e.saved = nil
+		if err != nil || e.problem.Visible() {
 			e.say(e.problem, err)
 		}
 	})
 }
 
 func (e *executable) use(path string) {
-	e.path.Text, e.recheck = path, true
+	e.path.Text = path
+	e.recheck = true
 	e.forgetCandidates()
 	e.edited()
 	e.refresh()
@@ -93,7 +97,8 @@ func (e *executable) pick() {
 		return e.host.PickFile(ctx, title)
 	}, func(path string, err error) {
 		e.looking.stop()
-		if e.say(e.problem, err); path != "" {
+		e.say(e.problem, err)
+		if path != "" {
 			e.use(path)
 		}
 	})
@@ -102,7 +107,8 @@ func (e *executable) pick() {
 
 func (e *executable) forgetCandidates() {
 	e.looking.stop()
-	e.candidates.Objects, e.candidates.Hidden = nil, true
+	e.candidates.Objects = nil
+	e.candidates.Hidden = true
 }
 
 // search lists the files that may be the agent. None of them is started.

@@ -33,10 +33,14 @@ func newFolders(f frame) *folders {
 		frame: f, extra: kit.Column(4), problem: kit.Problem(), importing: newProgress(f.refresh),
 		searched: kit.NewParagraph("", kit.Secondary), outcome: kit.NewParagraph("", kit.Secondary.In(theme.Text)),
 	}
-	d.searched.MaxLines, d.outcome.Hidden, d.extra.Hidden = 60, true, true
+	d.searched.MaxLines = 60
+	d.outcome.Hidden = true
+	d.extra.Hidden = true
 	d.path = f.draft("agent/folder", "A folder that holds a CLI, or a tool that one needs", d.add)
 	d.toggle = kit.NewButton("Where Drover looks", kit.Link, func() {
-		if d.card.Hidden, d.toggle.Icon = !d.card.Hidden, theme.IconRight; d.card.Visible() {
+		d.card.Hidden = !d.card.Hidden
+		d.toggle.Icon = theme.IconRight
+		if d.card.Visible() {
 			d.toggle.Icon = theme.IconDown
 			d.load()
 		}
@@ -67,7 +71,8 @@ func (d *folders) load() {
 			d.say(d.problem, err)
 			return
 		}
-		d.extra.Objects, d.extra.Hidden = nil, len(settings.ExtraPath) == 0
+		d.extra.Objects = nil
+		d.extra.Hidden = len(settings.ExtraPath) == 0
 		for _, folder := range settings.ExtraPath {
 			remove := kit.NewButton("Remove", kit.Link, func() {
 				d.change(func(all []string) []string { return slices.DeleteFunc(all, func(f string) bool { return f == folder }) }, func() {})
@@ -75,7 +80,8 @@ func (d *folders) load() {
 			d.extra.Add(inset(kit.Row(8, kit.NewParagraph(d.host.Short(folder), kit.Body), remove)))
 		}
 		d.searched.Text = d.list(searched, " · ")
-		if d.refresh(); d.card.Visible() {
+		d.refresh()
+		if d.card.Visible() {
 			d.reveal(d.Container)
 		}
 	})
@@ -109,7 +115,8 @@ func (d *folders) change(edit func([]string) []string, done func()) {
 		settings.ExtraPath = edit(append([]string{}, settings.ExtraPath...))
 		return c.SetSettings(ctx, settings)
 	}, func(err error) {
-		if d.say(d.problem, err); err == nil {
+		d.say(d.problem, err)
+		if err == nil {
 			done()
 			d.load()
 		}

@@ -75,7 +75,10 @@ func newProgress(refresh func()) *progress {
 	return p
 }
 
-func (p *progress) start(text string) { p.text.Text, p.Hidden = text, false }
+func (p *progress) start(text string) {
+	p.text.Text = text
+	p.Hidden = false
+}
 
 func (p *progress) stop() {
 	p.Cancel()

@@ -27,14 +27,16 @@ func (h *head) findingsAt(title, buttons fyne.Size) (at fyne.Position, width flo
 }
 
 func (h *head) MinSize(parts []fyne.CanvasObject) fyne.Size {
-	title, buttons := parts[0].MinSize(), parts[2].MinSize()
+	title := parts[0].MinSize()
+	buttons := parts[2].MinSize()
 	at, _ := h.findingsAt(title, buttons)
 	return fyne.NewSize(0, max(title.Height, buttons.Height, at.Y+parts[1].MinSize().Height))
 }
 
 func (h *head) Layout(parts []fyne.CanvasObject, size fyne.Size) {
 	h.width = size.Width
-	title, buttons := parts[0].MinSize(), parts[2].MinSize()
+	title := parts[0].MinSize()
+	buttons := parts[2].MinSize()
 	at, width := h.findingsAt(title, buttons)
 	line := size.Height
 	if at.Y > 0 {

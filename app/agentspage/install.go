@@ -42,7 +42,8 @@ func newInstaller(f frame, id task.AgentID, shown func()) *installer {
 		summary: kit.NewParagraph("", kit.Body), problem: kit.Problem(), status: kit.NewStatus(kit.MarkIdle, ""), output: textview.New(),
 	}
 	i.offer = kit.NewButton("", kit.Plain, i.propose)
-	i.confirm, i.dismiss = kit.NewButton("", kit.Plain, i.start), kit.NewButton("", kit.Quiet, nil)
+	i.confirm = kit.NewButton("", kit.Plain, i.start)
+	i.dismiss = kit.NewButton("", kit.Quiet, nil)
 	i.again = kit.NewButton("Try again", kit.Plain, func() {
 		kit.HandFocus(i.offer)
 		i.propose()
@@ -51,7 +52,8 @@ func newInstaller(f frame, id task.AgentID, shown func()) *installer {
 		fyne.CurrentApp().Clipboard().SetContent(i.plan.Command)
 		i.session.Toast(session.Toast{Text: "Copied the command."})
 	})
-	i.output.Follow, i.output.Inset = true, fyne.NewSize(8, 6)
+	i.output.Follow = true
+	i.output.Inset = fyne.NewSize(8, 6)
 	i.terminal = kit.Stack(kit.NewBox(theme.Panel, theme.Line, theme.ControlRadius), kit.Strut(fyne.NewSize(0, 168)), i.output)
 	i.Container = inset(kit.Column(8, i.promise, i.command, i.terminal, i.summary, i.problem, kit.Row(8, i.confirm, i.status, i.again, i.copy, i.dismiss)))
 	i.Hide()
@@ -63,7 +65,8 @@ func (i *installer) show(agent api.Agent) {
 		i.offer.Text = task.InstallPlan{Update: agent.Installed()}.Verb()
 	}
 	i.offer.Hidden = !agent.Abilities.Install || i.offer.Text == ""
-	if i.offer.SetDisabled(""); agent.Installing {
+	i.offer.SetDisabled("")
+	if agent.Installing {
 		i.offer.SetDisabled("An installation is under way.")
 	}
 	// One that the command line, or an earlier window, began.
@@ -74,16 +77,23 @@ func (i *installer) show(agent api.Agent) {
 
 // reset leaves the plan, if there is one, and a button that closes the panel.
 func (i *installer) reset(plan task.InstallPlan, dismiss string) {
-	i.plan, i.Hidden = plan, false
-	if i.promise.Say(""); plan.Subject() != "" {
+	i.plan = plan
+	i.Hidden = false
+	i.promise.Say("")
+	if plan.Subject() != "" {
 		plan.Target = i.host.Short(plan.Target)
 		i.promise.Say(plan.Promise())
 	}
 	i.command.Say(plan.Subject())
 	i.summary.Say("")
 	i.problem.Say("")
-	i.terminal.Hidden, i.confirm.Hidden, i.status.Hidden, i.again.Hidden, i.copy.Hidden = true, true, true, true, true
-	i.dismiss.Text, i.dismiss.OnTapped = dismiss, func() {
+	i.terminal.Hidden = true
+	i.confirm.Hidden = true
+	i.status.Hidden = true
+	i.again.Hidden = true
+	i.copy.Hidden = true
+	i.dismiss.Text = dismiss
+	i.dismiss.OnTapped = func() {
 		i.calls.Cancel()
 		i.Hidden = true
 		i.refresh()
@@ -101,7 +111,9 @@ func (i *installer) propose() {
 		return c.InstallPlan(ctx, i.id)
 	}, func(plan task.InstallPlan, err error) {
 		i.reset(plan, "Cancel")
-		if i.confirm.Text, i.confirm.Hidden = "Run this command", err != nil; plan.Command == "" {
+		i.confirm.Text = "Run this command"
+		i.confirm.Hidden = err != nil
+		if plan.Command == "" {
 			i.confirm.Text = "Download"
 		}
 		i.say(i.problem, err)
@@ -149,9 +161,11 @@ func (i *installer) showProgress(state task.Installation) {
 	i.reset(state.Plan, "Close")
 	i.promise.Say("")
 	i.terminal.Hidden = !running && state.Output == ""
-	output, style := state.Output, textview.Style{Mono: true, Size: textview.Small}
+	output := state.Output
+	style := textview.Style{Mono: true, Size: textview.Small}
 	if output == "" {
-		output, style.Color = "No output yet.", theme.Dim
+		output = "No output yet."
+		style.Color = theme.Dim
 	}
 	i.output.Apply(textview.Edit{To: len(i.output.Rows()), Rows: textview.Row{Wrap: true}.Lines(output, style)})
 	i.summary.Say(state.Summary)
@@ -164,7 +178,8 @@ func (i *installer) showProgress(state task.Installation) {
 			doing = "Updating…"
 		}
 		i.report(kit.MarkWorking, doing)
-		i.dismiss.Text, i.dismiss.OnTapped = "Stop", func() {
+		i.dismiss.Text = "Stop"
+		i.dismiss.OnTapped = func() {
 			session.Do(i.session, nil, func(ctx context.Context, c *api.Client) error { return c.StopInstall(ctx, i.id) }, i.session.Report)
 		}
 	case task.OutcomePassed:
@@ -174,7 +189,8 @@ func (i *installer) showProgress(state task.Installation) {
 	default:
 		i.report(kit.MarkProblem, "Failed")
 	}
-	if i.refresh(); grew {
+	i.refresh()
+	if grew {
 		i.shown()
 	}
 }

@@ -41,7 +41,8 @@ func newKeyForm(f frame, id task.AgentID, toggled, closed func()) *keyForm {
 		provider: kit.NewPicker("Provider", func(string) { f.refresh() }), problem: kit.Problem(),
 	}
 	k.name = f.draft("account/"+string(id), "Name, such as work", func() { kit.Focus(k.key) })
-	k.key.Password, k.key.OnSubmitted = true, func(string) { k.submit() }
+	k.key.Password = true
+	k.key.OnSubmitted = func(string) { k.submit() }
 	k.save = kit.NewButton("Save key", kit.Plain, k.submit)
 	k.naming = kit.Row(8, kit.Grow(k.name), k.provider)
 	cancel := kit.NewButton("Cancel", kit.Quiet, func() {
@@ -69,11 +70,15 @@ func (k *keyForm) open(replacing string) {
 	}
 	k.provider.SetOptions(providers)
 	k.provider.SetValue(providers[0].Value)
-	k.replacing, k.Hidden, k.naming.Hidden, k.provider.Hidden = replacing, false, replacing != "", len(providers) == 1
+	k.replacing = replacing
+	k.Hidden = false
+	k.naming.Hidden = replacing != ""
+	k.provider.Hidden = len(providers) == 1
 	first := k.name
 	switch {
 	case replacing != "":
-		k.title.Text, first = "New key for "+replacing, k.key
+		k.title.Text = "New key for " + replacing
+		first = k.key
 	case len(providers) == 1:
 		k.title.Text = "New account with an API key from " + providers[0].Label
 	default:
@@ -95,7 +100,8 @@ func (k *keyForm) open(replacing string) {
 
 // report keeps the form's buttons in sight, which a long refusal pushes down.
 func (k *keyForm) report(err error) {
-	if k.say(k.problem, err); k.Visible() {
+	k.say(k.problem, err)
+	if k.Visible() {
 		k.reveal(k.Container)
 	}
 }
@@ -108,7 +114,8 @@ func (k *keyForm) close() {
 	k.save.SetDisabled("")
 	wasOpen := k.Visible()
 	k.Hidden = true
-	if k.toggled(); wasOpen {
+	k.toggled()
+	if wasOpen {
 		k.closed()
 	}
 }
@@ -127,7 +134,8 @@ func (k *keyForm) submit() {
 		}
 		return c.AddAccount(ctx, account)
 	}, func(saved task.Account, err error) {
-		if k.save.SetDisabled(""); err == nil {
+		k.save.SetDisabled("")
+		if err == nil {
 			k.close()
 			k.name.SetText("")
 			k.session.Toast(session.Toast{Text: "Saved the key of " + saved.Name + " in the system keychain."})

@@ -74,7 +74,8 @@ func (p *Page) update() {
 		return
 	}
 	known := p.cards
-	p.cards, p.list.Objects = map[task.AgentID]*card{}, nil
+	p.cards = map[task.AgentID]*card{}
+	p.list.Objects = nil
 	for _, agent := range p.session.Agents() {
 		c := known[agent.ID]
 		if c == nil {
@@ -82,7 +83,8 @@ func (p *Page) update() {
 		}
 		c.show(agent)
 		c.quota.follow(agent, p.inView)
-		p.cards[agent.ID], p.list.Objects = c, append(p.list.Objects, c.Container)
+		p.cards[agent.ID] = c
+		p.list.Objects = append(p.list.Objects, c.Container)
 	}
 	p.relayout()
 }

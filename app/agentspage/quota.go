@@ -50,7 +50,8 @@ func (q *quota) follow(agent api.Agent, inView bool) {
 	switch usable := agent.Status == task.AgentAvailable && !agent.Scripted; {
 	case !usable || !inView:
 		q.loading.Cancel()
-		q.current, q.Hidden = false, q.Hidden || !usable
+		q.current = false
+		q.Hidden = q.Hidden || !usable
 	case agent.Notice != "" && !q.asked:
 		// Until the user knows the terms of this sign-in, only a click uses it.
 		q.show()
@@ -60,11 +61,13 @@ func (q *quota) follow(agent api.Agent, inView bool) {
 }
 
 func (q *quota) load(anew bool) {
-	q.current, q.asked = true, true
+	q.current = true
+	q.asked = true
 	session.Call(q.session, &q.loading, func(ctx context.Context, c *api.Client) (api.Quota, error) {
 		return c.Quota(ctx, q.id, api.Inquiry{Refresh: anew})
 	}, func(known api.Quota, err error) {
-		if q.known = known; err != nil {
+		q.known = known
+		if err != nil {
 			q.known.Note = err.Error()
 		}
 		q.show()
@@ -74,12 +77,14 @@ func (q *quota) load(anew bool) {
 }
 
 func (q *quota) show() {
-	asks, now := q.session.Agent(q.id).Abilities.Quota, q.session.Now()
+	asks := q.session.Agent(q.id).Abilities.Quota
+	now := q.session.Now()
 	meters := kit.Flow(4)
 	for _, limit := range q.known.Limits {
 		meters.Add(kit.Pad(newMeter(limit, now), 0, 20, 0, 0))
 	}
-	q.again.Text, q.again.Hidden = "Refresh", !asks
+	q.again.Text = "Refresh"
+	q.again.Hidden = !asks
 	q.again.SetDisabled("")
 	state := "Quota unknown"
 	switch {
@@ -87,7 +92,8 @@ func (q *quota) show() {
 		state = "Asking for the quota…"
 		q.again.SetDisabled(state)
 	case !q.asked:
-		state, q.again.Text = "CLI sign-in ·", "Ask for its quota"
+		state = "CLI sign-in ·"
+		q.again.Text = "Ask for its quota"
 	case len(q.known.Limits) > 0 && q.known.Source == api.QuotaTurn:
 		state = "CLI sign-in, as a turn reported " + moment(q.known.Seen, now)
 	case len(q.known.Limits) > 0:
@@ -95,18 +101,22 @@ func (q *quota) show() {
 	}
 	meters.Add(onRow(kit.Row(4, kit.NewWord(state, kit.Secondary), q.again)))
 	note := kit.NewParagraph(q.known.Note, kit.Secondary)
-	note.MaxLines, note.Hidden = 3, q.known.Note == "" || q.loading.Busy()
-	q.Objects, q.Hidden = []fyne.CanvasObject{meters, note}, !asks && len(q.known.Limits) == 0
+	note.MaxLines = 3
+	note.Hidden = q.known.Note == "" || q.loading.Busy()
+	q.Objects = []fyne.CanvasObject{meters, note}
+	q.Hidden = !asks && len(q.known.Limits) == 0
 }
 
 // newMeter draws no bar for a share that is unknown, which an empty one would show as 0.
 func newMeter(limit task.Limit, now time.Time) fyne.CanvasObject {
 	name := slices.DeleteFunc([]string{limit.Group, limit.Window}, func(part string) bool { return part == "" })
-	row, left := kit.Row(8, kit.NewWord(strings.Join(name, ", "), kit.Secondary.In(theme.Text))), "unknown"
+	row := kit.Row(8, kit.NewWord(strings.Join(name, ", "), kit.Secondary.In(theme.Text)))
+	left := "unknown"
 	over := !limit.ResetsAt.IsZero() && limit.ResetsAt.Before(now)
 	if percent := limit.LeftPercent; percent != nil && !over {
 		bar := kit.NewMeter(float32(*percent / 100))
-		if left = fmt.Sprintf("%.0f%% left", math.Floor(*percent)); *percent < lowQuota {
+		left = fmt.Sprintf("%.0f%% left", math.Floor(*percent))
+		if *percent < lowQuota {
 			bar.Color = theme.Warning
 		}
 		if *percent > 0 && *percent < 1 {
@@ -126,7 +136,9 @@ func newMeter(limit task.Limit, now time.Time) fyne.CanvasObject {
 
 // moment returns a local time as "at 14:00", "Monday 14:00" or "3 Feb".
 func moment(t, now time.Time) string {
-	switch t, now = t.Local(), now.Local(); {
+	t = t.Local()
+	now = now.Local()
+	switch {
 	case t.Format(time.DateOnly) == now.Format(time.DateOnly):
 		return t.Format("at 15:04")
 	case t.Sub(now).Abs() < 6*24*time.Hour:

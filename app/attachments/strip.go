@@ -45,7 +45,8 @@ type Strip struct {
 // New returns an empty strip.
 func New(s *session.Session, h *host.Host) *Strip {
 	st := &Strip{OnChanged: func() {}, session: s, host: h, chips: kit.Flow(4), problem: kit.Problem(), editing: map[string]*editing{}}
-	st.problem.Style, st.problem.MaxLines = kit.Secondary.In(theme.Error), 3
+	st.problem.Style = kit.Secondary.In(theme.Error)
+	st.problem.MaxLines = 3
 	attach := kit.NewButton("Attach", kit.Quiet, st.Choose)
 	attach.Tip = "Attach a file or an image. You can also drop one here, or paste its path"
 	st.Buttons = kit.Row(0, attach, kit.NewIconButton(theme.IconPencil, "Edit the prompt in your editor", kit.Quiet, st.Edit))
@@ -55,7 +56,9 @@ func New(s *session.Session, h *host.Host) *Strip {
 
 // Serve ties the strip to its box, and to the draft that is in it.
 func (st *Strip) Serve(prompt *kit.Prompt, key string) {
-	st.prompt, st.key, prompt.OnPaste = prompt, key, st.pasted
+	st.prompt = prompt
+	st.key = key
+	prompt.OnPaste = st.pasted
 	st.problem.Say("")
 	st.show()
 }
@@ -106,7 +109,8 @@ func (st *Strip) say(key string, err error) {
 		st.session.Report(err)
 		return
 	}
-	if st.problem.Say(""); err != nil {
+	st.problem.Say("")
+	if err != nil {
 		st.problem.Say(err.Error())
 	}
 	st.show()
@@ -114,9 +118,11 @@ func (st *Strip) say(key string, err error) {
 
 // Choose attaches a file from the system's dialog.
 func (st *Strip) Choose() {
-	key, pick := st.key, st.host.PickFile
+	key := st.key
+	pick := st.host.PickFile
 	session.Go(st.session, nil, func(ctx context.Context) (string, error) { return pick(ctx, "Attach a file") }, func(path string, err error) {
-		if st.say(key, err); path != "" {
+		st.say(key, err)
+		if path != "" {
 			st.add(key, []string{path}, func(_ []api.File, err error) { st.say(key, err) })
 		}
 	})
@@ -172,7 +178,8 @@ func (st *Strip) pasted(text string) (taken bool) {
 			}})
 			return
 		}
-		if asText(); !noFile(err) {
+		asText()
+		if !noFile(err) {
 			st.say(key, err)
 		}
 	})
@@ -204,11 +211,14 @@ func (st *Strip) add(key string, paths []string, done func(added []api.File, err
 }
 
 func (st *Strip) show() {
-	key, files := st.key, st.files(st.key)
+	key := st.key
+	files := st.files(st.key)
 	st.chips.Objects = nil
 	chip := func(icon theme.Icon, text, tip string, tapped func()) *kit.Button {
 		button := kit.NewButton(text, kit.Outlined, tapped)
-		button.Icon, button.Trailing, button.Tip = icon, theme.IconCross, tip
+		button.Icon = icon
+		button.Trailing = theme.IconCross
+		button.Tip = tip
 		st.chips.Objects = append(st.chips.Objects, button)
 		return button
 	}
@@ -231,7 +241,8 @@ func (st *Strip) show() {
 	}
 	if rest != nil {
 		more := chip(theme.IconFile, task.Count(len(rest), "more file"), "", nil)
-		more.Trailing, more.OnTapped = theme.IconDown, func() { kit.ShowMenu(more, rest...) }
+		more.Trailing = theme.IconDown
+		more.OnTapped = func() { kit.ShowMenu(more, rest...) }
 	}
 	st.chips.Hidden = len(st.chips.Objects) == 0
 	st.Hidden = st.chips.Hidden && st.problem.Hidden

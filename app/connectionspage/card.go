@@ -44,7 +44,8 @@ func newCard(p *Page) *card {
 		noProjects: kit.NewParagraph("Add a project, and tick it here.", kit.Secondary), aboutTools: kit.NewParagraph("", kit.Secondary),
 	}
 	c.test = kit.NewButton("Test", kit.Plain, c.toggleTest)
-	c.projects, c.tools = newTicks(kit.Flow(0), c.choose), newTicks(kit.Column(0), c.grant)
+	c.projects = newTicks(kit.Flow(0), c.choose)
+	c.tools = newTicks(kit.Column(0), c.grant)
 	c.form = newForm(p, func() {
 		c.body.Hidden = c.form.Visible()
 		p.Refresh()
@@ -71,8 +72,11 @@ func labelled(name string, parts ...fyne.CanvasObject) *fyne.Container {
 }
 
 func (c *card) show(connection task.Connection) {
-	c.connection, c.name.Text, c.server.Text = connection, connection.Name, task.OneLine(connection.Summary(), 600)
-	if c.secrets.Say(""); len(connection.Env)+len(connection.Headers) > 0 {
+	c.connection = connection
+	c.name.Text = connection.Name
+	c.server.Text = task.OneLine(connection.Summary(), 600)
+	c.secrets.Say("")
+	if len(connection.Env)+len(connection.Headers) > 0 {
 		c.secrets.Say("In the system keychain: " + strings.Join(slices.Concat(connection.Env, connection.Headers), ", "))
 	}
 	var projects, tools []tick
@@ -90,7 +94,8 @@ func (c *card) show(connection task.Connection) {
 	c.projects.show(projects)
 	c.tools.show(tools)
 	c.noProjects.Hidden = len(projects) > 0
-	switch c.aboutTools.Text = "Tick a tool to let it be called without asking. You are asked before any other."; {
+	c.aboutTools.Text = "Tick a tool to let it be called without asking. You are asked before any other."
+	switch {
 	case len(tools) == 0:
 		c.aboutTools.Text = "You are asked before every call. Test the connection to see its tools."
 	case len(c.offered) > maxListed:
@@ -109,7 +114,8 @@ func (c *card) toggleTest() {
 		return client.TestConnection(ctx, name)
 	}, func(test api.ConnectionTest, err error) {
 		c.offered = test.Tools
-		if c.show(c.connection); err != nil {
+		c.show(c.connection)
+		if err != nil {
 			c.tested(kit.MarkProblem, "Failed", err)
 		} else {
 			c.tested(kit.MarkOK, "Works · "+task.Count(len(test.Tools), "tool"), nil)
@@ -119,7 +125,8 @@ func (c *card) toggleTest() {
 }
 
 func (c *card) tested(mark kit.Mark, word string, err error) {
-	if c.test.Text = "Test"; c.testing.Busy() {
+	c.test.Text = "Test"
+	if c.testing.Busy() {
 		c.test.Text = "Cancel"
 	}
 	c.status.Set(mark, word)

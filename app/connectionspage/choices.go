@@ -42,7 +42,8 @@ func (c *Choices) Open(project task.ProjectID) {
 		for _, connection := range all {
 			rows = append(rows, tick{key: connection.Name, label: connection.Name, remark: connection.Summary(), on: slices.Contains(connection.Projects, project)})
 		}
-		switch c.remark.Text = "Agents can find the tools of those that you tick. A tick takes effect at once."; {
+		c.remark.Text = "Agents can find the tools of those that you tick. A tick takes effect at once."
+		switch {
 		case err != nil:
 			c.remark.Text = err.Error()
 		case len(all) == 0:

@@ -46,7 +46,8 @@ func newForm(p *Page, toggled func()) *form {
 			p.say(f.problem, nil)
 		}
 	}
-	f.name.OnChanged, f.name.OnSubmitted = f.config.OnChanged, func(string) { f.submit(false) }
+	f.name.OnChanged = f.config.OnChanged
+	f.name.OnSubmitted = func(string) { f.submit(false) }
 	f.save = kit.NewButton("", kit.Primary, func() { f.submit(false) })
 	f.replace = kit.NewButton("Replace", kit.Plain, func() { f.submit(true) })
 	f.cancel = kit.NewButton("Cancel", kit.Quiet, f.close)
@@ -59,11 +60,17 @@ func newForm(p *Page, toggled func()) *form {
 
 // open shows the form for a connection, or for new ones if that is the zero value.
 func (f *form) open(c task.Connection) {
-	f.editing, f.Hidden, f.replace.Hidden, f.title.Hidden = c.Name, false, true, c.Name != ""
-	f.save.Text, f.remark.Text = "Add", "The values under env and headers go to the system keychain and nowhere else. No server is started until you test it, or an agent looks for a tool."
-	if f.name.SetText(c.Name); c.Name != "" {
+	f.editing = c.Name
+	f.Hidden = false
+	f.replace.Hidden = true
+	f.title.Hidden = c.Name != ""
+	f.save.Text = "Add"
+	f.remark.Text = "The values under env and headers go to the system keychain and nowhere else. No server is started until you test it, or an agent looks for a tool."
+	f.name.SetText(c.Name)
+	if c.Name != "" {
 		f.config.SetText(c.Config(nil))
-		f.save.Text, f.remark.Text = "Save", "Leave "+task.Kept+" to keep a value, or type a new one over it. A server that changes loses what you allowed it."
+		f.save.Text = "Save"
+		f.remark.Text = "Leave " + task.Kept + " to keep a value, or type a new one over it. A server that changes loses what you allowed it."
 	}
 	f.problem.Say("")
 	f.toggled()
@@ -82,7 +89,8 @@ func (f *form) submit(replace bool) {
 	if f.saving.Busy() {
 		return
 	}
-	s, editing := f.page.session, f.editing
+	s := f.page.session
+	editing := f.editing
 	request := api.NewConnections{Config: f.config.Text(), Name: f.name.Text, Replace: replace}
 	f.save.SetDisabled("Saving. The keychain may ask you to unlock it…")
 	session.Call(s, &f.saving, func(ctx context.Context, c *api.Client) (api.SavedConnections, error) {
@@ -93,7 +101,8 @@ func (f *form) submit(replace bool) {
 	}, func(saved api.SavedConnections, err error) {
 		refusal, refused := errors.AsType[*task.Refusal](err)
 		f.replace.Hidden = !refused || refusal.Confirm == ""
-		if f.save.SetDisabled(""); err == nil {
+		f.save.SetDisabled("")
+		if err == nil {
 			f.close()
 			f.page.load()
 			s.Toast(session.Toast{Text: strings.Join(append([]string{"Saved " + task.Count(len(saved.Connections), "connection") + "."}, saved.Notes...), " ")})

@@ -54,7 +54,8 @@ func (p *Page) load() {
 		return
 	}
 	session.Call(p.session, &p.loading, listConnections, func(all []task.Connection, err error) {
-		if p.vacancy.Hidden = true; err != nil {
+		p.vacancy.Hidden = true
+		if err != nil {
 			p.vacancy.Fail(err, p.session.Connected(), p.load)
 			p.Refresh()
 		} else {
@@ -69,14 +70,17 @@ func listConnections(ctx context.Context, c *api.Client) ([]task.Connection, err
 
 func (p *Page) show(all []task.Connection) {
 	known := p.cards
-	p.cards, p.list.Objects = map[string]*card{}, nil
+	p.cards = map[string]*card{}
+	p.list.Objects = nil
 	for _, connection := range all {
 		c := known[connection.ID]
-		if delete(known, connection.ID); c == nil {
+		delete(known, connection.ID)
+		if c == nil {
 			c = newCard(p)
 		}
 		c.show(connection)
-		p.cards[connection.ID], p.list.Objects = c, append(p.list.Objects, c.Container)
+		p.cards[connection.ID] = c
+		p.list.Objects = append(p.list.Objects, c.Container)
 	}
 	for _, gone := range known {
 		gone.testing.Cancel()
@@ -88,7 +92,8 @@ func (p *Page) show(all []task.Connection) {
 }
 
 func (p *Page) arrange() {
-	p.add.Hidden, p.form.cancel.Hidden = p.form.Visible(), len(p.cards) == 0
+	p.add.Hidden = p.form.Visible()
+	p.form.cancel.Hidden = len(p.cards) == 0
 	p.Refresh()
 }
 

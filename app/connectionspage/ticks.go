@@ -30,18 +30,22 @@ func newTicks(layout *fyne.Container, changed func(key string, on bool)) *ticks 
 
 func (t *ticks) show(all []tick) {
 	known := t.rows
-	t.rows, t.Objects, t.Hidden = map[tick]tickRow{}, nil, len(all) == 0
+	t.rows = map[tick]tickRow{}
+	t.Objects = nil
+	t.Hidden = len(all) == 0
 	for _, item := range all {
 		on := item.on
 		item.on = false
 		row, ok := known[item]
 		if !ok {
 			row.box = kit.NewCheck(item.label, func(on bool) { t.changed(item.key, on) })
-			if row.Container = kit.Row(8, kit.Width(240, row.box)); item.remark != "" {
+			row.Container = kit.Row(8, kit.Width(240, row.box))
+			if item.remark != "" {
 				row.Add(kit.NewLabel(task.OneLine(item.remark, 200), kit.Secondary))
 			}
 		}
 		row.box.Checked = on
-		t.rows[item], t.Objects = row, append(t.Objects, row.Container)
+		t.rows[item] = row
+		t.Objects = append(t.Objects, row.Container)
 	}
 }

@@ -27,12 +27,17 @@ func (r *results) makeActions() fyne.CanvasObject {
 	onChosen := func(step api.Step) func() { return func() { r.take(step, r.choice(r.ticked())) } }
 	onAll := func(step api.Step) func() { return func() { r.take(step, api.ConvoyStep{}) } }
 	button := func(text string, tapped func()) *kit.Button { return kit.NewButton(text, kit.Plain, tapped) }
-	a.canaryText, a.count = kit.NewParagraph("", kit.Body), kit.NewLabel("", kit.Secondary)
-	a.release, a.send = button("", func() { r.release(false) }), button("Send", r.followUp)
+	a.canaryText = kit.NewParagraph("", kit.Body)
+	a.count = kit.NewLabel("", kit.Secondary)
+	a.release = button("", func() { r.release(false) })
+	a.send = button("Send", r.followUp)
 	a.canary = kit.NewCard(kit.Row(12, kit.NewIcon(theme.IconFlag, theme.Warning), a.canaryText, a.release))
 	a.ready = kit.NewButton("", kit.Link, r.chooseReady)
-	a.compare, a.keep = button("Compare diffs", r.compare), button("Keep this one", onChosen(api.StepKeep))
-	a.retry, a.merge, a.pull = button("", onAll(api.StepRetry)), button("", onChosen(api.StepMerge)), button("Open pull requests", onChosen(api.StepPullRequest))
+	a.compare = button("Compare diffs", r.compare)
+	a.keep = button("Keep this one", onChosen(api.StepKeep))
+	a.retry = button("", onAll(api.StepRetry))
+	a.merge = button("", onChosen(api.StepMerge))
+	a.pull = button("Open pull requests", onChosen(api.StepPullRequest))
 	a.more = kit.NewIconButton(theme.IconMore, "More", kit.Quiet, func() {
 		items := []kit.MenuItem{{Label: "Look for edits by hand", Action: func() { r.load(true) }}}
 		offer := func(suits bool, label string, action func()) {
@@ -60,23 +65,34 @@ func (r *results) makeActions() fyne.CanvasObject {
 }
 
 func (r *results) updateActions() {
-	a, c, chosen := &r.actions, r.convoy, len(r.ticked())
+	a := &r.actions
+	c := r.convoy
+	chosen := len(r.ticked())
 	a.canary.Hidden = !c.Held() || c.Progress.Queued == 0
 	canaryReady := false
 	if !a.canary.Hidden {
 		canary := r.result(c.Canary).Task
 		canaryReady = canary.State == task.Ready || canary.State == task.Merged
-		a.release.Text, a.canaryText.Text = "Release the rest", "The other tasks wait until you approve the canary, "+r.nameOf(canary)+"."
+		a.release.Text = "Release the rest"
+		a.canaryText.Text = "The other tasks wait until you approve the canary, " + r.nameOf(canary) + "."
 		if canaryReady {
-			a.release.Text, a.canaryText.Text = "Approve and release the rest", "The canary, "+r.nameOf(canary)+", is done. Look at its diff before the other tasks start."
+			a.release.Text = "Approve and release the rest"
+			a.canaryText.Text = "The canary, " + r.nameOf(canary) + ", is done. Look at its diff before the other tasks start."
 		}
 	}
-	a.ready.Text, a.ready.Hidden, a.count.Text = "Choose the ready tasks", chosen == 0 && c.Progress.Ready == 0, ""
-	a.merge.Text, a.retry.Text = "Merge", fmt.Sprintf("Retry %d failed", c.Progress.Failed)
+	a.ready.Text = "Choose the ready tasks"
+	a.ready.Hidden = chosen == 0 && c.Progress.Ready == 0
+	a.count.Text = ""
+	a.merge.Text = "Merge"
+	a.retry.Text = fmt.Sprintf("Retry %d failed", c.Progress.Failed)
 	if chosen > 0 {
-		a.ready.Text, a.count.Text, a.merge.Text = "Choose none", fmt.Sprint(chosen, " chosen"), fmt.Sprint("Merge ", chosen)
+		a.ready.Text = "Choose none"
+		a.count.Text = fmt.Sprint(chosen, " chosen")
+		a.merge.Text = fmt.Sprint("Merge ", chosen)
 	}
-	busy, unchosen, notOne := "", "", ""
+	busy := ""
+	unchosen := ""
+	notOne := ""
 	if chosen == 0 {
 		unchosen = "Tick the tasks first."
 	}
@@ -84,9 +100,13 @@ func (r *results) updateActions() {
 		notOne = "Tick the one task to keep; the others are discarded."
 	}
 	if r.acting.Busy() {
-		busy, unchosen, notOne, a.count.Text = "Working…", "Working…", "Working…", "Working…"
+		busy = "Working…"
+		unchosen = "Working…"
+		notOne = "Working…"
+		a.count.Text = "Working…"
 	}
-	a.retry.Hidden, a.compare.Hidden = c.Progress.Failed == 0, len(r.withPatches()) < 2
+	a.retry.Hidden = c.Progress.Failed == 0
+	a.compare.Hidden = len(r.withPatches()) < 2
 	a.keep.Hidden = !c.Race || len(r.where(func(result api.Result) bool { return !result.Task.State.Closed() })) < 2
 	var next *kit.Button
 	switch {
@@ -102,7 +122,8 @@ func (r *results) updateActions() {
 		next = a.retry
 	}
 	for button, why := range map[*kit.Button]string{a.release: busy, a.retry: busy, a.compare: "", a.keep: notOne, a.merge: unchosen, a.pull: unchosen} {
-		if button.Kind = kit.Plain; button == next {
+		button.Kind = kit.Plain
+		if button == next {
 			button.Kind = kit.Primary
 		}
 		button.SetDisabled(why)
@@ -110,7 +131,8 @@ func (r *results) updateActions() {
 	if a.merge.Enabled() {
 		a.merge.Tip = "Method: " + r.method().Label()
 	}
-	if r.prompt.SetPlaceholder("One follow-up to every open task…"); chosen > 0 {
+	r.prompt.SetPlaceholder("One follow-up to every open task…")
+	if chosen > 0 {
 		r.prompt.SetPlaceholder("One follow-up to the " + task.Count(chosen, "chosen task") + "…")
 	}
 	r.allowSend()

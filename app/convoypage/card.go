@@ -26,14 +26,16 @@ func newCard(open func()) *card {
 }
 
 func (c *card) show(convoy api.Convoy, now time.Time) {
-	c.title.Text, c.facts.Text = convoy.Title, strings.Join([]string{kind(convoy), convoy.Progress.String(), words.Moment(convoy.Created, now)}, " · ")
+	c.title.Text = convoy.Title
+	c.facts.Text = strings.Join([]string{kind(convoy), convoy.Progress.String(), words.Moment(convoy.Created, now)}, " · ")
 	c.status.Set(standing(convoy))
 	showProgress(c.meter, convoy)
 }
 
 // showProgress fills a meter as tasks finish, and puts it away once all have.
 func showProgress(meter *kit.Meter, c api.Convoy) {
-	meter.Share, meter.Hidden = float32(c.Progress.Finished())/float32(max(1, len(c.Members))), c.Progress.Working+c.Progress.Queued == 0
+	meter.Share = float32(c.Progress.Finished()) / float32(max(1, len(c.Members)))
+	meter.Hidden = c.Progress.Working+c.Progress.Queued == 0
 }
 
 func kind(c api.Convoy) string {

@@ -63,9 +63,12 @@ func newPane(r *results) *pane {
 }
 
 func (d *diffs) open(ids ...task.ID) {
-	d.title.Text, d.panes[0].accept.Kind, d.panes[1].card.Hidden = "Review the patch", kit.Primary, len(ids) < 2
+	d.title.Text = "Review the patch"
+	d.panes[0].accept.Kind = kit.Primary
+	d.panes[1].card.Hidden = len(ids) < 2
 	if len(ids) > 1 {
-		d.title.Text, d.panes[0].accept.Kind = "Compare two diffs", kit.Plain
+		d.title.Text = "Compare two diffs"
+		d.panes[0].accept.Kind = kit.Plain
 	}
 	d.results.Present(d.screen)
 	for i, id := range ids {
@@ -87,7 +90,9 @@ func (d *diffs) update() {
 }
 
 func (p *pane) show(id task.ID) {
-	p.task, p.patch, p.whole = id, p.result(id).Patch, false
+	p.task = id
+	p.patch = p.result(id).Patch
+	p.whole = false
 	say := func(text string) []textview.Row {
 		return textview.Row{Wrap: true}.Lines(text, textview.Style{Color: theme.Dim})
 	}
@@ -99,7 +104,8 @@ func (p *pane) show(id task.ID) {
 		}
 		return patchRows(patch.text.String()), nil
 	}, func(rows []textview.Row, err error) {
-		if p.whole = err == nil && p.patch != ""; err != nil {
+		p.whole = err == nil && p.patch != ""
+		if err != nil {
 			rows = say(err.Error())
 		}
 		p.view.SetRows(rows)
@@ -116,14 +122,18 @@ func (p *pane) describe() {
 	}
 	p.picker.SetOptions(options)
 	p.picker.SetValue(string(p.task))
-	result, sharing := p.result(p.task), len(p.sharing(p.patch))
+	result := p.result(p.task)
+	sharing := len(p.sharing(p.patch))
 	facts := []string{result.Task.State.Label(), describeChanges(result.Task.Stat), "checks: " + string(result.Task.Checks), result.Cost()}
-	if p.accept.Text = "Mark as reviewed"; sharing > 1 {
+	p.accept.Text = "Mark as reviewed"
+	if sharing > 1 {
 		p.accept.Text += " in " + task.Count(sharing, "task")
 	}
-	if p.accept.SetDisabled(""); !p.whole {
+	p.accept.SetDisabled("")
+	if !p.whole {
 		p.accept.SetDisabled("The patch is not on screen.")
 	}
-	p.facts.Text, p.keep.Hidden = strings.Join(facts, " · "), p.actions.keep.Hidden || result.Task.State.Closed()
+	p.facts.Text = strings.Join(facts, " · ")
+	p.keep.Hidden = p.actions.keep.Hidden || result.Task.State.Closed()
 	p.diffs.screen.Refresh()
 }

@@ -47,21 +47,27 @@ func newForm(p *Page) *form {
 		command: draftField(s, draftKey+"-check", "A command that must pass, such as make test"),
 		limit:   kit.NewPicker("As the queue allows", func(string) {}),
 	}
-	f.review, f.next = newPreflight(f), kit.NewButton("Review…", kit.Primary, f.check)
+	f.review = newPreflight(f)
+	f.next = kit.NewButton("Review…", kit.Primary, f.check)
 	f.repos = newRepos(p, f.update)
 	variables := kit.Row(0, kit.NewWord("Filled in for each task:", kit.Secondary))
 	for _, name := range []string{"{{project}}", "{{base}}", "{{agent}}"} {
-		variables.Add(kit.NewButton(name, kit.Link, func() { f.prompt.Insert(name); f.prompt.Focus() }))
+		variables.Add(kit.NewButton(name, kit.Link, func() {
+			f.prompt.Insert(name)
+			f.prompt.Focus()
+		}))
 	}
 	f.templates = templates.New(s, f.update)
 	f.prompt = kit.NewPrompt("Describe what you want done in each project…", 3, kit.Row(8, kit.Grow(variables), f.templates.Chip))
 	f.templates.Serve(f.prompt)
 	f.prompt.SetText(s.Draft(draftKey))
-	f.prompt.OnSend, f.prompt.OnChanged = f.check, func(text string) {
+	f.prompt.OnSend = f.check
+	f.prompt.OnChanged = func(text string) {
 		s.SetDraft(draftKey, text)
 		f.allow()
 	}
-	f.limit.Width, f.limit.Options = 200, []kit.Option{{Label: f.limit.Placeholder}}
+	f.limit.Width = 200
+	f.limit.Options = []kit.Option{{Label: f.limit.Placeholder}}
 	for _, n := range []int{1, 2, 4, 8, 16, 32} {
 		f.limit.Options = append(f.limit.Options, kit.Option{Value: strconv.Itoa(n), Label: "At most " + strconv.Itoa(n)})
 	}
@@ -89,7 +95,8 @@ func (f *form) open() {
 func (f *form) addAgent() {
 	var picker *agentpicker.Picker
 	if n := len(f.spare); n > 0 {
-		picker, f.spare = f.spare[n-1], f.spare[:n-1]
+		picker = f.spare[n-1]
+		f.spare = f.spare[:n-1]
 	} else {
 		picker = agentpicker.New(f.session)
 		picker.OnChanged = f.update
@@ -105,7 +112,8 @@ func (f *form) listAgents() {
 	f.agentRows.Objects = nil
 	for i, picker := range f.pickers {
 		remove := kit.NewIconButton(theme.IconCross, "Take this agent out", kit.Quiet, func() {
-			f.pickers, f.spare = slices.Delete(f.pickers, i, i+1), append(f.spare, picker)
+			f.pickers = slices.Delete(f.pickers, i, i+1)
+			f.spare = append(f.spare, picker)
 			f.listAgents()
 			kit.HandFocus(f.pickers[0].Agent)
 		})
@@ -155,7 +163,8 @@ func (f *form) check() {
 	for _, picker := range f.pickers {
 		options := picker.Options()
 		options.TimeoutSeconds = f.session.State().Options[options.Agent].TimeoutSeconds
-		request.Agents, edits = append(request.Agents, options), append(edits, f.session.AfterEdits(options.Agent))
+		request.Agents = append(request.Agents, options)
+		edits = append(edits, f.session.AfterEdits(options.Agent))
 	}
 	f.problem.Say("")
 	session.Call(f.session, &f.checking, func(ctx context.Context, c *api.Client) (api.Preflight, error) {

@@ -63,7 +63,8 @@ func (r *results) noteOn(l line) (text string, problem bool) {
 	if l.heading != "" {
 		return "", false
 	}
-	result, t := l.results[0], l.results[0].Task
+	result := l.results[0]
+	t := l.results[0].Task
 	switch said := r.said[t.ID]; {
 	case said.text != "" && said.state == t.State && said.attempts == t.Attempts:
 		return said.text, said.refused

@@ -132,21 +132,24 @@ func (p *Page) list() {
 	session.Reload(p.session, &p.listing, func(ctx context.Context, c *api.Client) ([]api.Convoy, error) {
 		return c.Convoys(ctx, listed)
 	}, func(convoys []api.Convoy, err error) {
-		switch p.vacancy.Hidden = true; {
+		p.vacancy.Hidden = true
+		switch {
 		case err != nil:
 			p.vacancy.Fail(err, p.session.Connected(), p.list)
 		case len(convoys) == 0:
 			p.vacancy.Say("No convoys yet.", "Make the same change in many repositories, or see which agent does a task best.", "Start a convoy", p.Compose)
 		}
 		known := p.cards
-		p.cards, p.rows.Objects = map[task.ConvoyID]*card{}, nil
+		p.cards = map[task.ConvoyID]*card{}
+		p.rows.Objects = nil
 		for _, convoy := range convoys {
 			c := known[convoy.ID]
 			if c == nil {
 				c = newCard(func() { p.Open(convoy.ID) })
 			}
 			c.show(convoy, p.session.Now())
-			p.cards[convoy.ID], p.rows.Objects = c, append(p.rows.Objects, c.Container)
+			p.cards[convoy.ID] = c
+			p.rows.Objects = append(p.rows.Objects, c.Container)
 		}
 		p.index.Refresh()
 	})
@@ -160,7 +163,8 @@ func frame(parts ...fyne.CanvasObject) *fyne.Container {
 // draftField returns a field whose text survives a restart.
 func draftField(s *session.Session, key, placeholder string) *kit.Field {
 	field := kit.NewField(placeholder)
-	field.Text, field.OnChanged = s.Draft(key), func(text string) { s.SetDraft(key, text) }
+	field.Text = s.Draft(key)
+	field.OnChanged = func(text string) { s.SetDraft(key, text) }
 	return field
 }
 

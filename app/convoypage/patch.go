@@ -28,22 +28,29 @@ func patchRows(patch string) (rows []textview.Row) {
 	inHunk := false
 	for text := range strings.Lines(patch) {
 		text = strings.TrimSuffix(text, "\n")
-		row, style := textview.Row{Wrap: true, Hangs: true}, textview.Style{Mono: true}
+		row := textview.Row{Wrap: true, Hangs: true}
+		style := textview.Style{Mono: true}
 		switch {
 		case strings.HasPrefix(text, "diff --git "):
 			text = strings.TrimPrefix(text, "diff --git ")
 			if half := len(text) / 2; strings.HasPrefix(text, "a/") && " b/"+text[2:half] == text[half:] {
 				text = text[2:half]
 			}
-			inHunk, row.Background, row.Pad, row.Indent, style.Bold = false, theme.Raised, 4, 8, true
+			inHunk = false
+			row.Background = theme.Raised
+			row.Pad = 4
+			row.Indent = 8
+			style.Bold = true
 		case strings.HasPrefix(text, "@@"), inHunk && strings.HasPrefix(text, `\`):
-			inHunk, style.Color = true, theme.Dim
+			inHunk = true
+			style.Color = theme.Dim
 		case inHunk && text != "":
 			row.Gutter = []textview.Span{{Text: text[:1] + " ", Style: style}}
 			row.Background = map[byte]fyne.ThemeColorName{'+': theme.AddedLine, '-': theme.RemovedLine}[text[0]]
 			text = text[1:]
 		case text == "GIT binary patch":
-			text, style.Color = "A binary file changed.", theme.Dim
+			text = "A binary file changed."
+			style.Color = theme.Dim
 		case strings.Contains(text, " mode ") && !strings.HasPrefix(text, "+++") && !strings.HasPrefix(text, "---"), strings.HasPrefix(text, "rename "):
 			style.Color = theme.Dim
 		default:

@@ -48,22 +48,30 @@ func plannedRow(name fyne.CanvasObject, style kit.Style, agent, base string, sta
 }
 
 func (p *preflight) open(found api.Preflight) {
-	f, frozen := p.form, found.Frozen
-	p.found, p.facts.Objects, p.rows.Objects = found, nil, nil
+	f := p.form
+	frozen := found.Frozen
+	p.found = found
+	p.facts.Objects = nil
+	p.rows.Objects = nil
 	fact := func(name, text string) {
 		p.facts.Objects = append(p.facts.Objects, kit.Row(12, kit.Width(148, kit.NewLabel(name, kit.Secondary)), kit.NewLabel(text, kit.Body)))
 	}
 	var first *api.Planned
 	for _, t := range found.Tasks {
-		mark, base, state := kit.MarkOK, fmt.Sprintf("%.7s %s", t.Base.Commit, t.Base.Name), "Clean."
+		mark := kit.MarkOK
+		base := fmt.Sprintf("%.7s %s", t.Base.Commit, t.Base.Name)
+		state := "Clean."
 		if len(t.Notes) > 0 {
-			mark, state = kit.MarkCaution, strings.Join(t.Notes, " ")
+			mark = kit.MarkCaution
+			state = strings.Join(t.Notes, " ")
 		}
 		if len(t.Checks) > 0 {
 			state += " Checked by " + strings.Join(t.Checks, " · ")
 		}
 		if t.Problem != "" {
-			mark, base, state = kit.MarkProblem, "", "Left out. "+t.Problem
+			mark = kit.MarkProblem
+			base = ""
+			state = "Left out. " + t.Problem
 		} else if first == nil {
 			first = &t
 		}
@@ -93,7 +101,8 @@ func (p *preflight) open(found api.Preflight) {
 
 func (p *preflight) say(problem string) {
 	p.problem.Say(problem)
-	switch p.start.Text = "Start " + task.Count(p.found.Startable(), "task"); {
+	p.start.Text = "Start " + task.Count(p.found.Startable(), "task")
+	switch {
 	case p.starting.Busy():
 		p.start.SetDisabled("Starting…")
 	case p.found.Startable() == 0:
@@ -105,7 +114,8 @@ func (p *preflight) say(problem string) {
 }
 
 func (p *preflight) send() {
-	f, request := p.form, p.found.Frozen
+	f := p.form
+	request := p.found.Frozen
 	session.Call(f.session, &p.starting, func(ctx context.Context, c *api.Client) (api.Convoy, error) {
 		return c.CreateConvoy(ctx, request)
 	}, func(convoy api.Convoy, err error) {

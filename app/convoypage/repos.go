@@ -46,8 +46,10 @@ func newRepos(p *Page, changed func()) *repos {
 		chosen: strings.FieldsFunc(s.Draft(reposKey), func(c rune) bool { return c == '\n' }),
 		folder: draftField(s, draftKey+"-folder", "Or paste a folder's path, and press Enter"), name: draftField(s, draftKey+"-group", "Name of a group"),
 	}
-	r.group, r.forget = kit.NewPicker("Saved groups", r.useGroup), kit.NewButton("Forget group", kit.Quiet, r.forgetGroup)
-	r.folder.OnSubmitted, r.name.OnSubmitted = r.addUnder, func(string) { r.saveGroup() }
+	r.group = kit.NewPicker("Saved groups", r.useGroup)
+	r.forget = kit.NewButton("Forget group", kit.Quiet, r.forgetGroup)
+	r.folder.OnSubmitted = r.addUnder
+	r.name.OnSubmitted = func(string) { r.saveGroup() }
 	browse := kit.NewButton("Add every repository under a folder…", kit.Plain, r.browse)
 	browse.Icon = theme.IconFolder
 	r.grouping = kit.Row(8, r.group, r.forget, kit.Grow(r.name), kit.NewButton("Save as a group", kit.Plain, r.saveGroup))
@@ -78,7 +80,8 @@ func (r *repos) list() {
 	r.rows.Objects = nil
 	for _, path := range r.offered {
 		box := kit.NewCheck(filepath.Base(path), func(on bool) {
-			if r.chosen = slices.DeleteFunc(r.chosen, func(chosen string) bool { return chosen == path }); on {
+			r.chosen = slices.DeleteFunc(r.chosen, func(chosen string) bool { return chosen == path })
+			if on {
 				r.chosen = append(r.chosen, path)
 			}
 			r.noteChoice()
@@ -92,10 +95,12 @@ func (r *repos) list() {
 
 func (r *repos) noteChoice() {
 	r.session.SetDraft(reposKey, strings.Join(r.chosen, "\n"))
-	if r.count.Text = fmt.Sprintf("%d of %d chosen", len(r.chosen), len(r.offered)); len(r.offered) == 0 {
+	r.count.Text = fmt.Sprintf("%d of %d chosen", len(r.chosen), len(r.offered))
+	if len(r.offered) == 0 {
 		r.count.Text = "None yet. Add a repository, or a folder that holds several."
 	}
-	r.group.Hidden, r.forget.Hidden = len(r.groups) == 0, r.group.Value() == ""
+	r.group.Hidden = len(r.groups) == 0
+	r.forget.Hidden = r.group.Value() == ""
 	r.grouping.Hidden = len(r.groups) == 0 && len(r.chosen) == 0
 	r.changed()
 }

@@ -47,11 +47,13 @@ func newResults(p *Page) *results {
 		Page: p, title: kit.NewLabel("", kit.Title), progress: kit.NewLabel("", kit.Secondary), meter: kit.NewMeter(0),
 		nameHeading: kit.NewLabel("", kit.Heading), notice: kit.NewParagraph("", kit.Body), fix: kit.NewButton("", kit.Plain, nil),
 	}
-	r.diffs, r.noticeCard = newDiffs(r), kit.NewCard(kit.Row(12, r.notice, r.fix))
+	r.diffs = newDiffs(r)
+	r.noticeCard = kit.NewCard(kit.Row(12, r.notice, r.fix))
 	r.makeTable()
 	bar := r.makeActions()
 	r.prompt = kit.NewPrompt("", 2, nil)
-	r.prompt.OnSend, r.prompt.OnChanged = r.followUp, func(text string) {
+	r.prompt.OnSend = r.followUp
+	r.prompt.OnChanged = func(text string) {
 		p.session.SetDraft(r.draftKey(), text)
 		r.allowSend()
 	}
@@ -69,7 +71,10 @@ func (r *results) inView() bool { return r.showing(r.screen) || r.showing(r.diff
 
 func (r *results) open(id task.ConvoyID) {
 	r.loading.Cancel()
-	r.id, r.convoy, r.chosen, r.said = id, api.ConvoyDetail{}, map[task.ID]bool{}, map[task.ID]remark{}
+	r.id = id
+	r.convoy = api.ConvoyDetail{}
+	r.chosen = map[task.ID]bool{}
+	r.said = map[task.ID]remark{}
 	r.cursor = -1
 	r.prompt.SetText(r.session.Draft(r.draftKey()))
 	r.tell("", "", nil)
@@ -87,11 +92,13 @@ func (r *results) load(fresh bool) {
 		return c.Convoy(ctx, id, fresh)
 	}, func(convoy api.ConvoyDetail, err error) {
 		wasUnread := r.unread
-		if r.unread = err != nil; r.unread {
+		r.unread = err != nil
+		if r.unread {
 			r.tell(err.Error(), "Try again", func() { r.load(true) })
 			return
 		}
-		if r.convoy = convoy; wasUnread {
+		r.convoy = convoy
+		if wasUnread {
 			r.tell("", "", nil)
 		}
 		r.update()
@@ -135,14 +142,19 @@ func (r *results) ticked() []task.ID {
 
 // tell shows a sentence above the table, with the button that answers it.
 func (r *results) tell(text, label string, step func()) {
-	r.notice.Text, r.noticeCard.Hidden = text, text == ""
-	r.fix.Text, r.fix.OnTapped, r.fix.Hidden = label, step, step == nil
+	r.notice.Text = text
+	r.noticeCard.Hidden = text == ""
+	r.fix.Text = label
+	r.fix.OnTapped = step
+	r.fix.Hidden = step == nil
 	r.update()
 }
 
 func (r *results) update() {
 	c := r.convoy
-	r.title.Text, r.progress.Text, r.meter.Share = "Reading the convoy…", "", 0
+	r.title.Text = "Reading the convoy…"
+	r.progress.Text = ""
+	r.meter.Share = 0
 	if c.ID != "" {
 		facts := []string{kind(c.Convoy), c.Progress.String()}
 		if c.Race {
@@ -154,10 +166,12 @@ func (r *results) update() {
 		if c.Limit > 0 {
 			facts = append(facts, fmt.Sprint("at most ", c.Limit, " at once"))
 		}
-		r.title.Text, r.progress.Text = c.Title, strings.Join(facts, " · ")
+		r.title.Text = c.Title
+		r.progress.Text = strings.Join(facts, " · ")
 		showProgress(r.meter, c.Convoy)
 	}
-	if r.nameHeading.Text = "Project"; c.Race {
+	r.nameHeading.Text = "Project"
+	if c.Race {
 		r.nameHeading.Text = "Agent"
 	}
 	r.lines = arrange(c)

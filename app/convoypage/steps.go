@@ -56,7 +56,8 @@ func (r *results) take(step api.Step, choice api.ConvoyStep) {
 	if r.acting.Busy() {
 		return
 	}
-	id, key := r.id, r.draftKey()
+	id := r.id
+	key := r.draftKey()
 	session.Call(r.session, &r.acting, func(ctx context.Context, c *api.Client) ([]api.Outcome, error) {
 		return c.StepConvoy(ctx, id, step, choice)
 	}, func(outcomes []api.Outcome, err error) {
@@ -89,14 +90,18 @@ func (r *results) take(step api.Step, choice api.ConvoyStep) {
 // report leaves ticked just the tasks that were refused, so that the step can be taken again.
 func (r *results) report(step api.Step, choice api.ConvoyStep, outcomes []api.Outcome) {
 	var refused, doubts []string
-	choice.Tasks, choice.Unproven = nil, true
+	choice.Tasks = nil
+	choice.Unproven = true
 	for _, o := range outcomes {
-		t, said := o.Task, strings.Join(o.Notes, " ")
+		t := o.Task
+		said := strings.Join(o.Notes, " ")
 		if o.Refusal != nil {
-			said, refused = o.Refusal.Message, append(refused, r.nameOf(t))
+			said = o.Refusal.Message
+			refused = append(refused, r.nameOf(t))
 		}
 		if o.Refusal != nil && o.Refusal.Confirm == "unproven" {
-			choice.Tasks, doubts = append(choice.Tasks, t.ID), append(doubts, r.nameOf(t)+": "+said)
+			choice.Tasks = append(choice.Tasks, t.ID)
+			doubts = append(doubts, r.nameOf(t)+": "+said)
 		}
 		r.said[t.ID] = remark{said, o.Refusal != nil, t.State, t.Attempts}
 		r.chosen[t.ID] = (o.Refusal != nil) != (step == api.StepReview)

@@ -84,7 +84,8 @@ func (w *row) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRend
 
 func (r *results) makeTable() {
 	r.table = kit.NewList[*row]()
-	r.table.Length, r.table.Update = func() int { return len(r.lines) }, r.fill
+	r.table.Length = func() int { return len(r.lines) }
+	r.table.Update = r.fill
 	r.table.Create = func() *row {
 		r.rows = append(r.rows, newRow())
 		return r.rows[len(r.rows)-1]
@@ -127,7 +128,8 @@ func (r *results) fill(i int, w *row) {
 	l := r.lines[i]
 	w.line = i
 	open := slices.DeleteFunc(slices.Clone(l.results), func(result *api.Result) bool { return result.Task.State.Closed() })
-	w.box.Hidden, w.box.Checked = len(open) == 0, !slices.ContainsFunc(open, func(result *api.Result) bool { return !r.chosen[result.Task.ID] })
+	w.box.Hidden = len(open) == 0
+	w.box.Checked = !slices.ContainsFunc(open, func(result *api.Result) bool { return !r.chosen[result.Task.ID] })
 	w.box.OnTapped = func() {
 		for _, result := range open {
 			r.chosen[result.Task.ID] = !w.box.Checked
@@ -135,24 +137,41 @@ func (r *results) fill(i int, w *row) {
 		r.update()
 	}
 	note, problem := r.noteOn(l)
-	if w.note.Text, w.note.Hidden, w.note.Style = note, note == "", kit.Secondary; problem {
+	w.note.Text = note
+	w.note.Hidden = note == ""
+	w.note.Style = kit.Secondary
+	if problem {
 		w.note.Style.Color = theme.Error
 	}
-	w.fill.Fill, w.name.Style, w.verdict.Hidden, w.diff.Hidden, w.open.Hidden = theme.Clear, kit.Body, false, true, true
-	w.checks.Text, w.changes.Text, w.time.Text, w.cost.Text = "", "", "", ""
+	w.fill.Fill = theme.Clear
+	w.name.Style = kit.Body
+	w.verdict.Hidden = false
+	w.diff.Hidden = true
+	w.open.Hidden = true
+	w.checks.Text = ""
+	w.changes.Text = ""
+	w.time.Text = ""
+	w.cost.Text = ""
 	switch {
 	case l.skipped != nil:
-		if w.name.Text = projectName(l.skipped.Repo); r.convoy.Race {
+		w.name.Text = projectName(l.skipped.Repo)
+		if r.convoy.Race {
 			w.name.Text = r.session.AgentName(l.skipped.Agent)
 		}
 		w.verdict.Set(kit.MarkProblem, "Left out")
 	case l.heading != "":
 		first := l.results[0]
-		w.fill.Fill, w.name.Text, w.name.Style, w.verdict.Hidden = theme.Panel, l.heading, kit.Strong, !l.same
-		if w.verdict.Set(kit.MarkIdle, "Not reviewed"); first.Reviewed {
+		w.fill.Fill = theme.Panel
+		w.name.Text = l.heading
+		w.name.Style = kit.Strong
+		w.verdict.Hidden = !l.same
+		w.verdict.Set(kit.MarkIdle, "Not reviewed")
+		if first.Reviewed {
 			w.verdict.Set(kit.Mark{Icon: theme.IconCheck, Color: theme.Dim}, "Reviewed")
 		}
-		w.diff.Text, w.diff.Hidden, w.diff.OnTapped = "Review once", !l.same, func() { r.diffs.open(first.Task.ID) }
+		w.diff.Text = "Review once"
+		w.diff.Hidden = !l.same
+		w.diff.OnTapped = func() { r.diffs.open(first.Task.ID) }
 	default:
 		r.fillResult(w, *l.results[0])
 	}
@@ -161,7 +180,8 @@ func (r *results) fill(i int, w *row) {
 
 func (r *results) fillResult(w *row, result api.Result) {
 	t := result.Task
-	if w.name.Text = r.nameOf(t); t.ID == r.convoy.Canary {
+	w.name.Text = r.nameOf(t)
+	if t.ID == r.convoy.Canary {
 		w.name.Text += " (canary)"
 	}
 	verdict := cmp.Or(t.Reason.Label(), t.Label())
@@ -170,12 +190,16 @@ func (r *results) fillResult(w *row, result api.Result) {
 	}
 	w.verdict.Set(kit.TaskMark(t), verdict)
 	if result.Seconds > 0 {
-		w.changes.Text, w.cost.Text = describeChanges(t.Stat), strings.TrimPrefix(result.Cost(), "cost ")
+		w.changes.Text = describeChanges(t.Stat)
+		w.cost.Text = strings.TrimPrefix(result.Cost(), "cost ")
 		w.time.Text = words.Duration(time.Duration(result.Seconds * float64(time.Second)))
 		if checks := strings.TrimPrefix(t.Checks.Label(), "checks "); t.Checks != "" && !t.State.Active() {
 			w.checks.Text = fmt.Sprint(strings.ToUpper(checks[:1]), checks[1:])
 		}
 	}
-	w.diff.Text, w.diff.Hidden, w.diff.OnTapped = "Diff", result.Patch == "", func() { r.diffs.open(t.ID) }
-	w.open.Hidden, w.open.OnTapped = false, func() { r.session.ShowTask(t.ID) }
+	w.diff.Text = "Diff"
+	w.diff.Hidden = result.Patch == ""
+	w.diff.OnTapped = func() { r.diffs.open(t.ID) }
+	w.open.Hidden = false
+	w.open.OnTapped = func() { r.session.ShowTask(t.ID) }
 }

@@ -44,12 +44,16 @@ func NewButton(text string, kind Kind, tapped func()) *Button {
 // NewIconButton returns a button that shows only an icon, and names itself in a tip.
 func NewIconButton(icon theme.Icon, tip string, kind Kind, tapped func()) *Button {
 	b := NewButton("", kind, tapped)
-	b.Icon, b.Tip = icon, tip
+	b.Icon = icon
+	b.Tip = tip
 	return b
 }
 
 func (b *Button) init(self fyne.Widget, text string, kind Kind, tapped func()) {
-	b.Text, b.Kind, b.OnTapped, b.reason = text, kind, tapped, NewLabel("", Secondary)
+	b.Text = text
+	b.Kind = kind
+	b.OnTapped = tapped
+	b.reason = NewLabel("", Secondary)
 	b.Extend(self)
 }
 
@@ -103,23 +107,37 @@ func (b *Button) look() buttonLook {
 	l := buttonLook{fill: theme.Raised, text: Body, padding: 12, height: theme.Size(theme.SizeControl)}
 	switch b.Kind {
 	case Primary:
-		l.fill, l.text = theme.Accent, Strong.In(theme.OnAccent)
+		l.fill = theme.Accent
+		l.text = Strong.In(theme.OnAccent)
 	case Danger:
-		l.fill, l.text = theme.Error, Strong.In(theme.OnAccent)
+		l.fill = theme.Error
+		l.text = Strong.In(theme.OnAccent)
 	case Quiet:
-		l.fill, l.text, l.padding, l.height = theme.Clear, Secondary, 8, theme.Scale(28)
+		l.fill = theme.Clear
+		l.text = Secondary
+		l.padding = 8
+		l.height = theme.Scale(28)
 	case Link:
-		l.fill, l.text, l.padding, l.height = theme.Clear, Secondary.In(theme.Accent), 4, theme.Size(theme.SizeRow)
+		l.fill = theme.Clear
+		l.text = Secondary.In(theme.Accent)
+		l.padding = 4
+		l.height = theme.Size(theme.SizeRow)
 	case Outlined:
-		l.fill, l.border, l.text, l.padding, l.height = theme.Background, theme.Line, Secondary.In(theme.Text), 8, theme.Scale(28)
+		l.fill = theme.Background
+		l.border = theme.Line
+		l.text = Secondary.In(theme.Text)
+		l.padding = 8
+		l.height = theme.Scale(28)
 	}
 	if !b.Enabled() {
-		if l.text.Color = theme.Dim; l.fill != theme.Clear {
+		l.text.Color = theme.Dim
+		if l.fill != theme.Clear {
 			l.fill = theme.Raised
 		}
 	}
 	if b.Focused {
-		if l.border = theme.Accent; l.text.Color == theme.OnAccent {
+		l.border = theme.Accent
+		if l.text.Color == theme.OnAccent {
 			l.border = theme.Text
 		}
 	}
@@ -128,18 +146,28 @@ func (b *Button) look() buttonLook {
 
 // CreateRenderer implements fyne.Widget.
 func (b *Button) CreateRenderer() fyne.WidgetRenderer {
-	box, hover := NewBox(theme.Clear, theme.Clear, theme.ControlRadius), NewBox(theme.Hover, theme.Clear, theme.ControlRadius)
-	icon, text, trailing := NewIcon("", theme.Text), NewLabel("", Body), NewIcon("", theme.Text)
+	box := NewBox(theme.Clear, theme.Clear, theme.ControlRadius)
+	hover := NewBox(theme.Hover, theme.Clear, theme.ControlRadius)
+	icon := NewIcon("", theme.Text)
+	text := NewLabel("", Body)
+	trailing := NewIcon("", theme.Text)
 	content := Row(4, icon, Grow(text), trailing)
 	// The label asks for no width itself, so that it ends in an ellipsis when the button is squeezed.
 	wanted := func() float32 { return content.MinSize().Width + text.widthUpTo(wordWidth) }
 	dress := func() buttonLook {
 		l := b.look()
-		box.Fill, box.Border = l.fill, l.border
+		box.Fill = l.fill
+		box.Border = l.border
 		hover.Hidden = !b.Hovered || !b.Enabled()
-		text.Text, text.Style, content.Objects[1].(*fyne.Container).Hidden = b.Text, l.text, b.Text == ""
-		icon.Name, icon.Color, icon.Hidden = b.Icon, l.text.Color, b.Icon == ""
-		trailing.Name, trailing.Color, trailing.Hidden = b.Trailing, l.text.Color, b.Trailing == ""
+		text.Text = b.Text
+		text.Style = l.text
+		content.Objects[1].(*fyne.Container).Hidden = b.Text == ""
+		icon.Name = b.Icon
+		icon.Color = l.text.Color
+		icon.Hidden = b.Icon == ""
+		trailing.Name = b.Trailing
+		trailing.Color = l.text.Color
+		trailing.Hidden = b.Trailing == ""
 		return l
 	}
 	return Drawing{

@@ -33,17 +33,25 @@ func (c *Check) SetChecked(checked bool) {
 
 // CreateRenderer implements fyne.Widget.
 func (c *Check) CreateRenderer() fyne.WidgetRenderer {
-	box, tick, label := NewBox(theme.Clear, theme.Dim, 4), NewIcon("", theme.OnAccent), NewLabel(c.text, Body)
+	box := NewBox(theme.Clear, theme.Dim, 4)
+	tick := NewIcon("", theme.OnAccent)
+	label := NewLabel(c.text, Body)
 	return Drawing{
 		Widget: c, Parts: []fyne.CanvasObject{box, tick, label},
 		Min: func() fyne.Size { return fyne.NewSize(theme.Size(theme.SizeIcon), theme.Size(theme.SizeControl)) },
 		Draw: func(size fyne.Size) {
-			box.Fill, box.Border, tick.Name = theme.Background, theme.Dim, ""
+			box.Fill = theme.Background
+			box.Border = theme.Dim
+			tick.Name = ""
 			if c.Checked {
-				box.Fill, box.Border, tick.Name = theme.Accent, theme.Accent, theme.IconCheck
+				box.Fill = theme.Accent
+				box.Border = theme.Accent
+				tick.Name = theme.IconCheck
 			}
-			if label.Style = Body; c.Focused || c.Hovered {
-				box.Border, label.Style = theme.Accent, Body.In(theme.Accent)
+			label.Style = Body
+			if c.Focused || c.Hovered {
+				box.Border = theme.Accent
+				label.Style = Body.In(theme.Accent)
 			}
 			side := theme.Size(theme.SizeIcon)
 			Place(box, 0, (size.Height-side)/2, side, side)

@@ -80,7 +80,9 @@ func ShowChooser(c fyne.Canvas, anchor fyne.CanvasObject, choices Choices, curre
 		return row
 	}
 	ch.list.Update = func(i int, row *optionRow) {
-		row.index, row.option, row.gap = i, ch.shown[i], ch.gapAbove(i)
+		row.index = i
+		row.option = ch.shown[i]
+		row.gap = ch.gapAbove(i)
 		row.Refresh()
 	}
 	ch.field.OnKey = ch.key
@@ -231,17 +233,28 @@ func (r *optionRow) MouseMoved(*desktop.MouseEvent) {
 }
 
 func (r *optionRow) CreateRenderer() fyne.WidgetRenderer {
-	box, icon := NewBox(theme.Selected, theme.Clear, theme.ControlRadius), NewIcon("", theme.Dim)
-	label, detail, hint := NewLabel("", Body), NewLabel("", Secondary), NewWord("", Secondary)
-	content, rule := Row(8, icon, Grow(Column(2, label, detail)), hint), NewLine()
+	box := NewBox(theme.Selected, theme.Clear, theme.ControlRadius)
+	icon := NewIcon("", theme.Dim)
+	label := NewLabel("", Body)
+	detail := NewLabel("", Secondary)
+	hint := NewWord("", Secondary)
+	content := Row(8, icon, Grow(Column(2, label, detail)), hint)
+	rule := NewLine()
 	return Drawing{
 		Widget: r, Parts: []fyne.CanvasObject{rule, box, content}, Min: content.MinSize,
 		Draw: func(size fyne.Size) {
 			o := r.option
 			box.Hidden = r.index != r.chooser.current
-			icon.Name, icon.Color, icon.Hidden = o.Mark.Icon, o.Mark.Color, o.Mark.Icon == ""
-			label.Text, hint.Text, detail.Text, detail.Hidden = o.Label, o.Hint, o.Detail, o.Detail == ""
-			if label.Style, rule.Hidden = Body, r.gap == 0; o.Danger {
+			icon.Name = o.Mark.Icon
+			icon.Color = o.Mark.Color
+			icon.Hidden = o.Mark.Icon == ""
+			label.Text = o.Label
+			hint.Text = o.Hint
+			detail.Text = o.Detail
+			detail.Hidden = o.Detail == ""
+			label.Style = Body
+			rule.Hidden = r.gap == 0
+			if o.Danger {
 				label.Style.Color = theme.Error
 			}
 			Place(rule, 0, r.gap/2, size.Width, 1)

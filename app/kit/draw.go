@@ -84,8 +84,10 @@ func (b *Box) CreateRenderer() fyne.WidgetRenderer {
 		Widget: b, Parts: []fyne.CanvasObject{shape},
 		Min: func() fyne.Size { return fyne.NewSquareSize(1) },
 		Draw: func(size fyne.Size) {
-			shape.FillColor, shape.StrokeColor = theme.Color(b.Fill), theme.Color(b.Border)
-			shape.CornerRadius, shape.StrokeWidth = b.Radius, 0
+			shape.FillColor = theme.Color(b.Fill)
+			shape.StrokeColor = theme.Color(b.Border)
+			shape.CornerRadius = b.Radius
+			shape.StrokeWidth = 0
 			if b.Border != theme.Clear {
 				shape.StrokeWidth = 1
 			}
@@ -128,7 +130,8 @@ func (i *Icon) CreateRenderer() fyne.WidgetRenderer {
 		Widget: i, Parts: []fyne.CanvasObject{picture},
 		Min: func() fyne.Size { return fyne.NewSquareSize(theme.Size(theme.SizeIcon)) },
 		Draw: func(size fyne.Size) {
-			picture.Generator, picture.Hidden = i.Name.In(i.Color).Draw, i.Name == ""
+			picture.Generator = i.Name.In(i.Color).Draw
+			picture.Hidden = i.Name == ""
 			side := min(size.Width, size.Height, theme.Size(theme.SizeIcon))
 			Place(picture, (size.Width-side)/2, (size.Height-side)/2, side, side)
 		},

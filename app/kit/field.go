@@ -24,7 +24,8 @@ type Field struct {
 // NewField returns an empty field.
 func NewField(placeholder string) *Field {
 	f := &Field{}
-	f.PlaceHolder, f.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	f.PlaceHolder = placeholder
+	f.Wrapping = fyne.TextWrap(fyne.TextTruncateClip)
 	f.ExtendBaseWidget(f)
 	return f
 }

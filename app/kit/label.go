@@ -48,15 +48,20 @@ func (s Style) Measure(text string) fyne.Size {
 
 // Dress makes t show text in the style.
 func (s Style) Dress(t *canvas.Text, text string) {
-	t.Text, t.Color, t.TextSize, t.TextStyle = text, theme.Color(s.Color), theme.Size(s.Size), s.Font
+	t.Text = text
+	t.Color = theme.Color(s.Color)
+	t.TextSize = theme.Size(s.Size)
+	t.TextStyle = s.Font
 	t.FontSource = theme.FontSource(text, s.Font)
 }
 
 // fitting returns how many of runes fit in width with suffix after them. Measuring
 // is slow, so each guess goes by the widths seen so far, and three usually do.
 func (s Style) fitting(runes []rune, suffix string, width float32) int {
-	fits, fitsWidth := 0, s.Measure(suffix).Width
-	over, overWidth := len(runes), s.Measure(string(runes)+suffix).Width
+	fits := 0
+	fitsWidth := s.Measure(suffix).Width
+	over := len(runes)
+	overWidth := s.Measure(string(runes) + suffix).Width
 	if overWidth <= width {
 		return over
 	}
@@ -64,9 +69,11 @@ func (s Style) fitting(runes []rune, suffix string, width float32) int {
 		guess := fits + int(float32(over-fits)*(width-fitsWidth)/(overWidth-fitsWidth))
 		guess = min(max(guess, fits+1), over-1)
 		if measured := s.Measure(string(runes[:guess]) + suffix).Width; measured <= width {
-			fits, fitsWidth = guess, measured
+			fits = guess
+			fitsWidth = measured
 		} else {
-			over, overWidth = guess, measured
+			over = guess
+			overWidth = measured
 		}
 	}
 	return fits
@@ -139,7 +146,8 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 		},
 		Draw: func(size fyne.Size) {
 			before := line.Text
-			if l.Style.Dress(line, l.Style.Ellipsise(task.OneLine(l.Text, maxLine), size.Width)); line.Text != before {
+			l.Style.Dress(line, l.Style.Ellipsise(task.OneLine(l.Text, maxLine), size.Width))
+			if line.Text != before {
 				line.Refresh()
 			}
 			height := l.Style.Measure("M").Height

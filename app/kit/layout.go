@@ -177,10 +177,12 @@ func (f *flow) walk(objects []fyne.CanvasObject, each func(fyne.CanvasObject, fy
 	for _, object := range visible(objects) {
 		size := object.MinSize()
 		if at.X > 0 && f.width > 0 && at.X+size.Width > f.width {
-			at, tallest = fyne.NewPos(0, at.Y+tallest+f.gap), 0
+			at = fyne.NewPos(0, at.Y+tallest+f.gap)
+			tallest = 0
 		}
 		each(object, at, size)
-		at.X, tallest = at.X+size.Width+f.gap, max(tallest, size.Height)
+		at.X = at.X + size.Width + f.gap
+		tallest = max(tallest, size.Height)
 	}
 }
 

@@ -70,12 +70,14 @@ func (l *List[R]) Reveal(i int) {
 }
 
 func (l *List[R]) fill(update bool) {
-	count, top := len(l.tops)-1, l.scroll.Offset.Y
+	count := len(l.tops) - 1
+	top := l.scroll.Offset.Y
 	first := sort.Search(count, func(i int) bool { return l.tops[i+1] > top })
 	end := max(first, sort.Search(count, func(i int) bool { return l.tops[i] >= top+l.Size().Height }))
 	for len(l.rows) < end-first {
 		row := l.Create()
-		l.rows, l.shown = append(l.rows, row), append(l.shown, -1)
+		l.rows = append(l.rows, row)
+		l.shown = append(l.shown, -1)
 		l.sheet.Objects = append(l.sheet.Objects, row)
 	}
 	// Row i always lands in widget i mod n, so scrolling refills only the rows that come into view.

@@ -25,12 +25,14 @@ func NewMeter(share float32) *Meter {
 // CreateRenderer implements fyne.Widget.
 func (m *Meter) CreateRenderer() fyne.WidgetRenderer {
 	const thickness = 6
-	track, fill := NewBox(theme.Line, theme.Clear, thickness/2), NewBox(m.Color, theme.Clear, thickness/2)
+	track := NewBox(theme.Line, theme.Clear, thickness/2)
+	fill := NewBox(m.Color, theme.Clear, thickness/2)
 	return Drawing{
 		Widget: m, Parts: []fyne.CanvasObject{track, fill},
 		Min: func() fyne.Size { return fyne.NewSize(0, thickness) },
 		Draw: func(size fyne.Size) {
-			fill.Fill, fill.Hidden = m.Color, m.Share <= 0
+			fill.Fill = m.Color
+			fill.Hidden = m.Share <= 0
 			top := (size.Height - thickness) / 2
 			Place(track, 0, top, size.Width, thickness)
 			Place(fill, 0, top, max(thickness, size.Width*min(m.Share, 1)), thickness)

@@ -9,17 +9,23 @@ func ModeOption(mode task.Mode) Option {
 	option := Option{Value: string(mode), Label: string(mode)}
 	switch mode {
 	case task.ModeDefault:
-		option.Label, option.Detail = "CLI's own settings", "The agent may do what its CLI's permission settings allow."
+		option.Label = "CLI's own settings"
+		option.Detail = "The agent may do what its CLI's permission settings allow."
 	case task.ModeMCPOnly:
-		option.Label, option.Detail = "MCP tools only", "The agent may use Drover's and MCP tools, but no files, shell or subagents."
+		option.Label = "MCP tools only"
+		option.Detail = "The agent may use Drover's and MCP tools, but no files, shell or subagents."
 	case task.ModeHybrid:
-		option.Label, option.Detail = "Read and MCP", "The agent may also read and search files and the web, but not write or run commands."
+		option.Label = "Read and MCP"
+		option.Detail = "The agent may also read and search files and the web, but not write or run commands."
 	case task.ModeEdit:
-		option.Label, option.Detail = "Edit files", "The agent may edit files in the task's worktree without asking."
+		option.Label = "Edit files"
+		option.Detail = "The agent may edit files in the task's worktree without asking."
 	case task.ModeFull:
-		option.Label, option.Detail = "Full, sandboxed", "The agent may use every tool without asking, inside a sandbox around its worktree."
+		option.Label = "Full, sandboxed"
+		option.Detail = "The agent may use every tool without asking, inside a sandbox around its worktree."
 	case task.ModeFullUnconfined:
-		option.Label, option.Detail = "Full, unconfined", "The agent may use every tool without asking, with all of your own rights."
+		option.Label = "Full, unconfined"
+		option.Detail = "The agent may use every tool without asking, with all of your own rights."
 	}
 	return option
 }

@@ -75,7 +75,8 @@ func wrap(text string, style Style, width float32, limit int) []string {
 					}
 				}
 			}
-			lines, rest = append(lines, strings.TrimSpace(string(rest[:end]))), rest[end:]
+			lines = append(lines, strings.TrimSpace(string(rest[:end])))
+			rest = rest[end:]
 		}
 	}
 	return lines
@@ -95,7 +96,8 @@ func (p *Paragraph) CreateRenderer() fyne.WidgetRenderer {
 		Min: func() fyne.Size { return fyne.NewSize(0, pitch()*float32(max(1, len(lines.Objects)))) },
 		Draw: func(size fyne.Size) {
 			if now := (layout{p.Text, size.Width, theme.Size(p.Style.Size)}); now != wrapped && size.Width > 0 {
-				wrapped, lines.Objects = now, nil
+				wrapped = now
+				lines.Objects = nil
 				for _, line := range wrap(p.Text, p.Style, size.Width, p.MaxLines) {
 					lines.Objects = append(lines.Objects, &canvas.Text{Text: line})
 				}

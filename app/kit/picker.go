@@ -17,7 +17,8 @@ type Picker struct {
 func NewPicker(placeholder string, picked func(value string)) *Picker {
 	p := &Picker{Placeholder: placeholder}
 	p.init(p, placeholder, Outlined, p.Open)
-	p.Trailing, p.OnPicked = theme.IconDown, picked
+	p.Trailing = theme.IconDown
+	p.OnPicked = picked
 	return p
 }
 
@@ -66,7 +67,8 @@ func (p *Picker) SetOptions(options []Option) {
 
 // SetNote changes the note, in an open list too.
 func (p *Picker) SetNote(text string) {
-	if p.Note = text; p.open != nil {
+	p.Note = text
+	if p.open != nil {
 		p.open.note.Say(text)
 		p.open.popup.Refresh()
 	}

@@ -36,7 +36,8 @@ func (p *panel) CreateRenderer() fyne.WidgetRenderer {
 func showPopup(c fyne.Canvas, anchor, content fyne.CanvasObject, width float32) *Popup {
 	p := &Popup{canvas: c, panel: &panel{content: content}, width: theme.Scale(width)}
 	if anchor != nil {
-		p.anchor, p.anchorSize = new(fyne.CurrentApp().Driver().AbsolutePositionForObject(anchor)), anchor.Size()
+		p.anchor = new(fyne.CurrentApp().Driver().AbsolutePositionForObject(anchor))
+		p.anchorSize = anchor.Size()
 		// Beside a tall anchor, such as a text box, stay near its first line.
 		p.anchorSize.Height = min(p.anchorSize.Height, theme.Size(theme.SizeControl))
 	}
@@ -66,7 +67,8 @@ func (p *Popup) Tapped(*fyne.PointEvent) { p.Close() }
 func (p *Popup) CreateRenderer() fyne.WidgetRenderer {
 	scrim := NewBox(theme.Scrim, theme.Clear, 0)
 	shadow := newShadow()
-	scrim.Hidden, shadow.Hidden = p.anchor != nil, p.anchor == nil
+	scrim.Hidden = p.anchor != nil
+	shadow.Hidden = p.anchor == nil
 	return Drawing{
 		Widget: p, Parts: []fyne.CanvasObject{scrim, shadow, p.panel},
 		Min: func() fyne.Size { return fyne.Size{} },
@@ -105,7 +107,8 @@ func ShowDialog(c fyne.Canvas, title string, body fyne.CanvasObject, buttons ...
 		foot.Add(button)
 	}
 	p := ShowPanel(c, Column(12, NewLabel(title, Subtitle), body, Pad(foot, 4, 0, 0, 0)))
-	cancel.OnTapped, p.submit = p.Close, submit
+	cancel.OnTapped = p.Close
+	p.submit = submit
 	c.Focus(cancel)
 	return p
 }

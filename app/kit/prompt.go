@@ -56,7 +56,9 @@ func NewPrompt(placeholder string, rows int, footer fyne.CanvasObject) *Prompt {
 		frame: NewBox(theme.Background, theme.Line, theme.CardRadius),
 	}
 	p.entry = &promptEntry{prompt: p}
-	p.entry.MultiLine, p.entry.Wrapping, p.entry.PlaceHolder = true, fyne.TextWrapWord, placeholder
+	p.entry.MultiLine = true
+	p.entry.Wrapping = fyne.TextWrapWord
+	p.entry.PlaceHolder = placeholder
 	p.entry.ExtendBaseWidget(p.entry)
 	p.entry.SetMinRowsVisible(rows)
 	p.entry.OnChanged = func(string) { p.changed() }
@@ -97,9 +99,11 @@ func (p *Prompt) SetText(text string) {
 			cut = strings.LastIndex(text[:cut], pasteGap)
 		}
 		if cut > 0 {
-			text, p.pastes = text[:cut], []string{text[cut+len(pasteGap):]}
+			p.pastes = []string{text[cut+len(pasteGap):]}
+			text = text[:cut]
 		} else {
-			text, p.pastes = "", []string{text}
+			p.pastes = []string{text}
+			text = ""
 		}
 	}
 	p.setting = true
@@ -162,7 +166,9 @@ func (p *Prompt) showPastes() {
 			p.changed()
 			p.Focus()
 		})
-		chip.Icon, chip.Trailing, chip.Tip = theme.IconFile, theme.IconCross, "Remove “"+task.OneLine(text, 60)+"”"
+		chip.Icon = theme.IconFile
+		chip.Trailing = theme.IconCross
+		chip.Tip = "Remove “" + task.OneLine(text, 60) + "”"
 		p.chips.Add(chip)
 	}
 	SetVisible(p.chips, len(p.pastes) > 0)

@@ -51,7 +51,8 @@ func revealIn(scroll *container.Scroll, object fyne.CanvasObject) {
 	rest := scroll.Content.Position()
 	scroll.Content.Move(rest.AddXY(0, 1))
 	inside := where(object) != at
-	if scroll.Content.Move(rest); inside {
+	scroll.Content.Move(rest)
+	if inside {
 		scroll.ScrollToOffset(scroll.Offset.AddXY(0, min(top-margin, max(0, below+margin))))
 	}
 }
@@ -101,7 +102,8 @@ func ScrollByKey(key fyne.KeyName) {
 	if widest == nil {
 		return
 	}
-	page, all := widest.Size().Height-overlap, widest.Content.Size().Height
+	page := widest.Size().Height - overlap
+	all := widest.Content.Size().Height
 	by := map[fyne.KeyName]float32{
 		fyne.KeyDown: line, fyne.KeyUp: -line, fyne.KeyPageDown: page, fyne.KeyPageUp: -page, fyne.KeyEnd: all, fyne.KeyHome: -all,
 	}[key]

@@ -29,10 +29,12 @@ func NewSplit(left, right fyne.CanvasObject, width, least, most float32) *Split 
 
 // CreateRenderer implements fyne.Widget.
 func (s *Split) CreateRenderer() fyne.WidgetRenderer {
-	line, grip := NewLine(), &grip{split: s}
+	line := NewLine()
+	grip := &grip{split: s}
 	grip.ExtendBaseWidget(grip)
 	draw := func(size fyne.Size) {
-		line.Hidden, grip.Hidden = !s.left.Visible(), !s.left.Visible() || s.Least == s.Most
+		line.Hidden = !s.left.Visible()
+		grip.Hidden = !s.left.Visible() || s.Least == s.Most
 		x := float32(0)
 		if s.left.Visible() {
 			x = float32(int(max(s.Least, min(s.Width, s.Most, size.Width/2, size.Width-s.right.MinSize().Width))))

@@ -96,8 +96,10 @@ func NewStatus(mark Mark, word string) *Status {
 
 // Set changes the status.
 func (s *Status) Set(mark Mark, word string) {
-	s.icon.Name, s.icon.Color = mark.Icon, mark.Color
-	s.Word.Text, s.Word.Style.Color = word, mark.Color
+	s.icon.Name = mark.Icon
+	s.icon.Color = mark.Color
+	s.Word.Text = word
+	s.Word.Style.Color = mark.Color
 	s.Refresh()
 }
 

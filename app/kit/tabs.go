@@ -77,13 +77,16 @@ type tab struct {
 }
 
 func (t *tab) CreateRenderer() fyne.WidgetRenderer {
-	text, underline := NewLabel("", Body), NewBox(theme.Accent, theme.Clear, 0)
+	text := NewLabel("", Body)
+	underline := NewBox(theme.Accent, theme.Clear, 0)
 	return Drawing{
 		Widget: t, Parts: []fyne.CanvasObject{text, underline},
 		// Measured in semibold, so that selecting a tab moves no other.
 		Min: func() fyne.Size { return fyne.NewSize(Strong.Measure(t.name).Width+1, theme.Scale(34)) },
 		Draw: func(size fyne.Size) {
-			text.Text, text.Style, underline.Hidden = t.name, Body.In(theme.Dim), !t.selected()
+			text.Text = t.name
+			text.Style = Body.In(theme.Dim)
+			underline.Hidden = !t.selected()
 			if t.selected() {
 				text.Style = Strong
 			}

@@ -30,9 +30,13 @@ func NewVacancy(icon theme.Icon, reading string) *Vacancy {
 
 // Say shows why there is nothing, and the step that answers it, if there is one.
 func (v *Vacancy) Say(title, text, label string, step func()) {
-	v.Hidden, v.icon.mark, v.title.Text = false, Mark{v.usual, theme.Accent}, title
+	v.Hidden = false
+	v.icon.mark = Mark{v.usual, theme.Accent}
+	v.title.Text = title
 	v.text.Say(text)
-	v.step.Text, v.step.OnTapped, v.step.Hidden = label, step, step == nil
+	v.step.Text = label
+	v.step.OnTapped = step
+	v.step.Hidden = step == nil
 }
 
 // AwaitingEngine is what a page says until it can be read. The window says why, if that is a problem.
@@ -55,7 +59,8 @@ type badge struct {
 }
 
 func (b *badge) CreateRenderer() fyne.WidgetRenderer {
-	tile, image := NewBox(theme.Raised, theme.Clear, theme.CardRadius), &canvas.Raster{}
+	tile := NewBox(theme.Raised, theme.Clear, theme.CardRadius)
+	image := &canvas.Raster{}
 	return Drawing{
 		Widget: b, Parts: []fyne.CanvasObject{tile, image},
 		Min: func() fyne.Size { return fyne.NewSquareSize(theme.Scale(48)) },

@@ -20,7 +20,9 @@ func (f *Form) makePickers() {
 		f.update()
 		f.addProject()
 	})
-	f.project.Icon, f.project.Search, f.project.Tip = theme.IconFolder, "Find a project", "Project"
+	f.project.Icon = theme.IconFolder
+	f.project.Search = "Find a project"
+	f.project.Tip = "Project"
 	f.picker = agentpicker.New(s)
 	f.picker.OnChanged = func() {
 		f.problem.Say("")

@@ -151,7 +151,8 @@ func (f *Form) obstacle() string {
 func (f *Form) allow() {
 	if reason := f.obstacle(); reason != f.start.Reason().Text {
 		f.start.SetDisabled(reason)
-		f.cancel.Hidden, f.queue.draft.Hidden = !f.starting.Busy(), reason != ""
+		f.cancel.Hidden = !f.starting.Busy()
+		f.queue.draft.Hidden = reason != ""
 		f.foot.Refresh()
 	}
 }
@@ -166,8 +167,10 @@ func (f *Form) create(draft bool) {
 	s := f.session
 	project, _ := s.Project(task.ProjectID(f.project.Value()))
 	request := api.NewTask{Options: f.picker.Options(), Repo: project.Path, Base: f.more.base.Value(), Prompt: f.prompt.Text(), Attach: f.Attachments.Paths()}
-	request.TimeoutSeconds, request.Checks = f.more.seconds(), f.settings.extraChecks()
-	request.Draft, request.Plan = draft, f.plan.Checked
+	request.TimeoutSeconds = f.more.seconds()
+	request.Checks = f.settings.extraChecks()
+	request.Draft = draft
+	request.Plan = f.plan.Checked
 	request.MCP = task.ToolAccess(f.more.mcp.Value())
 	if !f.more.schemaRow.Hidden {
 		request.Schema = f.more.schema.Text

@@ -28,16 +28,22 @@ func (f *Form) makeLinkedPart() {
 		f.session.SetDraft(linkedDraft, f.session.Draft(linkedDraft)+" "+id)
 		f.update()
 	})
-	l.add.Kind, l.add.Icon, l.add.Trailing = kit.Quiet, theme.IconPlus, ""
-	l.add.Search, l.add.Tip = "Find a project", "Let the same agent work on another project too"
-	l.row, l.note = kit.Flow(6), kit.NewParagraph("", kit.Secondary)
+	l.add.Kind = kit.Quiet
+	l.add.Icon = theme.IconPlus
+	l.add.Trailing = ""
+	l.add.Search = "Find a project"
+	l.add.Tip = "Let the same agent work on another project too"
+	l.row = kit.Flow(6)
+	l.note = kit.NewParagraph("", kit.Secondary)
 }
 
 func (f *Form) showLinked(first task.Project) {
-	s, l := f.session, &f.linked
+	s := f.session
+	l := &f.linked
 	ids := strings.Fields(s.Draft(linkedDraft))
 	var options []kit.Option
-	l.projects, l.row.Objects = nil, nil
+	l.projects = nil
+	l.row.Objects = nil
 	for _, project := range s.Projects() {
 		switch id := string(project.ID); {
 		case project.ID == first.ID:
@@ -46,18 +52,23 @@ func (f *Form) showLinked(first task.Project) {
 				s.SetDraft(linkedDraft, strings.Join(slices.DeleteFunc(ids, func(other string) bool { return other == id }), " "))
 				f.update()
 			})
-			chip.Icon, chip.Trailing, chip.Tip = theme.IconFolder, theme.IconCross, "Leave "+project.Name+" out"
-			l.projects, l.row.Objects = append(l.projects, project), append(l.row.Objects, chip)
+			chip.Icon = theme.IconFolder
+			chip.Trailing = theme.IconCross
+			chip.Tip = "Leave " + project.Name + " out"
+			l.projects = append(l.projects, project)
+			l.row.Objects = append(l.row.Objects, chip)
 		default:
 			options = append(options, kit.Option{Value: id, Label: project.Name, Detail: f.host.Short(project.Path)})
 		}
 	}
 	l.add.SetOptions(options)
-	if l.add.SetValue(""); options != nil {
+	l.add.SetValue("")
+	if options != nil {
 		l.row.Objects = append(l.row.Objects, l.add)
 	}
 	kit.SetVisible(l.row, l.row.Objects != nil)
-	if l.note.Say(""); l.projects != nil {
+	l.note.Say("")
+	if l.projects != nil {
 		l.note.Say("One agent works on " + task.Count(len(l.projects)+1, "project") + ", which merge together. Each has its own base, unless you choose one under More.")
 	}
 }

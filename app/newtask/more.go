@@ -45,9 +45,12 @@ func newMore(s *session.Session, refresh func()) *more {
 	m.line = fact(theme.IconMerge, m.summary)
 	m.line.Hide()
 	m.base = kit.NewPicker("Current branch", func(string) { m.resolve() })
-	m.base.Search, m.base.Typed, m.base.OnSearch = "Branch, tag or commit", true, m.search
+	m.base.Search = "Branch, tag or commit"
+	m.base.Typed = true
+	m.base.OnSearch = m.search
 	m.timeout = kit.NewPicker("", m.rememberTimeout)
-	m.timeout.Width, m.timeout.Options = 200, kit.TimeLimits()
+	m.timeout.Width = 200
+	m.timeout.Options = kit.TimeLimits()
 	setting := func(name string, picker *kit.Picker, remark string) *fyne.Container {
 		return kit.Setting(name, kit.Width(160, picker), kit.NewParagraph(remark, kit.Secondary))
 	}
@@ -64,7 +67,8 @@ func newMore(s *session.Session, refresh func()) *more {
 	m.card = kit.NewCard(m.rows)
 	m.card.Hide()
 	m.toggle = kit.NewButton("More", kit.Quiet, func() {
-		m.card.Hidden, m.toggle.Trailing = !m.card.Hidden, theme.IconDown
+		m.card.Hidden = !m.card.Hidden
+		m.toggle.Trailing = theme.IconDown
 		if m.card.Visible() {
 			m.toggle.Trailing = theme.IconUp
 		}
@@ -88,11 +92,14 @@ func (m *more) rememberTimeout(string) {
 }
 
 func (m *more) show(project task.ProjectID, agent task.AgentID) {
-	m.agent, m.schemaRow.Hidden = agent, !m.session.Agent(agent).Abilities.Schemas
+	m.agent = agent
+	m.schemaRow.Hidden = !m.session.Agent(agent).Abilities.Schemas
 	options := m.session.State().Options[agent]
 	m.timeout.SetValue(strconv.Itoa(int(options.Timeout() / time.Second)))
 	if project != m.project {
-		m.project, m.summary.Text, m.line.Hidden = project, "Reading the repository…", project == ""
+		m.project = project
+		m.summary.Text = "Reading the repository…"
+		m.line.Hidden = project == ""
 		m.base.SetOptions(nil)
 		m.base.SetValue("")
 		m.resolve()
@@ -114,8 +121,10 @@ func (m *more) search(text string) {
 }
 
 func (m *more) resolve() {
-	project, name := m.project, m.base.Value()
-	if m.warning.Say(""); project == "" {
+	project := m.project
+	name := m.base.Value()
+	m.warning.Say("")
+	if project == "" {
 		m.resolving.Cancel()
 		return
 	}
@@ -123,7 +132,8 @@ func (m *more) resolve() {
 		return c.Base(ctx, project, name)
 	}, func(base api.Base, err error) {
 		if err != nil {
-			m.summary.Text, m.warning.Style.Color = "A task cannot start from here.", theme.Error
+			m.summary.Text = "A task cannot start from here."
+			m.warning.Style.Color = theme.Error
 			m.warning.Say(err.Error())
 		} else {
 			m.summary.Text = fmt.Sprintf("Starts from %s at %.7s · %s", base.Name, base.Commit, base.Subject)

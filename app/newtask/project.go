@@ -26,11 +26,15 @@ type projectPart struct {
 }
 
 func (f *Form) makeProjectPart() {
-	s, p := f.session, &f.settings
-	p.questions, p.summary, p.check = projectpage.NewQuestions(s, f.host), kit.NewLabel("", kit.Secondary), kit.NewField("A command that must pass, such as make test")
+	s := f.session
+	p := &f.settings
+	p.questions = projectpage.NewQuestions(s, f.host)
+	p.summary = kit.NewLabel("", kit.Secondary)
+	p.check = kit.NewField("A command that must pass, such as make test")
 	p.line = fact(theme.IconTasks, p.summary, kit.NewButton("Project settings", kit.Link, func() { s.ShowProjectSettings(task.ProjectID(f.project.Value())) }))
 	p.line.Hide()
-	p.check.Text, p.check.OnChanged = s.Draft(checkDraft), func(text string) {
+	p.check.Text = s.Draft(checkDraft)
+	p.check.OnChanged = func(text string) {
 		s.SetDraft(checkDraft, text)
 		f.describeChecks()
 	}
@@ -39,13 +43,16 @@ func (f *Form) makeProjectPart() {
 }
 
 func (f *Form) projectLoaded(project api.ProjectDetail) {
-	p, settings := &f.settings, project.Effective
+	p := &f.settings
+	settings := project.Effective
 	if key := string(project.ID) + " " + string(settings.Agent); key != p.defaulted {
-		if p.defaulted = key; settings.Agent != "" {
+		p.defaulted = key
+		if settings.Agent != "" {
 			f.session.Remember(func(state *session.State) { state.Agent = settings.Agent })
 		}
 	}
-	if f.more.base.Placeholder = "Current branch"; settings.Base != "" {
+	f.more.base.Placeholder = "Current branch"
+	if settings.Base != "" {
 		f.more.base.Placeholder = "Project's default"
 	}
 	f.more.base.SetOptions(nil)

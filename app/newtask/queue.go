@@ -35,7 +35,10 @@ func (f *Form) makeQueuePart() {
 
 func (q *queuePart) fill(request *api.NewTask) {
 	after := q.after.Value()
-	if request.After, request.AfterMerge, request.Budget = after.Task, after.Merged, q.budget.Value(); after.Task != "" {
+	request.After = after.Task
+	request.AfterMerge = after.Merged
+	request.Budget = q.budget.Value()
+	if after.Task != "" {
 		request.Base = ""
 	}
 }

@@ -119,15 +119,18 @@ func (n *Notifier) hear(t api.Task) {
 	}
 	// Its next question is a new one, even if it was never seen to go on in between.
 	if t.State == task.Running || t.NewestAsk() > w.asked {
-		w.told, w.asked = moment{}, max(w.asked, t.NewestAsk())
+		w.told = moment{}
+		w.asked = max(w.asked, t.NewestAsk())
 	}
 	if urgency(t.State) < 0 || w.told == w.moment() {
 		return
 	}
-	if w.told = w.moment(); n.inSight(t.ID) || slices.Contains(n.due, t.ID) {
+	w.told = w.moment()
+	if n.inSight(t.ID) || slices.Contains(n.due, t.ID) {
 		return
 	}
-	if n.due = append(n.due, t.ID); !n.timing {
+	n.due = append(n.due, t.ID)
+	if !n.timing {
 		n.timing = true
 		n.after(gather, n.flush)
 	}
@@ -153,7 +156,9 @@ func (n *Notifier) flush() {
 			tasks = append(tasks, w.Task)
 		}
 	}
-	if n.due, n.timing = nil, tasks != nil; n.timing {
+	n.due = nil
+	n.timing = tasks != nil
+	if n.timing {
 		n.send(describe(tasks))
 		n.after(quiet, n.flush)
 	}
@@ -166,9 +171,11 @@ func describe(tasks []api.Task) host.Notice {
 		}
 	}
 	slices.SortStableFunc(tasks, func(a, b api.Task) int { return urgency(a.State) - urgency(b.State) })
-	counts, lines := make([]int, len(news)), []string{}
+	counts := make([]int, len(news))
+	lines := []string{}
 	for i, t := range tasks {
-		if counts[urgency(t.State)]++; i < mostTitles {
+		counts[urgency(t.State)]++
+		if i < mostTitles {
 			lines = append(lines, strings.TrimSuffix(task.OneLine(t.Title, 72)+" · "+t.Shortfall(), " · "))
 		}
 	}

@@ -37,7 +37,8 @@ func (d *decisions) show(project api.ProjectDetail) {
 	approved = slices.DeleteFunc(approved, func(c task.Command) bool { return slices.Contains(project.Settings.Commands(), c) })
 	for i, commands := range [][]task.Command{approved, project.Declined} {
 		group := &d.groups[i]
-		group.commands, group.Hidden = commands, len(commands) == 0
+		group.commands = commands
+		group.Hidden = len(commands) == 0
 		group.list.show(commands)
 	}
 	d.Hidden = len(approved)+len(project.Declined) == 0

@@ -56,19 +56,26 @@ func (p *Page) textRow(f *field, example string, rows int) fyne.CanvasObject {
 	edited := func(text string) { p.edit(f, text) }
 	if rows == 1 {
 		line := kit.NewField(example)
-		line.OnChanged, line.OnSubmitted = edited, func(string) { p.Save() }
-		f.text, f.setText = func() string { return line.Text }, line.SetText
+		line.OnChanged = edited
+		line.OnSubmitted = func(string) { p.Save() }
+		f.text = func() string { return line.Text }
+		f.setText = line.SetText
 		return p.row(f, line)
 	}
 	box := kit.NewPrompt(example, rows, nil)
-	box.OnChanged, box.OnSend = edited, p.Save
-	f.text, f.setText = box.Text, box.SetText
+	box.OnChanged = edited
+	box.OnSend = p.Save
+	f.text = box.Text
+	f.setText = box.SetText
 	return p.row(f, box)
 }
 
 func (p *Page) choice(f *field, picker *kit.Picker, options ...kit.Option) fyne.CanvasObject {
-	picker.Options, picker.Width, picker.OnPicked = options, 240, func(value string) { p.edit(f, value) }
-	f.text, f.setText = picker.Value, picker.SetValue
+	picker.Options = options
+	picker.Width = 240
+	picker.OnPicked = func(value string) { p.edit(f, value) }
+	f.text = picker.Value
+	f.setText = picker.SetValue
 	return p.row(f, picker)
 }
 
@@ -101,7 +108,8 @@ func (p *Page) worktreeRows() []fyne.CanvasObject {
 				return strconv.FormatBool(*s.Submodules)
 			},
 			set: func(s *task.ProjectSettings, value string) {
-				if s.Submodules = nil; value != "" {
+				s.Submodules = nil
+				if value != "" {
 					s.Submodules = new(value == "true")
 				}
 			},
@@ -147,9 +155,12 @@ func (p *Page) checkRows() []fyne.CanvasObject {
 }
 
 func (p *Page) taskRows() []fyne.CanvasObject {
-	base, agent := kit.NewPicker("Current branch", nil), kit.NewPicker("The last one used", nil)
+	base := kit.NewPicker("Current branch", nil)
+	agent := kit.NewPicker("The last one used", nil)
 	var searching session.Latest
-	base.Search, base.Typed, base.OnSearch = "Branch, tag or commit", true, func(text string) {
+	base.Search = "Branch, tag or commit"
+	base.Typed = true
+	base.OnSearch = func(text string) {
 		id := p.id
 		session.Call(p.session, &searching, func(ctx context.Context, c *api.Client) ([]string, error) {
 			return c.Branches(ctx, id, text)

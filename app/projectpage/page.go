@@ -48,8 +48,10 @@ func New(s *session.Session, h host.Host) *Page {
 		session: s, host: h, title: kit.NewLabel("", kit.Title), path: kit.NewLabel("", kit.Secondary), problem: kit.Problem(),
 		warnings: kit.NewParagraph("", kit.Secondary.In(theme.Warning)), questions: NewQuestions(s, h),
 	}
-	p.save, p.revert = kit.NewButton("Save", kit.Primary, p.Save), kit.NewButton("Undo changes", kit.Link, p.forgetEdits)
-	p.questions.OnLoaded, p.decisions = p.show, newDecisions(p.questions.decide)
+	p.save = kit.NewButton("Save", kit.Primary, p.Save)
+	p.revert = kit.NewButton("Undo changes", kit.Link, p.forgetEdits)
+	p.questions.OnLoaded = p.show
+	p.decisions = newDecisions(p.questions.decide)
 	p.connections = connectionspage.NewChoices(s, p.Refresh)
 	p.variables = variables.New(s, "Tasks from this window or a schedule get these variables, and those of direnv or mise if you have allowed them in the checkout. "+
 		"A task from the command line gets its shell's instead. A change is saved at once.", p.Refresh)
@@ -68,14 +70,18 @@ func New(s *session.Session, h host.Host) *Page {
 // Open shows a project, and reads it anew.
 func (p *Page) Open(id task.ProjectID) {
 	p.variables.Open(id)
-	if p.connections.Open(id); id == p.id {
+	p.connections.Open(id)
+	if id == p.id {
 		p.questions.Reload()
 		return
 	}
 	p.saving.Cancel()
-	p.id, p.project, p.content.Hidden = id, api.ProjectDetail{}, true
+	p.id = id
+	p.project = api.ProjectDetail{}
+	p.content.Hidden = true
 	known, _ := p.session.Project(id)
-	p.title.Text, p.path.Text = known.Name, "Reading the repository…"
+	p.title.Text = known.Name
+	p.path.Text = "Reading the repository…"
 	p.problem.Say("")
 	p.questions.Ask(id)
 	p.allow()
@@ -112,8 +118,11 @@ func (p *Page) forgetEdits() {
 }
 
 func (p *Page) show(project api.ProjectDetail) {
-	p.project, p.showing, p.content.Hidden = project, true, false
-	p.title.Text, p.path.Text = project.Name, "Project settings · "+p.host.Short(project.Path)
+	p.project = project
+	p.showing = true
+	p.content.Hidden = false
+	p.title.Text = project.Name
+	p.path.Text = "Project settings · " + p.host.Short(project.Path)
 	for _, f := range p.fields {
 		text, edited := p.edited(f)
 		if !edited {
@@ -125,7 +134,8 @@ func (p *Page) show(project api.ProjectDetail) {
 		f.describe(project)
 	}
 	p.showing = false
-	if p.warnings.Say(""); !project.Missing {
+	p.warnings.Say("")
+	if !project.Missing {
 		p.warnings.Say(strings.Join(project.Problems, "\n"))
 	}
 	p.decisions.show(project)
@@ -154,7 +164,9 @@ func (p *Page) Save() {
 	if !p.save.Enabled() {
 		return
 	}
-	id, settings, sent := p.id, p.project.Settings, map[*field]string{}
+	id := p.id
+	settings := p.project.Settings
+	sent := map[*field]string{}
 	for _, f := range p.fields {
 		if text, edited := p.edited(f); edited {
 			f.set(&settings, text)
@@ -164,7 +176,8 @@ func (p *Page) Save() {
 	session.Call(p.session, &p.saving, func(ctx context.Context, c *api.Client) (api.ProjectDetail, error) {
 		return c.SetProjectSettings(ctx, id, settings)
 	}, func(saved api.ProjectDetail, err error) {
-		if p.problem.Report(err); err != nil {
+		p.problem.Report(err)
+		if err != nil {
 			p.show(p.project)
 			return
 		}

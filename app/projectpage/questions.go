@@ -111,7 +111,9 @@ func (q *Questions) take(project api.ProjectDetail) {
 func (q *Questions) draw() {
 	p := q.project
 	commands := slices.ContainsFunc(p.Undecided, func(c task.Command) bool { return !c.Purpose.IsFolder() })
-	q.missing.Hidden, q.approval.Hidden, q.offer.Hidden = !p.Missing, !commands, len(p.Offered) == 0
+	q.missing.Hidden = !p.Missing
+	q.approval.Hidden = !commands
+	q.offer.Hidden = len(p.Offered) == 0
 	q.widening.Hidden = commands || len(p.Undecided) == 0
 	q.folders.show(p.Undecided)
 	q.cause.Text = strings.Join(p.Problems, " ")
@@ -126,7 +128,8 @@ func (q *Questions) answer(send func(context.Context, *api.Client, task.ProjectI
 	session.Call(q.session, &q.answering, func(ctx context.Context, c *api.Client) (api.ProjectDetail, error) {
 		return send(ctx, c, id)
 	}, func(project api.ProjectDetail, err error) {
-		if q.problem.Report(err); err != nil {
+		q.problem.Report(err)
+		if err != nil {
 			project = q.project
 		}
 		q.take(project)
@@ -157,7 +160,8 @@ func (q *Questions) find() {
 	session.Go(q.session, &q.answering, func(ctx context.Context) (string, error) {
 		return q.host.PickFolder(ctx, "Where is the repository now?")
 	}, func(path string, err error) {
-		if q.session.Report(err); path != "" {
+		q.session.Report(err)
+		if path != "" {
 			q.place.SetText(path)
 			q.move(path)
 		}

@@ -31,8 +31,11 @@ func NewAfter(s *session.Session, changed func()) *After {
 		a.Set(a.Value())
 		changed()
 	}
-	a.task, a.when = kit.NewPicker("No other task", picked), kit.NewPicker("", picked)
-	a.task.Search, a.task.Width, a.when.Width = "Find a task", 420, 380
+	a.task = kit.NewPicker("No other task", picked)
+	a.when = kit.NewPicker("", picked)
+	a.task.Search = "Find a task"
+	a.task.Width = 420
+	a.when.Width = 380
 	a.when.Options = []kit.Option{
 		{Label: "Once it is ready", Detail: "Starts from that task's result"},
 		{Value: onceMerged, Label: "Once it is merged", Detail: "Starts from the branch that it was merged into"},
@@ -55,7 +58,8 @@ func (a *After) list(open []api.Task, err error) {
 			options = append(options, kit.Option{Value: string(t.ID), Label: t.Title, Hint: t.Label(), Mark: kit.TaskMark(t)})
 		}
 	}
-	if a.task.SetOptions(options); err != nil {
+	a.task.SetOptions(options)
+	if err != nil {
 		a.task.SetNote(err.Error())
 	}
 }
@@ -63,7 +67,8 @@ func (a *After) list(open []api.Task, err error) {
 // Set shows a predecessor.
 func (a *After) Set(after task.After) {
 	a.task.SetValue(string(after.Task))
-	if a.when.SetValue(""); after.Merged {
+	a.when.SetValue("")
+	if after.Merged {
 		a.when.SetValue(onceMerged)
 	}
 	kit.SetVisible(a.when, after.Task != "")

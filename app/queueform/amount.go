@@ -33,7 +33,10 @@ func newAmount(none string, name func(float64) string, picked func(refusal strin
 		a.set(number)
 		picked("")
 	})
-	a.Search, a.Typed, a.Width, a.Options = "Type a number", true, 220, []kit.Option{{Value: "0", Label: none}}
+	a.Search = "Type a number"
+	a.Typed = true
+	a.Width = 220
+	a.Options = []kit.Option{{Value: "0", Label: none}}
 	for _, preset := range presets {
 		a.Options = append(a.Options, kit.Option{Value: digits(preset), Label: name(preset)})
 	}
@@ -45,7 +48,8 @@ func digits(number float64) string { return strconv.FormatFloat(number, 'f', -1,
 
 func (a *amount) set(number float64) {
 	a.number = number
-	if a.SetValue(digits(number)); number > 0 {
+	a.SetValue(digits(number))
+	if number > 0 {
 		a.SetText(a.name(number))
 	}
 }

@@ -36,10 +36,13 @@ type Settings struct {
 // NewSettings returns the part, which follows the engine. refresh lays its page out again.
 func NewSettings(s *session.Session, refresh func()) *Settings {
 	p := &Settings{session: s, refresh: refresh, today: remark(""), takesOver: remark(""), sleep: kit.NewParagraph("", kit.Secondary.In(theme.Warning))}
-	limitProblem, exceptionProblem, awakeProblem := kit.Problem(), kit.Problem(), kit.Problem()
+	limitProblem := kit.Problem()
+	exceptionProblem := kit.Problem()
+	awakeProblem := kit.Problem()
 	saves := func(problem *kit.Paragraph, change func(*task.QueueSettings)) func(string) {
 		return func(refusal string) {
-			if problem.Say(refusal); refusal == "" {
+			problem.Say(refusal)
+			if refusal == "" {
 				p.save(problem, change)
 			}
 			p.refresh()
@@ -62,7 +65,8 @@ func NewSettings(s *session.Session, refresh func()) *Settings {
 	p.taskBudget = NewBudget(saves(limitProblem, func(q *task.QueueSettings) { q.TaskBudget = p.taskBudget.Value() }))
 	p.dayBudget = NewBudget(saves(limitProblem, func(q *task.QueueSettings) { q.DayBudget = p.dayBudget.Value() }))
 	p.awake = kit.NewCheck("Keep the computer awake while agents run", func(on bool) { p.save(awakeProblem, func(q *task.QueueSettings) { q.KeepAwake = on }) })
-	p.agent, p.project = kit.NewPicker("Agent", func(string) { p.show() }), kit.NewPicker("No project", func(string) { p.show() })
+	p.agent = kit.NewPicker("Agent", func(string) { p.show() })
+	p.project = kit.NewPicker("No project", func(string) { p.show() })
 	p.fallback = kit.NewPicker("Wait for the reset", func(value string) {
 		agent, account, _ := strings.Cut(value, "/")
 		p.save(exceptionProblem, func(q *task.QueueSettings) {
@@ -121,7 +125,8 @@ func (p *Settings) save(problem *kit.Paragraph, change func(*task.QueueSettings)
 }
 
 func (p *Settings) show() {
-	s, q := p.session, p.queue.Settings
+	s := p.session
+	q := p.queue.Settings
 	var agents, projects []kit.Option
 	for _, a := range s.Agents() {
 		agents = append(agents, kit.Option{Value: string(a.ID), Label: s.AgentName(a.ID)})
@@ -130,7 +135,8 @@ func (p *Settings) show() {
 		projects = append(projects, kit.Option{Value: string(project.ID), Label: project.Name})
 	}
 	for picker, options := range map[*kit.Picker][]kit.Option{p.agent: agents, p.project: projects} {
-		if picker.SetOptions(options); picker.Value() == "" && len(options) > 0 {
+		picker.SetOptions(options)
+		if picker.Value() == "" && len(options) > 0 {
 			picker.SetValue(options[0].Value)
 		}
 	}
@@ -157,7 +163,8 @@ func (p *Settings) show() {
 	}
 	p.taskBudget.Set(q.TaskBudget)
 	p.dayBudget.Set(q.DayBudget)
-	if p.today.SetText("Then tasks wait for tomorrow."); q.DayBudget != (task.Budget{}) {
+	p.today.SetText("Then tasks wait for tomorrow.")
+	if q.DayBudget != (task.Budget{}) {
 		p.today.SetText("Today: " + p.queue.Today.String() + ".")
 	}
 	p.awake.Checked = q.KeepAwake

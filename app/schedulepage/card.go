@@ -73,7 +73,8 @@ func newCard(p *Page) *card {
 func (c *card) act(verb func(*api.Client, context.Context, string) (api.Schedule, error), then func(api.Schedule)) {
 	id := c.schedule.ID
 	session.Call(c.page.session, nil, func(ctx context.Context, client *api.Client) (api.Schedule, error) { return verb(client, ctx, id) }, func(s api.Schedule, err error) {
-		if c.report(err); err == nil {
+		c.report(err)
+		if err == nil {
 			then(s)
 		}
 	})
@@ -117,7 +118,10 @@ func (c *card) show(s api.Schedule) bool {
 
 func (c *card) draw() {
 	s := c.schedule
-	c.name.Text, c.rule.Text, c.work.Text, c.pause.Text = s.Name, s.Words, c.describeWork(), "Resume"
+	c.name.Text = s.Name
+	c.rule.Text = s.Words
+	c.work.Text = c.describeWork()
+	c.pause.Text = "Resume"
 	switch {
 	case s.Trouble != "":
 		c.status.Set(kit.MarkProblem, "Paused")
@@ -135,7 +139,9 @@ func (c *card) draw() {
 		}
 	}
 	c.run.SetDisabled(busy)
-	c.latest.Objects, c.details.Objects, c.toggle.Trailing = nil, nil, theme.IconDown
+	c.latest.Objects = nil
+	c.details.Objects = nil
+	c.toggle.Trailing = theme.IconDown
 	if len(s.Runs) == 0 {
 		c.latest.Objects = []fyne.CanvasObject{kit.NewLabel("It has not run yet. Run now tries it out.", kit.Secondary)}
 	} else {
@@ -146,7 +152,8 @@ func (c *card) draw() {
 		}
 		c.latest.Objects = []fyne.CanvasObject{c.runRow(latest)}
 	}
-	if c.details.Hidden = c.shownRuns == 0; c.shownRuns > 0 {
+	c.details.Hidden = c.shownRuns == 0
+	if c.shownRuns > 0 {
 		c.toggle.Trailing = theme.IconUp
 		c.drawDetails()
 	}

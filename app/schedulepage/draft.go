@@ -44,13 +44,15 @@ func draftOf(s api.Schedule) draft {
 		return strconv.FormatFloat(n, 'f', -1, 64)
 	}
 	d := draft{ID: s.ID, Plan: s.Plan, Limit: figure(float64(s.Limit)), Tokens: figure(float64(s.Budget.Tokens)), Dollars: figure(s.Budget.CostUSD)}
-	d.Plan.Repos, d.Plan.Agents = slices.Clone(s.Repos), slices.Clone(s.Agents)
+	d.Plan.Repos = slices.Clone(s.Repos)
+	d.Plan.Agents = slices.Clone(s.Agents)
 	if preset, plain := task.PresetOf(s.Cron); plain {
 		d.Preset = preset
 	}
 	// The editor shows the first check, and keeps the rest.
 	if len(s.Checks) > 0 {
-		d.Check, d.Plan.Checks = s.Checks[0], s.Checks[1:]
+		d.Check = s.Checks[0]
+		d.Plan.Checks = s.Checks[1:]
 	}
 	return d
 }
@@ -75,11 +77,13 @@ func (d draft) cron() (string, error) {
 // plan returns the draft as the engine takes it, sharing nothing that the editor changes.
 func (d draft) plan() (task.Plan, error) {
 	p := d.Plan
-	p.Repos, p.Agents = slices.Clone(p.Repos), slices.Clone(p.Agents)
+	p.Repos = slices.Clone(p.Repos)
+	p.Agents = slices.Clone(p.Agents)
 	var err error
 	p.Cron, err = d.cron()
 	number := func(text, name, example string, whole bool) float64 {
-		if text = strings.Trim(text, " $"); text == "" {
+		text = strings.Trim(text, " $")
+		if text == "" {
 			return 0
 		}
 		n, bad := strconv.ParseFloat(text, 64)

@@ -41,10 +41,16 @@ func newEditor(p *Page) *editor {
 	s := p.session
 	e := &editor{page: p, session: s, title: kit.NewLabel("", kit.Title), problem: kit.Problem()}
 	plan := &e.draft.Plan
-	e.team, e.when, e.templates = newTeam(e), newWhen(e), templates.New(s, func() { e.view.Refresh() })
+	e.team = newTeam(e)
+	e.when = newWhen(e)
+	e.templates = templates.New(s, func() { e.view.Refresh() })
 	e.prompt = kit.NewPrompt("Describe what should be done each time…", 6, kit.Flow(6, e.templates.Chip))
 	e.templates.Serve(e.prompt)
-	e.prompt.OnSend, e.prompt.OnChanged = e.save, func(text string) { plan.Prompt = text; e.typed() }
+	e.prompt.OnSend = e.save
+	e.prompt.OnChanged = func(text string) {
+		plan.Prompt = text
+		e.typed()
+	}
 	e.accept = kit.NewButton("Save schedule", kit.Primary, e.save)
 	e.foot = kit.Row(8, kit.FlushRight(e.accept.Reason()), kit.NewButton("Cancel", kit.Plain, e.cancel), e.accept)
 
@@ -64,9 +70,14 @@ func row(name string, control fyne.CanvasObject) *fyne.Container {
 }
 
 func (e *editor) options() fyne.CanvasObject {
-	d, plan := &e.draft, &e.draft.Plan
-	e.missed = kit.NewPicker("", func(skip string) { plan.SkipMissed = skip == "true"; e.typed() })
-	e.missed.Options, e.missed.Width = []kit.Option{{Value: "false", Label: "Catch up once"}, {Value: "true", Label: "Skip them"}}, 180
+	d := &e.draft
+	plan := &e.draft.Plan
+	e.missed = kit.NewPicker("", func(skip string) {
+		plan.SkipMissed = skip == "true"
+		e.typed()
+	})
+	e.missed.Options = []kit.Option{{Value: "false", Label: "Catch up once"}, {Value: "true", Label: "Skip them"}}
+	e.missed.Width = 180
 	e.timeout = kit.NewPicker("", func(seconds string) {
 		for i := range plan.Agents {
 			plan.Agents[i].TimeoutSeconds, _ = strconv.ParseFloat(seconds, 64)
@@ -94,7 +105,10 @@ func (e *editor) options() fyne.CanvasObject {
 // field returns a box that edits a text of the draft.
 func (e *editor) field(placeholder string, text *string, changed func()) *kit.Field {
 	field := kit.NewField(placeholder)
-	field.OnChanged = func(typed string) { *text = typed; changed() }
+	field.OnChanged = func(typed string) {
+		*text = typed
+		changed()
+	}
 	e.fillers = append(e.fillers, func() { fill(field, *text) })
 	return field
 }
@@ -108,13 +122,17 @@ func fill(field *kit.Field, text string) {
 }
 
 func (e *editor) check(label string, on *bool) *kit.Check {
-	check := kit.NewCheck(label, func(ticked bool) { *on = ticked; e.typed() })
+	check := kit.NewCheck(label, func(ticked bool) {
+		*on = ticked
+		e.typed()
+	})
 	e.fillers = append(e.fillers, func() { check.Checked = *on })
 	return check
 }
 
 func (e *editor) open(d draft) {
-	e.draft, e.title.Text = d, "New schedule"
+	e.draft = d
+	e.title.Text = "New schedule"
 	if d.ID != "" {
 		e.title.Text = "Edit schedule"
 	}
@@ -170,7 +188,8 @@ func (e *editor) changed() {
 
 func (e *editor) layOut() {
 	plan := e.draft.Plan
-	e.limit.Hidden, e.limitNote.Text = !plan.Convoy(), fmt.Sprintf("Each run is a convoy of %d tasks.", len(plan.Repos)*len(plan.Agents))
+	e.limit.Hidden = !plan.Convoy()
+	e.limitNote.Text = fmt.Sprintf("Each run is a convoy of %d tasks.", len(plan.Repos)*len(plan.Agents))
 	e.allow()
 	e.view.Refresh()
 }

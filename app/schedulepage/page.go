@@ -109,10 +109,12 @@ func (p *Page) show(all []api.Schedule) {
 			c = newCard(p)
 		}
 		changed = c.show(s) || changed
-		cards[s.ID], p.list.Objects = c, append(p.list.Objects, c.Container)
+		cards[s.ID] = c
+		p.list.Objects = append(p.list.Objects, c.Container)
 	}
 	p.cards = cards
-	if p.vacancy.Hidden = true; len(all) == 0 {
+	p.vacancy.Hidden = true
+	if len(all) == 0 {
 		p.vacancy.Say("No schedules yet.", "A schedule can update dependencies every week, or check the docs every night.", "Add a schedule", p.Add)
 	}
 	if changed {

@@ -35,18 +35,21 @@ type team struct {
 func newTeam(e *editor) *team {
 	t := &team{editor: e, projects: kit.Flow(6), agents: kit.Column(6)}
 	t.another = kit.NewPicker("Add a project or a group", func(path string) {
-		if t.another.SetValue(""); path == addOption {
+		t.another.SetValue("")
+		if path == addOption {
 			e.page.addProject()
 			return
 		}
-		paths, plan := []string{path}, &e.draft.Plan
+		paths := []string{path}
+		plan := &e.draft.Plan
 		if at := slices.IndexFunc(t.groups, func(g task.ProjectGroup) bool { return groupOption+g.Name == path }); at >= 0 {
 			paths = slices.DeleteFunc(slices.Clone(t.groups[at].Repos), func(repo string) bool { return slices.Contains(plan.Repos, repo) })
 		}
 		plan.Repos = append(plan.Repos, paths...)
 		t.changed()
 	})
-	t.another.Kind, t.another.Search = kit.Quiet, "Find a project or a group"
+	t.another.Kind = kit.Quiet
+	t.another.Search = "Find a project or a group"
 	return t
 }
 
@@ -79,7 +82,9 @@ func (t *team) showProjects() {
 			t.changed()
 			kit.HandFocus(t.another)
 		})
-		chip.Icon, chip.Trailing, chip.Tip = theme.IconFolder, theme.IconCross, "Leave this project out"
+		chip.Icon = theme.IconFolder
+		chip.Trailing = theme.IconCross
+		chip.Tip = "Leave this project out"
 		t.projects.Objects = append(t.projects.Objects, chip)
 	}
 	var others []kit.Option

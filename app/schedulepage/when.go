@@ -58,16 +58,28 @@ func newWhen(e *editor) *when {
 	for _, cadence := range task.Cadences() {
 		w.cadence.Options = append(w.cadence.Options, kit.Option{Value: string(cadence), Label: cadence.Label()})
 	}
-	w.cadence.Options, w.cadence.Width = append(w.cadence.Options, kit.Option{Label: "Cron rule"}), 180
-	w.day = kit.NewPicker("", func(day string) { d.Preset.On = day; changed() })
+	w.cadence.Options = append(w.cadence.Options, kit.Option{Label: "Cron rule"})
+	w.cadence.Width = 180
+	w.day = kit.NewPicker("", func(day string) {
+		d.Preset.On = day
+		changed()
+	})
 	w.day.Width = 180
-	w.zone = kit.NewPicker("This computer's zone", func(zone string) { d.Plan.Zone = zone; changed() })
-	w.zone.Search, w.zone.Typed, w.zone.Tip, w.zone.Options = "Find a zone, or type its name", true, "Time zone", []kit.Option{{Label: w.zone.Placeholder}}
+	w.zone = kit.NewPicker("This computer's zone", func(zone string) {
+		d.Plan.Zone = zone
+		changed()
+	})
+	w.zone.Search = "Find a zone, or type its name"
+	w.zone.Typed = true
+	w.zone.Tip = "Time zone"
+	w.zone.Options = []kit.Option{{Label: w.zone.Placeholder}}
 	for _, zone := range usualZones {
 		w.zone.Options = append(w.zone.Options, kit.Option{Value: zone, Label: zone})
 	}
-	w.at, w.cron = e.field("07:00", &d.Preset.At, changed), e.field("0 7 * * 1-5", &d.Plan.Cron, changed)
-	w.atBox, w.cronBox = kit.Row(8, kit.NewWord("at", kit.Body), kit.Width(80, w.at)), kit.Width(220, w.cron)
+	w.at = e.field("07:00", &d.Preset.At, changed)
+	w.cron = e.field("0 7 * * 1-5", &d.Plan.Cron, changed)
+	w.atBox = kit.Row(8, kit.NewWord("at", kit.Body), kit.Width(80, w.at))
+	w.cronBox = kit.Width(220, w.cron)
 	w.Card = kit.NewCard(kit.Column(8,
 		kit.Row(8, kit.Width(116, kit.NewLabel("When", kit.Body)), w.cadence, w.day, w.atBox, w.cronBox, w.zone),
 		row("", kit.Column(2, w.words, w.next, w.problem))))
@@ -88,7 +100,8 @@ func (w *when) show() {
 			days = append(days, kit.Option{Value: strconv.Itoa(i + 1), Label: "on day " + strconv.Itoa(i+1)})
 		}
 	}
-	if w.day.Hidden = days == nil; days != nil {
+	w.day.Hidden = days == nil
+	if days != nil {
 		w.day.Placeholder = days[0].Label
 	}
 	w.day.SetOptions(days)
@@ -97,7 +110,8 @@ func (w *when) show() {
 	w.zone.SetValue(d.Plan.Zone)
 	fill(w.at, d.Preset.At)
 	fill(w.cron, d.Plan.Cron)
-	w.atBox.Hidden, w.cronBox.Hidden = d.Preset.Cadence == "", d.Preset.Cadence != ""
+	w.atBox.Hidden = d.Preset.Cadence == ""
+	w.cronBox.Hidden = d.Preset.Cadence != ""
 	w.preview()
 }
 
@@ -113,7 +127,8 @@ func (w *when) preview() {
 	}, func(rule api.Rule, err error) {
 		w.words.Say(rule.Words)
 		w.next.Say("Next: " + e.page.moments(rule.Next))
-		if w.problem.Say(""); err != nil {
+		w.problem.Say("")
+		if err != nil {
 			w.next.Say("")
 			w.problem.Say(err.Error())
 		}

@@ -24,7 +24,8 @@ func (s *Session) Start() {
 			began := time.Now()
 			err := s.follow()
 			s.onUI(func() {
-				s.client, s.problem = nil, err
+				s.client = nil
+				s.problem = err
 				s.onConnection.call()
 			})
 			if errors.Is(err, api.ErrDisconnected) && time.Since(began) > steady {
@@ -93,8 +94,12 @@ func (s *Session) follow() error {
 		return err
 	}
 	s.onUI(func() {
-		s.client, s.problem, s.reached = client, nil, true
-		s.status, s.agents, s.projects = status, agents, projects
+		s.client = client
+		s.problem = nil
+		s.reached = true
+		s.status = status
+		s.agents = agents
+		s.projects = projects
 		for _, l := range s.connectListeners() {
 			l.call()
 		}
@@ -209,6 +214,7 @@ func (b *inbox) take() []api.Update {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	updates := b.updates
-	b.updates, b.place = nil, nil
+	b.updates = nil
+	b.place = nil
 	return updates
 }

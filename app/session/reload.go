@@ -25,7 +25,8 @@ func Reload[T any](s *Session, r *Reloader, read func(context.Context, *api.Clie
 	r.again = nil
 	Call(s, &r.Latest, read, func(result T, err error) {
 		again := r.again
-		if apply(result, err); again != nil {
+		apply(result, err)
+		if again != nil {
 			again()
 		}
 	})

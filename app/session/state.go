@@ -48,7 +48,9 @@ type State struct {
 }
 
 func (s State) clone() State {
-	s.Splits, s.Options, s.Drafts = writable(s.Splits), writable(s.Options), writable(s.Drafts)
+	s.Splits = writable(s.Splits)
+	s.Options = writable(s.Options)
+	s.Drafts = writable(s.Drafts)
 	return s
 }
 
@@ -82,7 +84,8 @@ func (s *Session) SetDraft(key, text string) {
 		return
 	}
 	s.Remember(func(state *State) {
-		if state.Drafts[key] = text; text == "" {
+		state.Drafts[key] = text
+		if text == "" {
 			delete(state.Drafts, key)
 		}
 	})

@@ -18,7 +18,8 @@ func desktop(s *session.Session, refresh func()) fyne.CanvasObject {
 	tray := kit.NewCheck("Stay in the tray, where there is one, when the window is closed", func(on bool) {
 		s.Remember(func(state *session.State) { state.CloseQuits = !on })
 	})
-	notify.Checked, tray.Checked = !s.State().NoNotifications, !s.State().CloseQuits
+	notify.Checked = !s.State().NoNotifications
+	tray.Checked = !s.State().CloseQuits
 
 	var login *kit.Check
 	var asking session.Latest
@@ -27,7 +28,8 @@ func desktop(s *session.Session, refresh func()) fyne.CanvasObject {
 		session.Call(s, &asking, func(ctx context.Context, c *api.Client) (api.Autostart, error) {
 			return c.SetAutostart(ctx, on)
 		}, func(_ api.Autostart, err error) {
-			if problem.Say(""); err != nil {
+			problem.Say("")
+			if err != nil {
 				login.Checked = !on
 				problem.Say(err.Error())
 			}

@@ -55,14 +55,16 @@ func newDisk(s *session.Session, h host.Host, refresh func()) *disk {
 		megabytes, _ := strconv.Atoi(value)
 		d.change(func(settings *api.DiskSettings) { settings.MinFreeMB = megabytes })
 	})
-	d.minFree.Width, d.minFree.Options = 220, []kit.Option{{Value: "0", Label: "Never"}}
+	d.minFree.Width = 220
+	d.minFree.Options = []kit.Option{{Value: "0", Label: "Never"}}
 	for _, megabytes := range []int64{250, 1000, 5000, 20000} {
 		d.minFree.Options = append(d.minFree.Options, kit.Option{Value: fmt.Sprint(megabytes), Label: "Under " + strings.Replace(task.Bytes(megabytes*1e6), ".0", "", 1) + " free"})
 	}
 	d.spares = kit.NewPicker("", func(value string) {
 		d.change(func(settings *api.DiskSettings) { settings.NoSpares = value == "true" })
 	})
-	d.spares.Width, d.spares.Options = 220, []kit.Option{{Value: "false", Label: "Kept ready"}, {Value: "true", Label: "Off"}}
+	d.spares.Width = 220
+	d.spares.Options = []kit.Option{{Value: "false", Label: "Kept ready"}, {Value: "true", Label: "Off"}}
 	d.Container = kit.Column(10,
 		kit.Row(12, kit.Width(kit.NameWidth, kit.NewLabel("Worktrees in", kit.Body)), kit.Grow(d.folder), kit.Row(8, d.use, kit.NewButton("Choose…", kit.Plain, d.pick))),
 		kit.Choice("Hold the queue", d.minFree, "An agent on a full disk could lose its work."),
@@ -118,7 +120,8 @@ func (d *disk) show() {
 	if free := d.found.FreeBytes; free != nil {
 		d.summary.Text += " " + task.Bytes(*free) + " is free."
 	}
-	if d.free.SetDisabled(""); len(d.spare()) == 0 {
+	d.free.SetDisabled("")
+	if len(d.spare()) == 0 {
 		d.free.SetDisabled("Finished tasks have left nothing to spare.")
 	}
 	d.refresh()
@@ -127,7 +130,8 @@ func (d *disk) show() {
 func (d *disk) taskRow(t api.TaskDisk) fyne.CanvasObject {
 	action := kit.NewButton("Open", kit.Link, func() { d.session.ShowTask(t.ID) })
 	if t.State.Closed() {
-		action.Text, action.OnTapped = "Free…", func() { d.confirm([]api.TaskDisk{t}) }
+		action.Text = "Free…"
+		action.OnTapped = func() { d.confirm([]api.TaskDisk{t}) }
 	}
 	return kit.Row(12, kit.Grow(kit.NewLabel(t.Title, kit.Body)), kit.Width(112, kit.NewLabel(t.State.Label(), kit.Secondary)),
 		kit.Width(64, kit.FlushRight(kit.NewLabel(task.Bytes(t.Bytes), kit.Secondary))), kit.Width(52, action))
@@ -143,10 +147,13 @@ func (d *disk) confirm(tasks []api.TaskDisk) {
 	)
 	seen := map[string]bool{}
 	for _, t := range tasks {
-		free.Tasks, size, text = append(free.Tasks, t.ID), size+t.Bytes, strings.TrimLeft(text+t.Caution+" ", " ")
+		free.Tasks = append(free.Tasks, t.ID)
+		size = size + t.Bytes
+		text = strings.TrimLeft(text+t.Caution+" ", " ")
 		for _, name := range t.Ignored {
 			if !seen[name] {
-				seen[name], ignored = true, append(ignored, name)
+				seen[name] = true
+				ignored = append(ignored, name)
 			}
 		}
 	}
@@ -158,7 +165,8 @@ func (d *disk) confirm(tasks []api.TaskDisk) {
 	kit.Confirm(kit.CanvasOf(d.free), title, text, kit.NewButton("Delete the files", kit.Danger, func() {
 		d.free.SetDisabled("Deleting…")
 		session.Call(d.session, nil, func(ctx context.Context, c *api.Client) (api.Freed, error) { return c.Free(ctx, free) }, func(freed api.Freed, err error) {
-			if d.done(err); err == nil {
+			d.done(err)
+			if err == nil {
 				d.problem.Say(strings.Join(freed.Notes, "\n"))
 				d.session.Toast(session.Toast{Text: "Freed " + task.Bytes(freed.Bytes) + "."})
 			}
@@ -175,7 +183,8 @@ func (d *disk) pick() {
 	session.Go(d.session, &d.changing, func(ctx context.Context) (string, error) {
 		return d.host.PickFolder(ctx, "Choose a folder for worktrees")
 	}, func(path string, err error) {
-		if d.session.Report(err); path != "" {
+		d.session.Report(err)
+		if path != "" {
 			d.folder.SetText(path)
 			d.useFolder()
 		}

@@ -26,8 +26,12 @@ type editor struct {
 
 func newEditor(s *session.Session, h host.Host, refresh func()) *editor {
 	e := &editor{}
-	picker, remark, problem := kit.NewPicker("Detect", nil), kit.NewParagraph("", kit.Secondary), kit.Problem()
-	picker.Search, picker.Typed, picker.Width = "Type a program, such as code -n", true, 320
+	picker := kit.NewPicker("Detect", nil)
+	remark := kit.NewParagraph("", kit.Secondary)
+	problem := kit.Problem()
+	picker.Search = "Type a program, such as code -n"
+	picker.Typed = true
+	picker.Width = 320
 	picker.Options = []kit.Option{{Label: "Detect"}}
 	for _, usual := range [][2]string{{"code", "VS Code"}, {"cursor", "Cursor"}, {"zed", "Zed"}, {"subl", "Sublime Text"}, {"idea", "IntelliJ IDEA"}, {"nvim", "Neovim"}, {"emacs", "Emacs"}} {
 		picker.Options = append(picker.Options, kit.Option{Value: usual[0], Label: usual[1], Hint: usual[0]})

@@ -25,7 +25,9 @@ type Page struct {
 // New returns the page. It reads what is slow only in [Page.Load].
 func New(s *session.Session, h host.Host) *Page {
 	p := &Page{}
-	p.disk, p.editor, p.queue = newDisk(s, h, p.Refresh), newEditor(s, h, p.Refresh), queueform.NewSettings(s, p.Refresh)
+	p.disk = newDisk(s, h, p.Refresh)
+	p.editor = newEditor(s, h, p.Refresh)
+	p.queue = queueform.NewSettings(s, p.Refresh)
 	p.shared = variables.New(s, "Tasks from this window or a schedule get these variables, in every project.", p.Refresh)
 	p.shared.OfferImport()
 	choice := func(name string, picker *kit.Picker, remark string) fyne.CanvasObject {
@@ -41,10 +43,13 @@ func New(s *session.Session, h host.Host) *Page {
 		kit.Section("Permissions", waits(s, p.Refresh), kit.NewLine(), unconfined(s, p.Refresh)),
 		kit.Section("Environment", p.shared.Container),
 		kit.Section("Disk", p.disk.Container))
-	stored.Hidden, p.editor.Hidden = true, true
+	stored.Hidden = true
+	p.editor.Hidden = true
 	waiting := kit.NewVacancy(theme.IconSettings, kit.AwaitingEngine)
 	s.OnConnected(func() {
-		stored.Hidden, p.editor.Hidden, waiting.Hidden = false, false, true
+		stored.Hidden = false
+		p.editor.Hidden = false
+		waiting.Hidden = true
 		p.Refresh()
 	})
 	p.Extend(p, kit.Page(kit.FormWidth, kit.Column(20,

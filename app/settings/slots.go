@@ -15,7 +15,8 @@ func concurrency(s *session.Session, problem *kit.Paragraph, refresh func()) *ki
 	picker := kit.NewPicker("Starting…", nil)
 	show := func() { picker.SetValue(strconv.Itoa(s.Status().Slots)) }
 	done := func(err error) {
-		if problem.Report(err); err != nil {
+		problem.Report(err)
+		if err != nil {
 			show()
 		}
 		refresh()
@@ -35,7 +36,8 @@ func concurrency(s *session.Session, problem *kit.Paragraph, refresh func()) *ki
 			return c.SetSettings(ctx, settings)
 		}, done)
 	}
-	picker.Search, picker.Typed = "From 1 to 64", true
+	picker.Search = "From 1 to 64"
+	picker.Typed = true
 	for _, count := range []string{"1", "2", "3", "4", "6", "8", "12", "16"} {
 		picker.Options = append(picker.Options, kit.Option{Value: count, Label: count})
 	}

@@ -17,10 +17,12 @@ import (
 // waits is the part on how long permission requests wait.
 func waits(s *session.Session, refresh func()) fyne.CanvasObject {
 	problem := kit.Problem()
-	attended, unattended := kit.NewPicker("Starting…", nil), kit.NewPicker("Starting…", nil)
+	attended := kit.NewPicker("Starting…", nil)
+	unattended := kit.NewPicker("Starting…", nil)
 	var stored task.Waits
 	show := func(w task.Waits, err error) {
-		if problem.Report(err); err == nil {
+		problem.Report(err)
+		if err == nil {
 			stored = w
 		}
 		for picker, seconds := range map[*kit.Picker]float64{attended: stored.AttendedSeconds, unattended: stored.UnattendedSeconds} {
@@ -31,7 +33,9 @@ func waits(s *session.Session, refresh func()) fyne.CanvasObject {
 		refresh()
 	}
 	row := func(name, remark string, picker *kit.Picker, field func(*task.Waits) *float64) fyne.CanvasObject {
-		picker.Search, picker.Typed, picker.Width = "Such as 90s or 20m", true, 220
+		picker.Search = "Such as 90s or 20m"
+		picker.Typed = true
+		picker.Width = 220
 		for _, wait := range []time.Duration{0, 10 * time.Second, time.Minute, 10 * time.Minute, time.Hour, 8 * time.Hour} {
 			picker.Options = append(picker.Options, kit.Option{Value: wait.String(), Label: waitName(wait)})
 		}
@@ -43,7 +47,8 @@ func waits(s *session.Session, refresh func()) fyne.CanvasObject {
 			}
 			session.Call(s, nil, func(ctx context.Context, c *api.Client) (task.Waits, error) {
 				w, err := c.Waits(ctx)
-				if *field(&w) = wait.Seconds(); err != nil {
+				*field(&w) = wait.Seconds()
+				if err != nil {
 					return w, err
 				}
 				return c.SetWaits(ctx, w)

@@ -36,16 +36,24 @@ func (it *item) TappedSecondary(*fyne.PointEvent) {
 }
 
 func (it *item) CreateRenderer() fyne.WidgetRenderer {
-	box, icon := kit.NewBox(theme.Clear, theme.Clear, theme.ControlRadius), kit.NewIcon(it.icon, theme.Dim)
-	name, count, initial := kit.NewLabel("", kit.Body), kit.NewWord("", kit.Secondary), kit.NewWord("", kit.Strong)
+	box := kit.NewBox(theme.Clear, theme.Clear, theme.ControlRadius)
+	icon := kit.NewIcon(it.icon, theme.Dim)
+	name := kit.NewLabel("", kit.Body)
+	count := kit.NewWord("", kit.Secondary)
+	initial := kit.NewWord("", kit.Strong)
 	return kit.Drawing{
 		Widget: it, Parts: []fyne.CanvasObject{box, icon, name, initial, count},
 		Min: func() fyne.Size { return fyne.NewSize(0, theme.Size(theme.SizeControl)) },
 		Draw: func(size fyne.Size) {
-			box.Fill, box.Border, icon.Color, name.Style, count.Style = theme.Clear, theme.Clear, theme.Dim, kit.Body, kit.Secondary
+			box.Fill = theme.Clear
+			box.Border = theme.Clear
+			icon.Color = theme.Dim
+			name.Style = kit.Body
+			count.Style = kit.Secondary
 			switch {
 			case it.selected:
-				box.Fill, icon.Color = theme.Selected, theme.Accent
+				box.Fill = theme.Selected
+				icon.Color = theme.Accent
 			case it.Hovered:
 				box.Fill = theme.Hover
 			}
@@ -58,13 +66,18 @@ func (it *item) CreateRenderer() fyne.WidgetRenderer {
 			if it.urgent {
 				count.Style = kit.Secondary.Bold().In(theme.Warning)
 			}
-			name.Text, count.Text, initial.Text, initial.Style.Color = it.name, strconv.Itoa(it.count), it.initial, icon.Color
-			name.Hidden, count.Hidden = it.folded, it.count == 0 || it.folded && !it.urgent
+			name.Text = it.name
+			count.Text = strconv.Itoa(it.count)
+			initial.Text = it.initial
+			initial.Style.Color = icon.Color
+			name.Hidden = it.folded
+			count.Hidden = it.count == 0 || it.folded && !it.urgent
 			icon.Hidden = it.folded && it.initial != ""
 			initial.Hidden = !icon.Hidden
 			box.Resize(size)
 
-			side, figure := theme.Size(theme.SizeIcon), count.MinSize()
+			side := theme.Size(theme.SizeIcon)
+			figure := count.MinSize()
 			if it.folded {
 				kit.Place(icon, 0, 0, size.Width, size.Height)
 				kit.Place(initial, (size.Width-initial.MinSize().Width)/2, 0, initial.MinSize().Width, size.Height)

@@ -73,7 +73,8 @@ func New(s *session.Session, actions Actions) *Sidebar {
 	add(Usage, theme.IconUsage, "Usage")
 	add(AddProject, theme.IconPlus, "Add project")
 	add(Settings, theme.IconSettings, "Settings")
-	b.entries[Tasks].urgent, b.entries[AddProject].dim = true, true
+	b.entries[Tasks].urgent = true
+	b.entries[AddProject].dim = true
 	b.ExtendBaseWidget(b)
 	s.OnStatus(b.update)
 	s.OnConnection(b.update)
@@ -105,7 +106,8 @@ func (b *Sidebar) SetFolded(folded bool) {
 }
 
 func (b *Sidebar) listProjects() {
-	b.projects, b.projectList.Objects = map[task.ProjectID]*item{}, nil
+	b.projects = map[task.ProjectID]*item{}
+	b.projectList.Objects = nil
 	for _, project := range b.session.Projects() {
 		it := newItem(theme.IconFolder, project.Name, func() { b.actions.ShowProject(project.ID) })
 		it.initial = fmt.Sprintf("%.2s", project.Name)
@@ -124,7 +126,9 @@ func (b *Sidebar) update() {
 	s := b.session
 	filter := s.State().Filter
 	dress := func(it *item, selected bool) {
-		it.selected, it.folded, it.Tip = selected, b.folded, ""
+		it.selected = selected
+		it.folded = b.folded
+		it.Tip = ""
 		if b.folded {
 			it.Tip = it.name
 		}
@@ -133,18 +137,23 @@ func (b *Sidebar) update() {
 		dress(it, entry == b.current && (entry != Tasks || filter == ""))
 	}
 	b.entries[Tasks].count = s.CountTasks("", task.GroupNeedsYou)
-	b.entries[Schedules].count, b.entries[Schedules].urgent = s.Status().SchedulesInTrouble, true
+	b.entries[Schedules].count = s.Status().SchedulesInTrouble
+	b.entries[Schedules].urgent = true
 	for id, it := range b.projects {
 		dress(it, b.current == Tasks && id == filter)
 		it.count = s.CountTasks(id, task.Groups()...) - s.CountTasks(id, task.GroupDone)
 	}
 
-	b.newTask.Text, b.newTask.Tip, b.slots.Text = "New task", "", "Not connected"
+	b.newTask.Text = "New task"
+	b.newTask.Tip = ""
+	b.slots.Text = "Not connected"
 	status := s.Status()
 	client, problem := s.Client()
 	switch {
 	case b.folded:
-		b.newTask.Text, b.newTask.Tip, b.slots.Text = "", "New task", ""
+		b.newTask.Text = ""
+		b.newTask.Tip = "New task"
+		b.slots.Text = ""
 		if client != nil {
 			b.slots.Text = fmt.Sprintf("%d/%d", status.Busy, status.Slots)
 		}
@@ -153,6 +162,7 @@ func (b *Sidebar) update() {
 	case errors.Is(problem, session.ErrStarting):
 		b.slots.Text = "Starting…"
 	}
-	b.heading.Hidden, b.rule.Hidden = b.folded, !b.folded
+	b.heading.Hidden = b.folded
+	b.rule.Hidden = !b.folded
 	b.Refresh()
 }

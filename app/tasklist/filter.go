@@ -23,8 +23,10 @@ func (l *List) makeFilters() {
 		l.rows.Reveal(0)
 		l.Refresh()
 	}
-	state, agent := kit.NewPicker("Any state", changed), kit.NewPicker("Any agent", changed)
-	state.Width, agent.Width = 220, 220
+	state := kit.NewPicker("Any state", changed)
+	agent := kit.NewPicker("Any agent", changed)
+	state.Width = 220
+	agent.Width = 220
 	state.Options = []kit.Option{{Label: state.Placeholder}}
 	for _, s := range task.States() {
 		state.Options = append(state.Options, kit.Option{Value: string(s), Label: s.Label(), Mark: kit.StateMark(s)})
@@ -36,7 +38,8 @@ func (l *List) makeFilters() {
 		}
 		agent.SetOptions(options)
 	})
-	l.filters.state, l.filters.agent = state, agent
+	l.filters.state = state
+	l.filters.agent = agent
 }
 
 func (l *List) query() api.TaskQuery {
@@ -62,8 +65,10 @@ func (l *List) clearSearch() {
 // findOpen asks which open tasks have the words: only the engine knows their prompts.
 func (l *List) findOpen() {
 	q := l.query()
-	if l.filters.finding.Cancel(); q.Search == "" {
-		l.foundOpen, l.foundDone = nil, nil
+	l.filters.finding.Cancel()
+	if q.Search == "" {
+		l.foundOpen = nil
+		l.foundDone = nil
 		return
 	}
 	if q.States == nil {

@@ -53,7 +53,9 @@ func New(s *session.Session, newTask func()) *List {
 		l.rows.Reveal(0)
 	}
 	l.search.OnKey = l.searchKey
-	l.rows.Length, l.rows.Create, l.rows.Update = func() int { return len(l.lines) }, newRow, l.fill
+	l.rows.Length = func() int { return len(l.lines) }
+	l.rows.Create = newRow
+	l.rows.Update = l.fill
 	l.rows.Height = func(i int) float32 {
 		if l.lines[i].task == nil {
 			return theme.Scale(34)
@@ -89,11 +91,13 @@ func (l *List) rebuild() {
 		heading := line{heading: fmt.Sprintf("%s · %d", group.Label(), len(tasks))}
 		switch {
 		case group == task.GroupReady && len(tasks) > 1 && l.OnMergeSeveral != nil:
-			heading.link, heading.follow = "Merge several…", l.OnMergeSeveral
+			heading.link = "Merge several…"
+			heading.follow = l.OnMergeSeveral
 		case group == task.GroupQueued && l.paused(len(tasks)):
 			l.lines = append(l.lines, line{heading: "Paused", link: "Resume the queue", follow: func() { l.session.PauseQueue(false) }})
 		case group == task.GroupQueued:
-			heading.link, heading.follow = "Pause the queue", func() { l.session.PauseQueue(true) }
+			heading.link = "Pause the queue"
+			heading.follow = func() { l.session.PauseQueue(true) }
 		}
 		if group == task.GroupDone {
 			heading, tasks = l.doneHeading(tasks)
@@ -129,7 +133,8 @@ func (l *List) doneHeading(loaded []*api.Task) (line, []*api.Task) {
 	}
 	heading := line{heading: fmt.Sprintf("%s · %d", task.GroupDone.Label(), total), chevron: theme.IconDown, tapped: l.ToggleDone}
 	if !l.doneShown() {
-		heading.chevron, loaded = theme.IconRight, nil
+		heading.chevron = theme.IconRight
+		loaded = nil
 	}
 	return heading, loaded
 }
@@ -137,14 +142,17 @@ func (l *List) doneHeading(loaded []*api.Task) (line, []*api.Task) {
 func (l *List) explainEmpty() {
 	client, _ := l.session.Client()
 	empty := len(l.lines) == 0 && client != nil && !l.loading.Busy() && !l.paging.Busy() && !l.filters.finding.Busy()
-	if kit.SetVisible(l.empty, empty); !empty {
+	kit.SetVisible(l.empty, empty)
+	if !empty {
 		return
 	}
 	l.emptyText.Text = "Tasks appear here, with those that need you first."
-	l.emptyStep.Text, l.emptyStep.OnTapped = "Describe a task", l.newTask
+	l.emptyStep.Text = "Describe a task"
+	l.emptyStep.OnTapped = l.newTask
 	if l.narrowed() {
 		l.emptyText.Text = "No task matches, in all of the history."
-		l.emptyStep.Text, l.emptyStep.OnTapped = "Clear the search", l.clearSearch
+		l.emptyStep.Text = "Clear the search"
+		l.emptyStep.OnTapped = l.clearSearch
 	}
 	l.empty.Refresh()
 }
@@ -157,7 +165,9 @@ func (l *List) fill(i int, r *row) {
 		now.selected = line.task.ID == l.selected
 		line.tapped = l.selectable(line, &now)
 	}
-	if r.tapped, r.button.OnTapped = line.tapped, line.follow; r.look != now {
+	r.tapped = line.tapped
+	r.button.OnTapped = line.follow
+	if r.look != now {
 		r.look = now
 		r.Refresh()
 	}

@@ -40,7 +40,9 @@ func (l *List) requery() {
 
 func (l *List) loadDone() {
 	q := l.query()
-	q.Group, q.Limit, q.After = task.GroupDone, donePage, l.next
+	q.Group = task.GroupDone
+	q.Limit = donePage
+	q.After = l.next
 	session.Call(l.session, &l.paging, func(ctx context.Context, c *api.Client) (api.TaskPage, error) {
 		return c.Tasks(ctx, q)
 	}, func(page api.TaskPage, err error) {

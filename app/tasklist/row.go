@@ -45,26 +45,34 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 	case t.Hold == task.HoldAfter && awaited != nil:
 		l.detail = "After “" + task.OneLine(awaited.Title, 60) + "”"
 	case holdLabels[t.Hold] != "":
-		l.detail, l.warning = holdLabels[t.Hold], t.Hold == task.HoldAfterFailed
+		l.detail = holdLabels[t.Hold]
+		l.warning = t.Hold == task.HoldAfterFailed
 	case t.Reason == task.PlanHeld:
-		l.mark, l.detail = kit.MarkPlan, t.Reason.Label()
+		l.mark = kit.MarkPlan
+		l.detail = t.Reason.Label()
 	case t.Rechecking != "" && t.State.Settled():
-		l.mark, l.detail = kit.MarkWorking, t.Activity
+		l.mark = kit.MarkWorking
+		l.detail = t.Activity
 	case t.State == task.NeedsAttention:
 		l.detail = cmp.Or(t.Reason.Label(), l.detail)
 	case t.MergeQueue != nil && t.State == task.Ready:
-		l.detail, l.warning = t.MergeQueue.Label(), !t.MergeQueue.Pending()
+		l.detail = t.MergeQueue.Label()
+		l.warning = !t.MergeQueue.Pending()
 	case t.Outlook != nil && t.Outlook.Landed != "":
 		l.detail = "Already in " + t.Outlook.LandedIn
 	case t.State == task.Ready && t.Outlook != nil && len(t.Outlook.Conflicts) > 0:
-		l.detail, l.warning = "Conflicts with "+t.Outlook.Target, true
+		l.detail = "Conflicts with " + t.Outlook.Target
+		l.warning = true
 	case t.State == task.Ready && len(t.Held) > 0:
-		l.detail, l.warning = t.Label(), true
+		l.detail = t.Label()
+		l.warning = true
 	case t.State == task.Ready && t.Checks.Unproven():
-		l.detail, l.warning = "Checks "+string(t.Checks), true
+		l.detail = "Checks " + string(t.Checks)
+		l.warning = true
 	case t.State == task.Ready && t.PullRequest.Live():
 		l.detail = strings.TrimSuffix(t.PullRequest.Name()+" · "+t.Shortfall(), " · ")
-		if l.warning = t.PullRequest.With(task.RemoteFailed) != nil; l.warning {
+		l.warning = t.PullRequest.With(task.RemoteFailed) != nil
+		if l.warning {
 			l.detail += " failed"
 		}
 	case t.State == task.Ready && t.Stat.Files == 0:
@@ -89,7 +97,8 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 	if t.State.Group() == task.GroupWorking && !t.Started.IsZero() {
 		l.clock = s.Since(t.Started)
 		if silence := s.Silence(*t); silence != "" {
-			l.detail, l.warning = "Silent for "+silence, true
+			l.detail = "Silent for " + silence
+			l.warning = true
 		}
 	}
 	if t.Parent != "" {
@@ -99,9 +108,11 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 		l.detail = task.Count(unread, "message") + " · " + l.detail
 	}
 	if t.Mode == task.ModeFullUnconfined && !t.State.Closed() {
-		l.detail, l.warning = "Unconfined · "+l.detail, true
+		l.detail = "Unconfined · " + l.detail
+		l.warning = true
 	}
-	l.detail, l.whose = task.OneLine(l.detail, 80), " · "+whose(s, t)
+	l.detail = task.OneLine(l.detail, 80)
+	l.whose = " · " + whose(s, t)
 	return l
 }
 
@@ -143,20 +154,31 @@ func (r *row) hover(on bool) {
 }
 
 func (r *row) CreateRenderer() fyne.WidgetRenderer {
-	box, icon := kit.NewBox(theme.Clear, theme.Clear, theme.ControlRadius), kit.NewIcon("", theme.Dim)
-	title, detail, clock := kit.NewLabel("", kit.Body), kit.NewLabel("", kit.Secondary), kit.NewWord("", kit.Secondary)
+	box := kit.NewBox(theme.Clear, theme.Clear, theme.ControlRadius)
+	icon := kit.NewIcon("", theme.Dim)
+	title := kit.NewLabel("", kit.Body)
+	detail := kit.NewLabel("", kit.Secondary)
+	clock := kit.NewWord("", kit.Secondary)
 	return kit.Drawing{
 		Widget: r, Parts: []fyne.CanvasObject{box, icon, title, detail, clock, r.button},
 		Min: func() fyne.Size { return fyne.Size{} },
 		Draw: func(size fyne.Size) {
-			icon.Name, icon.Color = r.mark.Icon, r.mark.Color
-			title.Text, detail.Text, clock.Text = r.title, "", r.clock
-			r.button.Text, r.button.Hidden = r.link, r.link == ""
-			box.Fill, title.Style, detail.Style = theme.Clear, kit.Body, kit.Secondary
-			side, pitch := theme.Size(theme.SizeIcon), theme.Scale(18)
+			icon.Name = r.mark.Icon
+			icon.Color = r.mark.Color
+			title.Text = r.title
+			detail.Text = ""
+			clock.Text = r.clock
+			r.button.Text = r.link
+			r.button.Hidden = r.link == ""
+			box.Fill = theme.Clear
+			title.Style = kit.Body
+			detail.Style = kit.Secondary
+			side := theme.Size(theme.SizeIcon)
+			pitch := theme.Scale(18)
 			lit := r.hovered && r.tapped != nil
 			if r.heading {
-				if title.Style = kit.Heading; lit {
+				title.Style = kit.Heading
+				if lit {
 					title.Style.Color = theme.Text
 				}
 				y := size.Height - pitch - 4
@@ -178,7 +200,9 @@ func (r *row) CreateRenderer() fyne.WidgetRenderer {
 			if r.warning {
 				detail.Style.Color = theme.Warning
 			}
-			x, y, figure := side+22, size.Height/2-pitch, clock.MinSize().Width
+			x := side + 22
+			y := size.Height/2 - pitch
+			figure := clock.MinSize().Width
 			kit.Place(box, 8, 0, size.Width-16, size.Height)
 			kit.Place(icon, 14, y, side, pitch)
 			kit.Place(title, x, y, size.Width-x-16-figure-min(figure, 8), pitch)

@@ -42,7 +42,8 @@ func (l *List) makeSelection() {
 	s := &l.selection
 	s.begin = kit.NewButton("Select", kit.Quiet, func() { l.tick() })
 	s.begin.Tip = "Act on several tasks at once"
-	s.count, s.failures = kit.NewLabel("", kit.Strong), kit.Problem()
+	s.count = kit.NewLabel("", kit.Strong)
+	s.failures = kit.Problem()
 	s.failures.MaxLines = 12
 	actions := container.NewGridWithColumns(2)
 	for _, step := range steps.BulkSteps() {
@@ -83,7 +84,8 @@ func (l *List) ToggleOpen() { l.toggle(l.selected) }
 
 func (l *List) toggle(id task.ID) {
 	s := &l.selection
-	if s.anchor = id; !s.ticked[id] {
+	s.anchor = id
+	if !s.ticked[id] {
 		l.tick(id)
 		return
 	}
@@ -97,7 +99,8 @@ func (l *List) EndSelection() bool {
 	if s.ticked == nil {
 		return false
 	}
-	s.ticked, s.anchor = nil, ""
+	s.ticked = nil
+	s.anchor = ""
 	s.failures.Say("")
 	l.rebuild()
 	return true
@@ -105,7 +108,8 @@ func (l *List) EndSelection() bool {
 
 // selectable gives a task's row its tick, and returns what a click on it does.
 func (l *List) selectable(line line, look *look) (tapped func()) {
-	s, id := &l.selection, line.task.ID
+	s := &l.selection
+	id := line.task.ID
 	if s.ticked[id] {
 		look.mark = kit.Mark{Icon: theme.IconBoxTicked, Color: theme.Accent}
 	} else if s.ticked != nil {
@@ -154,7 +158,8 @@ func (l *List) eligible(step steps.Bulk) (tasks []api.Task) {
 // loses its tick, so that nothing is done to what cannot be seen.
 func (l *List) showSelection() {
 	s := &l.selection
-	selecting, offered := s.ticked != nil, s.ticked == nil && len(l.lines) > 0
+	selecting := s.ticked != nil
+	offered := s.ticked == nil && len(l.lines) > 0
 	if !selecting && !s.bar.Visible() && offered == s.begin.Visible() {
 		return
 	}
@@ -163,7 +168,8 @@ func (l *List) showSelection() {
 		shown[id] = true
 	}
 	maps.DeleteFunc(s.ticked, func(id task.ID, _ bool) bool { return !shown[id] })
-	switch s.count.Text = s.doing; {
+	s.count.Text = s.doing
+	switch {
 	case s.doing != "":
 	case len(s.ticked) == 0:
 		s.count.Text = "Click tasks to select"
@@ -172,8 +178,10 @@ func (l *List) showSelection() {
 	}
 	for i, step := range steps.BulkSteps() {
 		// The buttons keep their places, so that rows do not move under the pointer.
-		n, why := len(l.eligible(step)), ""
-		switch s.buttons[i].Text = step.Label; {
+		n := len(l.eligible(step))
+		why := ""
+		s.buttons[i].Text = step.Label
+		switch {
 		case s.doing != "":
 			why = s.doing
 		case n == 0:

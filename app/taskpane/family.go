@@ -43,7 +43,8 @@ func newFamily() *family {
 
 func (f *family) fold(folded bool) {
 	folded = folded && len(f.shown) > 1
-	f.rows.Hidden, f.summary.Hidden = folded, !folded
+	f.rows.Hidden = folded
+	f.summary.Hidden = !folded
 }
 
 // updateChild takes news of a subtask of the task on screen.
@@ -52,7 +53,8 @@ func (p *Pane) updateChild(now api.Task) {
 	if at < 0 || now.Updated.Before(p.task.Children[at].Updated) {
 		return
 	}
-	if p.task.Children[at] = now; p.showFamily() {
+	p.task.Children[at] = now
+	if p.showFamily() {
 		p.relayout()
 	}
 }
@@ -68,7 +70,8 @@ func (p *Pane) setChildren(fetched []api.Task) {
 }
 
 func (p *Pane) relatives() (all []relative) {
-	t, children := p.task, slices.Clone(p.task.Children)
+	t := p.task
+	children := slices.Clone(p.task.Children)
 	if t.Parent != "" {
 		all = append(all, relative{id: t.Parent, mark: kit.MarkParent, title: t.ParentTitle, detail: "Its parent task"})
 	}
@@ -96,11 +99,15 @@ func (p *Pane) relatives() (all []relative) {
 
 // showFamily is called for every burst of a subtask's output, and reports whether anything changed.
 func (p *Pane) showFamily() bool {
-	f, all := p.family, p.relatives()
+	f := p.family
+	all := p.relatives()
 	if slices.Equal(all, f.shown) {
 		return false
 	}
-	f.shown, f.rows.Objects, f.summary.Objects, f.Hidden = all, nil, nil, len(all) == 0
+	f.shown = all
+	f.rows.Objects = nil
+	f.summary.Objects = nil
+	f.Hidden = len(all) == 0
 	var menu []kit.MenuItem
 	for i, r := range all {
 		open := func() { p.session.ShowTask(r.id) }
@@ -132,7 +139,8 @@ func tally(all []relative) string {
 	var groups []task.Group
 	counts := map[task.Group]int{}
 	for _, r := range all {
-		if counts[r.group]++; counts[r.group] == 1 && r.group != "" {
+		counts[r.group]++
+		if counts[r.group] == 1 && r.group != "" {
 			groups = append(groups, r.group)
 		}
 	}

@@ -107,7 +107,8 @@ func (f *finder) unmark() {
 
 // retarget follows a change of tab.
 func (f *finder) retarget() {
-	if f.unmark(); f.Visible() {
+	f.unmark()
+	if f.Visible() {
 		f.find(textview.Here)
 	}
 }

@@ -35,18 +35,22 @@ func newHeader(s *session.Session, showMenu func()) *header {
 		session: s, title: kit.NewLabel("", kit.Title), facts: kit.NewParagraph("", kit.Secondary),
 		more: kit.NewIconButton(theme.IconMore, "More actions", kit.Plain, showMenu), next: kit.NewButton("", kit.Primary, nil),
 	}
-	h.edit, h.facts.MaxLines = kit.NewButton("Open in editor", kit.Plain, nil), 2
+	h.edit = kit.NewButton("Open in editor", kit.Plain, nil)
+	h.facts.MaxLines = 2
 	h.unconfined = kit.NewStatus(kit.MarkCaution, "Unconfined")
 	h.Container = kit.Column(2, kit.Row(8, h.title, h.unconfined, h.edit, h.more, h.next), h.facts)
 	return h
 }
 
 func (h *header) show(title, facts string, next offer.Offer, doing string) {
-	h.title.Text, h.facts.Text = title, facts
+	h.title.Text = title
+	h.facts.Text = facts
 	if h.next.Hovered && h.next.Text != cmp.Or(doing, next.Label) {
 		h.swapped = h.session.Now()
 	}
-	h.next.Text, h.next.Kind, h.next.Hidden = next.Label, kit.Primary, !next.Exists()
+	h.next.Text = next.Label
+	h.next.Kind = kit.Primary
+	h.next.Hidden = !next.Exists()
 	h.next.OnTapped = func() {
 		if next.Exists() && h.session.Now().Sub(h.swapped) >= offer.ReactionTime {
 			next.Do()
@@ -55,7 +59,8 @@ func (h *header) show(title, facts string, next offer.Offer, doing string) {
 	if next.Plain {
 		h.next.Kind = kit.Plain
 	}
-	if h.next.SetDisabled(doing); doing != "" {
+	h.next.SetDisabled(doing)
+	if doing != "" {
 		h.next.Text = doing
 	}
 	h.Refresh()
@@ -106,7 +111,8 @@ func spent(history []task.Attempt) []string {
 		if a.Verdict == nil {
 			continue
 		}
-		judged, total = true, total.Plus(a.Verdict.Usage)
+		judged = true
+		total = total.Plus(a.Verdict.Usage)
 		if a.Verdict.Usage.Input == nil || a.Verdict.Usage.Output == nil {
 			someTokens = "at least "
 		}
@@ -120,7 +126,8 @@ func spent(history []task.Attempt) []string {
 	if total.Input == nil && total.Output == nil && total.CostUSD == nil {
 		return []string{"usage unknown"}
 	}
-	tokens, cost := "tokens unknown", task.Cost(total.CostUSD)
+	tokens := "tokens unknown"
+	cost := task.Cost(total.CostUSD)
 	if sum := (task.Usage{Input: total.Input}).Plus(task.Usage{Input: total.Output}).Input; sum != nil {
 		tokens = someTokens + task.Tokens(sum) + " tokens"
 	}

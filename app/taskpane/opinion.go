@@ -12,13 +12,15 @@ import (
 
 // opinionMessage says how the newest second opinion stands, until it is dismissed or the work moves on.
 func (p *Pane) opinionMessage() banner.Message {
-	o, v := p.task.Opinion, p.task.Visit()
+	o := p.task.Opinion
+	v := p.task.Visit()
 	if o == nil || p.task.State.Closed() {
 		return banner.Message{}
 	}
 	m := banner.Message{Mark: kit.StateMark(o.State), Title: "Second opinion by " + p.session.AgentName(o.Agent), Aside: o.Summary()}
 	if o.State.Active() {
-		if v.AwaitedOpinion = o.Number; !o.Started.IsZero() {
+		v.AwaitedOpinion = o.Number
+		if !o.Started.IsZero() {
 			m.Aside = p.session.Since(o.Started) + " · " + m.Aside
 		}
 		m.Offer = p.steps.Offer(steps.StopOpinion)
@@ -37,10 +39,13 @@ func (p *Pane) opinionMessage() banner.Message {
 		m.Say(o.Summary())
 		m.Offer = p.steps.Offer(steps.AskOpinion).As("Ask again…")
 	case o.Unparsed:
-		m.Mark, m.Aside, m.Offer = kit.MarkNote, "", offer.Offer{Label: "Show it", Do: p.showComments}
+		m.Mark = kit.MarkNote
+		m.Aside = ""
+		m.Offer = offer.Offer{Label: "Show it", Do: p.showComments}
 		m.Say(o.Summary())
 	case o.Findings > 0:
-		m.Mark, m.Aside = kit.Mark{Icon: theme.IconComment, Color: theme.Accent}, ""
+		m.Mark = kit.Mark{Icon: theme.IconComment, Color: theme.Accent}
+		m.Aside = ""
 		m.Offer = offer.Offer{Label: "Show " + task.Count(o.Findings, "finding"), Do: p.showComments}
 	}
 	return m

@@ -12,7 +12,8 @@ import (
 
 // outlookMessage says what a merge would meet, or what the merge queue made of it.
 func (p *Pane) outlookMessage() (m banner.Message) {
-	o, entry := p.task.Outlook, p.task.MergeQueue
+	o := p.task.Outlook
+	entry := p.task.MergeQueue
 	switch {
 	case entry.Pending() || p.task.Action == task.ActionFixMerge:
 		// The status says it all.

@@ -185,7 +185,8 @@ func (p *Pane) renderAsking() {
 // chooseMessageBox lets the box of the Messages tab take the composer's place.
 // The keyboard must not stay in the one that has gone from sight.
 func (p *Pane) chooseMessageBox() {
-	hidden, shown := p.messages.Prompt, p.composer.Prompt
+	hidden := p.messages.Prompt
+	shown := p.composer.Prompt
 	if p.messages.Active() {
 		p.composer.Hide()
 		hidden, shown = shown, hidden

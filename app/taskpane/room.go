@@ -44,7 +44,8 @@ func (r *room) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	}
 	least := r.body.MinSize().Height
 	for _, f := range r.folds {
-		if r.spent = size.Height-r.column.MinSize(objects).Height+least < max(least, f.rows*theme.Size(theme.SizeRow)); r.spent {
+		r.spent = size.Height-r.column.MinSize(objects).Height+least < max(least, f.rows*theme.Size(theme.SizeRow))
+		if r.spent {
 			f.set(true)
 		}
 	}

@@ -24,7 +24,8 @@ func (p *Pane) statusMessage() banner.Message {
 	case t.MergeQueue.Pending() || t.Rechecking != "":
 		return p.leavingMessage()
 	case t.InTerminal:
-		m.Mark, m.Title = kit.Mark{Icon: theme.IconAgents, Color: theme.Accent}, "Open in your terminal"
+		m.Mark = kit.Mark{Icon: theme.IconAgents, Color: theme.Accent}
+		m.Title = "Open in your terminal"
 		m.Say("Leave the CLI there to continue, merge or discard the task here. Drover does not judge those turns, but their edits count as changes.")
 	case t.State == task.Ready && len(t.Held) > 0:
 		m.Aside = "Mark the file as viewed to release it."
@@ -34,10 +35,12 @@ func (p *Pane) statusMessage() banner.Message {
 	case t.State == task.Ready && t.Edited:
 		m.Aside = "Edited since the validated turn · " + words.Size(p.task.Changed())
 	case t.State == task.Ready && p.task.Changed().Files == 0:
-		m.Title, m.Proofs = "Finished with no changes", p.proofs()
+		m.Title = "Finished with no changes"
+		m.Proofs = p.proofs()
 		m.Say("The agent ended its turn properly but changed no file, so there is nothing to merge.")
 	case t.State == task.Ready:
-		m.Proofs, m.Aside = p.proofs(), words.Size(p.task.Changed())
+		m.Proofs = p.proofs()
+		m.Aside = words.Size(p.task.Changed())
 	case t.State == task.NeedsAttention:
 		if t.Reason != "" {
 			m.Title += ": " + strings.ToLower(t.Reason.Label())
@@ -49,10 +52,13 @@ func (p *Pane) statusMessage() banner.Message {
 	case t.State == task.Stopped:
 		m.Say(cmp.Or(t.Detail, "The attempt was stopped. Its work is kept."), t.Advice)
 	case t.State == task.Merged && t.Linked != nil:
-		m.Mark.Color, m.Aside = theme.OK, words.Size(t.Stat)
+		m.Mark.Color = theme.OK
+		m.Aside = words.Size(t.Stat)
 		m.Say(mergedParts(t.Task))
 	case t.State == task.Merged:
-		if m.Mark.Color, m.Aside = theme.OK, words.Size(t.Stat); t.Target != "" {
+		m.Mark.Color = theme.OK
+		m.Aside = words.Size(t.Stat)
+		if t.Target != "" {
 			m.Title += " into " + t.Target
 		}
 		if t.Merged != "" {
@@ -81,7 +87,8 @@ func (p *Pane) leavingMessage() banner.Message {
 	t := p.task
 	m := banner.Message{Mark: kit.MarkWorking, Title: "Checking before the push", Aside: t.Activity, Offer: offer.Offer{Label: "Cancel", Do: t.Visit().Cancel}}
 	if t.MergeQueue.Pending() {
-		m.Title, m.Offer.Do = t.MergeQueue.Label(), p.steps.Offer(steps.LeaveMergeQueue).Do
+		m.Title = t.MergeQueue.Label()
+		m.Offer.Do = p.steps.Offer(steps.LeaveMergeQueue).Do
 	}
 	if t.MergeQueue.Pending() && t.Rechecking != "" {
 		m.Title = "Checking before the merge"
@@ -109,7 +116,8 @@ func (p *Pane) describeWork(m *banner.Message) {
 		parts = append(parts, p.session.Since(t.Started))
 	}
 	if t.Retrying {
-		m.Mark, m.Title = kit.MarkCaution, "Retrying its provider"
+		m.Mark = kit.MarkCaution
+		m.Title = "Retrying its provider"
 	}
 	if silence := p.session.Silence(t.Task); silence != "" {
 		m.Mark = kit.MarkCaution

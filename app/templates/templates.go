@@ -47,7 +47,8 @@ type Menu struct {
 func New(s *session.Session, relayout func()) *Menu {
 	m := &Menu{session: s, relayout: relayout, field: kit.NewField(""), problem: kit.Problem(), note: kit.NewParagraph("", kit.Secondary.In(theme.Warning))}
 	m.Chip = kit.NewPicker("Templates", m.picked)
-	m.Chip.Kind, m.Chip.Width = kit.Quiet, 360
+	m.Chip.Kind = kit.Quiet
+	m.Chip.Width = 360
 	m.Chip.OnTapped = func() {
 		m.offer()
 		m.Chip.Open()
@@ -62,7 +63,9 @@ func New(s *session.Session, relayout func()) *Menu {
 	kit.OnEscape(cancel, m.field)
 	m.question = kit.Row(8, kit.Grow(m.field), m.accept, kit.NewButton("Cancel", kit.Link, cancel))
 	m.Line = kit.Column(6, m.question, m.problem, m.note)
-	m.question.Hidden, m.note.Hidden, m.Line.Hidden = true, true, true
+	m.question.Hidden = true
+	m.note.Hidden = true
+	m.Line.Hidden = true
 	return m
 }
 
@@ -79,12 +82,14 @@ func (m *Menu) show(asking bool, problem, note string) {
 	m.problem.Say(problem)
 	m.note.Say(note)
 	m.accept.SetDisabled("")
-	m.question.Hidden, m.Line.Hidden = !asking, !asking && problem+note == ""
+	m.question.Hidden = !asking
+	m.Line.Hidden = !asking && problem+note == ""
 	m.relayout()
 }
 
 func (m *Menu) loaded(templates []task.Template, err error) {
-	if m.Chip.SetNote(""); err != nil {
+	m.Chip.SetNote("")
+	if err != nil {
 		m.Chip.SetNote(err.Error())
 		return
 	}
@@ -142,7 +147,11 @@ func (m *Menu) insert(text string) {
 
 func (m *Menu) ask(placeholder, label string, answer func()) {
 	m.working.Cancel()
-	m.field.OnChanged = func(string) { m.accept.Text, m.accept.OnTapped = label, answer; m.question.Refresh() }
+	m.field.OnChanged = func(string) {
+		m.accept.Text = label
+		m.accept.OnTapped = answer
+		m.question.Refresh()
+	}
 	m.field.SetPlaceHolder(placeholder)
 	m.field.SetText("")
 	m.field.OnChanged("")
@@ -151,7 +160,8 @@ func (m *Menu) ask(placeholder, label string, answer func()) {
 }
 
 func (m *Menu) readIssue() {
-	repo, name := m.Repo(), m.field.Text
+	repo := m.Repo()
+	name := m.field.Text
 	m.show(true, "", "Asking gh…")
 	m.accept.SetDisabled("Asking gh…")
 	session.Call(m.session, &m.working, func(ctx context.Context, c *api.Client) (api.Issue, error) { return c.Issue(ctx, repo, name) }, func(issue api.Issue, err error) {
@@ -174,7 +184,8 @@ func (m *Menu) save(replace bool) {
 			return
 		}
 		if refusal, ok := errors.AsType[*task.Refusal](err); ok && refusal.Confirm != "" {
-			m.accept.Text, m.accept.OnTapped = "Replace it", func() { m.save(true) }
+			m.accept.Text = "Replace it"
+			m.accept.OnTapped = func() { m.save(true) }
 		}
 		m.show(true, err.Error(), "")
 	})
@@ -183,7 +194,8 @@ func (m *Menu) save(replace bool) {
 func (m *Menu) remove(name string) {
 	s := m.session
 	session.Call(s, nil, func(ctx context.Context, c *api.Client) (task.Template, error) { return c.RemoveTemplate(ctx, name) }, func(t task.Template, err error) {
-		if s.Report(err); err != nil {
+		s.Report(err)
+		if err != nil {
 			return
 		}
 		s.Toast(session.Toast{Text: "Removed the template " + t.Name + ".", Undo: func() {

@@ -41,7 +41,8 @@ func (p *painter) rowButtons(r placed) {
 			x += iconSize + 4
 		}
 		p.spans(b.label(), x, r.top+r.baseline)
-		p.buttons, right = append(p.buttons, placedButton{a, b.Do}), a.left
+		p.buttons = append(p.buttons, placedButton{a, b.Do})
+		right = a.left
 	}
 }
 

@@ -35,7 +35,9 @@ func (v *View) Pick(row int, beside bool) {
 		return
 	}
 	at := position{row: min(max(row, 0), v.Len()-1)}
-	v.selection, v.beside, v.picking = selection{at, at}, beside, true
+	v.selection = selection{at, at}
+	v.beside = beside
+	v.picking = true
 	v.Reveal(at.row)
 }
 

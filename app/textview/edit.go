@@ -19,7 +19,9 @@ func (v *View) Apply(edits ...Edit) {
 }
 
 func (v *View) apply(e Edit) {
-	shift, drift, first := len(e.Rows)-(e.To-e.From), v.drift(e), len(v.rows) == 0
+	shift := len(e.Rows) - (e.To - e.From)
+	drift := v.drift(e)
+	first := len(v.rows) == 0
 	v.rows = slices.Replace(v.rows, e.From, e.To, e.Rows...)
 	// move follows a row through the edit, and reports whether it is still there.
 	move := func(row *int) bool {

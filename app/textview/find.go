@@ -64,7 +64,8 @@ func (v *View) Find(query string, direction Direction) Matches {
 		found = cmp.Or(before, last)
 	}
 	p := found.position
-	v.beside, v.picking = found.beside, true
+	v.beside = found.beside
+	v.picking = true
 	v.selection = selection{p, position{p.row, p.offset + len(v.query)}}
 	v.reveal(p)
 	return Matches{Current: found.number, Total: last.number}
@@ -95,7 +96,8 @@ func (v *View) matchesIn(text string) iter.Seq[int] {
 		v.scratch = fold(v.scratch, text)
 		for at := 0; ; at += len(v.query) {
 			i := bytes.Index(v.scratch[at:], v.query)
-			if at += i; i < 0 || !yield(at) {
+			at += i
+			if i < 0 || !yield(at) {
 				return
 			}
 		}

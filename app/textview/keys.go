@@ -24,7 +24,8 @@ func (v *View) FocusGained() {
 
 // FocusLost implements fyne.Focusable.
 func (v *View) FocusLost() {
-	v.ringed, v.current = false, -1
+	v.ringed = false
+	v.current = -1
 	v.redraw()
 }
 
@@ -34,9 +35,11 @@ func (v *View) AcceptsTab() bool { return v.OnGutter == nil && v.nextStop() >= 0
 
 func (v *View) nextStop() int {
 	first, end := v.Viewport()
-	step, i := 1, max(v.current+1, first)
+	step := 1
+	i := max(v.current+1, first)
 	if ShiftHeld() {
-		step, i = -1, min(v.current, end)-1
+		step = -1
+		i = min(v.current, end) - 1
 	}
 	for ; i >= first && i < end; i += step {
 		if v.row(i).action() != nil {

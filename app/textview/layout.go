@@ -63,7 +63,8 @@ func (v *View) layOut(r *Row, width float32) *layout {
 	half := round(width / 2)
 	l := v.layOutText(r, half)
 	l.beside = v.layOutText(r.Beside, half)
-	l.beside.left, l.beside.right = l.beside.left+half, l.beside.right+half
+	l.beside.left = l.beside.left + half
+	l.beside.right = l.beside.right + half
 	return l
 }
 
@@ -100,7 +101,8 @@ func (v *View) layOutText(r *Row, width float32) *layout {
 func (v *View) place(l *layout, p piece, x float32, line int) (end float32) {
 	width := v.metrics.width(p.text, p.style)
 	l.runs = append(l.runs, run{piece: p, x: x, width: width, line: line})
-	l.width, l.lines = max(l.width, x+width), max(l.lines, line+1)
+	l.width = max(l.width, x+width)
+	l.lines = max(l.lines, line+1)
 	return x + width
 }
 
@@ -126,8 +128,11 @@ func (v *View) ellipsise(l *layout, room float32) {
 		dots := v.metrics.width("…", r.style)
 		if r.x+r.width+dots > room {
 			head, tail := r.cut(v.metrics.fitting(r.text, r.style, room-dots-r.x))
-			tail.text, tail.to, tail.standIn = "…", end, true
-			l.runs, l.width = l.runs[:i], 0
+			tail.text = "…"
+			tail.to = end
+			tail.standIn = true
+			l.runs = l.runs[:i]
+			l.width = 0
 			v.place(l, tail, v.place(l, head, r.x, 0), 0)
 			return
 		}
@@ -145,7 +150,8 @@ func (v *View) placeCells(l *layout, pieces []piece, wanted []int, room float32)
 			end++
 		}
 		v.wrap(l, pieces[:end], x, max(width-between, gap), 0)
-		pieces, x = pieces[min(end+1, len(pieces)):], x+width
+		pieces = pieces[min(end+1, len(pieces)):]
+		x = x + width
 	}
 	l.tableWidth = x
 }
@@ -172,7 +178,8 @@ func (v *View) hang(r *Row, pieces []piece) float32 {
 	spaces := 2
 	for _, p := range pieces {
 		rest := strings.TrimLeft(p.text, " ")
-		if spaces += len(p.text) - len(rest); rest != "" {
+		spaces += len(p.text) - len(rest)
+		if rest != "" {
 			break
 		}
 	}
@@ -191,7 +198,8 @@ func (v *View) wrap(l *layout, pieces []piece, left, room, hang float32) {
 	add := func(p piece, width float32) {
 		used += width
 		if n := len(pending) - 1; n >= 0 && !p.standIn && !pending[n].standIn && pending[n].style == p.style && len(pending[n].text) < maxRun {
-			pending[n].text, pending[n].to = pending[n].text+p.text, p.to
+			pending[n].text = pending[n].text + p.text
+			pending[n].to = p.to
 			return
 		}
 		pending = append(pending, p)
@@ -201,8 +209,12 @@ func (v *View) wrap(l *layout, pieces []piece, left, room, hang float32) {
 		for _, p := range pending {
 			x = v.place(l, p, x, line)
 		}
-		pending, used, line = pending[:0], 0, line+1
-		left, room, hang = left+hang, room-hang, 0
+		pending = pending[:0]
+		used = 0
+		line = line + 1
+		left = left + hang
+		room = room - hang
+		hang = 0
 	}
 	for _, word := range words(pieces) {
 		var width float32
@@ -225,7 +237,8 @@ func (v *View) wrap(l *layout, pieces []piece, left, room, hang float32) {
 					break
 				}
 				var head piece
-				if head, p = p.cut(fits); fits > 0 {
+				head, p = p.cut(fits)
+				if fits > 0 {
 					add(head, 0)
 				}
 				endLine()
@@ -251,11 +264,13 @@ func words(pieces []piece) [][]piece {
 		var word []piece
 		for need := len(segment); need > 0; {
 			for current.text == "" {
-				current, pieces = pieces[0], pieces[1:]
+				current = pieces[0]
+				pieces = pieces[1:]
 			}
 			var head piece
 			head, current = current.cut(len(task.Clip(current.text, min(need, maxRun))))
-			word, need = append(word, head), need-len(head.text)
+			word = append(word, head)
+			need = need - len(head.text)
 		}
 		out = append(out, word)
 	}
@@ -300,7 +315,9 @@ func (l *layout) nearest(x float32, line int) (best run, distance float32, found
 			d += float32(line - r.line)
 		}
 		if !found || d < distance {
-			best, distance, found = r, d, true
+			best = r
+			distance = d
+			found = true
 		}
 	}
 	return best, distance, found

@@ -38,7 +38,8 @@ func (p *painter) Layout(size fyne.Size) {
 
 // Refresh is Fyne's word that the theme may have changed.
 func (p *painter) Refresh() {
-	p.v.metrics, p.v.widest = newMetrics(), 0
+	p.v.metrics = newMetrics()
+	p.v.widest = 0
 	clear(p.v.layouts)
 	clear(p.v.fresh)
 	clear(p.icons)
@@ -78,7 +79,10 @@ func (r placed) halves() []placed {
 	r.divided = true
 	right := r
 	r.to = round(r.to / 2)
-	right.Row, right.layout, right.from, right.isBeside = r.Beside, r.beside, r.to, true
+	right.Row = r.Beside
+	right.layout = r.beside
+	right.from = r.to
+	right.isBeside = true
 	return []placed{r, right}
 }
 
@@ -91,7 +95,8 @@ func (p *painter) frame() {
 		above, below := v.margins(i)
 		r.top = y + above
 		r.bottom = r.top + v.innerHeight(i)
-		rows, y = append(rows, r.halves()...), r.bottom+below
+		rows = append(rows, r.halves()...)
+		y = r.bottom + below
 		if r.slides() {
 			v.widest = max(v.widest, r.left+r.width+v.Inset.Width+barReach)
 		}
@@ -138,14 +143,16 @@ func faded(name fyne.ThemeColorName, alpha uint8) color.Color {
 func (p *painter) cards(rows []placed) {
 	const outOfSight = 4 * theme.CardRadius
 	for i := 0; i < len(rows); i++ {
-		card, first := rows[i].Card, rows[i]
+		card := rows[i].Card
+		first := rows[i]
 		if card == nil {
 			continue
 		}
 		for i+1 < len(rows) && rows[i+1].Card == card {
 			i++
 		}
-		size, inset := p.v.Size(), p.v.Inset.Width
+		size := p.v.Size()
+		inset := p.v.Inset.Width
 		a := area{inset + card.Indent, -outOfSight, size.Width - inset, size.Height + outOfSight}
 		if p.v.opensCard(first.index) {
 			a.top = first.top - cardPadY
@@ -175,7 +182,8 @@ func (p *painter) ground(r placed) {
 		p.box(halo, nil, ink(theme.Accent), theme.ControlRadius)
 	}
 	for depth, indent := range r.Rails {
-		x, top := v.Inset.Width+indent, r.top
+		x := v.Inset.Width + indent
+		top := r.top
 		if r.index > 0 && len(v.row(r.index-1).Rails) > depth {
 			above, _ := v.margins(r.index)
 			_, below := v.margins(r.index - 1)
@@ -245,13 +253,17 @@ func (p *painter) mark(r placed, start, end int, tint color.Color) {
 }
 
 func (p *painter) words(r placed) {
-	size, origin := p.v.Size(), r.left-p.v.shiftOf(r.Row)
+	size := p.v.Size()
+	origin := r.left - p.v.shiftOf(r.Row)
 	for _, run := range r.runs {
-		x, top := origin+run.x, r.top+float32(run.line)*r.lineHeight
+		x := origin + run.x
+		top := r.top + float32(run.line)*r.lineHeight
 		if x > size.Width || x+run.width < 0 || top > size.Height || top+r.lineHeight < 0 || strings.TrimLeft(run.text, " ") == "" {
 			continue
 		}
-		y, f, c := top+r.baseline, p.v.metrics.font(run.style), ink(run.style.Color)
+		y := top + r.baseline
+		f := p.v.metrics.font(run.style)
+		c := ink(run.style.Color)
 		p.text(run.text, f, c, x, y, run.width)
 		if run.style.Strike {
 			y -= round(f.size * 0.3)
@@ -312,9 +324,11 @@ func (p *painter) bars() {
 		if t.length == 0 {
 			continue
 		}
-		thickness, tint := float32(5), faded(theme.Dim, 0x60)
+		thickness := float32(5)
+		tint := faded(theme.Dim, 0x60)
 		if p.v.pointer.bar == bar {
-			thickness, tint = 8, faded(theme.Dim, 0xa0)
+			thickness = 8
+			tint = faded(theme.Dim, 0xa0)
 		}
 		a := area{size.Width - 2 - thickness, t.start + 2, size.Width - 2, t.start + t.length - 2}
 		if bar == horizontal {

@@ -37,7 +37,8 @@ func (r *Row) pieces() []piece {
 		room = maxWrapped
 	}
 	var out []piece
-	offset, column := 0, 0
+	offset := 0
+	column := 0
 	for _, span := range r.Spans {
 		start := 0
 		flush := func(end int) {
@@ -65,7 +66,9 @@ func (r *Row) pieces() []piece {
 				default:
 					p.text = strings.Repeat(" ", tabWidth-column%tabWidth)
 				}
-				out, column, start = append(out, p), column+len(p.text), i+size
+				out = append(out, p)
+				column = column + len(p.text)
+				start = i + size
 			}
 			i += size
 		}
@@ -93,10 +96,13 @@ func isASCII(text string) bool {
 
 // cut divides a piece at a byte offset in its text.
 func (p piece) cut(at int) (head, tail piece) {
-	head, tail = p, p
-	head.text, tail.text = p.text[:at], p.text[at:]
+	head = p
+	tail = p
+	head.text = p.text[:at]
+	tail.text = p.text[at:]
 	if !p.standIn {
-		head.to, tail.from = p.from+at, p.from+at
+		head.to = p.from + at
+		tail.from = p.from + at
 	}
 	return head, tail
 }
@@ -104,7 +110,8 @@ func (p piece) cut(at int) (head, tail piece) {
 // boundaries returns the offset at which each character of text ends.
 func boundaries(text string) []int {
 	ends := make([]int, 0, len(text))
-	rest, state := text, -1
+	rest := text
+	state := -1
 	for rest != "" {
 		_, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)
 		ends = append(ends, len(text)-len(rest))

@@ -50,17 +50,21 @@ type pointer struct {
 // MouseDown implements desktop.Mouseable.
 func (v *View) MouseDown(e *desktop.MouseEvent) {
 	p := &v.pointer
-	p.pressed, p.clicks = time.Now(), p.countClick(e.Position)
+	p.clicks = p.countClick(e.Position)
+	p.pressed = time.Now()
 	v.Focus()
-	v.current, p.inGutter = -1, false
+	v.current = -1
+	p.inGutter = false
 	if e.Button != desktop.MouseButtonPrimary || v.Len() == 0 || v.painter.buttonAt(e.Position).do != nil {
 		p.clicks = 0
 		return
 	}
 	var along float32
-	if p.grabbed, along = v.barAt(e.Position); p.grabbed != noBar {
+	p.grabbed, along = v.barAt(e.Position)
+	if p.grabbed != noBar {
 		t := v.thumb(p.grabbed)
-		if p.grip = along - t.start; p.grip < 0 || p.grip > t.length {
+		p.grip = along - t.start
+		if p.grip < 0 || p.grip > t.length {
 			p.grip = t.length / 2
 			v.moveThumb(p.grabbed, along-p.grip)
 		}
@@ -71,7 +75,8 @@ func (v *View) MouseDown(e *desktop.MouseEvent) {
 		v.beside = v.isBeside(e.Position)
 	}
 	h := v.hitIn(e.Position, v.beside)
-	v.picking, p.inGutter = true, h.inGutter
+	v.picking = true
+	p.inGutter = h.inGutter
 	switch {
 	case h.inGutter && extend:
 		v.pickLines(v.selection.anchor.row, h.row)
@@ -120,7 +125,8 @@ func (v *View) Tapped(e *fyne.PointEvent) {
 }
 
 func (l *Link) open() {
-	app, address := fyne.CurrentApp(), *l.address
+	app := fyne.CurrentApp()
+	address := *l.address
 	go func() { // Starting a browser can take a while.
 		if err := app.OpenURL(&address); err != nil {
 			fyne.LogError("cannot open the link", err)
@@ -168,7 +174,8 @@ func (v *View) Dragged(e *fyne.DragEvent) {
 
 // beyondEdge returns how far outside the view the mouse is.
 func (v *View) beyondEdge() fyne.Position {
-	at, size := v.pointer.at, v.Size()
+	at := v.pointer.at
+	size := v.Size()
 	return at.SubtractXY(min(max(at.X, 0), size.Width-1), min(max(at.Y, 0), size.Height-1))
 }
 

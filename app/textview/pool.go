@@ -36,7 +36,9 @@ type sheet struct {
 }
 
 func (s *sheet) reset() {
-	s.objects, s.boxes.used, s.texts.used = s.objects[:0], 0, 0
+	s.objects = s.objects[:0]
+	s.boxes.used = 0
+	s.texts.used = 0
 	for _, images := range s.icons {
 		images.used = 0
 	}
@@ -51,7 +53,10 @@ func (s *sheet) add(o fyne.CanvasObject, a area) {
 // box draws a rectangle. Either colour may be nil.
 func (s *sheet) box(a area, fill, border color.Color, radius float32) {
 	box := s.boxes.next()
-	box.FillColor, box.StrokeColor, box.CornerRadius, box.StrokeWidth = fill, border, radius, 0
+	box.FillColor = fill
+	box.StrokeColor = border
+	box.CornerRadius = radius
+	box.StrokeWidth = 0
 	if border != nil {
 		box.StrokeWidth = 1
 	}
@@ -62,7 +67,11 @@ func (s *sheet) box(a area, fill, border color.Color, radius float32) {
 // so a reused object needs no refresh of its own.
 func (s *sheet) text(text string, f font, ink color.Color, x, baseline, width float32) {
 	t := s.texts.next()
-	t.Text, t.TextSize, t.TextStyle, t.Color, t.FontSource = text, f.size, f.style, ink, theme.FontSource(text, f.style)
+	t.Text = text
+	t.TextSize = f.size
+	t.TextStyle = f.style
+	t.Color = ink
+	t.FontSource = theme.FontSource(text, f.style)
 	// Between two pixels, Fyne would stretch the text's texture and blur it.
 	x, top := round(x), baseline-ceil(f.baseline)
 	s.add(t, area{x, top, x + width, top + f.height})

@@ -152,8 +152,10 @@ func (r Row) Chunks() []Row {
 	if !r.Wrap || r.length() <= chunkBytes {
 		return []Row{r}
 	}
-	spans, below := r.Spans, r.Below
-	r.Spans, r.Below = nil, 0
+	spans := r.Spans
+	below := r.Below
+	r.Spans = nil
+	r.Below = 0
 	var rows []Row
 	room := chunkBytes
 	for _, span := range spans {
@@ -167,7 +169,8 @@ func (r Row) Chunks() []Row {
 			}
 			r.Spans = append(r.Spans, Span{head, span.Style})
 			rows = append(rows, r)
-			span.Text, room = span.Text[len(head):], chunkBytes
+			span.Text = span.Text[len(head):]
+			room = chunkBytes
 			r = r.following()
 			r.Continues = true
 		}
@@ -180,7 +183,12 @@ func (r Row) Chunks() []Row {
 
 // following returns an empty row like r, less what belongs to a first row alone.
 func (r Row) following() Row {
-	r.Spans, r.Above, r.Marker, r.Icon, r.Trailer, r.TrailerIcon = nil, 0, "", Icon{}, nil, Icon{}
+	r.Spans = nil
+	r.Above = 0
+	r.Marker = ""
+	r.Icon = Icon{}
+	r.Trailer = nil
+	r.TrailerIcon = Icon{}
 	if r.Gutter != nil {
 		blank := make([]Span, len(r.Gutter))
 		for i, span := range r.Gutter {

@@ -16,7 +16,8 @@ func (v *View) shifted(a anchor, distance float32) anchor {
 	if v.Len() == 0 {
 		return anchor{}
 	}
-	a.row, a.offset = min(max(a.row, 0), v.Len()-1), a.offset+distance
+	a.row = min(max(a.row, 0), v.Len()-1)
+	a.offset = a.offset + distance
 	for a.offset < 0 && a.row > 0 {
 		a.row--
 		a.offset += v.height(a.row)
@@ -42,7 +43,8 @@ func (v *View) lastTop() anchor {
 func (v *View) settle() {
 	v.useWidth(v.Size().Width)
 	last := v.lastTop()
-	if v.top = v.shifted(v.top, 0); v.Following() || last.before(v.top) {
+	v.top = v.shifted(v.top, 0)
+	if v.Following() || last.before(v.top) {
 		v.top = last
 	}
 }

@@ -14,7 +14,8 @@ type Source interface {
 
 // SetSource shows another text from its start. [View.Apply] cannot change it.
 func (v *View) SetSource(source Source) {
-	v.rows, v.source = nil, source
+	v.rows = nil
+	v.source = source
 	v.restart()
 }
 
@@ -27,14 +28,17 @@ func (v *View) Replace(source Source, moved func(row int) int) {
 		return
 	}
 	texts := [2]string{v.half(ends[0].row).Text(), v.half(ends[1].row).Text()}
-	v.rows, v.source, v.pointer.hovered = nil, source, hovered{row: -1}
+	v.rows = nil
+	v.source = source
+	v.pointer.hovered = hovered{row: -1}
 	clear(v.built)
 	// At the very top, what arrives above is meant to be seen.
 	if v.top != (anchor{}) {
 		v.top.row = moved(v.top.row)
 	}
 	for i, end := range ends {
-		if end.row = moved(end.row); v.half(end.row).Text() != texts[i] {
+		end.row = moved(end.row)
+		if v.half(end.row).Text() != texts[i] {
 			end.offset = 0
 		}
 	}
@@ -74,7 +78,8 @@ func (v *View) half(i int) *Row {
 }
 
 func (v *View) halfAt(i int, beside bool) (*Row, *layout) {
-	r, l := v.row(i), v.layout(i)
+	r := v.row(i)
+	l := v.layout(i)
 	if beside && r.Beside != nil {
 		return r.Beside, l.beside
 	}

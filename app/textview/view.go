@@ -94,13 +94,21 @@ func (v *View) Rows() []Row {
 // SetRows shows another text, from its start or, with Follow, its end. The view
 // keeps rows.
 func (v *View) SetRows(rows []Row) {
-	v.rows, v.source = rows, nil
+	v.rows = rows
+	v.source = nil
 	v.restart()
 }
 
 func (v *View) restart() {
-	v.top, v.atEnd, v.beside, v.picking = anchor{}, true, true, false
-	v.sideways, v.widest, v.selection, v.current, v.pointer.row = 0, 0, selection{}, -1, -1
+	v.top = anchor{}
+	v.atEnd = true
+	v.beside = true
+	v.picking = false
+	v.sideways = 0
+	v.widest = 0
+	v.selection = selection{}
+	v.current = -1
+	v.pointer.row = -1
 	v.Reload()
 }
 
@@ -125,7 +133,8 @@ func (v *View) useWidth(width float32) {
 func (v *View) layout(i int) *layout {
 	l := v.fresh[i]
 	if l == nil {
-		if l = v.layouts[i]; l == nil {
+		l = v.layouts[i]
+		if l == nil {
 			l = v.layOut(v.row(i), v.laidOutFor)
 		}
 		v.fresh[i] = l
@@ -144,7 +153,8 @@ func (v *View) closesCard(i int) bool {
 
 // margins returns the space above and below the text of row i.
 func (v *View) margins(i int) (above, below float32) {
-	above, below = v.row(i).Above, v.row(i).Below
+	above = v.row(i).Above
+	below = v.row(i).Below
 	if i == 0 && !v.row(i).Aside {
 		above = v.Inset.Height
 	}

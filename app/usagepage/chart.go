@@ -33,7 +33,10 @@ func newChart(m measure) *chart {
 }
 
 func (c *chart) show(days []share, span int) {
-	c.days, c.current, c.readout.Text, c.title.Text = days, -1, "", c.measure.name+" by day"
+	c.days = days
+	c.current = -1
+	c.readout.Text = ""
+	c.title.Text = c.measure.name + " by day"
 	if span > 1 {
 		c.title.Text = c.measure.name + " by " + task.Count(span/7, "week")
 	}
@@ -49,7 +52,8 @@ func (c *chart) choose(i int) {
 	if i == c.current {
 		return
 	}
-	switch c.current = i; {
+	c.current = i
+	switch {
 	case i < 0:
 		c.readout.SetText("")
 	case c.days[i].Attempts == 0:
@@ -139,17 +143,22 @@ func (p *plot) box(color fyne.ThemeColorName, x, y, width, height float32) {
 
 // text centres words on y. Of their width, the part that anchor gives lies left of x.
 func (p *plot) text(words string, style kit.Style, x, y, anchor float32) {
-	line, size := &canvas.Text{}, style.Measure(words)
+	line := &canvas.Text{}
+	size := style.Measure(words)
 	style.Dress(line, words)
 	kit.Place(line, min(x-size.Width*anchor, p.width-size.Width), y-size.Height/2, size.Width, size.Height)
 	p.objects = append(p.objects, line)
 }
 
 func (c *chart) draw(p *plot) {
-	m, left, pitch := c.measure, axisWidth(), c.pitch()
-	tallest, known := 0.0, false
+	m := c.measure
+	left := axisWidth()
+	pitch := c.pitch()
+	tallest := 0.0
+	known := false
 	for _, day := range c.days {
-		tallest, known = max(tallest, m.amount(day.UsageSum)), known || m.of(day.UsageSum) != nil
+		tallest = max(tallest, m.amount(day.UsageSum))
+		known = known || m.of(day.UsageSum) != nil
 	}
 	most := ceiling(tallest, m.leastScale)
 	if c.current >= 0 {

@@ -70,12 +70,18 @@ func (e *exporter) start() {
 }
 
 func (e *exporter) ask(why string) {
-	e.problem.Text, e.Hidden, e.replace.Hidden, e.save.Hidden = why, false, true, false
+	e.problem.Text = why
+	e.Hidden = false
+	e.replace.Hidden = true
+	e.save.Hidden = false
 	e.opener.Kind = kit.Plain
 	e.refresh()
 }
 
-func (e *exporter) putAway() { e.Hidden, e.opener.Kind = true, kit.Primary }
+func (e *exporter) putAway() {
+	e.Hidden = true
+	e.opener.Kind = kit.Primary
+}
 
 func (e *exporter) close() {
 	e.putAway()
@@ -89,7 +95,8 @@ func (e *exporter) write(path string, replace bool) {
 		e.ask("Give the file's full path, such as " + filepath.Join("~", "usage.csv") + ".")
 		return
 	}
-	report, short := e.report(), e.host.Short(path)
+	report := e.report()
+	short := e.host.Short(path)
 	session.Go(e.session, &e.working, func(context.Context) (struct{}, error) {
 		return struct{}{}, e.host.WriteFile(path, report.CSV(), replace)
 	}, func(_ struct{}, err error) {
@@ -104,7 +111,8 @@ func (e *exporter) write(path string, replace bool) {
 			return
 		}
 		e.ask(short + " already exists; replace it, or type another name.")
-		e.replace.Hidden, e.save.Hidden = false, true
+		e.replace.Hidden = false
+		e.save.Hidden = true
 		e.refresh()
 	})
 }

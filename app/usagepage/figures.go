@@ -74,7 +74,8 @@ func byDay(report api.UsageReport) (shares []share, span int) {
 	}
 	first, last := day(report.From), day(report.To)
 	since := func(t time.Time) int { return int(t.Sub(first).Hours() / 24) }
-	if span = 1; since(last) >= maxBars {
+	span = 1
+	if since(last) >= maxBars {
 		span = 7 * (since(last)/(7*maxBars) + 1)
 	}
 	for at := first; !at.After(last); at = at.AddDate(0, 0, span) {
@@ -98,7 +99,8 @@ func grouped(rows []api.UsageRow, of func(api.UsageRow) (key, name string)) (sha
 		key, name := of(row)
 		at := slices.IndexFunc(shares, func(s share) bool { return s.key == key })
 		if at < 0 {
-			at, shares = len(shares), append(shares, share{key: key, name: name})
+			at = len(shares)
+			shares = append(shares, share{key: key, name: name})
 		}
 		shares[at].UsageSum = shares[at].Plus(row.UsageSum)
 	}
@@ -111,10 +113,12 @@ func grouped(rows []api.UsageRow, of func(api.UsageRow) (key, name string)) (sha
 // narrowed keeps the rows of one agent and one repository. An empty one stands for all.
 func narrowed(report api.UsageReport, agent task.AgentID, repo string) api.UsageReport {
 	rows := report.Rows
-	report.Rows, report.Total = nil, api.UsageSum{}
+	report.Rows = nil
+	report.Total = api.UsageSum{}
 	for _, row := range rows {
 		if (agent == "" || row.Agent == agent) && (repo == "" || row.Repo == repo) {
-			report.Rows, report.Total = append(report.Rows, row), report.Total.Plus(row.UsageSum)
+			report.Rows = append(report.Rows, row)
+			report.Total = report.Total.Plus(row.UsageSum)
 		}
 	}
 	return report

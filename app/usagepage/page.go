@@ -57,8 +57,10 @@ func New(s *session.Session, h host.Host, newTask func()) *Page {
 	}
 	p.period.Width = 200
 	p.period.SetValue(cmp.Or(s.State().UsageDays, usualPeriod))
-	p.agent, p.project = kit.NewPicker("All agents", func(string) { p.show() }), kit.NewPicker("All projects", func(string) { p.show() })
-	p.agent.Icon, p.project.Icon = theme.IconAgents, theme.IconFolder
+	p.agent = kit.NewPicker("All agents", func(string) { p.show() })
+	p.project = kit.NewPicker("All projects", func(string) { p.show() })
+	p.agent.Icon = theme.IconAgents
+	p.project.Icon = theme.IconFolder
 	p.exporter = newExporter(s, h, p.shown, p.Refresh)
 	p.body = kit.Column(gap, p.totals, p.charts[0].card.Container, p.charts[1].card.Container, p.tables, p.legend)
 	p.Extend(p, kit.Overview("Usage", "What the agents' CLIs reported. A cost is the CLI's own figure, not your bill.",
@@ -144,7 +146,8 @@ func (p *Page) show() {
 	p.totals.Objects = totals(report.Total)
 	p.tables.Objects = []fyne.CanvasObject{table("By agent", grouped(report.Rows, p.agentOf)), table("By project", grouped(report.Rows, p.projectOf))}
 	p.legend.Hidden = report.Total.WithoutTokens+report.Total.WithoutCost == 0
-	p.body.Hidden, p.vacancy.Hidden = false, true
+	p.body.Hidden = false
+	p.vacancy.Hidden = true
 	p.exporter.opener.SetDisabled("")
 	p.Refresh()
 }

@@ -102,7 +102,8 @@ func (e *Editor) set() {
 	project := e.project
 	v := task.Variable{Name: e.name.Text, Value: e.value.Text, Secret: e.secret.Checked}
 	if name, value, pasted := strings.Cut(v.Name, "="); pasted && v.Value == "" {
-		v.Name, v.Value = name, value
+		v.Name = name
+		v.Value = value
 	}
 	e.change("Saving…", func(ctx context.Context, c *api.Client) ([]task.Variable, error) {
 		return c.SetVariable(ctx, project, v)

@@ -45,7 +45,9 @@ func (s step) heading(extra ...fyne.CanvasObject) *fyne.Container {
 }
 
 func (s step) set(mark kit.Mark, summary string) {
-	s.icon.Name, s.icon.Color, s.summary.Text = mark.Icon, mark.Color, summary
+	s.icon.Name = mark.Icon
+	s.icon.Color = mark.Color
+	s.summary.Text = summary
 }
 
 // New returns the page, around the form that adds a project and the one that starts a task.
@@ -101,7 +103,8 @@ func (p *Page) update() {
 	if !first && p.plain.Visible() && !p.firstRun.Visible() {
 		return
 	}
-	p.firstRun.Hidden, p.plain.Hidden = !first, first
+	p.firstRun.Hidden = !first
+	p.plain.Hidden = first
 	p.showAgents()
 
 	var names []string
@@ -141,7 +144,8 @@ func (p *Page) showAgents() {
 		}
 	}
 	note := listed("Checking", checking) + listed("Unavailable", missing)
-	p.openAgents.Text, p.sample.Hidden = "Set up agents", true
+	p.openAgents.Text = "Set up agents"
+	p.sample.Hidden = true
 	_, unreached := s.Client()
 	switch _, found := s.RealAgent(); {
 	case found:

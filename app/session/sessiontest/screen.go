@@ -34,12 +34,14 @@ func gather(object fyne.CanvasObject, around phrase) (found []phrase) {
 	}
 	around.at = around.at.Add(object.Position())
 	if target, ok := object.(fyne.Tappable); ok {
-		around.target, around.origin = target, around.at
+		around.target = target
+		around.origin = around.at
 	}
 	var parts []fyne.CanvasObject
 	switch o := object.(type) {
 	case *canvas.Text:
-		if around.text = o.Text; o.Text != "" {
+		around.text = o.Text
+		if o.Text != "" {
 			return []phrase{around}
 		}
 	case *fyne.Container:

@@ -198,7 +198,8 @@ func (c *Card) CreateRenderer() fyne.WidgetRenderer {
 		if c.Text.Hidden {
 			return 0
 		}
-		row, rows := theme.Size(theme.SizeRow), 2
+		row := theme.Size(theme.SizeRow)
+		rows := 2
 		if canvas := kit.CanvasOf(c); canvas != nil && !c.folded {
 			rows = max(rows, int(askShare*canvas.Size().Height/row))
 		}
@@ -211,7 +212,8 @@ func (c *Card) CreateRenderer() fyne.WidgetRenderer {
 			return fyne.NewSize(0, theme.Size(theme.SizeRow)+textHeight()+c.foot.MinSize().Height+2*padY+gap+gap/2)
 		},
 		Draw: func(size fyne.Size) {
-			row, foot := theme.Size(theme.SizeRow), c.foot.MinSize().Height
+			row := theme.Size(theme.SizeRow)
+			foot := c.foot.MinSize().Height
 			frame.Resize(size)
 			kit.Place(c.head, padX-2, padY, size.Width-2*padX+4, row)
 			kit.Place(c.Text, 0, padY+row+gap/2, size.Width, textHeight())

@@ -61,7 +61,9 @@ func (b *Banner) Fold(folded bool) { b.folded = folded }
 // Set changes what the banner says. It is called for every burst of an agent's output, and does little unless something changed.
 func (b *Banner) Set(m Message) {
 	old := b.shown
-	b.shown, b.Button.OnTapped, b.dismiss.OnTapped = m, m.Offer.Do, m.Dismiss
+	b.shown = m
+	b.Button.OnTapped = m.Offer.Do
+	b.dismiss.OnTapped = m.Dismiss
 	kit.SetVisible(b, m.Title != "")
 	sameLines := slices.Equal(m.Lines, old.Lines)
 	if sameLines && m.Mark == old.Mark && m.Title == old.Title && slices.Equal(m.Proofs, old.Proofs) && m.Offer.Label == old.Offer.Label {
@@ -72,15 +74,19 @@ func (b *Banner) Set(m Message) {
 		}
 		return
 	}
-	if b.box.Border = theme.Line; m.Mark.Color == theme.Error {
+	b.box.Border = theme.Line
+	if m.Mark.Color == theme.Error {
 		b.box.Border = theme.Error
 	}
 	b.status.Set(m.Mark, m.Title)
 	for i, proof := range m.Proofs {
 		b.proofs[i].Word.Text = proof
 	}
-	b.Button.Text, b.Button.Hidden, b.dismiss.Hidden = m.Offer.Label, m.Offer.Do == nil, m.Dismiss == nil
-	if b.Text.Hidden = len(m.Lines) == 0; !sameLines {
+	b.Button.Text = m.Offer.Label
+	b.Button.Hidden = m.Offer.Do == nil
+	b.dismiss.Hidden = m.Dismiss == nil
+	b.Text.Hidden = len(m.Lines) == 0
+	if !sameLines {
 		b.Text.SetRows(rowsOf(m.Lines))
 	}
 	b.Refresh()
@@ -91,7 +97,8 @@ func (b *Banner) fit(width float32) {
 	for i, proof := range b.proofs {
 		proof.Hidden = i >= len(b.shown.Proofs)
 	}
-	if b.aside.Text = b.shown.Aside; b.shown.Proofs == nil {
+	b.aside.Text = b.shown.Aside
+	if b.shown.Proofs == nil {
 		return
 	}
 	if len(b.shown.Proofs) > 1 && b.head.MinSize().Width+kit.Secondary.Measure(b.aside.Text).Width > width {
@@ -107,9 +114,11 @@ func rowsOf(lines []Line) (rows []textview.Row) {
 		like := textview.Row{Wrap: true}
 		switch {
 		case l.Path:
-			like.Icon, like.Indent = textview.Icon{Name: theme.IconFile, Color: theme.Dim}, textview.IconIndent
+			like.Icon = textview.Icon{Name: theme.IconFile, Color: theme.Dim}
+			like.Indent = textview.IconIndent
 		case l.Warning:
-			like.Icon, like.Indent = textview.Icon{Name: theme.IconAlert, Color: theme.Warning}, textview.IconIndent
+			like.Icon = textview.Icon{Name: theme.IconAlert, Color: theme.Warning}
+			like.Indent = textview.IconIndent
 		}
 		for _, row := range like.Lines(l.Text, textview.Style{Mono: l.Path}) {
 			if !l.Path && !l.Verbatim {

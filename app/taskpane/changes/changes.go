@@ -64,10 +64,16 @@ type Tab struct {
 // New returns an empty tab.
 func New(s *session.Session) *Tab {
 	t := &Tab{session: s, View: textview.New(), OnSeen: func(task.Changes, bool) {}, OnOpen: func(api.Open) {}, left: map[task.ID]string{}}
-	t.OnPart, t.parts = func() {}, map[task.ID]string{}
+	t.OnPart = func() {}
+	t.parts = map[task.ID]string{}
 	t.View.Inset = fyne.NewSize(8, 0)
-	t.View.OnScrolled, t.View.OnGutter, t.View.OnLineKey, t.View.Menu = t.colour, t.commentOnLines, t.lineKey, t.lineMenu
-	t.Notice, t.files, t.editor = notice.Over(s, t.View), newFileList(t), newEditor(t)
+	t.View.OnScrolled = t.colour
+	t.View.OnGutter = t.commentOnLines
+	t.View.OnLineKey = t.lineKey
+	t.View.Menu = t.lineMenu
+	t.Notice = notice.Over(s, t.View)
+	t.files = newFileList(t)
+	t.editor = newEditor(t)
 	t.build()
 	return t
 }
@@ -87,7 +93,9 @@ func (t *Tab) turnTo(detail api.TaskDetail) {
 	t.stopWatching()
 	detail.ID = detail.ID.In(t.partOf(detail))
 	t.left[t.task.ID] = t.path
-	t.task, t.path, t.editor.open = detail, t.left[detail.ID], false
+	t.task = detail
+	t.path = t.left[detail.ID]
+	t.editor.open = false
 	clear(t.files.closed)
 }
 
@@ -101,7 +109,10 @@ func (t *Tab) SetScope(attempt int) {
 }
 
 func (t *Tab) showScope(scope task.Scope, attempt int) {
-	t.query.Scope, t.query.Attempt, t.review, t.overview = scope, attempt, task.Review{}, false
+	t.query.Scope = scope
+	t.query.Attempt = attempt
+	t.review = task.Review{}
+	t.overview = false
 	t.turnPage()
 	t.Notice.Clear()
 	t.render()
@@ -116,13 +127,15 @@ func (t *Tab) SetHistory(history []task.Attempt) {
 
 // SetActive says whether the tab is on screen. Only then is the worktree watched.
 func (t *Tab) SetActive(active bool) {
-	if t.active = active; active {
+	t.active = active
+	if active {
 		t.Reload()
 		return
 	}
 	t.loading.Cancel()
 	t.stopWatching()
-	if t.page.away = true; t.editor.focused() {
+	t.page.away = true
+	if t.editor.focused() {
 		kit.CanvasOf(t.View).Unfocus()
 	}
 }
@@ -131,7 +144,8 @@ func (t *Tab) SetActive(active bool) {
 func (t *Tab) Update(now api.Task) {
 	was := t.task.Task
 	now.ID = now.ID.In(t.Part())
-	switch t.task.Task = now; {
+	t.task.Task = now
+	switch {
 	case now.State != was.State:
 		// The worktree may have just been made, or restored.
 		t.Reconnect()
@@ -169,7 +183,8 @@ func (t *Tab) Reload() {
 	if t.watching.Busy() || len(t.marks) > 0 {
 		return
 	}
-	id, query := t.task.ID, t.query
+	id := t.task.ID
+	query := t.query
 	t.stale = false
 	session.Call(t.session, &t.loading, func(ctx context.Context, c *api.Client) (task.Review, error) {
 		review, err := c.Review(ctx, id, query)
@@ -231,7 +246,8 @@ func (t *Tab) show(review task.Review) {
 		unread := slices.IndexFunc(review.Files, func(f task.ReviewFile) bool { return !isViewed(f) && f.Fold == "" })
 		t.pick(max(unread, 0))
 	default:
-		t.path, t.overview = "", false
+		t.path = ""
+		t.overview = false
 		t.turnPage()
 		t.sayNothing()
 	}

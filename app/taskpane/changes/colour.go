@@ -62,18 +62,22 @@ func (d *document) colour(from, to int) colours {
 					out[lines[i]] = spans
 				}
 			}
-			lines, texts = nil, nil
+			lines = nil
+			texts = nil
 		}
 		for i := max(from-runUp, 0); i < to; i++ {
 			switch e, line := d.entries[i], d.entries[i].on(side); {
 			case (e.gap != nil || e.folded) && i <= from:
-				lines, texts = nil, nil
+				lines = nil
+				texts = nil
 			case e.gap != nil || e.folded:
 				flush()
 			case line != nil && i < from:
-				lines, texts = append(lines, nil), append(texts, line.Text)
+				lines = append(lines, nil)
+				texts = append(texts, line.Text)
 			case line != nil:
-				lines, texts = append(lines, line), append(texts, line.Text)
+				lines = append(lines, line)
+				texts = append(texts, line.Text)
 			}
 		}
 		flush()

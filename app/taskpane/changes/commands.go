@@ -24,7 +24,9 @@ type command struct {
 func (c command) withheld() bool { return !c.offered }
 
 func (t *Tab) commands() []command {
-	file, files, flags := t.page.doc != nil, len(t.review.Files) > 0, t.review.Flagged > 0
+	file := t.page.doc != nil
+	files := len(t.review.Files) > 0
+	flags := t.review.Flagged > 0
 	hunk := t.hunkAtCursor()
 	return slices.DeleteFunc([]command{
 		{'v', "Mark this hunk viewed, and go on", file, t.markHunkAndGoOn},

@@ -104,7 +104,9 @@ func where(c task.Comment, full bool) string {
 
 func (s *sheet) addComment(after int, c task.Comment) {
 	t := s.tab
-	who, fate, border := "Your comment", "goes with the next Continue", theme.Line
+	who := "Your comment"
+	fate := "goes with the next Continue"
+	border := theme.Line
 	if c.Author.Kind != task.AuthorUser {
 		who = task.OneLine(cmp.Or(c.Author.Name, "A reviewer"), 60)
 	}
@@ -119,7 +121,8 @@ func (s *sheet) addComment(after int, c task.Comment) {
 	case !t.canComment():
 		fate = "never sent"
 	case c.State == task.CommentProposed:
-		fate, border = "sent only if you accept it", theme.Accent
+		fate = "sent only if you accept it"
+		border = theme.Accent
 		steps = append(steps, step{button("Accept", theme.Accent, func() { t.accept(c) }), 'a'}, step{button("Dismiss", theme.Dim, remove), deleteKey})
 	default:
 		steps = append(steps, step{button("Edit", theme.Dim, func() { t.editComment(c) }), 'e'}, step{button("Delete", theme.Dim, remove), deleteKey})
@@ -132,7 +135,8 @@ func (s *sheet) addComment(after int, c task.Comment) {
 		heading = []textview.Span{{Text: "Outdated · ", Style: textview.Style{Size: textview.Small, Color: theme.Warning}}}
 	}
 	heading = append(heading, textview.Span{Text: who + " on " + where(c, t.overview) + " · " + fate, Style: small})
-	quoted, style := "", textview.Style{}
+	quoted := ""
+	style := textview.Style{}
 	if c.Outdated || t.overview {
 		quoted = c.Code
 	}
@@ -176,7 +180,8 @@ func (t *Tab) removeComment(c task.Comment) {
 	session.Do(t.session, nil, func(ctx context.Context, client *api.Client) error {
 		return client.RemoveComment(ctx, again.Task, c.ID)
 	}, func(err error) {
-		if t.session.Report(err); err == nil && c.Author.Kind == task.AuthorUser {
+		t.session.Report(err)
+		if err == nil && c.Author.Kind == task.AuthorUser {
 			t.session.Toast(session.Toast{Text: "Comment deleted.", Undo: func() { t.restore(again) }})
 		}
 		t.Reload()

@@ -132,14 +132,17 @@ type arranger struct {
 
 func (a *arranger) count(line *task.DiffLine) {
 	if line != nil {
-		a.old, a.new = max(a.old, int32(line.Old)), max(a.new, int32(line.New))
+		a.old = max(a.old, int32(line.Old))
+		a.new = max(a.new, int32(line.New))
 	}
 }
 
 func (a *arranger) add(e entry) {
 	a.count(e.left)
 	a.count(e.right)
-	e.hunk, e.old, e.new = a.hunk, a.old, a.new
+	e.hunk = a.hunk
+	e.old = a.old
+	e.new = a.new
 	a.entries = append(a.entries, e)
 }
 
@@ -152,7 +155,8 @@ func (a *arranger) addGap(gap task.Gap) (hidden *task.Gap) {
 				hidden = &task.Gap{Old: gap.Old + i, New: gap.New + i}
 			}
 			hidden.Lines++
-			a.old, a.new = int32(gap.Old+i), int32(gap.New+i)
+			a.old = int32(gap.Old + i)
+			a.new = int32(gap.New + i)
 			continue
 		}
 		if hidden != nil {

@@ -88,7 +88,8 @@ func (t *Tab) forget(d draft) {
 }
 
 func (t *Tab) discardDraft(d draft) {
-	if t.forget(d); t.editor.holds(d) {
+	t.forget(d)
+	if t.editor.holds(d) {
 		t.editor.close()
 	}
 	t.redraft()
@@ -115,7 +116,10 @@ func (t *Tab) draftOf(c task.Comment) draft {
 	}
 	// An outdated comment's lines are no longer there.
 	if !c.Outdated {
-		d.Side, d.Line, d.EndLine, d.Code = c.Side, c.Line, c.EndLine, c.Code[strings.LastIndexByte(c.Code, '\n')+1:]
+		d.Side = c.Side
+		d.Line = c.Line
+		d.EndLine = c.EndLine
+		d.Code = c.Code[strings.LastIndexByte(c.Code, '\n')+1:]
 	}
 	return d
 }
@@ -133,7 +137,8 @@ func (d *document) place(of draft) int {
 }
 
 func (s *sheet) addDraft(after int, d draft) {
-	t, place := s.tab, placeOf(d)
+	t := s.tab
+	place := placeOf(d)
 	if after >= 0 && d.Line > 0 && s.doc.entries[after].on(d.Side) != nil {
 		place.EndLine = numberOn(d.Side, *s.doc.entries[after].on(d.Side))
 		place.Line = max(1, place.EndLine-(d.EndLine-d.Line))
@@ -174,12 +179,15 @@ func (t *Tab) commentOnLines() {
 	onNew := func(e entry) bool { return e.right != nil && e.right.New > 0 }
 	removed := func(e entry) bool { return e.left != nil && e.left.Kind == task.LineRemoved }
 	d := t.newDraft(s.doc.shown)
-	if d.Side = task.SideNew; !slices.ContainsFunc(entries, onNew) || s.doc.split && !beside && slices.ContainsFunc(entries, removed) {
+	d.Side = task.SideNew
+	if !slices.ContainsFunc(entries, onNew) || s.doc.split && !beside && slices.ContainsFunc(entries, removed) {
 		d.Side = task.SideOld
 	}
 	for _, e := range entries {
 		if line := e.on(d.Side); line != nil && line.Kind != task.LineNote {
-			if d.EndLine, d.Code = numberOn(d.Side, *line), line.Text; d.Line == 0 {
+			d.EndLine = numberOn(d.Side, *line)
+			d.Code = line.Text
+			if d.Line == 0 {
 				d.Line = d.EndLine
 			}
 		}

@@ -44,13 +44,15 @@ func newEditor(t *Tab) *editor {
 func (e *editor) holds(d draft) bool { return e.open && e.draft.Key == d.Key }
 
 func (e *editor) show(d draft) {
-	e.draft, e.open = d, true
+	e.draft = d
+	e.open = true
 	e.prompt.SetText(d.Text)
 	// The caret goes after the text.
 	for _, key := range []fyne.KeyName{fyne.KeyPageDown, fyne.KeyEnd} {
 		e.prompt.Input().TypedKey(&fyne.KeyEvent{Name: key})
 	}
-	if e.save.SetText("Add comment"); d.Edits != 0 {
+	e.save.SetText("Add comment")
+	if d.Edits != 0 {
 		e.save.SetText("Save")
 	}
 	e.tab.redraft()
@@ -106,9 +108,11 @@ func (e *editor) submit() {
 		return
 	}
 	d := e.draft
-	d.Edits, e.saving = e.tab.stillEdits(d), true
+	d.Edits = e.tab.stillEdits(d)
+	e.saving = true
 	e.tab.submit(d, func(err error) {
-		switch e.saving = false; {
+		e.saving = false
+		switch {
 		case !e.holds(d):
 			e.tab.session.Report(err)
 		case err != nil:

@@ -50,11 +50,17 @@ func (r *fileRow) show(n node) {
 	l.added, l.removed = countsOf(n.file)
 	switch closed := r.list.closed[n.file.Path]; {
 	case n.kind == overviewNode:
-		l.mark, l.commented, l.added, l.removed = commentMark, false, fmt.Sprint(n.file.Comments), ""
+		l.mark = commentMark
+		l.commented = false
+		l.added = fmt.Sprint(n.file.Comments)
+		l.removed = ""
 	case n.kind == folderNode && !closed:
-		l.style, l.mark, l.added = kit.Heading, kit.Mark{Icon: theme.IconDown, Color: theme.Dim}, ""
+		l.style = kit.Heading
+		l.mark = kit.Mark{Icon: theme.IconDown, Color: theme.Dim}
+		l.added = ""
 	case n.kind == folderNode:
-		if l.style = kit.Heading; l.mark != flagMark {
+		l.style = kit.Heading
+		if l.mark != flagMark {
 			l.mark = kit.Mark{Icon: theme.IconRight, Color: theme.Dim}
 		}
 	case isViewed(n.file) || n.file.Fold != "":
@@ -64,11 +70,13 @@ func (r *fileRow) show(n node) {
 		l.mark = kit.Mark{Icon: theme.IconFile, Color: theme.Dim}
 	}
 	if r.list.selected(n) {
-		if l.fill = theme.Selected; r.list.Focused {
+		l.fill = theme.Selected
+		if r.list.Focused {
 			l.border = theme.Accent
 		}
 	}
-	if r.node = n; l != r.look {
+	r.node = n
+	if l != r.look {
 		r.look = l
 		r.Refresh()
 	}
@@ -84,8 +92,11 @@ func (r *fileRow) Tapped(*fyne.PointEvent) {
 }
 
 func (r *fileRow) CreateRenderer() fyne.WidgetRenderer {
-	box, name, counts := kit.NewBox(theme.Clear, theme.Clear, theme.ControlRadius), kit.NewLabel("", kit.Body), newCounts()
-	icon, comment := kit.NewIcon("", theme.Dim), kit.NewIcon(commentMark.Icon, commentMark.Color)
+	box := kit.NewBox(theme.Clear, theme.Clear, theme.ControlRadius)
+	name := kit.NewLabel("", kit.Body)
+	counts := newCounts()
+	icon := kit.NewIcon("", theme.Dim)
+	comment := kit.NewIcon(commentMark.Icon, commentMark.Color)
 	content := kit.Row(4, icon, name, comment, counts.Container)
 	return kit.Drawing{
 		Widget: r, Parts: []fyne.CanvasObject{box, content}, Min: func() fyne.Size { return fyne.Size{} },
@@ -95,13 +106,18 @@ func (r *fileRow) CreateRenderer() fyne.WidgetRenderer {
 				return
 			}
 			left := 12 + 8*float32(l.depth)
-			box.Fill, box.Border, icon.Name, icon.Color, comment.Hidden = l.fill, l.border, l.mark.Icon, l.mark.Color, !l.commented
+			box.Fill = l.fill
+			box.Border = l.border
+			icon.Name = l.mark.Icon
+			icon.Color = l.mark.Color
+			comment.Hidden = !l.commented
 			counts.say(l.added, l.removed)
 			shorten := bothEnds
 			if r.node.kind == folderNode {
 				shorten = tail
 			}
-			name.Text, name.Style = shorten(l.label, l.style, size.Width-left-14-content.MinSize().Width), l.style
+			name.Text = shorten(l.label, l.style, size.Width-left-14-content.MinSize().Width)
+			name.Style = l.style
 			kit.Place(box, 8, 0, size.Width-16, size.Height)
 			kit.Place(content, left, 0, size.Width-left-14, size.Height)
 		},
@@ -122,7 +138,8 @@ func tail(text string, style kit.Style, width float32) string {
 
 // bothEnds shortens a file's name in the middle, since a file and its test differ only at the end.
 func bothEnds(name string, style kit.Style, width float32) string {
-	if name = task.OneLine(name, 255); style.Measure(name).Width <= width {
+	name = task.OneLine(name, 255)
+	if style.Measure(name).Width <= width {
 		return name
 	}
 	end := tail(name, style, width/2)
@@ -145,8 +162,11 @@ func (c counts) set(file task.ReviewFile) { c.say(countsOf(file)) }
 
 // say shows two counts, or one plain word.
 func (c counts) say(added, removed string) {
-	c.added.Text, c.removed.Text, c.removed.Hidden = added, removed, removed == ""
-	if c.added.Style.Color = theme.OK; removed == "" {
+	c.added.Text = added
+	c.removed.Text = removed
+	c.removed.Hidden = removed == ""
+	c.added.Style.Color = theme.OK
+	if removed == "" {
 		c.added.Style.Color = theme.Dim
 	}
 }

@@ -93,8 +93,12 @@ func (l *fileList) set(files []task.ReviewFile, comments int) {
 			continue
 		}
 		sum := &l.nodes[open[len(open)-1]].file
-		sum.Added, sum.Removed, sum.Comments = sum.Added+file.Added, sum.Removed+file.Removed, sum.Comments+file.Comments
-		sum.Hunks, sum.Viewed, sum.Flags = sum.Hunks+file.Hunks, sum.Viewed+file.Viewed, append(sum.Flags, file.Flags...)
+		sum.Added = sum.Added + file.Added
+		sum.Removed = sum.Removed + file.Removed
+		sum.Comments = sum.Comments + file.Comments
+		sum.Hunks = sum.Hunks + file.Hunks
+		sum.Viewed = sum.Viewed + file.Viewed
+		sum.Flags = append(sum.Flags, file.Flags...)
 	}
 	l.list.Reload()
 }

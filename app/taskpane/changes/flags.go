@@ -45,7 +45,8 @@ func flagSummary(flags []placedFlag) string {
 	count := map[string]int{}
 	for _, flag := range flags {
 		label := flag.Kind.Label()
-		if count[label]++; count[label] == 1 {
+		count[label]++
+		if count[label] == 1 {
 			kinds = append(kinds, label)
 		}
 	}

@@ -59,8 +59,10 @@ func (t *Tab) build() {
 		f.scopes[i].Width = 260
 	}
 	f.progress = kit.NewLabel("", kit.Secondary)
-	f.finish, f.rewind = kit.NewButton("Finish review", kit.Link, t.finishReview), kit.NewButton("Rewind…", kit.Link, t.chooseCheckpoint)
-	f.finish.Tip, f.rewind.Tip = "Start “"+sinceReview+"” from here", "Return the worktree to a checkpoint"
+	f.finish = kit.NewButton("Finish review", kit.Link, t.finishReview)
+	f.rewind = kit.NewButton("Rewind…", kit.Link, t.chooseCheckpoint)
+	f.finish.Tip = "Start “" + sinceReview + "” from here"
+	f.rewind.Tip = "Return the worktree to a checkpoint"
 	f.foot = kit.Column(2, kit.Pad(f.progress, 0, 0, 0, 4), kit.Row(4, f.finish, f.rewind))
 	f.side = kit.Column(0, kit.Pad(f.scopes[0], 8, 8, 4, 8), kit.Grow(t.files), kit.Pad(f.foot, 8, 4, 8, 12))
 
@@ -96,11 +98,13 @@ func (t *Tab) buildBar() {
 		}
 		kit.ShowMenu(f.layout, items...)
 	})
-	f.chooser.Trailing, f.layout.Trailing = theme.IconDown, theme.IconDown
+	f.chooser.Trailing = theme.IconDown
+	f.layout.Trailing = theme.IconDown
 	f.viewed = kit.NewButton("Viewed", kit.Quiet, t.toggleFileViewed)
 	f.viewed.Tip = "v marks a hunk and goes on; Shift+V a file"
 	f.more = kit.NewIconButton(theme.IconMore, "Commands and keys (?)", kit.Quiet, t.showCommands)
-	f.title, f.counts = newPathLabel(), newCounts()
+	f.title = newPathLabel()
+	f.counts = newCounts()
 	f.bar = kit.Row(8, f.scopes[1], f.chooser, kit.Grow(f.title), f.counts.Container, kit.Row(0, f.layout, f.viewed, f.more))
 }
 
@@ -108,7 +112,8 @@ func (t *Tab) buildBar() {
 func (t *Tab) SetCompact(compact bool) {
 	f := &t.frame
 	f.compact = compact
-	if f.standing.text.MaxLines = 2; compact {
+	f.standing.text.MaxLines = 2
+	if compact {
 		f.standing.text.MaxLines = 1
 	}
 	kit.SetVisible(f.side, !compact)
@@ -157,7 +162,8 @@ func (t *Tab) render() {
 	}
 	f.progress.Text = fmt.Sprintf("%d of %s viewed", viewed, task.Count(len(t.review.Files), "file"))
 	f.progress.Hidden = len(t.review.Files) == 0
-	f.finish.Hidden, f.rewind.Hidden = f.progress.Hidden || !t.canFinish(), !t.canRollBack()
+	f.finish.Hidden = f.progress.Hidden || !t.canFinish()
+	f.rewind.Hidden = !t.canRollBack()
 	f.foot.Refresh()
 	t.renderBar(viewed)
 
@@ -181,17 +187,23 @@ func (t *Tab) renderBar(viewed int) {
 	name := either(t.overview, overviewName, file.Path)
 	f.chooser.Text = tail(either(name == "", "Files", path.Base(name)), kit.Secondary, 150)
 	f.chooser.Tip = task.OneLine(name, 120)
-	if f.title.text, f.title.style = name, kit.Secondary.Bold().In(theme.Text); f.compact {
+	f.title.text = name
+	f.title.style = kit.Secondary.Bold().In(theme.Text)
+	if f.compact {
 		// The drop-down has the name.
-		f.title.text, f.title.style = either(name == "", "", fmt.Sprintf("%d/%d viewed", viewed, len(t.review.Files))), kit.Secondary
+		f.title.text = either(name == "", "", fmt.Sprintf("%d/%d viewed", viewed, len(t.review.Files)))
+		f.title.style = kit.Secondary
 	}
 	f.counts.set(file)
 	f.layout.Text = either(t.session.State().SideBySide, "Side by side", "Unified")
-	if f.viewed.Icon = theme.IconBox; isViewed(file) {
+	f.viewed.Icon = theme.IconBox
+	if isViewed(file) {
 		f.viewed.Icon = theme.IconBoxTicked
 	}
 	none := file.Path == ""
-	f.counts.Hidden, f.layout.Hidden, f.viewed.Hidden = none, none || f.compact, none
+	f.counts.Hidden = none
+	f.layout.Hidden = none || f.compact
+	f.viewed.Hidden = none
 	f.bar.Refresh()
 }
 
@@ -216,7 +228,8 @@ func newStrip(mark kit.Mark, buttons ...*kit.Button) *strip {
 // say hides the strip when there is no text.
 func (s *strip) say(text string) {
 	s.text.Text = text
-	if kit.SetVisible(s.Container, text != ""); text != "" {
+	kit.SetVisible(s.Container, text != "")
+	if text != "" {
 		s.Refresh()
 	}
 }

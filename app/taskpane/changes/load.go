@@ -60,7 +60,8 @@ type request struct {
 
 // present brings the page up to date with the review, keeping the user's place in it.
 func (t *Tab) present() {
-	p, i := &t.page, t.index(t.path)
+	p := &t.page
+	i := t.index(t.path)
 	if i < 0 {
 		t.decorate()
 		return
@@ -96,7 +97,9 @@ func (t *Tab) present() {
 func (t *Tab) adopt(r request, fresh colours) {
 	p := &t.page
 	if !r.current {
-		p.viewed, p.counted, p.colours = map[string]bool{}, r.doc.file.Viewed, colours{}
+		p.viewed = map[string]bool{}
+		p.counted = r.doc.file.Viewed
+		p.colours = colours{}
 	}
 	for _, hunk := range r.doc.diff.Hunks {
 		if _, known := p.viewed[hunk.ID]; !known {
@@ -105,7 +108,8 @@ func (t *Tab) adopt(r request, fresh colours) {
 	}
 	p.colouring.Cancel()
 	maps.Copy(p.colours, fresh)
-	p.doc, p.away = r.doc, false
+	p.doc = r.doc
+	p.away = false
 	t.decorate()
 	if arrive := p.arrive; !p.doc.complete() {
 		t.present()
@@ -173,7 +177,8 @@ func (r request) loadDiff(ctx context.Context, c *api.Client) (err error) {
 	d := r.doc
 	if r.current {
 		d.diff = r.was.diff
-		d.diff.Lines, d.diff.Hunks = slices.Clip(d.diff.Lines), slices.Clip(d.diff.Hunks)
+		d.diff.Lines = slices.Clip(d.diff.Lines)
+		d.diff.Hunks = slices.Clip(d.diff.Hunks)
 	} else if d.diff, err = c.Diff(ctx, r.id, d.shown, 0, api.DiffPage); err != nil || r.was == nil {
 		return err
 	}
@@ -237,7 +242,8 @@ const contextStep = 20
 
 // expand opens hidden lines: all of them, or some at each end that touches a line.
 func (t *Tab) expand(e entry, all bool) {
-	gap, doc := *e.gap, t.page.doc
+	gap := *e.gap
+	doc := t.page.doc
 	open := func(part, _ task.Gap) {
 		t.page.opened = append(t.page.opened, stretch{task.SideOld, part.Old, part.Old + part.Lines - 1})
 	}

@@ -26,7 +26,9 @@ func (t *Tab) pick(i int) {
 	if i < 0 || i >= len(t.review.Files) || t.review.Files[i].Path == t.path && t.page.doc != nil {
 		return
 	}
-	t.path, t.overview, t.editor.open = t.review.Files[i].Path, false, false
+	t.path = t.review.Files[i].Path
+	t.overview = false
+	t.editor.open = false
 	t.releaseKeyboard()
 	t.turnPage()
 	t.present()
@@ -35,7 +37,8 @@ func (t *Tab) pick(i int) {
 }
 
 func (t *Tab) showOverview() {
-	t.path, t.overview = "", true
+	t.path = ""
+	t.overview = true
 	t.turnPage()
 	t.decorate()
 	t.render()
@@ -75,7 +78,8 @@ func (t *Tab) hunkAtCursor() (id string) {
 func (t *Tab) goToHunk(hunk int) {
 	row := t.page.sheet.rowOfEntry(t.page.doc.head(hunk))
 	// The first hunk has the file's notes and flags above it.
-	if t.View.ScrollToRow(row); hunk == 0 {
+	t.View.ScrollToRow(row)
+	if hunk == 0 {
 		t.View.ScrollToRow(0)
 	}
 	t.View.Pick(row, true)

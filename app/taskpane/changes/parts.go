@@ -38,7 +38,8 @@ func (t *Tab) partOf(detail api.TaskDetail) string {
 // renderParts keeps its buttons where it can, so that the keyboard's focus stays.
 func (t *Tab) renderParts() {
 	f := &t.frame
-	if kit.SetVisible(f.partBar, t.task.Linked != nil); t.task.Linked == nil {
+	kit.SetVisible(f.partBar, t.task.Linked != nil)
+	if t.task.Linked == nil {
 		return
 	}
 	f.parts.Objects = f.parts.Objects[:min(len(f.parts.Objects), len(t.task.Linked))]
@@ -46,13 +47,18 @@ func (t *Tab) renderParts() {
 		if i == len(f.parts.Objects) {
 			f.parts.Objects = append(f.parts.Objects, kit.NewButton("", kit.Quiet, func() { t.ShowPart(t.task.Linked[i].Name) }))
 		}
-		button, files := f.parts.Objects[i].(*kit.Button), part.Stat.Files
-		if button.Kind = kit.Quiet; part.Name == t.Part() {
-			if button.Kind = kit.Outlined; t.review.Scope == task.ScopeAll && !t.review.IgnoreWhitespace {
+		button := f.parts.Objects[i].(*kit.Button)
+		files := part.Stat.Files
+		button.Kind = kit.Quiet
+		if part.Name == t.Part() {
+			button.Kind = kit.Outlined
+			if t.review.Scope == task.ScopeAll && !t.review.IgnoreWhitespace {
 				files = t.review.Stat.Files
 			}
 		}
-		button.Text, button.Icon, button.Tip = fmt.Sprint(part.Name, " · ", task.Count(files, "file")), theme.IconFolder, part.Repo
+		button.Text = fmt.Sprint(part.Name, " · ", task.Count(files, "file"))
+		button.Icon = theme.IconFolder
+		button.Tip = part.Repo
 	}
 	f.partBar.Refresh()
 }

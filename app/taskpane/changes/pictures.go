@@ -101,7 +101,8 @@ func (g *gallery) of(pictures []picture) fyne.CanvasObject {
 		frame := kit.Stack(kit.NewBox(theme.Raised, theme.Line, theme.CardRadius), kit.Strut(fyne.NewSize(0, pictureHeight)), kit.Pad(content, 12, 12, 12, 12))
 		row.Add(kit.Pad(kit.Column(8, kit.NewLabel(p.caption, kit.Secondary), frame), 0, 8, 0, 0))
 	}
-	g.pictures, g.object = pictures, row
+	g.pictures = pictures
+	g.object = row
 	return row
 }
 

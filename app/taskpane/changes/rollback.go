@@ -24,7 +24,8 @@ func (t *Tab) revert(hunk string) {
 	if !t.canRevert() {
 		return
 	}
-	id, r := t.task.ID, api.Revert{ShownFile: t.page.doc.shown, Hunk: hunk}
+	id := t.task.ID
+	r := api.Revert{ShownFile: t.page.doc.shown, Hunk: hunk}
 	t.rollBack(id, true, func(ctx context.Context, c *api.Client) (api.RolledBack, error) { return c.Revert(ctx, id, r) })
 }
 
@@ -64,7 +65,9 @@ func (t *Tab) offerRollbacks() {
 }
 
 func (t *Tab) rollbacks() []command {
-	id, hunk, doc := t.task.ID, t.hunkAtCursor(), t.page.doc
+	id := t.task.ID
+	hunk := t.hunkAtCursor()
+	doc := t.page.doc
 	// The menu may be open while the page changes under it.
 	revert := func(hunk string) func() {
 		return func() {
@@ -88,7 +91,8 @@ func (t *Tab) chooseCheckpoint() {
 	session.Call(t.session, &t.frame.checkpoints, func(ctx context.Context, c *api.Client) ([]task.Checkpoint, error) {
 		return c.Checkpoints(ctx, id)
 	}, func(checkpoints []task.Checkpoint, err error) {
-		if t.session.Report(err); err != nil || !t.active || id != t.task.ID {
+		t.session.Report(err)
+		if err != nil || !t.active || id != t.task.ID {
 			return
 		}
 		choices := kit.Choices{Search: "Rewind the worktree to…", Width: 440, OnPicked: func(name string) {
@@ -100,7 +104,9 @@ func (t *Tab) chooseCheckpoint() {
 		for _, c := range slices.Backward(checkpoints) {
 			option := kit.Option{Value: c.Name, Label: c.Label, Hint: words.Moment(c.At, t.session.Now()), Mark: kit.MarkIdle}
 			if c.Current {
-				current, option.Hint, option.Mark = c.Name, "Now", kit.Mark{Icon: theme.IconCheck, Color: theme.Accent}
+				current = c.Name
+				option.Hint = "Now"
+				option.Mark = kit.Mark{Icon: theme.IconCheck, Color: theme.Accent}
 			}
 			choices.Options = append(choices.Options, option)
 		}

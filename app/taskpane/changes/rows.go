@@ -24,7 +24,8 @@ func button(text string, color fyne.ThemeColorName, do func()) textview.Button {
 }
 
 func (s *sheet) entryRow(e entry) textview.Row {
-	line, number := e.line(), s.doc.number
+	line := e.line()
+	number := s.doc.number
 	switch {
 	case line == nil:
 		return s.band(e)
@@ -36,7 +37,8 @@ func (s *sheet) entryRow(e entry) textview.Row {
 		if line != nil {
 			row = s.lineRow(line, number(numberOn(side, *line)))
 		}
-		row.Wrap, row.Hangs = true, true
+		row.Wrap = true
+		row.Hangs = true
 		return row
 	}
 	row := half(e.left, task.SideOld)
@@ -58,11 +60,16 @@ func (s *sheet) lineRow(line *task.DiffLine, numbers string) textview.Row {
 	}
 	switch line.Kind {
 	case task.LineAdded:
-		row.Background, row.MarkColor, row.Gutter[1].Text = theme.AddedLine, theme.AddedWord, "+ "
+		row.Background = theme.AddedLine
+		row.MarkColor = theme.AddedWord
+		row.Gutter[1].Text = "+ "
 	case task.LineRemoved:
-		row.Background, row.MarkColor, row.Gutter[1].Text = theme.RemovedLine, theme.RemovedWord, "- "
+		row.Background = theme.RemovedLine
+		row.MarkColor = theme.RemovedWord
+		row.Gutter[1].Text = "- "
 	case task.LineNote:
-		row.Aside, row.Spans = true, []textview.Span{{Text: line.Text, Style: small}}
+		row.Aside = true
+		row.Spans = []textview.Span{{Text: line.Text, Style: small}}
 	}
 	if line.Cut > 0 {
 		label := " … " + task.Count(line.Cut, "more byte") + " not shown"
@@ -90,10 +97,12 @@ func (d *document) indent() float32 {
 
 // band is the row that stands for hidden lines, and heads a hunk.
 func (s *sheet) band(e entry) textview.Row {
-	t, d := s.tab, s.doc
+	t := s.tab
+	d := s.doc
 	row := textview.Row{Aside: true, Background: theme.Panel, Pad: 4, Indent: max(d.indent(), 8+textview.IconIndent)}
 	var words []string
-	if row.OnTap = t.opener(e); row.OnTap != nil {
+	row.OnTap = t.opener(e)
+	if row.OnTap != nil {
 		row.Icon = textview.Icon{Name: theme.IconMore, Color: theme.Dim}
 	}
 	switch {

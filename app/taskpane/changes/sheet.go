@@ -48,7 +48,8 @@ func (s *sheet) add(after int, key string, steps []step, rows ...textview.Row) {
 
 // decorate shows the page's document with its notes, flags and comments as they are now.
 func (t *Tab) decorate() {
-	was, s := t.page.sheet, &sheet{tab: t, doc: t.page.doc}
+	was := t.page.sheet
+	s := &sheet{tab: t, doc: t.page.doc}
 	switch {
 	case t.overview:
 		s.doc = &document{}
@@ -63,7 +64,8 @@ func (t *Tab) decorate() {
 	}
 	slices.SortStableFunc(s.extras, func(a, b extra) int { return cmp.Compare(a.after, b.after) })
 	t.Notice.Clear()
-	if t.page.sheet = s; was == nil {
+	t.page.sheet = s
+	if was == nil {
 		t.View.SetSource(s)
 	} else {
 		if was.doc.split != s.doc.split {

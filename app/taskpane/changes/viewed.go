@@ -19,18 +19,21 @@ func isViewed(file task.ReviewFile) bool { return file.Hunks > 0 && file.Viewed 
 // mark sets or clears the mark of a hunk on screen or, for "", of its whole
 // file. It shows at once, so that the next key need not wait for the engine.
 func (t *Tab) mark(hunk string, viewed bool) {
-	p, i := &t.page, t.index(t.path)
+	p := &t.page
+	i := t.index(t.path)
 	if p.doc == nil || i < 0 || hunk != "" && p.viewed[hunk] == viewed {
 		return
 	}
-	m, step := api.Mark{ShownFile: p.doc.shown, Viewed: viewed}, 1
+	m := api.Mark{ShownFile: p.doc.shown, Viewed: viewed}
+	step := 1
 	if hunk == "" {
 		step = p.doc.file.Hunks
 		for id := range p.viewed {
 			p.viewed[id] = viewed
 		}
 	} else {
-		m.Hunks, p.viewed[hunk] = []string{hunk}, viewed
+		m.Hunks = []string{hunk}
+		p.viewed[hunk] = viewed
 	}
 	if !viewed {
 		step = -step
@@ -42,7 +45,8 @@ func (t *Tab) mark(hunk string, viewed bool) {
 
 	// A review that is on its way does not know of the mark.
 	t.loading.Cancel()
-	if t.marks = append(t.marks, pendingMark{m, t.task.ID}); len(t.marks) == 1 {
+	t.marks = append(t.marks, pendingMark{m, t.task.ID})
+	if len(t.marks) == 1 {
 		t.sendMarks()
 	}
 }
@@ -53,7 +57,8 @@ func (t *Tab) sendMarks() {
 		return c.Mark(ctx, m.task, m.Mark)
 	}, func(_ task.ReviewFile, err error) {
 		t.session.Report(err)
-		if t.marks = t.marks[1:]; len(t.marks) > 0 {
+		t.marks = t.marks[1:]
+		if len(t.marks) > 0 {
 			t.sendMarks()
 		} else {
 			t.Reload()
@@ -88,7 +93,8 @@ func (t *Tab) markHunkAndGoOn() {
 		return
 	}
 	e, _ := t.entryAtCursor()
-	if t.mark(hunk, true); !t.goToUnviewed(int(e.hunk)) && !t.goToUnviewed(0) {
+	t.mark(hunk, true)
+	if !t.goToUnviewed(int(e.hunk)) && !t.goToUnviewed(0) {
 		t.goOn()
 	}
 }
@@ -125,9 +131,11 @@ func (t *Tab) toggleFileViewed() {
 func (t *Tab) canFinish() bool { return t.review.Current && !t.task.State.Closed() }
 
 func (t *Tab) finishReview() {
-	id, view := t.task.ID, t.review.View
+	id := t.task.ID
+	view := t.review.View
 	session.Do(t.session, nil, func(ctx context.Context, c *api.Client) error { return c.FinishReview(ctx, id, view) }, func(err error) {
-		if t.session.Report(err); err == nil {
+		t.session.Report(err)
+		if err == nil {
 			t.session.Toast(session.Toast{Text: "Review finished. “" + sinceReview + "” now starts here."})
 			t.Reload()
 		}

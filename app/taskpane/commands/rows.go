@@ -16,11 +16,13 @@ import (
 func Rows(x task.Execution, stale bool, facts string, tail int) []textview.Row {
 	mark, word := executionMark(x.Outcome)
 	if stale {
-		mark, word = kit.MarkCaution, word+" · stale"
+		mark = kit.MarkCaution
+		word = word + " · stale"
 	}
 	like := textview.Row{Wrap: true, Card: &textview.Card{Fill: theme.Panel, Border: theme.Line}, Indent: textview.IconIndent}
 	rows := like.Lines(x.Command, textview.Style{Mono: true})
-	rows[0].Above, rows[0].Icon = 8, textview.Icon{Name: mark.Icon, Color: mark.Color}
+	rows[0].Above = 8
+	rows[0].Icon = textview.Icon{Name: mark.Icon, Color: mark.Color}
 	rows[0].Trailer = []textview.Span{{Text: word + x.Where(), Style: textview.Style{Color: mark.Color, Size: textview.Small}}}
 	if x.Outcome != task.OutcomeRunning {
 		ending := "It " + x.Ending()

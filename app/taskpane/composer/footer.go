@@ -21,11 +21,14 @@ func (f footer) MinSize([]fyne.CanvasObject) fyne.Size {
 
 func (f footer) Layout(_ []fyne.CanvasObject, size fyne.Size) {
 	const gap = 8
-	button, reason := f.send.MinSize(), f.send.Reason()
-	room, top := size.Width-button.Width-gap, size.Height-button.Height
+	button := f.send.MinSize()
+	reason := f.send.Reason()
+	room := size.Width - button.Width - gap
+	top := size.Height - button.Height
 	f.chips.Resize(fyne.NewSize(room, size.Height))
 	f.chips.Layout.Layout(f.chips.Objects, f.chips.Size()) // Chips change while the room does not.
-	chips, words := f.chips.MinSize(), kit.Secondary.Measure(reason.Text).Width+1
+	chips := f.chips.MinSize()
+	words := kit.Secondary.Measure(reason.Text).Width + 1
 	f.chips.Move(fyne.NewPos(0, (size.Height-chips.Height)/2))
 	reason.Hidden = f.chips.Visible() && slices.ContainsFunc(f.chips.Objects, func(chip fyne.CanvasObject) bool {
 		return chip.Visible() && chip.Position().X+chip.Size().Width+gap+words > room

@@ -20,7 +20,9 @@ type unsent struct {
 }
 
 func (u *unsent) set(rows []*fyne.Container, turned func()) {
-	u.Objects, u.turns, u.Hidden = nil, nil, len(rows) == 0
+	u.Objects = nil
+	u.turns = nil
+	u.Hidden = len(rows) == 0
 	if u.first >= len(rows) {
 		u.first = 0
 	}
@@ -30,14 +32,17 @@ func (u *unsent) set(rows []*fyne.Container, turned func()) {
 			turned()
 		})
 		row.Add(turn)
-		u.Objects, u.turns = append(u.Objects, row), append(u.turns, turn)
+		u.Objects = append(u.Objects, row)
+		u.turns = append(u.turns, turn)
 	}
 	u.fold(false)
 }
 
 // fold makes a page one row long.
 func (u *unsent) fold(folded bool) {
-	first, count, total := u.first, shownUnsent, len(u.turns)
+	first := u.first
+	count := shownUnsent
+	total := len(u.turns)
 	if folded {
 		count = 1
 	}

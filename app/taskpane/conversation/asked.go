@@ -15,14 +15,18 @@ func (p page) asked(it *item, f folding) []textview.Row {
 	case task.EventAnswer:
 		return remark(kit.MarkOK, "Your answer", it.Text)
 	}
-	mark, outcome := kit.Mark{Icon: theme.IconShield, Color: theme.Warning}, "Waiting for you"
+	mark := kit.Mark{Icon: theme.IconShield, Color: theme.Warning}
+	outcome := "Waiting for you"
 	switch {
 	case it.Decision != nil:
-		if mark.Color, outcome = theme.Dim, it.Decision.Outcome(); it.Decision.Allow {
+		mark.Color = theme.Dim
+		outcome = it.Decision.Outcome()
+		if it.Decision.Allow {
 			mark.Color = theme.OK
 		}
 	case p.judged(it.Attempt):
-		mark.Color, outcome = theme.Dim, "Not answered"
+		mark.Color = theme.Dim
+		outcome = "Not answered"
 	}
 	var details []textview.Row
 	if f.open {

@@ -37,19 +37,22 @@ func fold(first int, events []task.Event) []*item {
 	replaceable := map[key]*item{}
 	spoke := map[int]bool{}
 	for n, e := range events {
-		id, k := first+n, key{e.Attempt, e.Kind, e.Key}
+		id := first + n
+		k := key{e.Attempt, e.Kind, e.Key}
 		switch e.Kind {
 		case task.EventText, task.EventThinking:
 			spoke[e.Attempt] = spoke[e.Attempt] || e.Kind == task.EventText && strings.TrimSpace(e.Text) != ""
 			if len(items) > 0 && e.Key != "" {
 				if open := items[len(items)-1]; k == (key{open.Attempt, open.Kind, open.Key}) {
-					open.pieces, open.last = append(open.pieces, e.Text), id
+					open.pieces = append(open.pieces, e.Text)
+					open.last = id
 					continue
 				}
 			}
 		case task.EventTool, task.EventDenial:
 			if earlier := replaceable[k]; earlier != nil {
-				earlier.Event, earlier.last = e, id
+				earlier.Event = e
+				earlier.last = id
 				continue
 			}
 			if len(items) > 0 && repeats(e.Denial, items[len(items)-1].Tool) {
@@ -57,12 +60,14 @@ func fold(first int, events []task.Event) []*item {
 			}
 		case task.EventDelivered:
 			if steer := replaceable[key{e.Attempt, task.EventSteer, e.Key}]; steer != nil {
-				steer.delivered, steer.last = true, id
+				steer.delivered = true
+				steer.last = id
 			}
 			continue
 		case task.EventDecision:
 			if ask := replaceable[key{e.Attempt, task.EventAsk, e.Key}]; ask != nil {
-				ask.Decision, ask.last = e.Decision, id
+				ask.Decision = e.Decision
+				ask.last = id
 				continue
 			}
 		case task.EventAsk:
@@ -75,7 +80,9 @@ func fold(first int, events []task.Event) []*item {
 			if spoke[e.Attempt] {
 				continue
 			}
-			e.Kind, e.Key, spoke[e.Attempt] = task.EventText, "", true
+			e.Kind = task.EventText
+			e.Key = ""
+			spoke[e.Attempt] = true
 		case task.EventPrompt, task.EventSteer, task.EventVerdict, task.EventRetry, task.EventNotice, task.EventFailure, task.EventUnknown:
 		default:
 			continue

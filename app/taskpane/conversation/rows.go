@@ -80,7 +80,8 @@ func icon(mark kit.Mark) textview.Icon { return textview.Icon{Name: mark.Icon, C
 
 func padded(rows []textview.Row, by float32) []textview.Row {
 	if len(rows) > 0 {
-		rows[0].Above, rows[len(rows)-1].Below = by, by
+		rows[0].Above = by
+		rows[len(rows)-1].Below = by
 	}
 	return rows
 }
@@ -168,14 +169,18 @@ func (p page) footer(number int) []textview.Row {
 
 func (p page) tool(it *item, f folding) []textview.Row {
 	tool := it.Tool
-	mark, status := kit.MarkOK, "done"
+	mark := kit.MarkOK
+	status := "done"
 	switch took := it.At.Sub(it.began); {
 	case tool.Status == task.ToolRunning && p.judged(it.Attempt):
-		mark, status = kit.MarkIdle, "no result"
+		mark = kit.MarkIdle
+		status = "no result"
 	case tool.Status == task.ToolRunning:
-		mark, status = kit.MarkWorking, "running"
+		mark = kit.MarkWorking
+		status = "running"
 	case tool.Status != task.ToolDone:
-		mark, status = kit.Mark{Icon: theme.IconCross, Color: theme.Error}, string(tool.Status)
+		mark = kit.Mark{Icon: theme.IconCross, Color: theme.Error}
+		status = string(tool.Status)
 	case took >= 50*time.Millisecond:
 		status = words.Duration(took)
 	}

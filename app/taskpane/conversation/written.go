@@ -23,11 +23,13 @@ func written(card *textview.Card, text string) []textview.Row {
 	for i := range rows {
 		switch line := rows[i].Text(); {
 		case opener != "" && strings.TrimSpace(line) == opener:
-			rows[i].Spans, opener = span(line, faint), ""
+			rows[i].Spans = span(line, faint)
+			opener = ""
 		case opener != "":
 			rows[i].Spans = span(line, mono)
 		case fence.MatchString(line) && !strings.Contains(strings.TrimLeft(line, "`"), "`"):
-			rows[i].Spans, opener = span(line, faint), fence.FindString(line)
+			rows[i].Spans = span(line, faint)
+			opener = fence.FindString(line)
 		case heading.MatchString(line):
 			marks := heading.FindString(line)
 			rows[i].Spans = append(span(marks, dim), inline(line[len(marks):], textview.Style{Bold: true})...)

@@ -21,7 +21,8 @@ func (e *Tab) rows() (rows []textview.Row) {
 		tested := slices.Concat(headed("Checks that Drover ran", e.checks(a)), e.recordRows(a.Number))
 		if len(tested) > 0 {
 			tested = append(tested, tab.Subheading("The agent's turn"))
-			tested[0].Above, tested[len(tested)-1].Below = 0, 8
+			tested[0].Above = 0
+			tested[len(tested)-1].Below = 8
 		}
 		rows = slices.Concat(rows, []textview.Row{attemptHeading(a)}, tested, conditions(a), e.facts(a), e.opinionRows(a.Number))
 	}
@@ -57,9 +58,11 @@ func (e *Tab) checks(a task.Attempt) (rows []textview.Row) {
 }
 
 func attemptHeading(a task.Attempt) textview.Row {
-	mark, outcome := kit.MarkWorking, "Not judged yet"
+	mark := kit.MarkWorking
+	outcome := "Not judged yet"
 	if a.Verdict != nil {
-		mark, outcome = kit.StateMark(a.Verdict.State), words.Outcome(*a.Verdict)
+		mark = kit.StateMark(a.Verdict.State)
+		outcome = words.Outcome(*a.Verdict)
 	}
 	return textview.Row{
 		Above: 24, Below: 8, Rule: true,
@@ -79,15 +82,19 @@ func conditions(a task.Attempt) (rows []textview.Row) {
 	}
 	prose.Indent = textview.IconIndent
 	for i, c := range a.Verdict.Evidence {
-		head, word := prose, "Met"
-		if head.Icon = (textview.Icon{Name: theme.IconCheck, Color: theme.OK}); !c.Met {
-			head.Icon, word = textview.Icon{Name: theme.IconCross, Color: theme.Error}, "Not met"
+		head := prose
+		word := "Met"
+		head.Icon = (textview.Icon{Name: theme.IconCheck, Color: theme.OK})
+		if !c.Met {
+			head.Icon = textview.Icon{Name: theme.IconCross, Color: theme.Error}
+			word = "Not met"
 		}
 		if i > 0 {
 			head.Above = 6
 		}
 		head.Trailer = []textview.Span{{Text: word, Style: textview.Style{Color: head.Icon.Color, Size: textview.Small}}}
-		if rows = append(rows, head.Lines(c.Label, textview.Style{})...); c.Seen != "" {
+		rows = append(rows, head.Lines(c.Label, textview.Style{})...)
+		if c.Seen != "" {
 			rows = append(rows, prose.Lines(c.Seen, tab.Secondary)...)
 		}
 	}
@@ -143,7 +150,8 @@ func (e *Tab) opinionRows(attempt int) (rows []textview.Row) {
 			outcome = "Turn validated"
 		}
 		heading := tab.Subheading(fmt.Sprintf("Second opinion by %s · %s · %s", e.session.AgentName(o.Agent), outcome, o.Verdict.Usage))
-		heading.Above, heading.Below = 16, 4
+		heading.Above = 16
+		heading.Below = 4
 		rows = append(rows, heading)
 		for _, said := range append([]string{o.Verdict.Detail}, o.Warnings...) {
 			if said != "" {

@@ -102,7 +102,8 @@ func (e *Tab) renderBar() {
 
 func (e *Tab) redraw() {
 	first, _ := e.view.Viewport()
-	if tab.ReplaceRows(e.view, e.rows()); first == 0 {
+	tab.ReplaceRows(e.view, e.rows())
+	if first == 0 {
 		e.view.ScrollToRow(0)
 	}
 }

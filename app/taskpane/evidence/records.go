@@ -22,7 +22,8 @@ func (e *Tab) recordRows(attempt int) []textview.Row {
 		case r.Claim != nil:
 			reported = append(reported, claimRows(*r.Claim)...)
 		case r.Check != nil:
-			steps, run = nil, append(run, requestedCheckRows(*r.Check)...)
+			steps = nil
+			run = append(run, requestedCheckRows(*r.Check)...)
 		case r.Page != nil:
 			if steps == nil {
 				steps = &textview.Card{Fill: theme.Panel, Border: theme.Line}
@@ -56,15 +57,20 @@ func requestedCheckRows(c task.Check) []textview.Row {
 
 func claimRows(c task.Claim) []textview.Row {
 	rows := textview.Row{Wrap: true, Card: &textview.Card{Fill: theme.Background, Border: theme.Line}, Indent: textview.IconIndent}.Lines(c.Text, textview.Style{})
-	rows[0].Above, rows[0].Icon = 8, textview.Icon{Name: theme.IconComment, Color: theme.Dim}
+	rows[0].Above = 8
+	rows[0].Icon = textview.Icon{Name: theme.IconComment, Color: theme.Dim}
 	rows[0].Trailer = []textview.Span{{Text: c.Label(), Style: tab.Secondary}}
 	return rows
 }
 
 func (e *Tab) stepRows(r task.Evidence, card *textview.Card) []textview.Row {
-	seen, like := r.Page, textview.Row{Wrap: true, Card: card, Indent: textview.IconIndent}
-	head, remarks := like, seen.Remarks()
-	head.Above, head.Icon, head.Spans = 8, textview.Icon{Name: theme.IconCircle, Color: theme.Dim}, []textview.Span{{Text: seen.Step}}
+	seen := r.Page
+	like := textview.Row{Wrap: true, Card: card, Indent: textview.IconIndent}
+	head := like
+	remarks := seen.Remarks()
+	head.Above = 8
+	head.Icon = textview.Icon{Name: theme.IconCircle, Color: theme.Dim}
+	head.Spans = []textview.Span{{Text: seen.Step}}
 	switch {
 	case seen.Problem != "":
 		head.Icon = textview.Icon{Name: theme.IconCross, Color: theme.Error}
@@ -80,7 +86,8 @@ func (e *Tab) stepRows(r task.Evidence, card *textview.Card) []textview.Row {
 	}
 	if seen.Picture {
 		row, button := e.pictures.row(r.Number, like)
-		rows[0].Buttons, rows[0].OnTap = []textview.Button{button}, button.Do
+		rows[0].Buttons = []textview.Button{button}
+		rows[0].OnTap = button.Do
 		rows = append(rows, row)
 	}
 	return rows

@@ -50,10 +50,13 @@ type screenshot struct {
 func (s *screenshots) load() {
 	if s.id != s.records.Task {
 		s.loading.Cancel()
-		s.id, s.loaded, s.enlarged = s.records.Task, map[int]screenshot{}, 0
+		s.id = s.records.Task
+		s.loaded = map[int]screenshot{}
+		s.enlarged = 0
 	}
 	for _, r := range slices.Backward(s.records.List) {
-		id, large := s.id, r.Number == s.enlarged
+		id := s.id
+		large := r.Number == s.enlarged
 		if have, done := s.loaded[r.Number]; r.Page == nil || !r.Page.Picture || done && have.large == large || s.loading.Busy() {
 			continue
 		}
@@ -79,7 +82,8 @@ func fetchScreenshot(ctx context.Context, c *api.Client, id task.ID, number int,
 	if err != nil {
 		return nil, err
 	}
-	size, most := whole.Bounds().Size(), previewSize
+	size := whole.Bounds().Size()
+	most := previewSize
 	if large {
 		most = enlargedSize
 	}
@@ -91,9 +95,12 @@ func fetchScreenshot(ctx context.Context, c *api.Client, id task.ID, number int,
 
 // row returns a picture's row, and the button that changes its size.
 func (s *screenshots) row(number int, like textview.Row) (textview.Row, textview.Button) {
-	shot, button, next := s.loaded[number], textview.Button{Text: "Enlarge", Icon: textview.Icon{Color: theme.Accent}}, number
+	shot := s.loaded[number]
+	button := textview.Button{Text: "Enlarge", Icon: textview.Icon{Color: theme.Accent}}
+	next := number
 	if shot.large {
-		button.Text, next = "Shrink", 0
+		button.Text = "Shrink"
+		next = 0
 	}
 	button.Do = func() {
 		s.enlarged = next
@@ -109,7 +116,9 @@ func (s *screenshots) row(number int, like textview.Row) (textview.Row, textview
 	case shot.object != nil:
 		text = fmt.Sprint("Picture ", number)
 	}
-	like.Above, like.Object, like.Spans = 6, shot.object, []textview.Span{{Text: text, Style: tab.Secondary}}
+	like.Above = 6
+	like.Object = shot.object
+	like.Spans = []textview.Span{{Text: text, Style: tab.Secondary}}
 	return like, button
 }
 

@@ -24,7 +24,8 @@ func reconcile(shown []shownBlock, wanted []Block) (now []shownBlock, edits []te
 	row := 0
 	replace := func(old int, rows []textview.Row) {
 		if n := len(edits) - 1; n >= 0 && edits[n].From+len(edits[n].Rows) == row {
-			edits[n].To, edits[n].Rows = edits[n].To+old, append(edits[n].Rows, rows...)
+			edits[n].To += old
+			edits[n].Rows = append(edits[n].Rows, rows...)
 		} else {
 			edits = append(edits, textview.Edit{From: row, To: row + old, Rows: rows})
 		}
@@ -38,8 +39,11 @@ func reconcile(shown []shownBlock, wanted []Block) (now []shownBlock, edits []te
 		}
 		var old shownBlock
 		if len(shown) > 0 && shown[0].id == block.ID {
-			if old, shown = shown[0], shown[1:]; old.version == block.Version {
-				now, row = append(now, old), row+old.rows
+			old = shown[0]
+			shown = shown[1:]
+			if old.version == block.Version {
+				now = append(now, old)
+				row = row + old.rows
 				continue
 			}
 		}
@@ -56,7 +60,9 @@ func reconcile(shown []shownBlock, wanted []Block) (now []shownBlock, edits []te
 // idAt returns the id of the block that holds a row, or of the nearest block.
 func idAt(shown []shownBlock, row int) (id int) {
 	for _, block := range shown {
-		if id, row = block.id, row-block.rows; row < 0 {
+		id = block.id
+		row = row - block.rows
+		if row < 0 {
 			break
 		}
 	}

@@ -59,9 +59,11 @@ type Feed[T any] struct {
 // New returns an inactive feed with no source.
 func New[T any](s *session.Session) *Feed[T] {
 	f := &Feed[T]{View: textview.New(), session: s}
-	f.View.OnScrolled, f.View.OnJump = f.advance, f.jumpTo
+	f.View.OnScrolled = f.advance
+	f.View.OnJump = f.jumpTo
 	f.latest = kit.NewButton("Latest", kit.Plain, f.ShowLatest)
-	f.latest.Icon, f.latest.Hidden = theme.IconDown, true
+	f.latest.Icon = theme.IconDown
+	f.latest.Hidden = true
 	f.corner = kit.Column(0, kit.Grow(), kit.Row(0, kit.Grow(), f.latest, kit.Grow()))
 	f.Notice = notice.Over(s, kit.Stack(f.View, kit.Pad(f.corner, 0, 0, 16, 0)))
 	f.Container = f.Notice.Container
@@ -70,7 +72,9 @@ func New[T any](s *session.Session) *Feed[T] {
 
 // Show switches to a source, at its end.
 func (f *Feed[T]) Show(source Source[T]) {
-	f.source, f.window, f.shown = source, window[T]{}, nil
+	f.source = source
+	f.window = window[T]{}
+	f.shown = nil
 	f.View.SetRows(nil)
 	f.Notice.Clear()
 	f.restart(api.Range{At: api.End, Backward: true})
@@ -154,7 +158,9 @@ func (f *Feed[T]) advance() {
 	case f.restyled:
 		f.run(nil, false)
 	case f.grown:
-		f.grown, w.more, f.View.Follow = false, true, false
+		f.grown = false
+		w.more = true
+		f.View.Follow = false
 	}
 }
 
@@ -166,14 +172,18 @@ type outcome[T any] struct {
 
 // run fetches a page, if at is set, and renders the window.
 func (f *Feed[T]) run(at *api.Range, afresh bool) {
-	source, render, next := f.source, f.source.Renderer(), outcome[T]{window: f.window, shown: f.shown}
+	source := f.source
+	render := f.source.Renderer()
+	next := outcome[T]{window: f.window, shown: f.shown}
 	if afresh {
 		next = outcome[T]{}
 	}
 	first, end := f.View.Viewport()
-	keepFrom, keepTo := idAt(f.shown, first-2*lookahead), idAt(f.shown, end+2*lookahead)
+	keepFrom := idAt(f.shown, first-2*lookahead)
+	keepTo := idAt(f.shown, end+2*lookahead)
 	forward := at != nil && !at.Backward
-	f.restyled, f.grown = false, f.grown && !forward && !afresh
+	f.restyled = false
+	f.grown = f.grown && !forward && !afresh
 
 	session.Call(f.session, &f.job, func(ctx context.Context, c *api.Client) (outcome[T], error) {
 		if at != nil {
@@ -196,7 +206,8 @@ func (f *Feed[T]) run(at *api.Range, afresh bool) {
 			return
 		}
 		if afresh {
-			f.jump, f.View.Follow = nil, at.Backward
+			f.jump = nil
+			f.View.Follow = at.Backward
 			f.View.SetRows(nil)
 		}
 		f.apply(next)
@@ -208,7 +219,8 @@ func (f *Feed[T]) apply(next outcome[T]) {
 	if !f.View.Follow {
 		f.View.Hold()
 	}
-	f.window, f.shown = next.window, next.shown
+	f.window = next.window
+	f.shown = next.shown
 	behind := f.window.more && f.View.Following()
 	f.View.Follow = !f.window.more || behind
 	if len(next.edits) > 0 {
@@ -227,7 +239,8 @@ func (f *Feed[T]) apply(next outcome[T]) {
 
 // fail keeps what is readable on screen. The next update or scroll tries again.
 func (f *Feed[T]) fail(err error) {
-	f.grown, f.restyled = true, true
+	f.grown = true
+	f.restyled = true
 	if f.View.Len() == 0 {
 		f.Notice.Fail(f.source.Name+" cannot be read", err, f.advance)
 	} else if _, offline := f.session.Client(); offline == nil {

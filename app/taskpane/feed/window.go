@@ -48,7 +48,8 @@ func measure[T any](page api.Page[T], size func(T) int) extent {
 }
 
 func (w *window[T]) append(page api.Page[T], e extent) {
-	w.entries, w.more = append(w.entries, page.Entries...), page.More
+	w.entries = append(w.entries, page.Entries...)
+	w.more = page.More
 	// Following a live agent brings many tiny pages.
 	if n := len(w.pages) - 1; n >= 0 && w.pages[n].weight+e.weight < maxWeight/16 {
 		last := w.pages[n]
@@ -59,7 +60,8 @@ func (w *window[T]) append(page api.Page[T], e extent) {
 }
 
 func (w *window[T]) prepend(page api.Page[T], e extent) {
-	w.entries, w.first = slices.Concat(page.Entries, w.entries), w.first-e.count
+	w.entries = slices.Concat(page.Entries, w.entries)
+	w.first = w.first - e.count
 	w.pages = slices.Concat([]extent{e}, w.pages)
 }
 
@@ -68,11 +70,16 @@ func (w *window[T]) prepend(page api.Page[T], e extent) {
 func (w *window[T]) trim(keepFrom, keepTo int, growingDown bool) {
 	held := len(w.entries)
 	for w.weight() > maxWeight && len(w.pages) > 1 {
-		head, tail := w.pages[0], w.pages[len(w.pages)-1]
+		head := w.pages[0]
+		tail := w.pages[len(w.pages)-1]
 		if growingDown && w.first+head.count <= keepFrom {
-			w.entries, w.first, w.pages = w.entries[head.count:], w.first+head.count, w.pages[1:]
+			w.entries = w.entries[head.count:]
+			w.first = w.first + head.count
+			w.pages = w.pages[1:]
 		} else if rest := len(w.entries) - tail.count; !growingDown && w.first+rest > keepTo {
-			w.entries, w.pages, w.more = w.entries[:rest], w.pages[:len(w.pages)-1], true
+			w.entries = w.entries[:rest]
+			w.pages = w.pages[:len(w.pages)-1]
+			w.more = true
 		} else {
 			break
 		}

@@ -15,7 +15,9 @@ import (
 
 // ShowExport saves a task's patch in a file, or copies it.
 func ShowExport(c fyne.Canvas, s *session.Session, h host.Host, t api.Task) {
-	x, path, problem := &sheet{session: s}, kit.NewField("The file to write"), kit.Problem()
+	x := &sheet{session: s}
+	path := kit.NewField("The file to write")
+	problem := kit.Problem()
 	name := "drover-" + string(t.ID) + ".patch"
 	path.SetText(h.Short(filepath.Join(h.Home, name)))
 	path.OnSubmitted = func(string) { x.submit.OnTapped() }

@@ -53,9 +53,18 @@ func findingRows(refusal task.Refusal, ways WaysOut) (rows []fyne.CanvasObject) 
 func ShowFindings(c fyne.Canvas, refusal task.Refusal, ways WaysOut) {
 	var popup *kit.Popup
 	closing := WaysOut{
-		Accept: func(id string) { popup.Close(); ways.Accept(id) },
-		Show:   func(path string) { popup.Close(); ways.Show(path) },
-		Squash: func() { popup.Close(); ways.Squash() },
+		Accept: func(id string) {
+			popup.Close()
+			ways.Accept(id)
+		},
+		Show: func(path string) {
+			popup.Close()
+			ways.Show(path)
+		},
+		Squash: func() {
+			popup.Close()
+			ways.Squash()
+		},
 	}
 	title := "A likely secret would be pushed"
 	if refusal.Code == task.CodeHeld {

@@ -36,7 +36,8 @@ type mergeSheet struct {
 // a request for exactly the files that were previewed.
 func ShowMerge(c fyne.Canvas, s *session.Session, t api.Task, start api.Merge, showFile func(path string), merge func(api.Merge)) {
 	m := &mergeSheet{sheet: sheet{session: s}, task: t, reviewed: start.Reviewed, showFile: showFile, remarks: kit.Column(6)}
-	m.method, m.target = methodPicker(s, m.load), branchPicker(s, t, cmp.Or(start.Into, t.Target), m.load)
+	m.method = methodPicker(s, m.load)
+	m.target = branchPicker(s, t, cmp.Or(start.Into, t.Target), m.load)
 	if t.Linked != nil {
 		m.target.Placeholder = "Each project's base"
 		m.target.SetValue(start.Into)
@@ -68,12 +69,14 @@ func ShowMerge(c fyne.Canvas, s *session.Session, t api.Task, start api.Merge, s
 
 func (m *mergeSheet) load() {
 	request := api.Merge{Into: m.target.Value(), Reviewed: m.reviewed, Method: task.Method(m.method.Value()), Message: m.message.Text(), Accept: m.accepted}
-	m.preview, m.problem = nil, nil
+	m.preview = nil
+	m.problem = nil
 	m.render()
 	session.Call(m.session, &m.loading, func(ctx context.Context, c *api.Client) (api.MergePreview, error) {
 		return c.PreviewMerge(ctx, m.task.ID, request)
 	}, func(preview api.MergePreview, err error) {
-		if m.problem = err; err == nil {
+		m.problem = err
+		if err == nil {
 			m.preview = &preview
 		}
 		m.render()
@@ -81,7 +84,9 @@ func (m *mergeSheet) load() {
 }
 
 func (m *mergeSheet) render() {
-	m.remarks.Objects, m.submit.Text, m.submit.Kind = nil, "Merge", kit.Primary
+	m.remarks.Objects = nil
+	m.submit.Text = "Merge"
+	m.submit.Kind = kit.Primary
 	switch {
 	case m.problem != nil:
 		m.say(kit.MarkProblem, m.problem.Error())
@@ -128,9 +133,11 @@ func (m *mergeSheet) describe(p api.MergePreview) {
 		m.say(kit.MarkInfo, "Not checked: the task has no checks. It merges cleanly.")
 	}
 	if len(p.Doubts) > 0 {
-		m.submit.Text, m.submit.Kind = "Merge unproven", kit.Danger
+		m.submit.Text = "Merge unproven"
+		m.submit.Kind = kit.Danger
 	} else if p.Obstacle != nil {
-		m.submit.Text, m.submit.Kind = "Merge with the markers", kit.Danger
+		m.submit.Text = "Merge with the markers"
+		m.submit.Kind = kit.Danger
 	}
 	if keepsMessages {
 		m.say(kit.MarkInfo, "The task's commits keep their own messages.")

@@ -35,7 +35,8 @@ func ShowNewPull(c fyne.Canvas, s *session.Session, t api.Task, open func(api.Ne
 func showNewPull(c fyne.Canvas, s *session.Session, t api.Task, usual api.NewPullRequest, open func(api.NewPullRequest)) {
 	p := &sheet{session: s}
 	titleKey, bodyKey := PullKeys(t.ID)
-	title, draft := kit.NewField("Title"), kit.NewCheck("Draft", nil)
+	title := kit.NewField("Title")
+	draft := kit.NewCheck("Draft", nil)
 	title.SetText(draftOr(s, titleKey, usual.Title))
 	title.OnChanged = func(text string) { s.SetDraft(titleKey, text) }
 	body := p.textBox(bodyKey, *usual.Body, "Description", 6)
@@ -103,9 +104,11 @@ func ShowPull(c fyne.Canvas, s *session.Session, t api.Task, send func(api.Feedb
 		return c.RefreshPullRequest(ctx, t.ID)
 	}, func(report api.PullReport, err error) {
 		if err != nil {
-			p.status.Text, p.status.Style = err.Error(), kit.Secondary.In(theme.Error)
+			p.status.Text = err.Error()
+			p.status.Style = kit.Secondary.In(theme.Error)
 		} else {
-			p.report, p.status.Text = report, report.Project+" · "+report.Summary()
+			p.report = report
+			p.status.Text = report.Project + " · " + report.Summary()
 		}
 		p.render()
 	})
@@ -115,7 +118,8 @@ func (p *pullSheet) render() {
 	p.list.Objects = nil
 	for _, result := range []task.RemoteResult{task.RemoteFailed, task.RemotePending, task.RemotePassed, task.RemoteSkipped} {
 		for _, check := range p.report.With(result) {
-			mark, details := resultMark(result), kit.NewButton("Details", kit.Link, func() { Browse(p.session, check.URL) })
+			mark := resultMark(result)
+			details := kit.NewButton("Details", kit.Link, func() { Browse(p.session, check.URL) })
 			details.Hidden = check.URL == ""
 			p.list.Add(kit.Row(8, kit.NewIcon(mark.Icon, mark.Color), kit.NewLabel(check.Name, kit.Body), details, kit.Width(56, kit.NewLabel(string(result), kit.Secondary))))
 		}
@@ -125,14 +129,16 @@ func (p *pullSheet) render() {
 	}
 	for _, comment := range p.report.Comments {
 		box := kit.NewCheck(task.OneLine(comment.Author.Name+" "+comment.Place(), 200), func(ticked bool) {
-			if p.accepted = slices.DeleteFunc(p.accepted, func(id int) bool { return id == comment.ID }); ticked {
+			p.accepted = slices.DeleteFunc(p.accepted, func(id int) bool { return id == comment.ID })
+			if ticked {
 				p.accepted = append(p.accepted, comment.ID)
 			}
 			p.enable()
 		})
 		if comment.State != task.CommentProposed {
 			box.SetChecked(true)
-			box.OnTapped, box.Tip = nil, "Already accepted; remove it in Changes"
+			box.OnTapped = nil
+			box.Tip = "Already accepted; remove it in Changes"
 		}
 		// All of it, since what is ticked goes to the agent whole.
 		text := kit.NewParagraph(comment.Text, kit.Body)

@@ -25,7 +25,8 @@ func ShowQueue(c fyne.Canvas, s *session.Session, project task.ProjectID, first 
 			return t.Stat.Files == 0 || t.Target == "" || t.MergeQueue.Pending()
 		})
 		slices.Reverse(tasks)
-		if s.Report(err); len(tasks) > 0 {
+		s.Report(err)
+		if len(tasks) > 0 {
 			showQueue(c, s, tasks, first)
 		} else if err == nil {
 			s.Toast(session.Toast{Text: "No ready task is waiting to be merged."})
@@ -34,9 +35,11 @@ func ShowQueue(c fyne.Canvas, s *session.Session, project task.ProjectID, first 
 }
 
 func showQueue(c fyne.Canvas, s *session.Session, tasks []api.Task, first task.ID) {
-	q, problem := &sheet{session: s}, kit.Problem()
+	q := &sheet{session: s}
+	problem := kit.Problem()
 	method := methodPicker(s, func() {})
-	boxes, list := make([]*kit.Check, len(tasks)), kit.Column(0)
+	boxes := make([]*kit.Check, len(tasks))
+	list := kit.Column(0)
 	chosen := func() (ids []task.ID) {
 		for i, box := range boxes {
 			if box.Checked {
@@ -46,9 +49,12 @@ func showQueue(c fyne.Canvas, s *session.Session, tasks []api.Task, first task.I
 		return ids
 	}
 	count := func(bool) {
-		n, why := len(chosen()), ""
-		if q.submit.Text = "Queue " + task.Count(n, "task"); n == 0 {
-			q.submit.Text, why = "Queue", "Choose at least one task"
+		n := len(chosen())
+		why := ""
+		q.submit.Text = "Queue " + task.Count(n, "task")
+		if n == 0 {
+			q.submit.Text = "Queue"
+			why = "Choose at least one task"
 		}
 		q.submit.SetDisabled(why)
 		q.refresh()

@@ -71,8 +71,11 @@ func (n *Notice) Offer(title, detail, button string, tapped func()) {
 
 func (n *Notice) show(mark kit.Mark, title, detail, button string, tapped func()) {
 	n.timer.Cancel()
-	n.icon.Name, n.icon.Color = mark.Icon, mark.Color
-	n.title.Text, n.button.Text, n.button.OnTapped = title, button, tapped
+	n.icon.Name = mark.Icon
+	n.icon.Color = mark.Color
+	n.title.Text = title
+	n.button.Text = button
+	n.button.OnTapped = tapped
 	n.detail.Say(detail)
 	kit.SetVisible(n.button, tapped != nil)
 	n.content.Hide()

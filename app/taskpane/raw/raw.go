@@ -46,7 +46,8 @@ func New(s *session.Session) *Tab {
 		r.wrap = value == wrapLines
 		r.Restyle()
 	})
-	wrapping.Kind, wrapping.Width = kit.Quiet, 200
+	wrapping.Kind = kit.Quiet
+	wrapping.Width = 200
 	wrapping.SetOptions([]kit.Option{{Value: wrapLines, Label: "Wrap long lines"}, {Value: wholeLines, Label: "One row a line"}})
 	wrapping.SetValue(wrapLines)
 	bar := kit.Stack(kit.NewBox(theme.Panel, theme.Clear, 0), kit.Pad(kit.Row(8, r.picker, kit.Grow(), wrapping), 4, 12, 4, tab.Margin))
@@ -67,7 +68,9 @@ func (r *Tab) Reconnect() { r.Grew() }
 
 // Open implements [tab.Tab].
 func (r *Tab) Open(t api.TaskDetail) {
-	r.id, r.attempt, r.attempts = t.ID, 0, 0
+	r.id = t.ID
+	r.attempt = 0
+	r.attempts = 0
 	r.SetHistory(t.History)
 }
 
@@ -83,7 +86,8 @@ func (r *Tab) SetHistory(history []task.Attempt) {
 	}
 	r.picker.SetOptions(options)
 	newest := r.attempt == r.attempts
-	if r.attempts = n; newest {
+	r.attempts = n
+	if newest {
 		r.choose(n)
 	}
 }
@@ -114,14 +118,17 @@ func (r *Tab) renderer() feed.Renderer[api.RawLine] {
 }
 
 func lineRows(l api.RawLine, wrap bool) []textview.Row {
-	label, text := textview.Style{Mono: true, Color: theme.Dim}, textview.Style{Mono: true}
+	label := textview.Style{Mono: true, Color: theme.Dim}
+	text := textview.Style{Mono: true}
 	clock := textview.Span{Text: l.At.Local().Format("15:04:05 "), Style: label}
 	switch l.Stream {
 	case task.Stdout:
 	case task.Stderr:
-		label.Color, text.Color = theme.Warning, theme.Warning
+		label.Color = theme.Warning
+		text.Color = theme.Warning
 	case task.StreamSent:
-		label.Color, text.Color = theme.Accent, theme.Accent
+		label.Color = theme.Accent
+		text.Color = theme.Accent
 	default:
 		text.Color = theme.Dim
 	}

@@ -42,7 +42,8 @@ func (r *Runner) askForAgent(q agentQuestion) {
 	if r.otherPicker == nil {
 		r.otherPicker = agentpicker.New(r.Session)
 	}
-	picker, id := r.otherPicker, r.Task.ID
+	picker := r.otherPicker
+	id := r.Task.ID
 	use := func(agent task.AgentID) {
 		picker.Use(agent)
 		options := picker.Options()

@@ -17,7 +17,8 @@ func Subheading(text string) textview.Row {
 
 // ReplaceRows changes only the rows that differ, so that a selection above them stays.
 func ReplaceRows(view *textview.View, rows []textview.Row) {
-	old, same := view.Rows(), 0
+	old := view.Rows()
+	same := 0
 	for same < min(len(old), len(rows)) && slices.Equal(old[same].Spans, rows[same].Spans) && slices.Equal(old[same].Trailer, rows[same].Trailer) {
 		same++
 	}

@@ -24,7 +24,9 @@ func Duration(d time.Duration) string {
 
 // Moment returns a local time, with its date unless that is today's.
 func Moment(t, now time.Time) string {
-	if t, now = t.Local(), now.Local(); t.YearDay() == now.YearDay() && t.Year() == now.Year() {
+	t = t.Local()
+	now = now.Local()
+	if t.YearDay() == now.YearDay() && t.Year() == now.Year() {
 		return t.Format("15:04")
 	}
 	return t.Format("2 Jan 15:04")

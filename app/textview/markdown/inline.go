@@ -72,7 +72,8 @@ func (w *inlineWriter) inline(node ast.Node, style textview.Style) {
 		style.Mono = true
 		w.children(n, style)
 	case *ast.Emphasis:
-		style.Italic, style.Bold = style.Italic || n.Level == 1, style.Bold || n.Level == 2
+		style.Italic = style.Italic || n.Level == 1
+		style.Bold = style.Bold || n.Level == 2
 		w.children(n, style)
 	case *extast.Strikethrough:
 		style.Strike = true
@@ -96,7 +97,8 @@ func (w *inlineWriter) link(n ast.Node, destination, title []byte, style textvie
 
 func linked(style textview.Style, address string) textview.Style {
 	if link := textview.WebLink(address); link != nil {
-		style.Link, style.Color = link, theme.Accent
+		style.Link = link
+		style.Color = theme.Accent
 	}
 	return style
 }

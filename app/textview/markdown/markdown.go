@@ -60,12 +60,15 @@ func (p place) indented(by float32) place {
 }
 
 func (w *writer) add(r textview.Row, at place) {
-	r.Wrap, r.Rails, r.Marker = true, at.rails, w.marker
+	r.Wrap = true
+	r.Rails = at.rails
+	r.Marker = w.marker
 	if r.Card == nil {
 		r.Indent = at.indent
 	}
 	r.Above = max(r.Above, w.gap)
-	w.gap, w.marker = 0, ""
+	w.gap = 0
+	w.marker = ""
 	if r.Columns != nil {
 		w.rows = append(w.rows, r)
 		return
@@ -117,7 +120,8 @@ func (w *writer) block(node ast.Node, at place) {
 		if at.indent < maxIndent {
 			at.rails = append(slices.Clone(at.rails), at.indent)
 		}
-		at.style.Color, at.tight = theme.Dim, false
+		at.style.Color = theme.Dim
+		at.tight = false
 		w.children(n, at.indented(16))
 	case *ast.List:
 		w.list(n, at)
@@ -179,7 +183,8 @@ func (w *writer) list(list *ast.List, at place) {
 		if item != list.FirstChild() {
 			w.gap = at.gap()
 		}
-		if w.marker = "•"; list.IsOrdered() {
+		w.marker = "•"
+		if list.IsOrdered() {
 			w.marker = strconv.Itoa(number) + "."
 		}
 		number++

@@ -31,7 +31,8 @@ func (w *writer) table(table *extast.Table, at place) {
 			width := 0
 			for _, span := range content {
 				span.Text = strings.ReplaceAll(span.Text, "\t", " ")
-				spans, width = append(spans, span), width+uniseg.StringWidth(span.Text)
+				spans = append(spans, span)
+				width = width + uniseg.StringWidth(span.Text)
 			}
 			columns[column] = max(columns[column], width+1)
 		}
@@ -45,7 +46,8 @@ func (w *writer) surplus(last ast.Node) string {
 		return ""
 	}
 	rest, _, _ := bytes.Cut(w.source[last.Lines().At(0).Stop:], []byte("\n"))
-	if rest = bytes.Trim(rest, "| \t"); len(rest) == 0 {
+	rest = bytes.Trim(rest, "| \t")
+	if len(rest) == 0 {
 		return ""
 	}
 	return " | " + string(rest)

@@ -113,7 +113,8 @@ func spans(line string, tokens []chroma.Token) []textview.Span {
 	add := func(length int, colour fyne.ThemeColorName) {
 		last := len(out) - 1
 		if last < 0 || out[last].Color != colour {
-			out, start = append(out, textview.Span{Style: textview.Style{Mono: true, Color: colour}}), end
+			out = append(out, textview.Span{Style: textview.Style{Mono: true, Color: colour}})
+			start = end
 		}
 		end += length
 		out[len(out)-1].Text = line[start:end]
