@@ -29,10 +29,7 @@ type menu struct {
 	sections [][]command
 }
 
-const (
-	ctrl     = fyne.KeyModifierShortcutDefault
-	quitName = "Quit"
-)
+const ctrl = fyne.KeyModifierShortcutDefault
 
 func (w *Window) menus() []menu {
 	goTo := func(p page) func() { return func() { w.open(p) } }
@@ -64,7 +61,7 @@ func (w *Window) menus() []menu {
 				w.open(agentsPage)
 				w.agents().CheckAll()
 			}}, {"Settings", fyne.KeyComma, ctrl, goTo(settingsPage)}},
-			{{quitName, fyne.KeyQ, ctrl, w.requestClose}},
+			{{"Quit", fyne.KeyQ, ctrl, w.requestClose}},
 		}},
 		{"Task", [][]command{
 			{{"Steps of this task…", fyne.KeyPeriod, ctrl, inTask(w.pane.ShowSteps)}, {"Write to the agent", fyne.KeyL, ctrl, inTask(w.pane.Write)}},
@@ -163,7 +160,7 @@ func (w *Window) typedKey(key *fyne.KeyEvent) {
 }
 
 func (w *Window) menuItem(c command) *fyne.MenuItem {
-	item := &fyne.MenuItem{Label: c.name, IsQuit: c.name == quitName, Action: func() {
+	item := &fyne.MenuItem{Label: c.name, IsQuit: c.key == fyne.KeyQ, Action: func() {
 		if popup, open := w.Canvas().Overlays().Top().(*kit.Popup); open && c.key == fyne.KeyReturn && popup.Submit() {
 			return
 		}

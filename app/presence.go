@@ -111,6 +111,6 @@ func (w *Window) trayMenu(counts trayCounts) *fyne.Menu {
 			Action: func() { w.Raise(w.list.First(line.group)) },
 		})
 	}
-	quit := &fyne.MenuItem{Label: quitName, IsQuit: true, Action: raised(w.requestClose)}
+	quit := &fyne.MenuItem{Label: "Quit", IsQuit: true, Action: raised(w.requestClose)}
 	return fyne.NewMenu("Drover", append(items, fyne.NewMenuItemSeparator(), quit)...)
 }

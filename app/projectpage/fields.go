@@ -21,6 +21,8 @@ type field struct {
 	name, remark string
 	get          func(task.ProjectSettings) string
 	set          func(*task.ProjectSettings, string)
+	// namesCopies marks the setting whose note lists the files that it matches.
+	namesCopies bool
 
 	text    func() string
 	setText func(string)
@@ -44,12 +46,17 @@ func (p *Page) box(name, example, remark string, rows int, at func(*task.Project
 	}, example, rows)
 }
 
-func (p *Page) list(name, example, remark string, at func(*task.ProjectSettings) *[]string) fyne.CanvasObject {
-	return p.textRow(&field{
+// listField returns a setting that has one item a line.
+func listField(name, remark string, at func(*task.ProjectSettings) *[]string) *field {
+	return &field{
 		name: name, remark: remark,
 		get: func(s task.ProjectSettings) string { return strings.Join(*at(&s), "\n") },
 		set: func(s *task.ProjectSettings, text string) { *at(s) = strings.Split(text, "\n") },
-	}, example, 2)
+	}
+}
+
+func (p *Page) list(name, example, remark string, at func(*task.ProjectSettings) *[]string) fyne.CanvasObject {
+	return p.textRow(listField(name, remark, at), example, 2)
 }
 
 func (p *Page) textRow(f *field, example string, rows int) fyne.CanvasObject {
@@ -87,12 +94,12 @@ func number[N int | float64](n N) string {
 	return fmt.Sprint(n)
 }
 
-const filesName = "Files to copy"
-
 func (p *Page) worktreeRows() []fyne.CanvasObject {
+	copies := listField("Files to copy", "Ignored files of your checkout, one .gitignore pattern a line. A .worktreeinclude file counts too.",
+		func(s *task.ProjectSettings) *[]string { return &s.Copy })
+	copies.namesCopies = true
 	return []fyne.CanvasObject{
-		p.list(filesName, "Such as .env", "Ignored files of your checkout, one .gitignore pattern a line. A .worktreeinclude file counts too.",
-			func(s *task.ProjectSettings) *[]string { return &s.Copy }),
+		p.textRow(copies, "Such as .env", 2),
 		p.box("Set-up", "Such as npm ci", "Runs in each new worktree, and must pass before the agent starts.", 2,
 			func(s *task.ProjectSettings) *string { return &s.Setup }),
 		p.box("Run", "Such as npm run dev -- --port $PORT", "Started from a task's Run tab. Each task gets a free port in PORT.", 1,
@@ -203,7 +210,7 @@ func (f *field) describe(project api.ProjectDetail) {
 	if len(added) > 0 {
 		lines = append(lines, "From .drover.toml: "+strings.Join(added, " · "))
 	}
-	if f.name == filesName && !project.Missing && project.CopyCount+len(project.Effective.Copy) > 0 {
+	if f.namesCopies && !project.Missing && project.CopyCount+len(project.Effective.Copy) > 0 {
 		named := project.Copies[:min(len(project.Copies), 5)]
 		copies := cmp.Or(strings.Join(named, ", "), "no ignored file")
 		if more := project.CopyCount - len(named); more > 0 {
