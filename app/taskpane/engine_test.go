@@ -40,6 +40,8 @@ type scripted struct {
 	// refusal answers the next step, and notes go with the next that succeeds.
 	refusal *task.Refusal
 	notes   []string
+	// mergeMayEnd, if set, keeps a merge waiting until it is closed.
+	mergeMayEnd chan struct{}
 
 	merges        []api.Merge
 	continuations []api.Continuation
@@ -73,6 +75,11 @@ func (e *scripted) handler(t *testing.T) http.Handler {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			e.Lock()
 			defer e.Unlock()
+			if held := e.mergeMayEnd; held != nil && strings.HasSuffix(pattern, "/merge") {
+				e.Unlock()
+				<-held
+				e.Lock()
+			}
 			reply := answer(r)
 			if _, refused := reply.(*task.Refusal); refused {
 				w.WriteHeader(http.StatusConflict)
@@ -97,6 +104,7 @@ func (e *scripted) handler(t *testing.T) http.Handler {
 	}
 	step("stop", task.Stopped, nil)
 	step("discard", task.Discarded, nil)
+	step("resolve", task.Queued, nil)
 	step("restore", task.Ready, nil)
 	step("merge", task.Merged, func(d *json.Decoder) error {
 		e.merges = append(e.merges, api.Merge{})
