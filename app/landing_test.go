@@ -145,6 +145,27 @@ func TestASecretIsRefusedUntilTheUserSaysThatItIsNone(t *testing.T) {
 	b.Await("Merged into main")
 }
 
+func TestAFileWithASecretCanBeRevertedFromTheRefusal(t *testing.T) {
+	b, repo := withProject(t)
+	b.commitByHand(repo, ".gitignore", ".env\n")
+	b.commitByHand(repo, ".worktreeinclude", ".env\n")
+	b.world.Write(filepath.Join(repo, ".env"), "DB_PASSWORD=correct-horse-9157\n")
+	id := b.world.Start("claude", repo, "Take notes", "--check", "true").ID
+	turn := b.claude.Turn()
+	turn.Write("notes.txt", "It is correct-horse-9157.\n")
+	turn.Write("work.txt", "The work.\n")
+	turn.Finish("Done.")
+	b.reach(id, task.Ready)
+	b.window.showTask(id)
+	b.Await("Checks passed")
+	b.Tap("Merge options…")
+	b.Tap("Revert the file")
+	b.Await("Reverted notes.txt")
+	b.world.Must("merge", string(id))
+	assert.NoFileExists(t, filepath.Join(repo, "notes.txt"))
+	assert.FileExists(t, filepath.Join(repo, "work.txt"))
+}
+
 func TestTheReviewNamesIgnoredFilesAndTheMergeChecksWithoutThem(t *testing.T) {
 	b, repo := withProject(t)
 	b.commitByHand(repo, ".gitignore", "lib/\n")

@@ -60,6 +60,8 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 		l.warning = !t.MergeQueue.Pending()
 	case t.Outlook != nil && t.Outlook.Landed != "":
 		l.detail = "Already in " + t.Outlook.LandedIn
+	case t.State == task.Ready && t.LostTo != "":
+		l.detail = t.Label()
 	case t.State == task.Ready && t.Outlook != nil && len(t.Outlook.Conflicts) > 0:
 		l.detail = "Conflicts with " + t.Outlook.Target
 		l.warning = true

@@ -27,6 +27,9 @@ func (p *Pane) statusMessage() banner.Message {
 		m.Mark = kit.Mark{Icon: theme.IconAgents, Color: theme.Accent}
 		m.Title = "Open in your terminal"
 		m.Say("Leave the CLI there to continue, merge or discard the task here. Drover does not judge those turns, but their edits count as changes.")
+	case t.State == task.Ready && t.LostTo != "":
+		m.Say("Another task of this race was merged, and only one may land. To land this one instead, undo that merge.")
+		m.Offer = offer.Offer{Label: "Show that task", Do: func() { p.session.ShowTask(t.LostTo) }}
 	case t.State == task.Ready && len(t.Held) > 0:
 		m.Aside = "Mark the file as viewed to release it."
 		for _, held := range t.Held[:min(len(t.Held), task.NamedFindings)] {
@@ -103,6 +106,10 @@ func (p *Pane) proofs() []string {
 		return nil
 	}
 	proofs := []string{"Turn validated", "Checks passed"}
+	if p.task.Caveat != "" {
+		// Drover cannot see every way in which this agent's turn may have gone wrong.
+		proofs = proofs[1:]
+	}
 	if o := p.task.Outlook; o != nil && o.Target != "" && o.Landed == "" && len(o.Conflicts) == 0 && p.task.Changed().Files > 0 {
 		proofs = append(proofs, "Merges cleanly")
 	}

@@ -2,7 +2,6 @@ package changes
 
 import (
 	"slices"
-	"strings"
 
 	"drover/app/kit"
 	"drover/convoy/task"
@@ -27,13 +26,7 @@ func (t *Tab) listLeftOut() {
 // ShowFile turns to a file of all the task's changes, at its first flag if it has one.
 // In a linked task, path starts with the project's name.
 func (t *Tab) ShowFile(path string) {
-	for _, part := range t.task.Linked {
-		if inside, ok := strings.CutPrefix(path, part.Name+"/"); ok {
-			t.ShowPart(part.Name)
-			path = inside
-			break
-		}
-	}
+	path = t.showPartOf(path)
 	flags := t.flags()
 	if at := slices.IndexFunc(flags, func(flag placedFlag) bool { return flag.path == path }); at >= 0 && t.query.Scope == task.ScopeAll {
 		t.goToFlag(flags[at])

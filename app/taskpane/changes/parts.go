@@ -3,6 +3,7 @@ package changes
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"drover/app/kit"
 	"drover/app/theme"
@@ -61,4 +62,15 @@ func (t *Tab) renderParts() {
 		button.Tip = part.Repo
 	}
 	f.partBar.Refresh()
+}
+
+// showPartOf turns to the project that a path of a linked task begins with, and returns the path inside it.
+func (t *Tab) showPartOf(path string) string {
+	for _, part := range t.task.Linked {
+		if inside, ok := strings.CutPrefix(path, part.Name+"/"); ok {
+			t.ShowPart(part.Name)
+			return inside
+		}
+	}
+	return path
 }

@@ -133,3 +133,21 @@ func (t *Tab) standing() string {
 	}
 	return ""
 }
+
+// RevertFile takes back all of the task's changes to a file, which need not be on screen.
+func (t *Tab) RevertFile(path string) {
+	path = t.showPartOf(path)
+	id := t.task.ID
+	t.rollBack(id, true, func(ctx context.Context, c *api.Client) (api.RolledBack, error) {
+		review, err := c.Review(ctx, id, api.ReviewQuery{Scope: task.ScopeAll})
+		if err != nil {
+			return api.RolledBack{}, err
+		}
+		for _, file := range review.Files {
+			if file.Path == path {
+				return c.Revert(ctx, id, api.Revert{ShownFile: api.Shown(review.View, file.FileChange)})
+			}
+		}
+		return api.RolledBack{}, task.Refuse(task.CodeNotFound, "%s is not among this task's changes, so it cannot be reverted here.", task.OneLine(path, 80))
+	})
+}

@@ -11,8 +11,9 @@ import (
 type WaysOut struct {
 	// Accept is given the ids of what the user lets through.
 	Accept func(id string)
-	// Show leads to a file of the task's changes, where it can be read or reverted.
-	Show   func(path string)
+	// Show leads to a file in the changes of an earlier task or, for "", of this one.
+	Show   func(of task.ID, path string)
+	Revert func(path string)
 	Squash func()
 }
 
@@ -23,22 +24,24 @@ func HasFindings(refusal *task.Refusal) bool {
 
 // findingRows lists what a refusal has found, each with its ways out.
 func findingRows(refusal task.Refusal, ways WaysOut) (rows []fyne.CanvasObject) {
-	add := func(mark kit.Mark, sentence, path, accept, id string) {
-		buttons := kit.Row(4, kit.NewButton(accept, kit.Link, func() { ways.Accept(id) }))
-		if path != "" {
-			buttons.Add(kit.NewButton("Show the file", kit.Link, func() { ways.Show(path) }))
-		}
-		rows = append(rows, kit.Column(0, remark(mark, sentence), kit.Pad(buttons, 0, 0, 0, 20)))
+	add := func(mark kit.Mark, sentence string, buttons ...fyne.CanvasObject) {
+		rows = append(rows, kit.Column(0, remark(mark, sentence), kit.Pad(kit.Row(4, buttons...), 0, 0, 0, 20)))
 	}
 	for _, held := range refusal.Held[:min(len(refusal.Held), task.NamedFindings)] {
-		add(kit.MarkHeld, held.Sentence(), held.Path, "I have looked at this", held.ID)
+		accept := kit.NewButton("I have looked at this", kit.Link, func() { ways.Accept(held.ID) })
+		show := kit.NewButton("Show the file", kit.Link, func() { ways.Show(held.Task, held.Path) })
+		add(kit.MarkHeld, held.Sentence(), accept, show)
 	}
 	for _, secret := range refusal.Secrets[:min(len(refusal.Secrets), task.NamedFindings)] {
-		path := secret.Path
-		if refusal.SquashHelps {
-			path = "" // Only a commit holds it, and the changes do not.
+		accept := kit.NewButton("This is no secret", kit.Link, func() { ways.Accept(secret.ID) })
+		// If a squash helps, only a commit holds it, and the changes do not.
+		if refusal.SquashHelps || !secret.Revertible() {
+			add(kit.MarkProblem, secret.Sentence(), accept)
+			continue
 		}
-		add(kit.MarkProblem, secret.Sentence(), path, "This is no secret", secret.ID)
+		revert := kit.NewButton("Revert the file", kit.Link, func() { ways.Revert(secret.Path) })
+		show := kit.NewButton("Show the file", kit.Link, func() { ways.Show("", secret.Path) })
+		add(kit.MarkProblem, secret.Sentence(), revert, show, accept)
 	}
 	if more := len(refusal.Held) + len(refusal.Secrets) - len(rows); more > 0 {
 		rows = append(rows, remark(kit.MarkInfo, task.Count(more, "more finding")+" will be shown after these."))
@@ -57,9 +60,13 @@ func ShowFindings(c fyne.Canvas, refusal task.Refusal, ways WaysOut) {
 			popup.Close()
 			ways.Accept(id)
 		},
-		Show: func(path string) {
+		Show: func(of task.ID, path string) {
 			popup.Close()
-			ways.Show(path)
+			ways.Show(of, path)
+		},
+		Revert: func(path string) {
+			popup.Close()
+			ways.Revert(path)
 		},
 		Squash: func() {
 			popup.Close()

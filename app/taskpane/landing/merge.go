@@ -22,7 +22,7 @@ type mergeSheet struct {
 	reviewed string
 	// accepted holds the ids of the findings that the user has let through here.
 	accepted       []string
-	showFile       func(path string)
+	ways           WaysOut
 	method, target *kit.Picker
 	message        *kit.Prompt
 	remarks        *fyne.Container
@@ -33,9 +33,9 @@ type mergeSheet struct {
 }
 
 // ShowMerge lets the user shape a merge, and see what it would meet. merge gets
-// a request for exactly the files that were previewed.
-func ShowMerge(c fyne.Canvas, s *session.Session, t api.Task, start api.Merge, showFile func(path string), merge func(api.Merge)) {
-	m := &mergeSheet{sheet: sheet{session: s}, task: t, reviewed: start.Reviewed, showFile: showFile, remarks: kit.Column(6)}
+// a request for exactly the files that were previewed. Of ways, it uses Show and Revert.
+func ShowMerge(c fyne.Canvas, s *session.Session, t api.Task, start api.Merge, ways WaysOut, merge func(api.Merge)) {
+	m := &mergeSheet{sheet: sheet{session: s}, task: t, reviewed: start.Reviewed, ways: ways, remarks: kit.Column(6)}
 	m.method = methodPicker(s, m.load)
 	m.target = branchPicker(s, t, cmp.Or(start.Into, t.Target), m.load)
 	if t.Linked != nil {
@@ -54,7 +54,7 @@ func ShowMerge(c fyne.Canvas, s *session.Session, t api.Task, start api.Merge, s
 	m.submit = kit.NewButton("Merge", kit.Primary, func() {
 		request := api.Merge{
 			Into: m.target.Value(), Method: task.Method(m.method.Value()), Reviewed: m.preview.Tree,
-			Unproven: len(m.preview.Doubts) > 0, AllowMarkers: m.preview.Obstacle != nil, Accept: m.accepted,
+			Unproven: len(m.preview.Doubts) > 0, AllowMarkers: hasMarkers(*m.preview), Accept: m.accepted,
 		}
 		if m.message.Visible() {
 			request.Message = m.message.Text()
@@ -113,7 +113,8 @@ func (m *mergeSheet) describe(p api.MergePreview) {
 		m.submit.Text = "Close as merged"
 		return
 	}
-	if at := slices.IndexFunc(p.Obstacles, func(o task.Refusal) bool { return o.Code != task.CodeMarkers }); at >= 0 {
+	// A merge that lacks variables is refused with the step that goes on without them.
+	if at := slices.IndexFunc(p.Obstacles, func(o task.Refusal) bool { return o.Code != task.CodeMarkers && o.Code != task.CodeEnvironment }); at >= 0 {
 		m.describeObstacle(p.Obstacles[at])
 		return
 	}
@@ -135,7 +136,7 @@ func (m *mergeSheet) describe(p api.MergePreview) {
 	if len(p.Doubts) > 0 {
 		m.submit.Text = "Merge unproven"
 		m.submit.Kind = kit.Danger
-	} else if p.Obstacle != nil {
+	} else if hasMarkers(p) {
 		m.submit.Text = "Merge with the markers"
 		m.submit.Kind = kit.Danger
 	}
@@ -160,13 +161,21 @@ func (m *mergeSheet) describeObstacle(obstacle task.Refusal) {
 			m.accepted = append(m.accepted, id)
 			m.load()
 		},
-		Show: func(path string) {
+		Show: func(of task.ID, path string) {
 			m.popup.Close()
-			m.showFile(path)
+			m.ways.Show(of, path)
+		},
+		Revert: func(path string) {
+			m.popup.Close()
+			m.ways.Revert(path)
 		},
 		Squash: func() {
 			m.method.SetValue(string(task.Squash))
 			m.load()
 		},
 	})
+}
+
+func hasMarkers(p api.MergePreview) bool {
+	return slices.ContainsFunc(p.Obstacles, func(o task.Refusal) bool { return o.Code == task.CodeMarkers })
 }

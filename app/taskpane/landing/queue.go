@@ -126,7 +126,7 @@ func queueTitle(s *session.Session, t api.Task) string {
 func queueHint(t api.Task) *kit.Label {
 	warn := kit.Secondary.In(theme.Warning)
 	switch o := t.Outlook; {
-	case len(t.Held) > 0:
+	case len(t.Held) > 0, t.LostTo != "":
 		return kit.NewWord(t.Label(), warn)
 	case o != nil && len(o.Conflicts) > 0:
 		return kit.NewWord("Conflicts with "+t.Target, warn)

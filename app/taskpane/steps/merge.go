@@ -45,7 +45,7 @@ func (r *Runner) showMergeOptionsFor(target string) {
 	r.Task.Visit().Outcome = banner.Message{}
 	r.Task.Render()
 	start := api.Merge{Into: target, Reviewed: r.Task.Reviewed()}
-	landing.ShowMerge(r.Task.Canvas(), r.Session, t, start, r.showFile, func(request api.Merge) { r.merge(t, request) })
+	landing.ShowMerge(r.Task.Canvas(), r.Session, t, start, landing.WaysOut{Show: r.showFile, Revert: r.revertFile}, func(request api.Merge) { r.merge(t, request) })
 }
 
 func (r *Runner) merge(t api.Task, request api.Merge) {
@@ -103,9 +103,19 @@ func (r *Runner) review() {
 	r.showChanges()
 }
 
-func (r *Runner) showFile(path string) {
+// showFile shows a changed file of the task on screen or, if of is set, turns to that earlier task.
+func (r *Runner) showFile(of task.ID, path string) {
+	if of != "" {
+		r.Session.ShowTask(of)
+		return
+	}
 	r.Changes.ShowFile(path)
 	r.showChanges()
+}
+
+func (r *Runner) revertFile(path string) {
+	r.showChanges()
+	r.Changes.RevertFile(path)
 }
 
 func (r *Runner) showChanges() {

@@ -52,6 +52,8 @@ func (r *Runner) obstacleStep() offer.Offer {
 		return r.Offer(LeaveMergeQueue).Plainly()
 	case t.Outlook != nil && t.Outlook.Landed != "":
 		return r.Offer(CloseAsMerged)
+	case t.LostTo != "":
+		return r.Offer(Discard).Plainly()
 	case conflicts && scripted:
 		return r.Offer(ResolveByHand)
 	case conflicts, t.Action == task.ActionResolve && !scripted:
@@ -61,8 +63,12 @@ func (r *Runner) obstacleStep() offer.Offer {
 	case t.Action == task.ActionFixMerge:
 		return r.Offer(Resolve).As("Ask the agent to fix it")
 	case t.State == task.Ready && len(t.Held) > 0:
-		file := t.Held[0].Path
-		return offer.Offer{Label: "Look at " + task.OneLine(path.Base(file), 24), Do: func() { r.showFile(file) }}
+		held := t.Held[0]
+		label := "Look at " + task.OneLine(path.Base(held.Path), 24)
+		if held.Task != "" {
+			label = "Show the earlier task"
+		}
+		return offer.Offer{Label: label, Do: func() { r.showFile(held.Task, held.Path) }}
 	}
 	return offer.Offer{}
 }

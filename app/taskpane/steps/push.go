@@ -86,7 +86,7 @@ func (r *Runner) pushRemedy(part api.Task, request api.Push, refusal *task.Refus
 
 func (r *Runner) showPushFindings(part api.Task, request api.Push, refusal task.Refusal) {
 	landing.ShowFindings(r.Task.Canvas(), refusal, landing.WaysOut{
-		Show: r.showFile,
+		Show: r.showFile, Revert: r.revertFile,
 		Accept: func(finding string) {
 			request.Accept = []string{finding}
 			r.push(part, request)
