@@ -39,6 +39,9 @@ func (b Bridge) PrefixedTools() []string {
 // BridgePatience is how long a CLI should wait for a bridge tool, which may wait for a person.
 const BridgePatience = 24 * time.Hour
 
+// AskTool puts a question to the user. Repeating one never asks it twice.
+const AskTool = "ask"
+
 // LeaveTool takes a [task.Request], and returns whether it is allowed. No model is told of it.
 const LeaveTool = "leave"
 

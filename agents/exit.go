@@ -36,7 +36,7 @@ type Exit struct {
 func (e Exit) String() string {
 	switch {
 	case e.Halt == HaltInterrupt:
-		return "none: the engine went away first"
+		return "none: Drover went away first"
 	case e.Halt != "":
 		return fmt.Sprintf("ended by Drover (%s)", e.Halt)
 	case e.Code < 0:

@@ -65,7 +65,7 @@ func Halted(halt Halt) task.Verdict {
 	if halt == HaltStop {
 		return task.Verdict{State: task.Stopped, Detail: "The attempt was stopped.", Advice: reviewOrContinue, Action: task.ActionContinue}
 	}
-	return attention(task.Interrupted, "Drover's engine went away during this attempt.", "Its work is kept. Continue to pick up from there.")
+	return attention(task.Interrupted, "Drover went away during this attempt.", "Its work is kept. Continue to pick up from there.")
 }
 
 func (v *validator) explainHalt(exit Exit) (task.Verdict, bool) {

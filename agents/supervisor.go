@@ -116,8 +116,8 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 
 	s.input = newInput(process.Stdin)
 	defer s.input.close()
-	s.act(s.judge.start(), time.Now())
 	s.limit = newTimeLimit(job.Turn.Timeout())
+	s.act(s.judge.start(), time.Now())
 	_, isSteerer := s.judge.decoder.(Steerer)
 	s.steers = isSteerer && job.Adapter.Info().Steers
 	if job.Began != nil {
@@ -168,7 +168,9 @@ type supervisor struct {
 	meter meter
 	// refused is set once a line could not be taken. No later one is.
 	refused Exit
-	ended   bool
+	// resume is set while an open request holds the time limit.
+	resume func()
+	ended  bool
 }
 
 // await returns when the process has exited or must be ended.
@@ -264,6 +266,7 @@ func (s *supervisor) take(stream task.Stream, lines ...[]byte) bool {
 }
 
 func (s *supervisor) act(out Output, now time.Time) {
+	s.holdForRequests()
 	s.job.Show(stamped(out.Events, now))
 	if out.Abort {
 		offer(s.halts, Exit{Halt: HaltAbort})
@@ -285,6 +288,18 @@ func (s *supervisor) act(out Output, now time.Time) {
 	}
 	if out.Over {
 		offer(s.over, struct{}{})
+	}
+}
+
+// holdForRequests stops the time limit while the CLI waits for a decision, even if nobody is there to see the request.
+func (s *supervisor) holdForRequests() {
+	waiting := len(s.judge.validator.requests.open) > 0
+	switch {
+	case waiting && s.resume == nil:
+		s.resume = s.limit.hold()
+	case !waiting && s.resume != nil:
+		s.resume()
+		s.resume = nil
 	}
 }
 

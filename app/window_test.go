@@ -78,8 +78,8 @@ func TestTheWindowOutlivesItsEngine(t *testing.T) {
 	require.NoError(t, engine.Kill())
 	b.Await("Try again")
 	b.world.Must("list")
-	b.Await("Needs attention: interrupted")
-	b.Await("Attempt 1 · Interrupted")
+	turn.Say("Still at it.")
+	b.Await("Still at it.")
 	assert.Equal(t, 1, strings.Count(b.Text(), "Reading the code."))
 	assert.NotContains(t, b.Text(), "Try again")
 }

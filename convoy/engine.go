@@ -9,6 +9,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"drover/agents"
@@ -40,6 +41,7 @@ import (
 	"drover/convoy/internal/tools"
 	"drover/convoy/internal/turns"
 	"drover/convoy/internal/workspace"
+	"drover/convoy/runner"
 	"drover/convoy/task"
 	"drover/store"
 	"drover/worktree"
@@ -94,12 +96,43 @@ type Engine struct {
 	checker  *availability.Checker
 	git      *worktree.Git
 	bridge   *bridge.Server
+	runners  *runner.Pool
 	// stopBackground ends the work that goes on between commands, and waits for it.
 	stopBackground func()
+	detached       atomic.Bool
 }
 
-// Open starts an engine: it settles what a crash left running, and picks up the queue.
+// Open starts an engine: it takes over what an earlier one left running, and picks up the queue.
 func Open(cfg Config) (*Engine, error) {
+	e, err := open(cfg, (*Engine).pickUp)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.Ticks == nil {
+		cfg.Ticks = time.Tick(tickPause)
+	}
+	e.startBackground(cfg.Ticks)
+	e.Schedules.Start()
+	return e, nil
+}
+
+// StopLeftovers stops and settles what an earlier engine left running, and starts nothing.
+func StopLeftovers(cfg Config) error {
+	e, err := open(cfg, func(e *Engine) error {
+		e.Queue.StopStarting()
+		_, err := e.recoverFromCrash()
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	awaitSettled := e.Queue.Drain(agents.HaltStop)
+	awaitSettled()
+	return e.release()
+}
+
+// open builds an engine, and calls start.
+func open(cfg Config, start func(*Engine) error) (*Engine, error) {
 	db, err := store.Open(cfg.Home.Private())
 	if err != nil {
 		return nil, err
@@ -113,20 +146,19 @@ func Open(cfg Config) (*Engine, error) {
 		// Without the monotonic clock, which stops while the computer sleeps.
 		cfg.Now = func() time.Time { return time.Now().Round(0) }
 	}
-	if cfg.Ticks == nil {
-		cfg.Ticks = time.Tick(tickPause)
+	err = e.build(cfg.Now)
+	if err == nil {
+		err = start(e)
 	}
-	if err := e.start(cfg.Now); err != nil {
+	if err != nil {
 		_ = e.bridge.Close()
 		_ = db.Close()
 		return nil, err
 	}
-	e.startBackground(cfg.Ticks)
-	e.Schedules.Start()
 	return e, nil
 }
 
-func (e *Engine) start(now func() time.Time) error {
+func (e *Engine) build(now func() time.Time) error {
 	settings, err := e.store.Settings()
 	if err != nil {
 		return err
@@ -134,46 +166,58 @@ func (e *Engine) start(now func() time.Time) error {
 	if err := folders.PrepareFolders(e.home); err != nil {
 		return err
 	}
-	working, _, err := e.store.Tasks(store.Query{States: []task.State{task.Preparing, task.Running, task.Waiting, task.Checking}})
-	if err != nil {
-		return err
-	}
+	e.runners = runner.Open(runner.Config{Home: e.home, Self: e.self, Env: e.env})
+	e.buildFoundation(settings, now)
+	e.buildServices()
+	e.connectUpwards()
+	return e.Queue.Open(cmp.Or(settings.Concurrency, defaultConcurrency))
+}
+
+// pickUp goes on with the work of the engine before.
+func (e *Engine) pickUp() error {
 	queued, _, err := e.store.Tasks(store.Query{Group: task.GroupQueued})
 	if err != nil {
 		return err
 	}
-	e.buildFoundation(settings, now)
-	e.buildServices()
-	e.connectUpwards()
-	if err := e.Queue.Open(cmp.Or(settings.Concurrency, defaultConcurrency)); err != nil {
+	queuedOpinions, err := e.recoverFromCrash()
+	if err != nil {
 		return err
 	}
-	e.recoverFromCrash(working)
 	e.Queue.Requeue(queued)
-	if err := e.Opinions.ResumeOpinions(); err != nil {
-		return err
+	for _, key := range queuedOpinions {
+		e.Queue.Add(key)
 	}
 	return e.Land.Start()
 }
 
-// recoverFromCrash clears away what an earlier engine left, and settles the tasks that it was working on.
-func (e *Engine) recoverFromCrash(working []task.Task) {
+// recoverFromCrash clears away what an earlier engine left, and takes over the work that it had begun.
+func (e *Engine) recoverFromCrash() (queuedOpinions []queue.Key, err error) {
+	working, _, err := e.store.Tasks(store.Query{States: []task.State{task.Preparing, task.Running, task.Waiting, task.Checking}})
+	if err != nil {
+		return nil, err
+	}
+	runningOpinions, queuedOpinions, err := e.Opinions.Left()
+	if err != nil {
+		return nil, err
+	}
 	mark := folders.HomeMark(e.home)
-	if len(working)+len(e.Workspace.UntidyTasks()) > 0 {
+	if len(working)+len(runningOpinions)+len(e.Workspace.UntidyTasks()) > 0 {
 		// Git outlives a killed engine, so that it never leaves a lock or half a merge.
 		proc.AwaitTools(mark, "git", attempt.RecoveryPatience)
 	}
 	e.git.OwnScratch(mark)
 	folders.CommandLedger(e.home).Sweep()
 	ledger.LogFailure(checkout.Sweep(folders.StandInsFolder(e.home)))
-	e.Agy.SweepRunHomes()
-	e.Attempt.RecoverAll(working)
-	ledger.LogFailure(agy.HookLedger(e.home).Sweep())
+	e.Attempt.Recover(working, runningOpinions)
+	return queuedOpinions, nil
 }
 
 // Drain ends every running attempt with halt, and returns when all have
 // settled. No attempt starts after it; queued ones wait for the next engine.
 func (e *Engine) Drain(halt agents.Halt) {
+	if e.Detached() {
+		return
+	}
 	e.Schedules.State.Stop()
 	awaitSettled := e.Queue.Drain(halt)
 	e.Workspace.Commands.Stop(e.Workspace.Commands.Serving()...)
@@ -185,11 +229,8 @@ func (e *Engine) Drain(halt agents.Halt) {
 
 // Retire is Drain for an engine with no attempt running, and refuses otherwise.
 func (e *Engine) Retire() error {
-	if len(e.Roster.Installs.Running()) > 0 {
-		return task.Refuse(task.CodeWrongState, "The engine is installing an agent; wait for it to finish.")
-	}
-	if e.Land.Merging() {
-		return task.Refuse(task.CodeWrongState, "The engine is working through the merge queue; wait for it to finish.")
+	if err := e.refuseToBeCutShort(); err != nil {
+		return err
 	}
 	if running := e.Queue.CloseIfIdle(); running > 0 {
 		return task.Refuse(task.CodeWrongState, "The engine is running %s; wait for the verdict, or stop first.", task.Count(running, "attempt"))
@@ -197,10 +238,49 @@ func (e *Engine) Retire() error {
 	return nil
 }
 
+// Detach starts nothing more, and reports whether work is running. If so, Drain and Close
+// leave it alone, and the process must exit: the next engine takes over as after a crash.
+// The database's own lock keeps that engine out until then.
+func (e *Engine) Detach() (running bool, err error) {
+	if err := e.refuseToBeCutShort(); err != nil {
+		return false, err
+	}
+	if e.Queue.StopStarting() == 0 {
+		return false, nil
+	}
+	e.detached.Store(true)
+	e.Schedules.State.Stop()
+	e.Workspace.Commands.Stop(e.Workspace.Commands.Serving()...)
+	ledger.LogFailure(e.store.BackUp())
+	return true, nil
+}
+
+// Detached reports whether running work has been left to the next engine.
+func (e *Engine) Detached() bool { return e.detached.Load() }
+
+func (e *Engine) refuseToBeCutShort() error {
+	if len(e.Roster.Installs.Running()) > 0 {
+		return task.Refuse(task.CodeWrongState, "The engine is installing an agent; wait for it to finish.")
+	}
+	if e.Land.Merging() {
+		return task.Refuse(task.CodeWrongState, "The engine is working through the merge queue; wait for it to finish.")
+	}
+	return nil
+}
+
 // Close interrupts what still runs, and closes the store.
 func (e *Engine) Close() error {
+	if e.Detached() {
+		return nil
+	}
 	e.Drain(agents.HaltInterrupt)
 	e.stopBackground()
+	return e.release()
+}
+
+// release closes what open has opened.
+func (e *Engine) release() error {
+	e.runners.Close()
 	e.Connections.Pools.Close()
 	e.environs.Close()
 	e.Queue.Close()

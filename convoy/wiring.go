@@ -90,12 +90,12 @@ func (e *Engine) buildServices() {
 		Tasks: e.Tasks, Asking: e.Asking,
 	}
 	e.Tools = &tools.Service{
-		Store: e.store, Home: e.home, Port: e.port, Bridge: e.bridge,
+		Store: e.store, Home: e.home, Port: e.port, Bridge: e.bridge, Runners: e.runners,
 		Ledger: e.Ledger, TaskEnv: e.TaskEnv, Turns: e.Turns, Projects: e.Projects, Connections: e.Connections, Workspace: e.Workspace,
 		Asking: e.Asking, Subtasks: e.Subtasks,
 	}
 	e.Attempt = &attempt.Service{
-		Store: e.store, Git: e.git, Home: e.home, Environs: e.environs,
+		Store: e.store, Git: e.git, Runners: e.runners, Environs: e.environs,
 		Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Turns: e.Turns, Roster: e.Roster, Workspace: e.Workspace,
 		Agy: e.Agy, Reviews: e.Reviews, Checks: e.Checks, Tasks: e.Tasks, Asking: e.Asking, Land: e.Land,
 		Subtasks: e.Subtasks, Tools: e.Tools,

@@ -24,7 +24,8 @@ func (s *Store) taskFile(id task.ID, name string) string {
 	return filepath.Join(s.dir, "tasks", string(id), name)
 }
 
-func (s *Store) journalPath(id task.ID, attempt int) string {
+// JournalPath is the file of an attempt's journal, which a runner writes.
+func (s *Store) JournalPath(id task.ID, attempt int) string {
 	return s.taskFile(id, strconv.Itoa(attempt)+".journal")
 }
 
@@ -36,8 +37,8 @@ type Journal struct {
 
 // CreateJournal starts an attempt's journal. There is never a second one, so no
 // attempt can run twice.
-func (s *Store) CreateJournal(id task.ID, attempt int) (*Journal, error) {
-	file, err := openTaskFile(s.journalPath(id, attempt), os.O_WRONLY|os.O_EXCL)
+func CreateJournal(path string) (*Journal, error) {
+	file, err := openTaskFile(path, os.O_WRONLY|os.O_EXCL)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +55,7 @@ func openTaskFile(path string, flags int) (*os.File, error) {
 	return os.OpenFile(path, flags|os.O_CREATE, 0o600)
 }
 
-// Append writes records straight through, so that they survive a killed engine.
+// Append writes records straight through, so that they survive a killed runner.
 func (j *Journal) Append(records ...task.Record) error {
 	lines := j.lines[:0]
 	for _, r := range records {
@@ -85,34 +86,33 @@ func (s *Store) JournalPage(id task.ID, attempt int, r Range) (Page[task.Record]
 		// The header is a line, but no record.
 		r.Limit++
 	}
-	return readPage(s.journalPath(id, attempt), r, parseRecord)
+	return readPage(s.JournalPath(id, attempt), r, parseRecord)
 }
 
 // Records yields a whole journal, for judging: a line that is not a record is
 // an error. An attempt that never started yields nothing.
 func (s *Store) Records(id task.ID, attempt int) iter.Seq2[task.Record, error] {
-	path := s.journalPath(id, attempt)
+	return FollowJournal(s.JournalPath(id, attempt), func() bool { return false })
+}
+
+// FollowJournal is [Store.Records] for a journal that may still grow. At each end
+// of the file it calls more, which waits and reports whether to read on. A last
+// line with no LF is still being written, or was torn by a crash, and is not read.
+func FollowJournal(path string, more func() bool) iter.Seq2[task.Record, error] {
 	return func(yield func(task.Record, error) bool) {
 		header := true
-		for next := (Range{Limit: 1000}); ; {
-			page, err := readPage(path, next, func(line []byte) ([]byte, bool) { return line, true })
-			if err != nil {
+		for line, err := range followLines(path, more) {
+			record, ok := parseRecord(line)
+			switch {
+			case err != nil:
 				yield(task.Record{}, err)
 				return
-			}
-			for _, line := range page.Entries {
-				record, ok := parseRecord(line)
-				switch {
-				case header && string(line)+"\n" == journalHeader:
-					header = false
-				case header || !ok:
-					yield(task.Record{}, fmt.Errorf("%s is damaged, or of a newer version", path))
-					return
-				case !yield(record, nil):
-					return
-				}
-			}
-			if next.At = page.End; !page.More {
+			case header && string(line)+"\n" == journalHeader:
+				header = false
+			case header || !ok:
+				yield(task.Record{}, fmt.Errorf("%s is damaged, or of a newer version", path))
+				return
+			case !yield(record, nil):
 				return
 			}
 		}
@@ -121,7 +121,7 @@ func (s *Store) Records(id task.ID, attempt int) iter.Seq2[task.Record, error] {
 
 // CopyJournal writes an attempt's journal to w. That of one that never started is empty.
 func (s *Store) CopyJournal(w io.Writer, id task.ID, attempt int) error {
-	file, err := os.Open(s.journalPath(id, attempt))
+	file, err := os.Open(s.JournalPath(id, attempt))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

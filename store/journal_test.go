@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,9 +19,9 @@ func TestAJournalTornAnywhereGivesBackItsWholeRecords(t *testing.T) {
 	s, attempt := openTemporary(t), 0
 	rapid.Check(t, func(r *rapid.T) {
 		attempt++
-		journal, err := s.CreateJournal("ab12", attempt)
+		journal, err := CreateJournal(s.JournalPath("ab12", attempt))
 		require.NoError(r, err)
-		path := s.journalPath("ab12", attempt)
+		path := s.JournalPath("ab12", attempt)
 		written, ends := []task.Record{}, []int64{int64(len(journalHeader))}
 		for i, data := range rapid.SliceOfN(rapid.SliceOf(rapid.Byte()), 0, 12).Draw(r, "lines") {
 			times := rapid.SampledFrom([]int{1, 1, 9000}).Draw(r, "times")
@@ -59,16 +60,16 @@ func TestAJournalTornAnywhereGivesBackItsWholeRecords(t *testing.T) {
 
 func TestAnAttemptHasOneJournal(t *testing.T) {
 	s := openTemporary(t)
-	journal, err := s.CreateJournal("ab12", 1)
+	journal, err := CreateJournal(s.JournalPath("ab12", 1))
 	require.NoError(t, err)
 	require.NoError(t, journal.Close())
-	_, err = s.CreateJournal("ab12", 1)
+	_, err = CreateJournal(s.JournalPath("ab12", 1))
 	assert.ErrorIs(t, err, os.ErrExist)
 }
 
 func TestAJournalOfANewerVersionIsNotJudged(t *testing.T) {
 	s := openTemporary(t)
-	file, err := openTaskFile(s.journalPath("ab12", 1), os.O_WRONLY)
+	file, err := openTaskFile(s.JournalPath("ab12", 1), os.O_WRONLY)
 	require.NoError(t, err)
 	_, err = file.WriteString("drover-journal 2\nstdout 1 {}\n")
 	require.NoError(t, err)
@@ -79,4 +80,27 @@ func TestAJournalOfANewerVersionIsNotJudged(t *testing.T) {
 	}
 	require.Len(t, errs, 1)
 	assert.ErrorContains(t, errs[0], "newer version")
+}
+
+func TestAFollowerGetsEachLineOnceItIsWhole(t *testing.T) {
+	path := openTemporary(t).JournalPath("ab12", 1)
+	journal, err := CreateJournal(path)
+	require.NoError(t, err)
+	defer journal.Close()
+	long := strings.Repeat("x", 100<<10)
+	pieces := []string{"stdout 1 o", "ne\nstdout 2 " + long, "\nexit 3 torn"}
+	more := func() bool {
+		if len(pieces) == 0 {
+			return false
+		}
+		_, err := journal.file.WriteString(pieces[0])
+		pieces = pieces[1:]
+		return err == nil
+	}
+	var read []string
+	for record, err := range FollowJournal(path, more) {
+		require.NoError(t, err)
+		read = append(read, string(record.Data))
+	}
+	assert.Equal(t, []string{"one", long}, read)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"slices"
 )
@@ -73,6 +74,41 @@ func readPage[T any](path string, r Range, parse func(line []byte) (T, bool)) (P
 	}
 	page.More = page.End < whole
 	return page, nil
+}
+
+// followLines yields the whole lines of a file, without their LF, and reads on
+// after its end for as long as more says so. A missing file is empty.
+func followLines(path string, more func() bool) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		file, err := os.Open(path)
+		if err != nil {
+			if !errors.Is(err, fs.ErrNotExist) {
+				yield(nil, err)
+			}
+			return
+		}
+		defer file.Close()
+		reader := bufio.NewReaderSize(file, 32<<10)
+		var line []byte
+		for {
+			piece, err := reader.ReadSlice('\n')
+			line = append(line, piece...)
+			switch {
+			case err == nil:
+				if !yield(line[:len(line)-1], nil) {
+					return
+				}
+				line = nil
+			case errors.Is(err, io.EOF):
+				if !more() {
+					return
+				}
+			case !errors.Is(err, bufio.ErrBufferFull):
+				yield(nil, err)
+				return
+			}
+		}
+	}
 }
 
 // wholeLines returns the offset after the file's last LF.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"time"
 
 	"drover/convoy/task"
 )
@@ -21,11 +22,14 @@ type Transcript struct {
 
 func (s *Store) transcriptPath(id task.ID) string { return s.taskFile(id, "transcript.jsonl") }
 
-// OpenTranscript makes the transcript end with prompt, the event that opens an
-// attempt. Whatever that attempt wrote before a crash is dropped, to be replayed.
+// OpenTranscript continues the transcript with prompt, the event that opens an
+// attempt. What that attempt has written since its journal began is dropped, to be replayed.
 func (s *Store) OpenTranscript(id task.ID, prompt task.Event) (*Transcript, error) {
 	path := s.transcriptPath(id)
 	end, opened, err := attemptStart(path, prompt)
+	if err == nil && opened {
+		end, err = s.preparationEnd(id, prompt.Attempt, end)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +69,26 @@ func attemptStart(path string, prompt task.Event) (offset int64, opened bool, er
 			return 0, false, nil
 		}
 	}
+}
+
+// preparationEnd returns the offset after the events that follow an attempt's prompt
+// and precede its journal, such as those of the set-up. No replay would bring them back.
+func (s *Store) preparationEnd(id task.ID, attempt int, afterPrompt int64) (int64, error) {
+	var began time.Time
+	for first := range s.Records(id, attempt) {
+		began = first.At
+		break
+	}
+	page, err := readPage(s.transcriptPath(id), Range{At: afterPrompt, Limit: 1000}, func(line []byte) ([]byte, bool) { return line, true })
+	end := afterPrompt
+	for _, line := range page.Entries {
+		event, ok := parseEvent(line)
+		if !ok || event.At.IsZero() || !event.At.Before(began) {
+			break
+		}
+		end += int64(len(line)) + 1
+	}
+	return end, err
 }
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}

@@ -13,13 +13,19 @@ import (
 // Meter measures the process trees of tasks. The zero value is ready to use.
 type Meter struct {
 	mu    sync.Mutex
-	trees map[*Process]task.ID
+	trees map[*watched]task.ID
 
 	// sampling guards the rest. A process is traced to its tree only when it is
 	// first seen, which keeps a sample cheap.
 	sampling sync.Mutex
 	seen     map[int32]member
 	sampled  time.Time
+}
+
+// watched is a tree that is being measured.
+type watched struct {
+	leader int32
+	has    func(pid int32) bool
 }
 
 // member is a process of the system. Its owner is "" if it is in no tree.
@@ -30,18 +36,30 @@ type member struct {
 
 // Watch counts a tree as the task's until its program exits.
 func (m *Meter) Watch(id task.ID, p *Process) {
+	stop := m.watch(id, &watched{leader: p.named.Leader, has: p.tree.has})
+	go func() {
+		<-p.exited
+		stop()
+	}()
+}
+
+// WatchTree counts a tree that another program started as the task's, until stop is called.
+func (m *Meter) WatchTree(id task.ID, t Tree) (stop func()) {
+	return m.watch(id, &watched{leader: t.Leader, has: t.has})
+}
+
+func (m *Meter) watch(id task.ID, w *watched) (stop func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.trees == nil {
-		m.trees = map[*Process]task.ID{}
+		m.trees = map[*watched]task.ID{}
 	}
-	m.trees[p] = id
-	go func() {
-		<-p.exited
+	m.trees[w] = id
+	return func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		delete(m.trees, p)
-	}()
+		delete(m.trees, w)
+	}
 }
 
 // Sample returns what each task's processes take. CPU is the mean since the sample before.
@@ -59,7 +77,7 @@ func (m *Meter) Sample() map[task.ID]task.Load {
 	pids, _ := process.Pids()
 	leaders, seen := map[int32]task.ID{}, make(map[int32]member, len(pids))
 	for p, id := range trees {
-		leaders[p.pid] = id
+		leaders[p.leader] = id
 	}
 	loads, seconds := map[task.ID]task.Load{}, map[task.ID]float64{}
 	for _, pid := range pids {
@@ -88,9 +106,9 @@ func (m *Meter) Sample() map[task.ID]task.Load {
 	return loads
 }
 
-func ownerOf(pid int32, trees map[*Process]task.ID) task.ID {
+func ownerOf(pid int32, trees map[*watched]task.ID) task.ID {
 	for p, id := range trees {
-		if p.tree.has(pid) {
+		if p.has(pid) {
 			return id
 		}
 	}

@@ -46,12 +46,25 @@ func (s Spec) command() *exec.Cmd {
 	return cmd
 }
 
+// Detached returns the command of a program that is to outlive this one, clear of its terminal and its signals.
+func (s Spec) Detached() *exec.Cmd {
+	cmd := s.command()
+	cmd.SysProcAttr = apart()
+	return cmd
+}
+
+// Tree names a process tree to another program than the one that started it.
+type Tree struct {
+	Leader int32  `json:"leader"`
+	Marker string `json:"marker"`
+}
+
 // Process is a running program and all that it starts.
 type Process struct {
 	Stdin          io.WriteCloser
 	Stdout, Stderr io.ReadCloser
 
-	pid    int32
+	named  Tree
 	tree   tree
 	exited chan struct{}
 	code   int
@@ -85,7 +98,7 @@ func Start(spec Spec) (*Process, error) {
 		p.Close()
 		return nil, err
 	}
-	p.pid = int32(cmd.Process.Pid)
+	p.named = Tree{Leader: int32(cmd.Process.Pid), Marker: spec.Marker}
 	go func() {
 		_ = cmd.Wait()
 		p.code = cmd.ProcessState.ExitCode()
@@ -93,6 +106,9 @@ func Start(spec Spec) (*Process, error) {
 	}()
 	return p, nil
 }
+
+// Tree names the process's tree.
+func (p *Process) Tree() Tree { return p.named }
 
 // Exited is closed when the program itself has exited.
 func (p *Process) Exited() <-chan struct{} { return p.exited }

@@ -45,6 +45,8 @@ func Adopt(pid int, marker string) {
 
 func (t tree) has(pid int32) bool { return marked(pid, t.marker) }
 
+func (t Tree) has(pid int32) bool { return marked(pid, t.Marker) }
+
 func (t tree) end(exited <-chan struct{}) {
 	// Taken first: once a parent has gone, nothing but the marker leads to its children.
 	before := members(t.marker)

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sys/windows"
 )
 
@@ -79,6 +80,20 @@ func (t tree) has(pid int32) bool {
 	return ok != 0 && in != 0
 }
 
+// has goes by parents, because the job belongs to another process.
+func (t Tree) has(pid int32) bool {
+	// Ids are used again, so the parents can form a ring.
+	const deepest = 16
+	for range deepest {
+		parent, err := (&process.Process{Pid: pid}).Ppid()
+		if err != nil || parent == t.Leader {
+			return err == nil
+		}
+		pid = parent
+	}
+	return false
+}
+
 func (t tree) end(<-chan struct{}) {
 	_ = windows.TerminateJobObject(t.job, 1)
 	_ = windows.CloseHandle(t.job)
@@ -87,7 +102,7 @@ func (t tree) end(<-chan struct{}) {
 // Adopt has nothing to do, as Sweep has not.
 func Adopt(int, string) {}
 
-// Sweep has nothing to do: Windows ends a job when the engine that held it dies.
+// Sweep has nothing to do: Windows ends a job when the process that held it dies.
 func Sweep(string) {}
 
 // AwaitTools does nothing, since a tool that has outlived its engine cannot be found here.

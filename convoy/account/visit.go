@@ -28,11 +28,17 @@ const (
 // Visit is one run of a CLI in an account's home. A nil Visit stands for the
 // CLI's own sign-in, and its methods do nothing.
 type Visit struct {
-	account   Account
-	key       string
-	began     time.Time
-	gitConfig string
-	left      sync.Once
+	account Account
+	traces  Traces
+	left    sync.Once
+}
+
+// Traces says what a visit leaves in the account's home. It holds the key, so it is never stored.
+type Traces struct {
+	Home      string    `json:"home"`
+	Key       string    `json:"key"`
+	Began     time.Time `json:"began"`
+	GitConfig string    `json:"git_config"`
 }
 
 // Enter returns the environment in which the CLI runs in dir, given the user's
@@ -50,32 +56,45 @@ func (a Account) Enter(ctx context.Context, user proc.Env, dir string) (proc.Env
 		return nil, nil, err
 	}
 	// A file for each visit, since conditional includes differ between repositories.
-	v := &Visit{account: a, key: key, began: time.Now(), gitConfig: a.path(".gitconfig-" + rand.Text())}
-	if err := os.WriteFile(v.gitConfig, config, 0o600); err != nil {
+	traces := Traces{Home: a.Home, Key: key, Began: time.Now(), GitConfig: a.path(".gitconfig-" + rand.Text())}
+	if err := os.WriteFile(traces.GitConfig, config, 0o600); err != nil {
 		return nil, nil, err
 	}
-	return a.environment(user, key).With("GIT_CONFIG_GLOBAL=" + v.gitConfig), v, nil
+	return a.environment(user, key).With("GIT_CONFIG_GLOBAL=" + traces.GitConfig), &Visit{account: a, traces: traces}, nil
 }
 
-// Leave blanks the key out of what the CLI wrote in the home: its own record of
-// a conversation holds whatever a command printed. Only the first call counts.
-func (v *Visit) Leave() {
+// Adopted stands for a visit that an earlier engine began. Its runner removes the traces.
+func (a Account) Adopted() *Visit { return &Visit{account: a} }
+
+// Traces lets another process do what Leave does.
+func (v *Visit) Traces() Traces {
 	if v == nil {
+		return Traces{}
+	}
+	return v.traces
+}
+
+// Leave removes the visit's traces. Only the first call counts.
+func (v *Visit) Leave() {
+	if v != nil {
+		v.left.Do(v.traces.Remove)
+	}
+}
+
+// Remove blanks the key out of what the CLI wrote in the home: its own record of
+// a conversation holds whatever a command printed.
+func (t Traces) Remove() {
+	_ = os.Remove(t.GitConfig)
+	if len(t.Key) < shortestScrubbed {
 		return
 	}
-	v.left.Do(func() {
-		_ = os.Remove(v.gitConfig)
-		if len(v.key) < shortestScrubbed {
-			return
-		}
-		_ = filepath.WalkDir(v.account.Home, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() {
-				if info, err := entry.Info(); err == nil && info.Size() <= largestScrubbed && info.ModTime().After(v.began.Add(-clockSlack)) {
-					scrub(path, []byte(v.key))
-				}
+	_ = filepath.WalkDir(t.Home, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil && info.Size() <= largestScrubbed && info.ModTime().After(t.Began.Add(-clockSlack)) {
+				scrub(path, []byte(t.Key))
 			}
-			return nil
-		})
+		}
+		return nil
 	})
 }
 

@@ -26,7 +26,7 @@ type VersionError struct {
 
 func (e *VersionError) Error() string {
 	if e.older() {
-		return fmt.Sprintf("Drover %s is still running agents; this is %s and takes over once they finish, or after `drover quit`.", e.Engine, Version)
+		return fmt.Sprintf("Drover %s is still at work; this is %s and takes over once that is done, or after `drover quit`.", e.Engine, Version)
 	}
 	return fmt.Sprintf("Drover %s is running, and this is the older %s; use the newer one, or run `drover quit` first.", e.Engine, Version)
 }
@@ -63,7 +63,8 @@ func Attach(ctx context.Context, home Home) (*Client, error) {
 
 // Connect returns a client of home's engine. If none is running it starts
 // program, the path of the `drover` command; see [FindProgram]. An older engine
-// is replaced if it is idle; any other mismatch is a [*VersionError].
+// is replaced, and its agents go on; any other mismatch is a [*VersionError], as is an
+// older engine that is merging or installing, or one of 0.2.0 that runs an attempt.
 func Connect(ctx context.Context, home Home, program string) (*Client, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
@@ -89,7 +90,7 @@ func retire(ctx context.Context, client *Client, home Home) error {
 	if !mismatch.older() {
 		return mismatch
 	}
-	if _, busy := errors.AsType[*task.Refusal](client.Quit(ctx, Quit{IfIdle: true})); busy {
+	if _, busy := errors.AsType[*task.Refusal](client.Quit(ctx, Quit{IfIdle: true, Detach: true})); busy {
 		return mismatch
 	}
 	return client.AwaitExit(ctx, home)

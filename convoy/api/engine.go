@@ -60,6 +60,8 @@ type Settings struct {
 type Quit struct {
 	// IfIdle refuses while an attempt runs, instead of stopping it.
 	IfIdle bool `json:"if_idle,omitempty"`
+	// Detach, with IfIdle, leaves running attempts to the next engine instead of refusing.
+	Detach bool `json:"detach,omitempty"`
 }
 
 // UpdateKind tells updates apart. Readers ignore kinds that they do not know.

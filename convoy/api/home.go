@@ -47,6 +47,9 @@ func (h Home) LockFile() string { return filepath.Join(h.Private(), "engine.lock
 // EndpointFile holds the [Endpoint]. It means nothing unless the lock is held.
 func (h Home) EndpointFile() string { return filepath.Join(h.Private(), "engine.json") }
 
+// Runners has a folder for each process that runs agents for an engine.
+func (h Home) Runners() string { return filepath.Join(h.Private(), "runners") }
+
 // LogFile is where an engine that was started on demand reports its own errors.
 func (h Home) LogFile() string { return filepath.Join(h.Private(), "engine.log") }
 

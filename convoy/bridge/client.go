@@ -44,6 +44,18 @@ func (c Client) Call(ctx context.Context, name string, arguments []byte) (json.R
 	return c.send(ctx, http.MethodPost, "/tools/"+url.PathEscape(name), arguments)
 }
 
+// relayPath is where a runner passes its agents' calls on to the engine.
+const relayPath = "/relay/"
+
+// Relay is Call with the picture too.
+func (c Client) Relay(ctx context.Context, name string, arguments []byte) (reply Reply, err error) {
+	data, err := c.send(ctx, http.MethodPost, relayPath+url.PathEscape(name), arguments)
+	if err == nil {
+		err = json.Unmarshal(data, &reply)
+	}
+	return reply, err
+}
+
 // Await is Call, made again for as long as the user has yet to allow or deny it.
 func (c Client) Await(ctx context.Context, name string, arguments []byte) (json.RawMessage, error) {
 	for {

@@ -14,7 +14,7 @@ const (
 	CodeTooLarge     task.Code = "too_large"
 	CodeUnknownTool  task.Code = "unknown_tool"
 	CodeInternal     task.Code = "internal"
-	// CodePending is a call that awaits the user's leave, and should be made again.
+	// CodePending is a call that awaits the user's leave or the next engine, and should be made again.
 	CodePending task.Code = "pending"
 )
 

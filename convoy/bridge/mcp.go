@@ -33,14 +33,14 @@ func (p *Pass) mcpHandler() http.Handler {
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, PropagateRequestCancellation: true})
 }
 
-func mcpResult(r reply, failure error) (*mcp.CallToolResult, error) {
+func mcpResult(r Reply, failure error) (*mcp.CallToolResult, error) {
 	if failure != nil {
 		refusal, err := json.Marshal(refusalOf(failure))
 		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: string(refusal)}}}, err
 	}
-	result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(r.json)}}}
-	if r.picture != nil {
-		result.Content = append(result.Content, &mcp.ImageContent{MIMEType: "image/png", Data: r.picture})
+	result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(r.JSON)}}}
+	if r.Picture != nil {
+		result.Content = append(result.Content, &mcp.ImageContent{MIMEType: "image/png", Data: r.Picture})
 	}
 	return result, nil
 }

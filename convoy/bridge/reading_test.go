@@ -30,7 +30,7 @@ func TestReadingKeepsToItsFolder(t *testing.T) {
 		arguments, _ := json.Marshal(in)
 		answer, err := tool.call(t.Context(), Caller{}, arguments)
 		if err == nil {
-			err = json.Unmarshal(answer.json, &found)
+			err = json.Unmarshal(answer.JSON, &found)
 		}
 		return found, err
 	}

@@ -51,6 +51,9 @@ func Listen() (*Server, error) {
 // Port is the port that the server listens on.
 func (s *Server) Port() int { return int(netip.MustParseAddrPort(s.address).Port()) }
 
+// URL is that of every pass.
+func (s *Server) URL() string { return "http://" + s.address }
+
 // Close ends every request.
 func (s *Server) Close() error { return s.web.Close() }
 
@@ -72,10 +75,13 @@ type Pass struct {
 	mounted atomic.Bool
 }
 
-// Issue returns a pass that opens these tools, and no others.
-func (s *Server) Issue(caller Caller, tools []Tool) *Pass {
+// NewToken returns a token for [Server.Issue].
+func NewToken() string { return rand.Text() + rand.Text() }
+
+// Issue returns a pass with which a token opens these tools, and no others.
+func (s *Server) Issue(token string, caller Caller, tools []Tool) *Pass {
 	life, end := context.WithCancel(context.Background())
-	p := &Pass{URL: "http://" + s.address, Token: rand.Text() + rand.Text(), caller: caller, tools: tools, life: life}
+	p := &Pass{URL: s.URL(), Token: token, caller: caller, tools: tools, life: life}
 	p.mcp = sync.OnceValue(p.mcpHandler)
 	key := sha256.Sum256([]byte(p.Token))
 	p.revoke = func() {
@@ -107,6 +113,9 @@ func (p *Pass) Revoke() {
 // Mounted reports whether an MCP client has used the pass.
 func (p *Pass) Mounted() bool { return p.mounted.Load() }
 
+// Tools returns what the pass opens.
+func (p *Pass) Tools() []Tool { return p.tools }
+
 // ToolNames lists what the pass opens.
 func (p *Pass) ToolNames() []string {
 	names := make([]string, len(p.tools))
@@ -116,15 +125,15 @@ func (p *Pass) ToolNames() []string {
 	return names
 }
 
-func (p *Pass) call(ctx context.Context, name string, arguments json.RawMessage) (r reply, err error) {
+func (p *Pass) call(ctx context.Context, name string, arguments json.RawMessage) (r Reply, err error) {
 	p.calls.RLock()
 	defer p.calls.RUnlock()
 	at := slices.IndexFunc(p.tools, func(t Tool) bool { return t.Name == name })
 	switch {
 	case p.life.Err() != nil:
-		return reply{}, errExpired
+		return Reply{}, errExpired
 	case at < 0:
-		return reply{}, task.Refuse(CodeUnknownTool, "The bridge has no tool %q; it has %s.", task.OneLine(name, 60), strings.Join(p.ToolNames(), ", "))
+		return Reply{}, task.Refuse(CodeUnknownTool, "The bridge has no tool %q; it has %s.", task.OneLine(name, 60), strings.Join(p.ToolNames(), ", "))
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -144,7 +153,8 @@ func (p *Pass) call(ctx context.Context, name string, arguments json.RawMessage)
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	p, body, err := s.admit(w, r)
 	name, isCall := strings.CutPrefix(r.URL.Path, "/tools/")
-	var answer reply
+	relayed, isRelayed := strings.CutPrefix(r.URL.Path, relayPath)
+	var answer Reply
 	switch {
 	case err != nil:
 	case r.URL.Path == "/mcp":
@@ -153,9 +163,14 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		p.mcp().ServeHTTP(w, r)
 		return
 	case r.URL.Path == "/tools" && r.Method == http.MethodGet:
-		answer.json, err = json.Marshal(p.tools)
+		answer.JSON, err = json.Marshal(p.tools)
 	case isCall && r.Method == http.MethodPost:
 		answer, err = p.call(r.Context(), name, body)
+	case isRelayed && r.Method == http.MethodPost:
+		answer, err = p.call(r.Context(), relayed, body)
+		if err == nil {
+			answer.JSON, err = json.Marshal(answer)
+		}
 	default:
 		err = task.Refuse(task.CodeNotFound, "The bridge has no such route; use GET /tools, POST /tools/NAME or /mcp.")
 	}
@@ -166,7 +181,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(refusal)
 		return
 	}
-	_, _ = w.Write(answer.json)
+	_, _ = w.Write(answer.JSON)
 }
 
 // admit keeps web pages out: one can reach the port, but cannot leave out its Origin or choose its Host.

@@ -30,7 +30,7 @@ type Tool struct {
 	Description string             `json:"description"`
 	Input       *jsonschema.Schema `json:"input_schema"`
 
-	call    func(context.Context, Caller, json.RawMessage) (reply, error)
+	call    func(context.Context, Caller, json.RawMessage) (Reply, error)
 	finally func()
 }
 
@@ -51,8 +51,18 @@ func (t Tool) Signature() string {
 	return t.Name + " {" + strings.Join(fields, ", ") + "}"
 }
 
-type reply struct {
-	json, picture []byte
+// Reply is the result of a call, and the picture of one that is [Pictured].
+type Reply struct {
+	JSON    json.RawMessage `json:"json"`
+	Picture []byte          `json:"picture,omitempty"`
+}
+
+// RelayedBy returns a tool that looks the same, and hands each call to relay.
+func (t Tool) RelayedBy(relay func(ctx context.Context, name string, arguments []byte) (Reply, error)) Tool {
+	t.call = func(ctx context.Context, _ Caller, arguments json.RawMessage) (Reply, error) {
+		return relay(ctx, t.Name, arguments)
+	}
+	return t
 }
 
 // Pictured is a result that MCP clients also get as an image.
@@ -69,7 +79,7 @@ func NewTool[In, Out any](name, description string, call func(context.Context, C
 	if err != nil {
 		panic(fmt.Errorf("the input of the tool %s has no schema: %w", name, err))
 	}
-	return Tool{Name: name, Description: description, Input: schema, call: func(ctx context.Context, caller Caller, arguments json.RawMessage) (reply, error) {
+	return Tool{Name: name, Description: description, Input: schema, call: func(ctx context.Context, caller Caller, arguments json.RawMessage) (Reply, error) {
 		var in In
 		if len(bytes.TrimSpace(arguments)) > 0 {
 			decoder := json.NewDecoder(bytes.NewReader(arguments))
@@ -79,18 +89,18 @@ func NewTool[In, Out any](name, description string, call func(context.Context, C
 				err = errors.New("more follows the object")
 			}
 			if err != nil {
-				return reply{}, task.Refuse(task.CodeInvalid, "The arguments of %s could not be read (%v); send a JSON object that fits its schema.", name, err)
+				return Reply{}, task.Refuse(task.CodeInvalid, "The arguments of %s could not be read (%v); send a JSON object that fits its schema.", name, err)
 			}
 		}
 		out, err := call(ctx, caller, in)
 		if err != nil {
-			return reply{}, err
+			return Reply{}, err
 		}
-		var r reply
+		var r Reply
 		if pictured, ok := any(out).(Pictured); ok {
-			r.picture = pictured.PNG()
+			r.Picture = pictured.PNG()
 		}
-		r.json, err = json.Marshal(out)
+		r.JSON, err = json.Marshal(out)
 		return r, err
 	}}
 }

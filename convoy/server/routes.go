@@ -31,5 +31,5 @@ func (s *server) routes() http.Handler {
 	s.convoyRoutes(mux)
 	s.scheduleRoutes(mux)
 	s.environmentRoutes(mux)
-	return mux
+	return s.breakOffIfDetached(mux)
 }

@@ -33,7 +33,16 @@ func (s *server) engineRoutes(mux *http.ServeMux) {
 		return s.watch(ctx, r, func(update api.Update) error { return encoder.Encode(update) })
 	}))
 	mux.Handle("POST /v1/quit", accept(func(_ context.Context, _ request, quit api.Quit) (empty, error) {
-		if quit.IfIdle {
+		if quit.IfIdle && quit.Detach {
+			running, err := e.Detach()
+			if err != nil {
+				return done(err)
+			}
+			if running {
+				s.exit()
+				return done(nil)
+			}
+		} else if quit.IfIdle {
 			if err := e.Retire(); err != nil {
 				return done(err)
 			}

@@ -106,6 +106,8 @@ type Attempt struct {
 	HandedOff bool `json:"handed_off,omitempty"`
 	// Unmounted marks a turn whose CLI was given the bridge as an MCP server, and never connected to it.
 	Unmounted bool `json:"unmounted,omitempty"`
+	// Restarts counts how often a new engine has begun the attempt's preparation or its checks again.
+	Restarts int `json:"restarts,omitempty"`
 	// Notices are what the agent was told ahead of the prompt.
 	Notices []string `json:"notices,omitempty"`
 	// Warnings are things to know that decide nothing, such as a Git hook's output.

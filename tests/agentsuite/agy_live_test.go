@@ -110,6 +110,21 @@ func TestALiveSessionIsKeptSteeredAndJudgedByItsDatabase(t *testing.T) {
 	assert.False(t, s.session(id).Running)
 }
 
+func TestALiveTurnOutlivesItsEngine(t *testing.T) {
+	s := agyScene(t)
+	engine := s.Serve()
+	started := s.Start("agy", s.repo, "Do it.", "--live", "--mode", "hybrid")
+	screen := s.launched()
+	screen.Take()
+	s.Crash(engine)
+	assert.True(t, s.session(started.ID).Running)
+	assert.FileExists(t, filepath.Join(started.Worktree, hook.File))
+	screen.Finish("One.")
+	s.answered(started.ID, "One.")
+	screen.AwaitEnd()
+	assert.NoDirExists(t, filepath.Join(started.Worktree, ".agents"))
+}
+
 func TestALiveSessionSurvivesTheLossOfItsPaneAndOfTheEngine(t *testing.T) {
 	s := agyScene(t)
 	engine := s.Serve()
@@ -130,7 +145,7 @@ func TestALiveSessionSurvivesTheLossOfItsPaneAndOfTheEngine(t *testing.T) {
 	assert.Contains(t, screen.Take(), "Second message")
 	s.Must("send", "--after-turn", string(id), "Third message")
 
-	s.Crash(engine)
+	s.CrashAll(engine)
 	assert.True(t, screen.Alive())
 	s.needsAttention(id, task.Interrupted, "went away")
 	screen.AwaitEnd()

@@ -16,6 +16,7 @@ import (
 	"drover/agents/agy/hook"
 	"drover/convoy/api"
 	"drover/convoy/task"
+	"drover/tests/fakecli"
 	"drover/tests/harness"
 )
 
@@ -148,7 +149,7 @@ func (s *scene) assignment(client *mcp.ClientSession) string {
 	return result.Content[0].(*mcp.TextContent).Text
 }
 
-func TestAgyRunsHaveTheirOwnBridgeAndACrashLeavesNothing(t *testing.T) {
+func TestAgyRunsHaveTheirOwnBridgeAndKeepTheirHookThroughACrash(t *testing.T) {
 	s := agyScene(t)
 	s.Keyring()
 	s.commitHooks()
@@ -158,8 +159,9 @@ func TestAgyRunsHaveTheirOwnBridgeAndACrashLeavesNothing(t *testing.T) {
 	settings := s.Read(work.Home, ".gemini/antigravity-cli/settings.json")
 
 	var tokens, worktrees []string
-	var last api.Task
-	for range 2 {
+	var ids []task.ID
+	var turns []*fakecli.Turn
+	for range 3 {
 		started, turn := s.begin("--mode", "mcp_only", "--account", "work")
 		assert.Contains(t, turn.Context, `MCP server "drover"`)
 		home := turn.Getenv("HOME")
@@ -172,17 +174,27 @@ func TestAgyRunsHaveTheirOwnBridgeAndACrashLeavesNothing(t *testing.T) {
 		assert.Contains(t, s.assignment(client), started.Branch)
 		assert.Equal(t, "deny", s.askHook(turn.Dir, turn.Env, toolCall("view_file")))
 		s.Write(filepath.Join(home, ".gemini/antigravity-cli/conversations/kept.db"), "history")
-		tokens, worktrees, last = append(tokens, token), append(worktrees, turn.Dir), started
+		tokens = append(tokens, token)
+		worktrees = append(worktrees, turn.Dir)
+		ids = append(ids, started.ID)
+		turns = append(turns, turn)
 	}
 	assert.NotEqual(t, tokens[0], tokens[1])
 
 	s.Crash(engine)
-	s.needsAttention(last.ID, task.Interrupted, "went away")
+	require.NoError(t, os.Remove(filepath.Join(worktrees[0], hook.File)))
+	turns[0].Finish("Done.")
+	s.needsAttention(ids[0], task.SetupFailed, "may not have been enforced")
+	assert.Equal(t, "deny", s.askHook(turns[1].Dir, turns[1].Env, toolCall("view_file")))
+	turns[1].Finish("Done.")
+	s.Settled(ids[1], task.Ready, "")
+	s.KillRunners()
+	s.needsAttention(ids[2], task.Interrupted, "went away")
 	for i := range tokens {
 		assert.Empty(t, s.FilesWith(tokens[i]))
 		assert.Equal(t, projectHooks, s.Read(worktrees[i], hook.File))
 	}
-	assert.Zero(t, s.Task("show", string(last.ID)).Stat.Files, "the checkpoint")
+	assert.Zero(t, s.Task("show", string(ids[2])).Stat.Files, "the checkpoint")
 	assert.Equal(t, "history", s.Read(work.Home, ".gemini/antigravity-cli/conversations/kept.db"))
 	assert.Equal(t, settings, s.Read(work.Home, ".gemini/antigravity-cli/settings.json"))
 	assert.NoFileExists(t, filepath.Join(work.Home, ".gemini/config/mcp_config.json"))

@@ -283,6 +283,24 @@ func TestTheNextEngineEndsTheServersOfOneThatCrashed(t *testing.T) {
 	assert.Zero(t, c.alive())
 }
 
+func TestACallThatAwaitsTheUserIsAskedOnceThroughACrash(t *testing.T) {
+	c := newConnected(t, "claude")
+	u := c.toolUser(c.begin())
+	cut := make(chan string, 1)
+	go func() { cut <- u.call("docs", "shout", "hi") }()
+	asked := c.Await(u.task.ID, func(t api.Task) bool { return len(t.Requests) == 1 }).Requests[0]
+	client := c.Client()
+	status, err := client.Status(c.Ctx)
+	require.NoError(t, err)
+	require.NoError(t, (&process.Process{Pid: int32(status.PID)}).Kill())
+	assert.Contains(t, <-cut, "unreachable: ")
+	require.NoError(t, client.AwaitExit(c.Ctx, c.Data))
+
+	c.Must("allow", string(u.task.ID), strconv.Itoa(asked.Number))
+	assert.Contains(t, u.call("docs", "shout", "hi"), "HI")
+	c.finish(u.task, u.Turn)
+}
+
 func TestARepositoryCannotSelectOrGrant(t *testing.T) {
 	c := newConnected(t, "claude")
 	c.repo = c.Repo("other")

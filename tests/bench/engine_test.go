@@ -163,7 +163,7 @@ func BenchmarkStream(b *testing.B) {
 		})
 	}
 	pairs.Report(b)
-	b.ReportMetric(peakMemory(w, enginePID(w)), "MB:engine-peak")
+	b.ReportMetric(peakMemory(w), "MB:engine-and-runner-peak")
 }
 
 func BenchmarkHistory(b *testing.B) {

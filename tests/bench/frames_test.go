@@ -176,5 +176,5 @@ func BenchmarkFiftyAgents(b *testing.B) {
 	}
 	painted.Report(b)
 	unpainted.ReportMedians(b)
-	b.ReportMetric(peakMemory(w, enginePID(w)), "MB:engine-peak")
+	b.ReportMetric(peakMemory(w), "MB:engine-and-runner-peak")
 }

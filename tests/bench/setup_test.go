@@ -87,7 +87,15 @@ func megabytes(w *harness.World, pid int, file, figure string) float64 {
 	return kilobytes * 1024 / 1e6
 }
 
-func peakMemory(w *harness.World, pid int) float64 { return megabytes(w, pid, "status", "VmHWM") }
+// peakMemory adds the peaks of the engine and its runner. The pages of the program, which they share, count twice.
+func peakMemory(w *harness.World) (total float64) {
+	runners := w.Runners()
+	require.Len(w.T, runners, 1)
+	for _, pid := range append(runners, enginePID(w)) {
+		total += megabytes(w, pid, "status", "VmHWM")
+	}
+	return total
+}
 
 // source returns lines of code, in which word stands in every line.
 func source(seed, lines int, word string) string {

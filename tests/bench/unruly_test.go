@@ -116,7 +116,7 @@ func BenchmarkUnrulyAgent(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(longest.Seconds()*1000, "ms:longest-UI-step")
 			b.ReportMetric(float64(mostHeap)/1e6, "MB:window-heap")
-			b.ReportMetric(peakMemory(w, enginePID(w)), "MB:engine-peak")
+			b.ReportMetric(peakMemory(w), "MB:engine-and-runner-peak")
 		})
 	}
 }

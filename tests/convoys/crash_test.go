@@ -48,12 +48,11 @@ func TestFiftyRepositoriesSurviveAKilledEngine(t *testing.T) {
 	}
 	finishUntil(func() bool { return len(launched) == repos/2 })
 	y.Crash(engine)
-	open = nil
 	y.Serve()
 	finishUntil(func() bool { return len(open) == 0 })
 	y.wait(convoy)
 
-	assert.Equal(t, api.Progress{Ready: repos - limit, Failed: limit}, y.show(convoy).Progress)
+	assert.Equal(t, api.Progress{Ready: repos}, y.show(convoy).Progress)
 	tasks := harness.Decode[[]api.Task](y.World, y.Drover("list", "--json"))
 	require.Len(t, tasks, repos)
 	assert.Len(t, launches, repos)

@@ -108,6 +108,7 @@ func TestTheWindowReplacesAKilledEngine(t *testing.T) {
 	status, err := d.Client().Status(d.Ctx)
 	require.NoError(t, err)
 	require.NoError(t, syscall.Kill(status.PID, syscall.SIGKILL))
+	d.KillRunners()
 
 	carryOn := d.primary("Continue")
 	assert.Equal(t, task.Interrupted, d.Wait(id).Reason)

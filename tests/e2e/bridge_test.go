@@ -74,7 +74,7 @@ func TestTheBridgeAnswersBothFormsAndRefusesTheRest(t *testing.T) {
 		Text string `json:"text"`
 	}
 	entered, released := make(chan struct{}), 0
-	pass := server.Issue(bridge.Caller{Task: "t1"}, []bridge.Tool{
+	pass := server.Issue(bridge.NewToken(), bridge.Caller{Task: "t1"}, []bridge.Tool{
 		bridge.NewTool("echo", "Echo.", func(_ context.Context, caller bridge.Caller, in words) (words, error) {
 			return words{string(caller.Task) + " " + in.Text}, nil
 		}),
@@ -191,7 +191,7 @@ func TestATokenOpensOnlyItsOwnAttemptAndIsKeptNowhere(t *testing.T) {
 	d.settled(id, task.Ready, "")
 	assert.False(t, d.detail(id).History[1].Unmounted)
 
-	d.Crash(engine)
+	d.CrashAll(engine)
 	require.Len(t, folders(), 1)
 	d.settled(otherID, task.NeedsAttention, task.Interrupted)
 	assert.Empty(t, folders())

@@ -153,28 +153,29 @@ func TestTheAPIAnswersOnlyItsUser(t *testing.T) {
 func TestAnEngineOfAnotherVersion(t *testing.T) {
 	d := newDesk(t, "claude")
 	id, turn := d.begin()
-	client, endpoint := d.Client(), d.endpoint()
-	for version, message := range map[string]string{"99.0.0": "use the newer one", "0.0.1": "takes over once they finish"} {
-		endpoint.Version = version
-		d.publish(endpoint)
-		result := d.Drover("list")
-		assert.Equal(t, 1, result.Code)
-		assert.Contains(t, result.Stderr, version)
-		assert.Contains(t, result.Stderr, message)
-	}
+	turn.Say("Before.")
+	endpoint := d.endpoint()
+	client, waited := d.Client(), make(chan error, 1)
+	go func() {
+		_, err := client.Wait(d.Ctx, task.ID(id))
+		waited <- err
+	}()
+	endpoint.Version = "99.0.0"
+	d.publish(endpoint)
+	result := d.Drover("list")
+	assert.Equal(t, 1, result.Code)
+	assert.Contains(t, result.Stderr, "99.0.0")
+	assert.Contains(t, result.Stderr, "use the newer one")
 
 	endpoint.Version = "0.0.1"
 	d.publish(endpoint)
-	updates, err := client.Updates(d.Ctx)
-	require.NoError(t, err)
-	turn.Finish("Done.")
-	for update := (api.Update{}); update.Status == nil || update.Status.Busy > 0; {
-		update, err = updates.Next()
-		require.NoError(t, err)
-	}
-	updates.Close()
-	d.settled(id, task.Ready, "")
+	assert.Equal(t, task.Running, d.Task("show", id).State)
 	assert.NotEqual(t, endpoint.PID, d.endpoint().PID, "the older engine has been replaced")
+	assert.ErrorIs(t, <-waited, api.ErrDisconnected, "which makes a client wait again")
+	assert.Zero(t, turn.Bridge("assignment").Code)
+	turn.Finish("Done.")
+	assert.Equal(t, 1, d.settled(id, task.Ready, "").Attempts)
+	assert.Equal(t, []string{"Before.", "Done."}, d.texts(id, task.EventText))
 }
 
 func TestANewerFormatIsRefusedUntouched(t *testing.T) {

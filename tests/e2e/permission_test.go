@@ -135,7 +135,7 @@ func TestWhatWasAskedOutlivesAKilledEngine(t *testing.T) {
 	d.awaitRequests(id, 2)
 	d.Must("deny", id, "1")
 	d.mustAsk(turn, "Which port?")
-	d.Crash(engine)
+	d.CrashAll(engine)
 
 	interrupted := d.settled(id, task.NeedsAttention, task.Interrupted)
 	turn.AwaitEnd()

@@ -13,7 +13,7 @@ import (
 	"drover/convoy/task"
 )
 
-func TestAKilledEngineLeavesAnInterruptedAttemptThatContinues(t *testing.T) {
+func TestAKilledEngineAndRunnerLeaveAnInterruptedAttemptThatContinues(t *testing.T) {
 	d := newDesk(t, "claude")
 	engine := d.Serve()
 	require.NoError(t, d.Client().SetSettings(d.Ctx, api.Settings{Concurrency: 1}))
@@ -24,7 +24,7 @@ func TestAKilledEngineLeavesAnInterruptedAttemptThatContinues(t *testing.T) {
 	turn.Say("Half way.")
 	d.Await(task.ID(id), func(t api.Task) bool { return t.Activity == "Writing" })
 
-	d.Crash(engine)
+	d.CrashAll(engine)
 	for _, orphan := range orphans {
 		require.True(t, orphan.Alive())
 	}
@@ -55,7 +55,7 @@ func TestAnAnswerWithNoExitIsNotReadyAfterACrash(t *testing.T) {
 	// Stdin is closed only once the result has been journalled.
 	assert.Contains(t, string(turn.ReadLine()), "apply_flag_settings")
 	assert.Empty(t, turn.ReadLine())
-	d.Crash(engine)
+	d.CrashAll(engine)
 	turn.Exit(0)
 	d.settled(id, task.NeedsAttention, task.Interrupted)
 }

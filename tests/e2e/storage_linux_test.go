@@ -16,7 +16,7 @@ import (
 	"drover/tests/harness"
 )
 
-// A limit of no bytes on the engine's files fails every write, as a full disk does, and needs no mount.
+// A limit of no bytes on the files of engine and runner fails every write, as a full disk does, and needs no mount.
 func TestAFullDiskLosesNothingAndWorkGoesOnAfterIt(t *testing.T) {
 	d := newDesk(t, "claude")
 	engine, client := d.Serve(), d.Client()
@@ -28,7 +28,9 @@ func TestAFullDiskLosesNothingAndWorkGoesOnAfterIt(t *testing.T) {
 	require.NoError(t, err)
 	defer updates.Close()
 	limitFiles := func(size uint64) {
-		require.NoError(t, unix.Prlimit(engine.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
+		for _, pid := range append(d.Runners(), engine.Process.Pid) {
+			require.NoError(t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
+		}
 	}
 
 	limitFiles(0)
@@ -76,7 +78,7 @@ func TestATornJournalLineIsPassedOver(t *testing.T) {
 	turn.Write("a.txt", "work\n")
 	turn.Say("So far, so good.")
 	d.Await(task.ID(id), func(t api.Task) bool { return t.Activity == "Writing" })
-	d.Crash(engine)
+	d.CrashAll(engine)
 	for name, torn := range map[string]string{"1.journal": `exit 1700000000000 {"code":0`, "transcript.jsonl": `{"kind":"te`} {
 		file := filepath.Join(d.Data.Private(), "tasks", id, name)
 		d.Write(file, d.Read(file)+torn)

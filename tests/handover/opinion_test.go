@@ -128,15 +128,20 @@ func TestOpinionsSurviveAKilledEngine(t *testing.T) {
 	first, _ := d.ready()
 	second, _ := d.ready()
 	require.NoError(t, d.Client().SetSettings(d.Ctx, api.Settings{Concurrency: 1}))
-	cut := d.ask(first)
+	running := d.ask(first)
 	d.Must("opinion", second, "--detach", "--agent", "agy")
 	d.Crash(engine)
 
-	assert.Equal(t, task.Interrupted, d.opinion(first).Reason)
+	d.Must("list")
+	running.Finish(oneFinding)
+	assert.Equal(t, 1, d.opinion(first).Findings)
+	assert.NoDirExists(t, running.Dir)
+
+	cut := d.agy.Turn()
+	d.KillRunners()
+	assert.Equal(t, task.Interrupted, d.opinion(second).Reason)
 	assert.False(t, cut.Alive())
 	assert.NoDirExists(t, cut.Dir)
-	d.agy.Turn().Finish(oneFinding)
-	assert.Equal(t, 1, d.opinion(second).Findings)
 }
 
 func TestFindingsFollowCodeThatMovedMeanwhile(t *testing.T) {

@@ -34,7 +34,7 @@ func (w *World) Settled(id task.ID, state task.State, reason task.Reason) api.Ta
 	return t
 }
 
-// Crash kills an engine from [World.Serve], and returns once it is gone.
+// Crash kills an engine from [World.Serve], and returns once it is gone. Its agents go on.
 func (w *World) Crash(engine *exec.Cmd) {
 	w.T.Helper()
 	require.NoError(w.T, engine.Process.Kill())

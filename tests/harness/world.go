@@ -81,6 +81,11 @@ func (w *World) end() {
 		_ = client.Quit(ctx, api.Quit{})
 		assert.NoError(w.T, client.AwaitExit(ctx, w.Data), "the engine did not quit")
 		client.Close()
+	} else if w.Runners() != nil {
+		quit := exec.CommandContext(ctx, w.Program, "quit")
+		quit.Env = w.Env
+		quit.SysProcAttr = w.user
+		assert.NoError(w.T, quit.Run(), "the runner did not quit")
 	}
 	races, _ := filepath.Glob(filepath.Join(w.Dir, "race.*"))
 	for _, file := range races {

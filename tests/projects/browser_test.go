@@ -166,7 +166,7 @@ func TestACrashLeavesNoBrowserAndAMissingOneIsSaid(t *testing.T) {
 	s.Crash(engine)
 
 	s.Setenv(browser.Variable + "=" + filepath.Join(s.Dir, "missing"))
-	s.Settled(id, task.NeedsAttention, task.Interrupted)
+	s.do(id, "stop")
 	assert.Empty(t, s.profiles())
 	assert.Empty(t, s.browserProcesses())
 	s.Must("env", "use", string(id))

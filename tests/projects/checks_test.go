@@ -137,7 +137,7 @@ func TestACheckIsTimeLimited(t *testing.T) {
 	assert.Nil(t, s.commands(id).Checks[0].ExitCode)
 }
 
-func TestACrashDuringChecksNeverLeavesATaskReady(t *testing.T) {
+func TestChecksThatACrashCutsShortRunAgainButNotForEver(t *testing.T) {
 	s := newShop(t)
 	engine := s.Serve()
 	id := s.start("--check", toolCommand)
@@ -147,16 +147,17 @@ func TestACrashDuringChecksNeverLeavesATaskReady(t *testing.T) {
 		s.Crash(engine)
 		require.True(t, processes[2].Alive())
 		engine = s.Serve()
-		assert.Equal(t, task.StandingStale, s.Settled(id, task.NeedsAttention, task.Interrupted).Checks)
 		assertGone(t, processes)
 	}
 	crash()
-	s.do(id, "checks", "run", "--detach")
 	s.tool.Next().Exit(0)
-	s.Settled(id, task.Ready, "")
+	assert.Equal(t, task.StandingPassed, s.Settled(id, task.Ready, "").Checks)
 
 	s.do(id, "checks", "run", "--detach")
-	crash()
+	for range 3 {
+		crash()
+	}
+	assert.Equal(t, task.StandingStale, s.Settled(id, task.NeedsAttention, task.Interrupted).Checks)
 }
 
 func TestACheckThatAltersTheTreeIsNoticed(t *testing.T) {

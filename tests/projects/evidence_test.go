@@ -79,7 +79,7 @@ func TestARequestedCheckOutlastsItsCallButNotItsAttempt(t *testing.T) {
 	turn = s.agent.Turn()
 	defer abandon()()
 	processes = withChildren(s.tool.Next())
-	s.Crash(engine)
+	s.CrashAll(engine)
 	s.Settled(id, task.NeedsAttention, task.Interrupted)
 	assertGone(t, processes)
 	var outcomes []task.Outcome

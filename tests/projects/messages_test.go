@@ -91,7 +91,7 @@ func TestTasksOfAProjectKnowOfEachOtherAndExchangeMessages(t *testing.T) {
 	s.Refused(turn.Bridge("message", "More"), "full: ")
 	require.Zero(t, s.Pipe("\ufeffMind the docs.\r\nThanks.\r\n", "message", "add", string(settled.ID), "-").Code)
 
-	s.Crash(engine)
+	s.CrashAll(engine)
 	assert.Equal(t, task.Mail{Total: task.MaxUnread + 1, ForUser: task.MaxUnread}, s.Wait(id).Mail)
 	assert.Contains(t, s.Must("message", "list", string(id)), "    | <ESC>[2JHalf way\n")
 	s.Must("message", "ack", string(id))

@@ -49,7 +49,7 @@ func TestSetUpFinishesBeforeTheAgentAndRunsAgainOnARebuild(t *testing.T) {
 	s.Settled(id, task.Ready, "")
 }
 
-func TestAFailedStoppedOrCrashedSetUpStartsNoAgent(t *testing.T) {
+func TestAFailedOrStoppedSetUpStartsNoAgentAndACrashedOneRunsAgain(t *testing.T) {
 	s := newShop(t)
 	engine := s.Serve()
 	s.set("--setup", "false\necho not reached")
@@ -67,11 +67,9 @@ func TestAFailedStoppedOrCrashedSetUpStartsNoAgent(t *testing.T) {
 	s.resume(id)
 	processes = withChildren(s.tool.Next())
 	s.Crash(engine)
-	s.Settled(id, task.NeedsAttention, task.Interrupted)
+	s.Must("list")
 	assertGone(t, processes)
-
-	s.set("--setup", "true")
-	s.resume(id)
+	s.tool.Next().Exit(0)
 	assert.Contains(t, s.work("new\n").Prompt, "Change a.txt")
 	s.Settled(id, task.Ready, "")
 }

@@ -105,6 +105,7 @@ func TestAParentIsToldByOneFurtherTurnThroughCrashes(t *testing.T) {
 	good.Finish("The answer is 42.")
 	y.next(y.claude, "Be cut short")
 	y.Must("queue", "pause")
+	y.KillRunners()
 	crash()
 	y.held(id, task.HoldPaused, "paused")
 	crash()
@@ -115,9 +116,11 @@ func TestAParentIsToldByOneFurtherTurnThroughCrashes(t *testing.T) {
 	for _, news := range []string{"ready for review, 1 file changed\nThe answer is 42.", "(Be cut short): needs attention", "The user discarded it"} {
 		assert.Contains(t, telling.Prompt, news)
 	}
+	crash()
 	telling.refused("take_subtask", about(children[2]), task.CodeWrongState, "is discarded")
 	took, _ := telling.decided("take_subtask", about(children[0]), task.AllowOnce)
 	assert.Equal(t, []string{"new.txt"}, took.Files, "the mode default needs the user's leave to write")
+	y.KillRunners()
 	crash()
 	assert.Equal(t, 2, y.settled(id, task.NeedsAttention).Attempts, "the turn is not sent again")
 	y.Must("continue", "--detach", id, "Go on")

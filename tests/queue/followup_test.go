@@ -27,12 +27,13 @@ func TestFollowUpsAreSentOnceEachThroughCrashes(t *testing.T) {
 	crash()
 	y.Refuses("sent already", "send", id, "--replace", "1", "Too late")
 	y.Must("queue", "resume")
-	assert.Equal(t, first.Conversation, y.turn("Add tests").Flag("--resume"))
+	second := y.turn("Add tests")
+	assert.Equal(t, first.Conversation, second.Flag("--resume"))
 
 	// In the middle of one.
 	crash()
-	assert.Equal(t, []task.FollowUp{{Number: 3, Text: "- Last of all"}}, y.settled(id, task.NeedsAttention).FollowUps)
-	y.Must("send", id)
+	assert.Equal(t, []task.FollowUp{{Number: 3, Text: "- Last of all"}}, y.show(id).FollowUps)
+	second.Finish("Done.")
 	y.turn("- Last of all").Finish("Done.")
 	done := y.settled(id, task.Ready)
 	assert.Equal(t, 3, done.Attempts)

@@ -47,7 +47,7 @@ func TestEqualSteersGetTheirOwnReceiptsAndNoneIsResent(t *testing.T) {
 	shown := y.Await(task.ID(id), func(t api.Task) bool { return t.Receipts[1].Status == task.Delivered })
 	assert.Equal(t, []task.Delivery{task.Pending, task.Delivered}, deliveries(shown))
 
-	y.Crash(engine)
+	y.CrashAll(engine)
 	y.Serve()
 	crashed := y.settled(id, task.NeedsAttention)
 	assert.Equal(t, []task.Delivery{task.Uncertain, task.Delivered}, deliveries(crashed))

@@ -3,6 +3,7 @@
 package soak
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -45,6 +46,7 @@ func (s *soak) check(all bool) {
 		s.checkRepo(repo, open)
 	}
 	assert.Empty(s.T, s.drones(), "an agent or its child is an orphan")
+	s.until("the runners of earlier engines have exited", func() bool { return len(s.Runners()) <= 1 })
 	tokens, _ := filepath.Glob(filepath.Join(s.Dir, "tmp", "drover-turn*"))
 	assert.Empty(s.T, tokens, "the folder of a turn, which holds its token, is left")
 	folders, _ := filepath.Glob(filepath.Join(string(s.Data), "worktrees", "[0-9a-f]*"))
@@ -66,12 +68,36 @@ func (s *soak) checkTask(id task.ID, steps map[string]int) {
 			assert.Equal(s.T, 1, steps[job+" ended"], "%s of task %s is ready, and never ended", job, id)
 			assert.Equal(s.T, job, attempt.Verdict.Result)
 		}
+		s.checkInterruption(id, attempt)
 		if steps[job+" wrote"] > 0 {
 			s.checkWork(t, job)
 		}
 	}
 	if p := s.ledger.promises[id]; p != nil {
 		s.checkPromises(t, prompts, p)
+	}
+}
+
+type attemptKey struct {
+	task   task.ID
+	number int
+}
+
+// checkInterruption allows only the death of the runner to interrupt a turn, and
+// none but that or its agent's to fail one.
+func (s *soak) checkInterruption(id task.ID, attempt task.Attempt) {
+	key := attemptKey{id, attempt.Number}
+	verdict := attempt.Verdict
+	if verdict == nil || s.judged[key] {
+		return
+	}
+	s.judged[key] = true
+	s.ledger.counts["turns "+cmp.Or(string(verdict.Reason), string(verdict.State))]++
+	if s.victim != "runner" {
+		assert.NotEqual(s.T, task.Interrupted, verdict.Reason, "attempt %d of %s: %s", attempt.Number, id, verdict.Detail)
+	}
+	if s.victim != "runner" && s.victim != "agent" {
+		assert.NotEqual(s.T, task.NeedsAttention, verdict.State, "attempt %d of %s: %s", attempt.Number, id, verdict.Detail)
 	}
 }
 

@@ -1,6 +1,6 @@
 //go:build desktop && linux
 
-// Package soak kills the engine, the window and agents at random moments of a
+// Package soak kills the engine, its runner, the window and agents at random moments of a
 // mixed load, and checks after each kill that every promise has held.
 package soak
 
@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -43,6 +44,9 @@ type soak struct {
 	window         *exec.Cmd
 	client         *api.Client
 	engine         int
+	// victim is the last one, and judged holds the attempts whose verdicts came before its kill.
+	victim string
+	judged map[attemptKey]bool
 
 	mu     sync.Mutex
 	ledger ledger
@@ -53,6 +57,7 @@ func TestNoKillBreaksAPromise(t *testing.T) {
 	harness.Patience += time.Duration(*kills) * 10 * time.Second
 	w := harness.New(t)
 	s := &soak{World: w, random: rand.New(rand.NewPCG(*seed, 0)), program: program, drone: fakecli.InstallDrone(w), diary: filepath.Join(w.Dir, "diary")}
+	s.judged = map[attemptKey]bool{}
 	s.Write(s.diary, "")
 	s.repos = []string{s.userRepo("small", 0), s.userRepo("large", 1200)}
 	s.Display(960, 640)
@@ -60,6 +65,7 @@ func TestNoKillBreaksAPromise(t *testing.T) {
 	s.awaitEngine()
 
 	killed := map[string]int{}
+	var victims []string
 	for done := 1; done <= *kills; done++ {
 		load, stop := context.WithCancel(s.Ctx)
 		var users sync.WaitGroup
@@ -68,7 +74,14 @@ func TestNoKillBreaksAPromise(t *testing.T) {
 			users.Go(func() { u.work(load) })
 		}
 		time.Sleep(time.Duration(s.random.Int64N(int64(700 * time.Millisecond))))
-		victim := []string{"engine", "engine", "engine", "agent", "agent", "window"}[s.random.IntN(6)]
+		if len(victims) == 0 {
+			// In rounds, so that a short run kills each kind too.
+			victims = []string{"engine", "engine", "engine", "runner", "agent", "window"}
+			s.random.Shuffle(len(victims), reflect.Swapper(victims))
+		}
+		victim := victims[0]
+		victims = victims[1:]
+		s.victim = victim
 		s.kill(victim)
 		killed[victim]++
 		stop()
@@ -92,6 +105,9 @@ func (s *soak) kill(victim string) {
 	case "engine":
 		require.NoError(s.T, syscall.Kill(s.engine, syscall.SIGKILL))
 		s.until("the engine has gone", func() bool { return syscall.Kill(s.engine, 0) != nil || isZombie(s.engine) })
+	case "runner":
+		s.until("a runner has an agent", func() bool { return len(s.drones()) > 0 })
+		s.KillRunners()
 	case "window":
 		require.NoError(s.T, s.window.Process.Kill())
 		_ = s.window.Wait()

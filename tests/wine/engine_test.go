@@ -50,7 +50,7 @@ func TestATaskGoesFromAnNpmShimToAMerge(t *testing.T) {
 	assert.Equal(t, task.Merged, p.task("show", id).State)
 }
 
-func TestStopAndACrashEachEndAProcessTree(t *testing.T) {
+func TestStopAndAKilledRunnerEachEndAProcessTree(t *testing.T) {
 	p := withDrover(t)
 	cli := p.installClaude(ownBatch)
 	p.installGit()
@@ -73,6 +73,12 @@ func TestStopAndACrashEachEndAProcessTree(t *testing.T) {
 	child = turn.Spawn(wire.Child{OwnSession: true})
 	engine := harness.Decode[api.Endpoint](p.World, harness.Result{Stdout: p.Read(p.Data.EndpointFile())})
 	p.must("taskkill", "/f", "/pid", strconv.Itoa(engine.PID))
+	assert.Equal(t, task.Running, p.task("show", id).State)
+	require.True(t, child.Alive())
+	files, _ := filepath.Glob(filepath.Join(p.Data.Runners(), "*", "endpoint.json"))
+	require.Len(t, files, 1)
+	runner := harness.Decode[api.Endpoint](p.World, harness.Result{Stdout: p.Read(files[0])})
+	p.must("taskkill", "/f", "/pid", strconv.Itoa(runner.PID))
 	turn.AwaitEnd()
 	child.AwaitEnd()
 	assert.Equal(t, task.Interrupted, p.task("wait", id).Reason)

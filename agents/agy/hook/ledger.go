@@ -109,6 +109,24 @@ func (l Ledger) Install(workspace string, ours []byte) (*Hold, error) {
 	return h, nil
 }
 
+// Resume takes over the hook that a dead holder left in a workspace, for a turn
+// that has outlived it. It returns nil if there is none.
+func (l Ledger) Resume(workspace string) (*Hold, error) {
+	e := l.entryOf(workspace)
+	r, err := e.read()
+	switch {
+	case errors.Is(err, fs.ErrNotExist), err == nil && !r.Held:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	h := &Hold{entry: e, record: r, lock: flock.New(e.file(lockFile))}
+	if locked, err := h.lock.TryLock(); !locked {
+		return nil, err
+	}
+	return h, nil
+}
+
 func (h *Hold) install() error {
 	r := &h.record
 	root, err := os.OpenRoot(r.Workspace)

@@ -43,11 +43,14 @@ func ConnectTo(ctx context.Context, home api.Home) (*api.Client, error) {
 	return client, err
 }
 
-// WaitAcrossRestart calls wait. If the engine dies meanwhile it calls wait once more with a new
-// engine, which settles the task.
+// mostRestarts keeps a wait from starting an engine that keeps dying for ever.
+const mostRestarts = 10
+
+// WaitAcrossRestart calls wait. Whenever the engine dies meanwhile it calls wait again with a new
+// engine, which adopts the task.
 func WaitAcrossRestart(ctx context.Context, client *api.Client, id task.ID, wait func(*api.Client) error) error {
 	err := wait(client)
-	if errors.Is(err, api.ErrDisconnected) {
+	for restarts := 0; errors.Is(err, api.ErrDisconnected) && restarts < mostRestarts; restarts++ {
 		err = withNewClient(ctx, wait)
 	}
 	if err != nil && ctx.Err() != nil {

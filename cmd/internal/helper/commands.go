@@ -20,7 +20,9 @@ import (
 	"drover/agents/practice"
 	"drover/availability"
 	"drover/cmd/internal/cli"
+	"drover/cmd/internal/heap"
 	"drover/convoy/bridge"
+	"drover/convoy/runner"
 	"drover/convoy/task"
 )
 
@@ -50,6 +52,7 @@ func Commands(c *cli.Invocation) []*cobra.Command {
 		bridgeCommand(c),
 		practiceCommand(c),
 		printEnvCommand(c),
+		runnerCommand(c),
 		relayCommand(c),
 		copilotHookCommand(c),
 		agyHookCommand(c),
@@ -63,6 +66,15 @@ func withRawArgs(name string, run func(ctx context.Context, args []string) error
 		Use: name, Hidden: true, DisableFlagParsing: true, Args: cli.Takes(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) },
 	}
+}
+
+// runnerCommand runs an engine's agents, and outlives it.
+func runnerCommand(c *cli.Invocation) *cobra.Command {
+	return withRawArgs(runner.Command, func(ctx context.Context, args []string) error {
+		heap.AddHeadroom(8 << 20)
+		go heap.ReturnAtRest()
+		return runner.Serve(ctx, args[0], c.Stdin, c.Stdout)
+	})
 }
 
 // relayCommand serves the bridge's tools to an agent's CLI over stdin and stdout.

@@ -2,11 +2,15 @@ package local
 
 import (
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"drover/cmd/internal/cli"
+	"drover/convoy"
 	"drover/convoy/api"
+	"drover/convoy/runner"
+	"drover/convoy/server"
 )
 
 func quitCommand(c *cli.Invocation) *cobra.Command {
@@ -21,6 +25,9 @@ func quitCommand(c *cli.Invocation) *cobra.Command {
 				return err
 			}
 			client, err := api.Attach(ctx, home)
+			if errors.Is(err, api.ErrNoEngine) && runner.Left(home) {
+				return quitAfterCrash(home)
+			}
 			if errors.Is(err, api.ErrNoEngine) {
 				cli.Say(c.Stderr, "No engine is running.")
 				return nil
@@ -38,4 +45,13 @@ func quitCommand(c *cli.Invocation) *cobra.Command {
 			return client.AwaitExit(ctx, home)
 		},
 	}
+}
+
+// quitAfterCrash stops the agents that have outlived their engine.
+func quitAfterCrash(home api.Home) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	return server.Quit(convoy.Config{Home: home, Env: os.Environ(), Self: self})
 }

@@ -18,7 +18,7 @@ import (
 	"drover/worktree"
 )
 
-func HookLedger(home api.Home) hook.Ledger {
+func hookLedger(home api.Home) hook.Ledger {
 	return hook.Ledger(filepath.Join(home.Private(), "agy", "hooks"))
 }
 
@@ -27,7 +27,7 @@ func runHomesFolder(home api.Home) string { return filepath.Join(home.Private(),
 
 // HookStandIn keeps the hook out of every diff, checkpoint and merge.
 func (s *Service) HookStandIn(folder string) (worktree.StandIn, bool) {
-	original, mode, hooked := HookLedger(s.Home).Original(folder)
+	original, mode, hooked := hookLedger(s.Home).Original(folder)
 	return worktree.StandIn{Path: hook.File, Staged: hook.Staged, Mark: hook.Name, Original: original, Mode: mode}, hooked
 }
 
@@ -42,16 +42,16 @@ type runHome struct {
 	env proc.Env
 }
 
-// RunTurn supervises a job, within whatever its CLI needs around it.
-func (s *Service) RunTurn(ctx context.Context, id task.ID, job agents.Job) (task.Verdict, error) {
+// RunTurn has a job supervised, within whatever its CLI needs around it.
+func (s *Service) RunTurn(ctx context.Context, id task.ID, job agents.Job, supervise func(agents.Job) task.Verdict) task.Verdict {
 	if job.Turn.Live {
-		return s.runLiveTurn(ctx, id, job)
+		return s.runLiveTurn(ctx, id, job, supervise)
 	}
 	if err := s.EndSessionOf(ctx, id); err != nil {
-		return runHomeFailed(ctx, err), nil
+		return runHomeFailed(ctx, err)
 	}
 	if !needsHook(job.Turn.Options) {
-		return agents.Supervise(ctx, job)
+		return supervise(job)
 	}
 	var plan runhome.Plan
 	if b := job.Turn.Bridge; b != nil {
@@ -59,14 +59,14 @@ func (s *Service) RunTurn(ctx context.Context, id task.ID, job agents.Job) (task
 	}
 	home := &runHome{folder: filepath.Join(runHomesFolder(s.Home), string(id))}
 	if err := s.setUpRunHome(ctx, home, job, plan); err != nil {
-		return runHomeFailed(ctx, errors.Join(err, home.tearDown())), nil
+		return runHomeFailed(ctx, errors.Join(err, home.tearDown()))
 	}
 	job.Turn.Env = home.env
-	verdict, err := agents.Supervise(ctx, job)
+	verdict := supervise(job)
 	if failure := errors.Join(home.check(), home.tearDown()); failure != nil {
 		verdict = verdict.Overruled(ledger.SetupFailed(failure))
 	}
-	return verdict, err
+	return verdict
 }
 
 func runHomeFailed(ctx context.Context, err error) task.Verdict {
@@ -109,7 +109,7 @@ func holdHook(home api.Home, self string, o task.Options, folder string, env pro
 	if err != nil {
 		return nil, err
 	}
-	return HookLedger(home).Install(folder, ours)
+	return hookLedger(home).Install(folder, ours)
 }
 
 func (s *runHome) check() error {

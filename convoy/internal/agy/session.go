@@ -39,13 +39,16 @@ type sessions struct {
 	turns ledger.TaskLocks
 	mu    sync.Mutex
 	open  map[task.ID]*session
+	// spared holds what an earlier engine left around its turns, until they are adopted.
+	spared map[task.ID]*session
 }
 
 // session is a tmux server on a stage. Its turns launch the CLI in it.
 type session struct {
 	runHome
 	trace
-	server  pane.Server
+	// process is nil, and holdErr may be set, for a session that an earlier engine started.
+	holdErr error
 	process *proc.Process
 	secrets agents.Secrets
 	// launch and worktree are what the CLI read as it started.
@@ -55,9 +58,10 @@ type session struct {
 	expiry       *time.Timer
 }
 
-// trace is what the next engine needs to sweep a session.
+// trace is what the next engine needs to adopt or sweep a session.
 type trace struct {
-	Marker string `json:"marker"`
+	Marker string      `json:"marker"`
+	Server pane.Server `json:"server"`
 	// Overflow holds the socket, if the stage's path is too long for that.
 	Overflow string `json:"overflow,omitempty"`
 }
@@ -91,10 +95,10 @@ func (s *session) pass() bridge.PassFile {
 }
 
 // runLiveTurn runs a turn in the task's session, which is kept only if the turn settled.
-func (s *Service) runLiveTurn(ctx context.Context, id task.ID, job agents.Job) (task.Verdict, error) {
+func (s *Service) runLiveTurn(ctx context.Context, id task.ID, job agents.Job, supervise func(agents.Job) task.Verdict) task.Verdict {
 	release, err := s.Sessions.turns.Lock(ctx, id)
 	if err != nil {
-		return runHomeFailed(ctx, err), nil
+		return runHomeFailed(ctx, err)
 	}
 	defer release()
 	live, err := s.sessionFor(ctx, id, job)
@@ -102,20 +106,19 @@ func (s *Service) runLiveTurn(ctx context.Context, id task.ID, job agents.Job) (
 		err = live.pass().Write(b.URL, b.Token)
 	}
 	if err != nil {
-		return runHomeFailed(ctx, errors.Join(err, s.closeSession(id))), nil
+		return runHomeFailed(ctx, errors.Join(err, s.closeSession(id)))
 	}
-	setup := pane.Setup{Server: live.server, Executable: job.Executable, Conversations: agy.Conversations(job.Turn.Env.Home()), Conversation: job.Turn.Resume}
+	setup := pane.Setup{Server: live.Server, Executable: job.Executable, Conversations: agy.Conversations(job.Turn.Env.Home()), Conversation: job.Turn.Resume}
 	if job.Turn.Account != "" {
 		setup.Trusted = job.Turn.Worktree
 	}
 	described, _ := json.Marshal(setup)
 	job.Executable, job.Turn.Env = s.Self, job.Turn.Env.With(pane.SetupVariable+"="+string(described))
 	if job.Started != nil {
-		// The session's processes are the ones worth measuring.
+		// The session's processes are not the runner's, and count too.
 		job.Started(live.process)
-		job.Started = nil
 	}
-	verdict, err := agents.Supervise(ctx, job)
+	verdict := supervise(job)
 	_ = os.Remove(string(live.pass()))
 	failure := live.check()
 	if live.conversation = verdict.Conversation; failure == nil && verdict.State == task.Ready {
@@ -123,7 +126,7 @@ func (s *Service) runLiveTurn(ctx context.Context, id task.ID, job agents.Job) (
 	} else if failure = errors.Join(failure, s.closeSession(id)); failure != nil {
 		verdict = verdict.Overruled(ledger.SetupFailed(failure))
 	}
-	return verdict, err
+	return verdict
 }
 
 // sessionFor returns the task's session, after replacing one that was launched for anything else.
@@ -134,7 +137,7 @@ func (s *Service) sessionFor(ctx context.Context, id task.ID, job agents.Job) (*
 		return nil, err
 	}
 	launch := launchOf(job)
-	if live := s.Sessions.Of(id); live != nil && live.launch == launch && live.conversation == turn.Resume && os.SameFile(live.worktree, folder) && live.check() == nil && live.server.Look(ctx).Alive {
+	if live := s.Sessions.Of(id); live != nil && live.launch == launch && live.conversation == turn.Resume && os.SameFile(live.worktree, folder) && live.check() == nil && live.Server.Look(ctx).Alive {
 		live.expiry.Stop()
 		return live, nil
 	}
@@ -165,7 +168,7 @@ func launchOf(job agents.Job) [sha256.Size]byte {
 
 func (s *Service) openSession(ctx context.Context, live *session, job agents.Job) (err error) {
 	turn := job.Turn
-	if live.server.Tmux, err = s.TaskEnv.FindTmux(ctx); err != nil {
+	if live.Server.Tmux, err = s.TaskEnv.FindTmux(ctx); err != nil {
 		return err
 	}
 	plan := runhome.Plan{Terminal: turn.Worktree}
@@ -185,17 +188,17 @@ func (s *Service) openSession(ctx context.Context, live *session, job agents.Job
 		env = env.With("GIT_CONFIG_GLOBAL=" + kept)
 	}
 	name := rand.Text()[:12]
-	if live.server.Socket = filepath.Join(live.folder, name); len(live.server.Socket) > longestSocket {
+	if live.Server.Socket = filepath.Join(live.folder, name); len(live.Server.Socket) > longestSocket {
 		if live.Overflow, err = os.MkdirTemp("", "drover"); err != nil {
 			return err
 		}
-		live.server.Socket = filepath.Join(live.Overflow, name)
+		live.Server.Socket = filepath.Join(live.Overflow, name)
 	}
 	described, _ := json.Marshal(live.trace)
 	if err := os.WriteFile(filepath.Join(live.folder, traceFile), described, 0o600); err != nil {
 		return err
 	}
-	live.process, err = live.server.Start(ctx, live.folder, env, live.Marker)
+	live.process, err = live.Server.Start(ctx, live.folder, env, live.Marker)
 	return err
 }
 
@@ -206,6 +209,8 @@ func (s *session) close() error {
 	if s.process != nil {
 		s.process.End()
 		s.process.Close()
+	} else if s.Marker != "" {
+		proc.Sweep(s.Marker)
 	}
 	return errors.Join(os.RemoveAll(s.Overflow), s.tearDown())
 }
@@ -240,7 +245,7 @@ func (s *Service) expireSession(id task.ID, live *session) {
 		defer release()
 		switch {
 		case s.Sessions.Of(id) != live || live.expiry != expiry:
-		case live.server.Look(context.Background()).Attached:
+		case live.Server.Look(context.Background()).Attached:
 			expiry.Reset(sessionLife)
 		default:
 			ledger.LogFailure(s.closeSession(id))
@@ -252,19 +257,5 @@ func (s *Service) expireSession(id task.ID, live *session) {
 func (s *Service) EndSessions() {
 	for _, id := range s.Sessions.Tasks() {
 		ledger.LogFailure(s.EndSessionOf(context.Background(), id))
-	}
-}
-
-// SweepRunHomes ends the sessions of an engine that died, and removes every run's files, tokens included.
-func (s *Service) SweepRunHomes() {
-	folders, _ := os.ReadDir(runHomesFolder(s.Home))
-	for _, entry := range folders {
-		folder := filepath.Join(runHomesFolder(s.Home), entry.Name())
-		var left trace
-		if data, err := os.ReadFile(filepath.Join(folder, traceFile)); err == nil && json.Unmarshal(data, &left) == nil && left.Marker != "" {
-			proc.Sweep(left.Marker)
-			ledger.LogFailure(os.RemoveAll(left.Overflow))
-		}
-		ledger.LogFailure(os.RemoveAll(folder))
 	}
 }

@@ -16,11 +16,11 @@ func (s *Service) Session(ctx context.Context, prefix task.ID) (api.Session, err
 	if err != nil || live == nil {
 		return api.Session{}, err
 	}
-	screen, secrets := live.server.Look(ctx), slices.Clone(live.secrets)
+	screen, secrets := live.Server.Look(ctx), slices.Clone(live.secrets)
 	if _, token, err := live.pass().Read(); err == nil {
 		secrets = append(secrets, []byte(token))
 	}
-	return api.Session{Running: screen.Alive, Screen: string(secrets.Mask([]byte(screen.Text))), Tmux: live.server.Tmux, Socket: live.server.Socket}, nil
+	return api.Session{Running: screen.Alive, Screen: string(secrets.Mask([]byte(screen.Text))), Tmux: live.Server.Tmux, Socket: live.Server.Socket}, nil
 }
 
 // EndSession ends a settled task's live session. The next turn starts another.
@@ -44,6 +44,6 @@ func (s *Service) ClearWorktree(ctx context.Context, t task.Task, op task.Op) er
 		return err
 	}
 	// A hook that cannot be put back is still left out of the work, and must not keep the task from being discarded.
-	ledger.LogFailure(HookLedger(s.Home).Recover(t.Folder()))
+	ledger.LogFailure(hookLedger(s.Home).Recover(t.Folder()))
 	return nil
 }

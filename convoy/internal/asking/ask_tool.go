@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"drover/agents"
 	"drover/convoy/bridge"
 	"drover/convoy/task"
 )
@@ -35,7 +36,7 @@ type askResult struct {
 }
 
 func (s *Service) AskTools() []bridge.Tool {
-	return []bridge.Tool{bridge.NewTool("ask",
+	return []bridge.Tool{bridge.NewTool(agents.AskTool,
 		"Ask the user a question that only they can answer, and wait for the answer. If the status is pending, follow `next`. Repeating a question never asks it twice.", s.ask)}
 }
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"drover/agents"
 	"drover/convoy/internal/ledger"
+	"drover/convoy/runner"
 	"drover/convoy/task"
 )
 
@@ -17,9 +17,11 @@ import (
 type OpenRequests struct {
 	service *Service
 	id      task.ID
-	// began is closed once live is set.
-	began chan struct{}
-	live  agents.Live
+	// began is closed once live is set, and over when the turn is.
+	began, over chan struct{}
+	live        *runner.Live
+	// history gathers the turn's events until then.
+	history history
 
 	// mu may be taken while the turn is showing events, so nothing but Hold may be
 	// asked of live under it.
@@ -34,25 +36,17 @@ type OpenRequests struct {
 	closed       bool
 }
 
-// OpenRequestsFor lets a job's agent ask. The caller closes the desk when the turn is over.
-func (s *Service) OpenRequestsFor(id task.ID, job *agents.Job) *OpenRequests {
-	d := &OpenRequests{service: s, id: id, began: make(chan struct{}), answers: map[int]*awaitedAnswer{}}
-	if job.Turn.Bridge == nil {
-		// A second opinion has nobody to ask.
-		return d
-	}
-	began, show := job.Began, job.Show
-	job.Turn.Asks = true
-	job.Began = func(live agents.Live) {
-		d.live = live
-		close(d.began)
+// OpenRequestsFor lets the agent that f follows ask. The caller closes the result when the turn is over.
+func (s *Service) OpenRequestsFor(id task.ID, f *runner.Follower) *OpenRequests {
+	d := &OpenRequests{service: s, id: id, began: make(chan struct{}), over: make(chan struct{}), answers: map[int]*awaitedAnswer{}}
+	began, show := f.Began, f.Show
+	f.Began = func(live *runner.Live) {
+		d.begin(live)
 		began(live)
 	}
-	job.Show = func(events []task.Event) {
+	f.Show = func(events []task.Event) {
 		show(events)
-		for _, event := range events {
-			d.noteEvent(event)
-		}
+		d.show(events)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,7 +57,15 @@ func (s *Service) OpenRequestsFor(id task.ID, job *agents.Job) *OpenRequests {
 	return d
 }
 
+// Close is for a turn that is over.
 func (d *OpenRequests) Close() {
+	// A turn that ended with no engine may have had decisions that were never stored.
+	for _, event := range d.history {
+		if event.Kind != task.EventAsk {
+			d.noteEvent(event)
+		}
+	}
+	close(d.over)
 	d.service.mu.Lock()
 	delete(d.service.open, d.id)
 	d.service.mu.Unlock()
@@ -153,7 +155,7 @@ func (d *OpenRequests) expire() {
 	}
 	due := slices.DeleteFunc(openPetitions(t), func(p task.Petition) bool { return p.Deadline.After(time.Now()) })
 	for _, p := range due {
-		d.live.Decide(task.Decision{Key: p.Key, By: task.ByNobody})
+		d.decideSoon(task.Decision{Key: p.Key, By: task.ByNobody})
 	}
 	if len(due) == 0 {
 		// The clock was set back.
@@ -161,7 +163,7 @@ func (d *OpenRequests) expire() {
 	}
 }
 
-// noteEvent follows the turn's events. It runs before the CLI is told of a decision.
+// noteEvent follows the turn's events.
 func (d *OpenRequests) noteEvent(event task.Event) {
 	var err error
 	switch event.Kind {
@@ -181,8 +183,11 @@ func (d *OpenRequests) noteEvent(event task.Event) {
 // decideSoon is Decide for a caller that the turn is waiting for.
 func (d *OpenRequests) decideSoon(decision task.Decision) {
 	go func() {
-		<-d.began
-		d.live.Decide(decision)
+		select {
+		case <-d.began:
+			d.live.Decide(decision)
+		case <-d.over:
+		}
 	}()
 }
 
@@ -255,6 +260,8 @@ func (s *Service) awaitRequests(ctx context.Context, id task.ID) (*OpenRequests,
 	select {
 	case <-d.began:
 		return d, nil
+	case <-d.over:
+		return nil, errTurnOver
 	case <-ctx.Done():
 		return nil, errTurnOver
 	}

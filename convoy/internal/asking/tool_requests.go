@@ -11,6 +11,9 @@ import (
 	"drover/convoy/task"
 )
 
+// toolRequestPrefix begins the key of a toolRequest.
+const toolRequestPrefix = "drover-"
+
 // toolRequest is a request that one of the bridge's tools makes for its caller.
 type toolRequest struct {
 	key     string
@@ -58,7 +61,7 @@ func (d *OpenRequests) takeToolRequest(r task.Request) (job *toolRequest, isNew 
 		d.toolRequests[at].attended = true
 		return d.toolRequests[at], false
 	}
-	job = &toolRequest{key: "drover-" + uuid.NewString(), request: r, attended: true, outcome: make(chan bool, 1)}
+	job = &toolRequest{key: toolRequestPrefix + uuid.NewString(), request: r, attended: true, outcome: make(chan bool, 1)}
 	d.toolRequests = append(d.toolRequests, job)
 	return job, true
 }

@@ -2,7 +2,6 @@ package attempt
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 
 	"drover/agents"
 	"drover/convoy/account"
-	"drover/convoy/internal/folders"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/task"
@@ -57,12 +55,7 @@ func (s *Service) runTurn(ctx context.Context, id task.ID) error {
 		return err
 	}
 	s.Workspace.ReplenishSpares(t)
-	connected, disconnect := s.Tools.OpenToolbox(ctx, t)
-	pass := s.Tools.OpenBridge(t, &job, connected...)
-	review := s.Workspace.WatchSandbox(t, job)
-	verdict := review(s.Supervise(ctx, t, job, transcript.Append))
-	s.Tools.CloseBridge(id, job, pass, verdict)
-	disconnect()
+	verdict := s.Supervise(ctx, t, job, visit, transcript)
 	visit.Leave()
 	return s.settle(ctx, id, taskenv.EnvironmentAdvice(t, visit.Advise(verdict)), transcript)
 }
@@ -180,39 +173,4 @@ func (s *Service) prepareWorkspaces(ctx context.Context, t task.Task, transcript
 		return nil
 	})
 	return from, warnings, err
-}
-
-func (s *Service) Supervise(ctx context.Context, t task.Task, job agents.Job, show func(...task.Event) error) task.Verdict {
-	defer s.Turns.Begin(t.ID)()
-	lease, err := folders.CommandLedger(s.Home).Lease("drover-turn")
-	if err != nil {
-		return ledger.CannotRecord(err)
-	}
-	defer lease.Return()
-	job.Turn.Folder = lease.Folder
-	job.Secrets = taskenv.SecretsOf(job.Turn.Env)
-	journal, err := s.Store.CreateJournal(t.ID, t.Last().Number)
-	if err != nil {
-		return ledger.CannotRecord(err)
-	}
-	var transcriptErr error
-	job.Journal, job.Started = journal, s.Queue.Metered(t.ID)
-	keepReceipts := s.receiptKeeper(t)
-	job.Show = func(events []task.Event) {
-		if transcriptErr == nil {
-			transcriptErr = errors.Join(show(events...), keepReceipts(events))
-		}
-		s.Turns.NoteOutput(t.ID, events)
-	}
-	desk := s.Asking.OpenRequestsFor(t.ID, &job)
-	verdict, startErr := s.Agy.RunTurn(ctx, t.ID, job)
-	desk.Close()
-	err = errors.Join(journal.Close(), transcriptErr)
-	switch {
-	case startErr != nil:
-		return ledger.Unavailable(fmt.Errorf("%s could not be started: %w", job.Adapter.Info().Name, startErr))
-	case err != nil:
-		return verdict.Overruled(ledger.CannotRecord(err))
-	}
-	return verdict
 }

@@ -1,9 +1,8 @@
 // Package attempt takes one turn from the queue to its verdict: it prepares the worktree, runs
-// the agent, saves a checkpoint and runs the checks. After a crash it settles what was left.
+// the agent, saves a checkpoint and runs the checks. After a crash it takes over what was left.
 package attempt
 
 import (
-	"drover/convoy/api"
 	"drover/convoy/environ"
 	"drover/convoy/internal/agy"
 	"drover/convoy/internal/asking"
@@ -19,6 +18,7 @@ import (
 	"drover/convoy/internal/tools"
 	"drover/convoy/internal/turns"
 	"drover/convoy/internal/workspace"
+	"drover/convoy/runner"
 	"drover/store"
 	"drover/worktree"
 )
@@ -27,7 +27,7 @@ import (
 type Service struct {
 	Store     *store.Store
 	Git       *worktree.Git
-	Home      api.Home
+	Runners   *runner.Pool
 	Environs  *environ.Service
 	Ledger    *ledger.Ledger
 	Queue     *queue.Queue

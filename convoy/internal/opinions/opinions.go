@@ -7,11 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"drover/agents"
 	"drover/convoy/api"
+	"drover/convoy/internal/attempt"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/queue"
 	"drover/convoy/internal/workspace"
+	"drover/convoy/runner"
 	"drover/convoy/task"
 )
 
@@ -148,16 +149,23 @@ func (s *Service) OpinionStdout(_ context.Context, w io.Writer, prefix task.ID, 
 	return nil
 }
 
-// ResumeOpinions judges the opinions that a dead engine was running, and queues those that it had not begun.
-func (s *Service) ResumeOpinions() error {
+// Left returns the opinions that an earlier engine was running, and those that it had not begun.
+func (s *Service) Left() (running []attempt.Leftover, queued []queue.Key, err error) {
 	tasks, err := s.Store.AwaitingOpinions()
 	for _, t := range tasks {
 		key := queue.Key{Task: t.ID, Opinion: len(t.Opinions)}
 		if t.LastOpinion().State() == task.Queued {
-			s.Queue.Add(key)
+			queued = append(queued, key)
 			continue
 		}
-		s.Queue.Recover(key, t, func(ctx context.Context) error { return s.SettleFromJournal(ctx, t, agents.HaltInterrupt) })
+		current := s.runOf(t)
+		resume := func(ctx context.Context, turn runner.Turn, caughtUp func()) error {
+			if !turn.Begun() && current.Opinion.MayRestart() {
+				return s.queueAgain(ctx, current)
+			}
+			return s.settleOpinion(ctx, current, s.Attempt.Adopt(ctx, current.turn(), turn, nil, caughtUp))
+		}
+		running = append(running, attempt.Leftover{Key: key, Task: t, Journalled: current.turn(), Folder: current.dir, Resume: resume})
 	}
-	return err
+	return running, queued, err
 }

@@ -15,7 +15,9 @@ import (
 
 	"drover/agents"
 	"drover/agents/sandbox"
+	"drover/convoy/internal/attempt"
 	"drover/convoy/internal/ledger"
+	"drover/convoy/internal/queue"
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/internal/tasks"
 	"drover/convoy/opinion"
@@ -133,7 +135,7 @@ func (s *Service) runReviewer(ctx context.Context, current opinionRun) task.Verd
 	verdict := s.Attempt.Supervise(ctx, current.turn(), agents.Job{
 		Adapter: agent.Adapter, Executable: agent.Path, Sandbox: own.AllowIn(policy),
 		Turn: agents.Turn{Options: current.Options, Prompt: prompt, Worktree: current.dir, ID: uuid.NewString(), Env: env},
-	}, func(...task.Event) error { return nil })
+	}, visit, nil)
 	visit.Leave()
 	return visit.Advise(verdict)
 }
@@ -182,10 +184,29 @@ func (s opinionRun) writeDiff(ctx context.Context, repo *worktree.Repo) error {
 	return errors.Join(repo.Patch(ctx, file, s.Base, s.Tree), file.Close())
 }
 
+// queueAgain is for an opinion whose engine went before its prompt was sent.
+func (s *Service) queueAgain(ctx context.Context, current opinionRun) error {
+	// A copy that is left makes the next run fail, which reports it.
+	if repo, err := s.Git.Open(ctx, current.Workspaces[0].Repo); err == nil {
+		place, _ := repo.Place(task.Workspace{Worktree: current.dir})
+		_ = place.Erase(ctx)
+	}
+	_, err := s.Ledger.Update(current.ID, func(t *task.Task) error {
+		t.LastOpinion().Started = time.Time{}
+		t.LastOpinion().Restarts++
+		return nil
+	})
+	if err == nil {
+		s.Queue.Add(queue.Key{Task: current.ID, Opinion: current.Number})
+	}
+	return err
+}
+
 // SettleFromJournal settles an active opinion that nothing is running.
 func (s *Service) SettleFromJournal(ctx context.Context, t task.Task, halt agents.Halt) error {
 	current := s.runOf(t)
-	return s.settleOpinion(ctx, current, s.Attempt.Replay(current.turn(), halt, func([]task.Event) {}))
+	verdict := s.Attempt.Adopt(attempt.Halted(ctx, halt), current.turn(), s.Attempt.TurnOf(current.turn()), nil, func() {})
+	return s.settleOpinion(ctx, current, verdict)
 }
 
 // settleOpinion removes the throwaway worktree, delivers a valid turn's findings

@@ -212,6 +212,15 @@ func (q *Queue) CloseIfIdle() (running int) {
 	return running
 }
 
+// StopStarting lets nothing more start, and returns how much runs.
+func (q *Queue) StopStarting() (running int) {
+	q.change(func() {
+		q.setClosing()
+		running = len(q.running)
+	})
+	return running
+}
+
 func (q *Queue) setClosing() {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -82,6 +82,11 @@ func (q *Queue) Metered(id task.ID) func(*proc.Process) {
 	return func(p *proc.Process) { q.meter.Watch(ledger.OwnerOf(id), p) }
 }
 
+// MeterTree counts a runner's process tree as a task's, until stop is called.
+func (q *Queue) MeterTree(id task.ID, tree proc.Tree) (stop func()) {
+	return q.meter.WatchTree(ledger.OwnerOf(id), tree)
+}
+
 // KeepAwake returns a step that keeps the computer awake for as long as any slot is in use.
 func (q *Queue) KeepAwake(ctx context.Context, session proc.Env) (step func()) {
 	var release context.CancelFunc

@@ -45,6 +45,15 @@ func (s *Service) account(adapter agents.Adapter, name string) (account.Account,
 	return account.Account{}, task.Refuse(task.CodeInvalid, "%s has no account %q; %s.", info.Name, task.OneLine(name, 60), next)
 }
 
+// AdoptedVisit stands for the visit of a turn that an earlier engine began. It is nil for the CLI's own sign-in.
+func (s *Service) AdoptedVisit(adapter agents.Adapter, name string) *account.Visit {
+	named, err := s.account(adapter, name)
+	if err != nil {
+		return nil
+	}
+	return named.Adopted()
+}
+
 func (s *Service) findAccount(agent task.AgentID, name string) (account.Account, error) {
 	adapter, err := s.Adapter(agent)
 	if err != nil {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"slices"
 
 	"drover/agents"
@@ -19,25 +20,22 @@ func (s *Service) bridgeTools(t task.Task) []bridge.Tool {
 	)
 }
 
-// OpenBridge gives a job its pass. The caller revokes it when the turn is over.
-func (s *Service) OpenBridge(t task.Task, job *agents.Job, more ...bridge.Tool) *bridge.Pass {
-	pass := s.Bridge.Issue(bridge.Caller{Task: t.ID, Attempt: t.Last().Number}, slices.Concat(s.bridgeTools(t), s.standInTools(job), more))
-	job.Turn.Bridge = &agents.Bridge{URL: pass.URL, Token: pass.Token, Tools: modelTools(pass)}
-	job.Turn.Env = agents.BypassProxy(job.Turn.Env).With(agents.BridgeURLVariable+"="+pass.URL, agents.BridgeTokenVariable+"="+pass.Token)
-	job.Turn.Prompt = agents.WithContext(job.Turn.Prompt, bridgeContext(t, job))
-	pass.Secrets = job.Adapter.Info().Secrets(job.Turn.Env, job.Turn.Account != "")
-	job.Began = func(live agents.Live) { s.Turns.SetLive(t.ID, live) }
-	return pass
+// OpenBridge returns the pass with which a runner relays the calls of a task's turn. The caller revokes it when the turn is over.
+func (s *Service) OpenBridge(ctx context.Context, t task.Task, agent agents.Info) (pass *bridge.Pass, revoke func()) {
+	connected, disconnect := s.openToolbox(ctx, t)
+	caller := bridge.Caller{Task: t.ID, Attempt: t.Last().Number}
+	pass = s.Bridge.Issue(bridge.NewToken(), caller, slices.Concat(s.bridgeTools(t), s.standInTools(t, agent), connected))
+	return pass, func() {
+		pass.Revoke()
+		disconnect()
+	}
 }
 
-// CloseBridge revokes a pass. It notes a CLI that should have mounted the bridge
-// and did not, as happens when its own policy forbids MCP servers.
-func (s *Service) CloseBridge(id task.ID, job agents.Job, pass *bridge.Pass, verdict task.Verdict) {
-	if pass.Revoke(); job.Adapter.Info().MCP && !pass.Mounted() && verdict.Conversation != "" {
-		// A store that fails is reported when the attempt settles.
-		_, _ = s.Ledger.Update(id, func(t *task.Task) error {
-			t.Last().Unmounted = true
-			return nil
-		})
-	}
+// OfferBridge tells a job's agent of its runner's bridge, at url, and gives it a token of its own.
+func OfferBridge(t task.Task, job *agents.Job, url string, pass *bridge.Pass) {
+	token := bridge.NewToken()
+	job.Turn.Asks = true
+	job.Turn.Bridge = &agents.Bridge{URL: url, Token: token, Tools: modelTools(pass)}
+	job.Turn.Env = agents.BypassProxy(job.Turn.Env).With(agents.BridgeURLVariable+"="+url, agents.BridgeTokenVariable+"="+token)
+	job.Turn.Prompt = agents.WithContext(job.Turn.Prompt, bridgeContext(t, job))
 }

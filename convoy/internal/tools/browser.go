@@ -164,7 +164,7 @@ func (b *browsing) start(ctx context.Context, policy browser.Policy) (err error)
 func (b *browsing) policy(caller bridge.Caller) (browser.Policy, error) {
 	s := b.service
 	policy := browser.Policy{Closed: func(port int) bool {
-		return port == s.Port || port == s.Bridge.Port() ||
+		return port == s.Port || port == s.Bridge.Port() || s.Runners.Listens(port) ||
 			slices.ContainsFunc(s.Workspace.Commands.Serving(), func(id task.ID) bool { return id != caller.Task && s.Workspace.Commands.Port(id) == port })
 	}}
 	t, err := s.Store.FindTask(caller.Task)

@@ -36,8 +36,8 @@ type toolbox struct {
 	pool    *connection.Pool
 }
 
-// OpenToolbox returns an attempt's tools for connections, and what ends their servers.
-func (s *Service) OpenToolbox(ctx context.Context, t task.Task) (tools []bridge.Tool, end func()) {
+// openToolbox returns an attempt's tools for connections, and what ends their servers.
+func (s *Service) openToolbox(ctx context.Context, t task.Task) (tools []bridge.Tool, end func()) {
 	b := toolbox{service: s, task: t}
 	selected, err := b.selected()
 	if err != nil {

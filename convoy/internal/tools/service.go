@@ -13,6 +13,7 @@ import (
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/internal/turns"
 	"drover/convoy/internal/workspace"
+	"drover/convoy/runner"
 	"drover/store"
 )
 
@@ -22,6 +23,7 @@ type Service struct {
 	Home        api.Home
 	Port        int
 	Bridge      *bridge.Server
+	Runners     *runner.Pool
 	Ledger      *ledger.Ledger
 	TaskEnv     *taskenv.Service
 	Turns       *turns.Service

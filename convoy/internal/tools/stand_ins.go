@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,15 +10,14 @@ import (
 	"drover/convoy/task"
 )
 
-// standInTools makes up for what the job's CLI lacks.
-func (s *Service) standInTools(job *agents.Job) (tools []bridge.Tool) {
-	info := job.Adapter.Info()
+// standInTools makes up for what a turn's CLI lacks.
+func (s *Service) standInTools(t task.Task, info agents.Info) (tools []bridge.Tool) {
 	if info.AsksByHook {
 		// An answer opens nothing here, so a model that calls this gains nothing.
 		tools = append(tools, bridge.NewTool(agents.LeaveTool, "For the CLI's permission hook only.", s.askForHook))
 	}
-	if info.ReadsByShell && job.Turn.Mode == task.ModeHybrid {
-		tools = append(tools, bridge.ReadingTools(job.Turn.Worktree)...)
+	if info.ReadsByShell && cmp.Or(t.Last().PlanMode, t.Last().Mode) == task.ModeHybrid {
+		tools = append(tools, bridge.ReadingTools(t.Folder())...)
 	}
 	return tools
 }

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"drover/agents"
 	"drover/convoy/internal/ledger"
+	"drover/convoy/runner"
 	"drover/convoy/task"
 )
 
@@ -21,7 +21,7 @@ type Service struct {
 
 type turn struct {
 	Progress
-	live *agents.Live
+	live *runner.Live
 }
 
 // Progress is what a turn was last seen to do.
@@ -56,13 +56,13 @@ func (s *Service) with(id task.ID, use func(*turn)) {
 }
 
 // SetLive records how to reach a turn whose CLI has started.
-func (s *Service) SetLive(id task.ID, live agents.Live) {
-	s.with(id, func(t *turn) { t.live = &live })
+func (s *Service) SetLive(id task.ID, live *runner.Live) {
+	s.with(id, func(t *turn) { t.live = live })
 	s.Ledger.Feed.TaskChanged(id)
 }
 
 // Live returns the way to reach a task's running turn, or nil.
-func (s *Service) Live(id task.ID) (live *agents.Live) {
+func (s *Service) Live(id task.ID) (live *runner.Live) {
 	s.with(id, func(t *turn) { live = t.live })
 	return live
 }

@@ -125,22 +125,20 @@ func (s *Service) SandboxOf(ctx context.Context, t task.Task) (*sandbox.Policy, 
 	return s.policyOf(ctx, t)
 }
 
-// WatchSandbox returns what to call once a turn is over. In the mode full, that
-// notes what the sandbox left open, and explains a sign-in that it shut out.
-func (s *Service) WatchSandbox(t task.Task, job agents.Job) (after func(task.Verdict) task.Verdict) {
-	if job.Sandbox == nil {
-		return func(v task.Verdict) task.Verdict { return v }
-	}
-	changed := agents.WatchSettings(job.Adapter, job.Turn.Env)
-	return func(v task.Verdict) task.Verdict {
-		warnings := slices.DeleteFunc([]string{sandbox.Caveat()}, func(caveat string) bool { return caveat == "" })
-		if files := changed(); files != nil {
-			warnings = append(warnings, fmt.Sprintf("Settings of %s changed during this turn, and can start programs outside the sandbox next time. Read %s.", job.Adapter.Info().Name, strings.Join(files, ", ")))
-		}
-		s.Ledger.Warn(t.ID, warnings)
-		if v.Reason == task.Auth && job.Turn.Account == "" {
-			v.Advice += " A sign-in that is kept in the keychain is out of reach in the mode full; use an account with an API key."
-		}
+// ReviewSandbox is for a turn that is over. In the mode full, it notes what the sandbox left
+// open and which of the agent's settings changed, and explains a sign-in that the sandbox shut out.
+func (s *Service) ReviewSandbox(t task.Task, agent agents.Info, v task.Verdict, changedSettings []string) task.Verdict {
+	if t.Last().Mode != task.ModeFull {
 		return v
 	}
+	warnings := slices.DeleteFunc([]string{sandbox.Caveat()}, func(caveat string) bool { return caveat == "" })
+	if changedSettings != nil {
+		warnings = append(warnings, fmt.Sprintf("Settings of %s changed during this turn, and can start programs outside the sandbox next time. Read %s.", agent.Name, strings.Join(changedSettings, ", ")))
+	}
+	// A turn is judged again if the engine dies during its checks.
+	s.Ledger.Warn(t.ID, slices.DeleteFunc(warnings, func(w string) bool { return slices.Contains(t.Last().Warnings, w) }))
+	if v.Reason == task.Auth && t.Last().Account == "" {
+		v.Advice += " A sign-in that is kept in the keychain is out of reach in the mode full; use an account with an API key."
+	}
+	return v
 }

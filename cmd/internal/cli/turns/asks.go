@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"drover/cmd/internal/cli"
 	"drover/cmd/internal/cli/describe"
@@ -52,9 +53,31 @@ func (a *announcer) follow(ctx context.Context, ids []task.ID) {
 	}
 }
 
-// listen drops its errors: the wait that it goes with reports a lost engine.
+// listen goes on with each new engine, since a turn outlives its own. It starts
+// none and drops its errors: the wait that it goes with sees to both.
 func (a *announcer) listen(ctx context.Context, ids []task.ID) {
-	updates, err := a.client.Follow(ctx, a.attended, ids...)
+	a.listenTo(ctx, a.client, ids)
+	home, err := api.DefaultHome()
+	if err != nil {
+		return
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(reconnectPause):
+		}
+		if client, err := api.Attach(ctx, home); err == nil {
+			a.listenTo(ctx, client, ids)
+			client.Close()
+		}
+	}
+}
+
+const reconnectPause = 200 * time.Millisecond
+
+func (a *announcer) listenTo(ctx context.Context, client *api.Client, ids []task.ID) {
+	updates, err := client.Follow(ctx, a.attended, ids...)
 	if err != nil {
 		return
 	}
