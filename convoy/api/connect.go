@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -124,15 +123,6 @@ func engineRunning(home Home) (bool, error) {
 		return false, fmt.Errorf("cannot use the data folder (%w); set DROVER_HOME to a folder of your own", err)
 	}
 	return !free, nil
-}
-
-func readEndpoint(home Home) (Endpoint, error) {
-	var endpoint Endpoint
-	data, err := os.ReadFile(home.EndpointFile())
-	if err == nil {
-		err = json.Unmarshal(data, &endpoint)
-	}
-	return endpoint, err
 }
 
 func answering(ctx context.Context, home Home) *Client {

@@ -3,20 +3,18 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 
 	"drover/agents"
 	"drover/convoy"
@@ -59,7 +57,7 @@ func Serve(ctx context.Context, cfg Config) (err error) {
 	}
 	defer lock.Close()
 	// What a killed engine left must not be taken for ours.
-	_ = os.Remove(cfg.Home.EndpointFile())
+	cfg.Home.Withdraw()
 
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp4", "127.0.0.1:0")
 	if err != nil {
@@ -78,10 +76,11 @@ func Serve(ctx context.Context, cfg Config) (err error) {
 	}}
 	ctx, s.exit = context.WithCancel(ctx)
 	defer s.exit()
-	if err := publish(cfg.Home, s.endpoint); err != nil {
+	withdraw, err := publish(cfg.Home, s.endpoint)
+	if err != nil {
 		return err
 	}
-	defer os.Remove(cfg.Home.EndpointFile())
+	defer withdraw()
 	if cfg.Listening != nil {
 		cfg.Listening(s.endpoint)
 	}
@@ -162,11 +161,28 @@ func lockHome(home api.Home) (*flock.Flock, error) {
 	}
 }
 
-// publish writes the endpoint whole, to a file that only the user can read.
-func publish(home api.Home, endpoint api.Endpoint) error {
-	data, err := json.Marshal(endpoint)
+// publish tells clients where the engine is, until withdraw is called. On a full
+// disk it writes the endpoint's file as soon as there is room.
+func publish(home api.Home, endpoint api.Endpoint) (withdraw func(), err error) {
+	inFile, err := home.Publish(endpoint)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return atomic.WriteFile(home.EndpointFile(), bytes.NewReader(data))
+	stop := make(chan struct{})
+	var retrying sync.WaitGroup
+	retrying.Go(func() {
+		for !inFile {
+			select {
+			case <-stop:
+				return
+			case <-time.After(time.Second):
+				inFile, _ = home.Publish(endpoint)
+			}
+		}
+	})
+	return func() {
+		close(stop)
+		retrying.Wait()
+		home.Withdraw()
+	}, nil
 }
