@@ -128,6 +128,9 @@ func (w *Workspace) About(refusal *Refusal) *Refusal {
 	named := *refusal
 	named.Message = w.Say(refusal.Message)[0]
 	named.Files = w.Paths(refusal.Files...)
+	if w.Name != "" {
+		named.Project = w.Project
+	}
 	return &named
 }
 

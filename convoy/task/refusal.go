@@ -43,6 +43,8 @@ type Refusal struct {
 	Confirm string `json:"confirm,omitempty"`
 	// Action is the step most likely to help, if there is one.
 	Action Action `json:"action,omitempty"`
+	// Project is the one that it is about, in a linked task.
+	Project ProjectID `json:"project,omitempty"`
 	// Held and Secrets are what a [Confirmation] can accept, by id.
 	Held    []Weakening `json:"held,omitempty"`
 	Secrets []Secret    `json:"secrets,omitempty"`

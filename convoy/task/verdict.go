@@ -88,12 +88,14 @@ type Verdict struct {
 	State  State  `json:"state"`
 	Reason Reason `json:"reason"`
 	// Detail says what happened, and Advice what to do about it.
-	Detail       string `json:"detail"`
-	Advice       string `json:"advice,omitempty"`
-	Action       Action `json:"action,omitempty"`
-	Conversation string `json:"conversation"`
-	Result       string `json:"result"`
-	Usage        Usage  `json:"usage"`
+	Detail string `json:"detail"`
+	Advice string `json:"advice,omitempty"`
+	Action Action `json:"action,omitempty"`
+	// ActionProject is the project whose settings ActionOpenProject leads to, in a linked task.
+	ActionProject ProjectID `json:"action_project,omitempty"`
+	Conversation  string    `json:"conversation"`
+	Result        string    `json:"result"`
+	Usage         Usage     `json:"usage"`
 	// Totals covers the whole conversation, where a CLI counts that way.
 	Totals *Usage `json:"totals,omitempty"`
 	// Limits are the allowances that the CLI reported during the turn.
@@ -125,6 +127,7 @@ func (v Verdict) Overruled(by Verdict) Verdict {
 		v.Detail = by.Detail
 		v.Advice = by.Advice
 		v.Action = by.Action
+		v.ActionProject = by.ActionProject
 	}
 	return v
 }

@@ -1,8 +1,8 @@
 package steps
 
 import (
+	"cmp"
 	"context"
-	"strings"
 
 	"drover/app/session"
 	"drover/app/taskpane/tab"
@@ -15,17 +15,12 @@ func (r *Runner) hasProject() bool {
 	return known
 }
 
-// openProject shows the settings that the task waits for, or else those of the project on screen.
 func (r *Runner) openProject() {
-	for _, part := range r.Task.Linked {
-		// A linked task's detail starts with the name of the project that it is about.
-		about := (&task.Workspace{Name: part.Name}).Say("")[0]
-		if r.Task.Action == task.ActionOpenProject && strings.HasPrefix(r.Task.Detail, about) {
-			r.Session.ShowProjectSettings(part.Project)
-			return
-		}
+	project := r.Part().Project
+	if v := r.Task.LastAttempt().Verdict; v != nil && r.Task.Action == task.ActionOpenProject {
+		project = cmp.Or(v.ActionProject, project)
 	}
-	r.Session.ShowProjectSettings(r.Part().Project)
+	r.Session.ShowProjectSettings(project)
 }
 
 func (r *Runner) hasIdleService() bool {

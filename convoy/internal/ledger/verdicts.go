@@ -37,14 +37,19 @@ func Unavailable(cause error) task.Verdict {
 }
 
 func SetupFailed(cause error) task.Verdict {
+	verdict := NeedsAttention(task.SetupFailed, cause, "Put that right, then continue.", task.ActionContinue)
 	switch refusal, _ := errors.AsType[*task.Refusal](cause); {
 	case refusal == nil:
 	case refusal.Code == task.CodeUnapproved:
-		return NeedsAttention(task.SetupFailed, cause, "Read it and answer in the project's settings, then continue.", task.ActionOpenProject)
+		verdict.Advice = "Read it and answer in the project's settings, then continue."
+		verdict.Action = task.ActionOpenProject
+		verdict.ActionProject = refusal.Project
 	case refusal.Code == task.CodeNotFound:
-		return NeedsAttention(task.SetupFailed, cause, "Then continue.", task.ActionOpenProject)
+		verdict.Advice = "Then continue."
+		verdict.Action = task.ActionOpenProject
+		verdict.ActionProject = refusal.Project
 	}
-	return NeedsAttention(task.SetupFailed, cause, "Put that right, then continue.", task.ActionContinue)
+	return verdict
 }
 
 func CannotRecord(cause error) task.Verdict {
