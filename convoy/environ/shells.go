@@ -184,7 +184,7 @@ func (s *Service) restore(ctx context.Context, t task.Task) (Environment, error)
 	}
 	return now, task.Refuse(task.CodeEnvironment, "Task %[1]s lacks %[2]s from the shell that started it, since the engine has restarted. %[3]s "+
 		"Try again from a shell that has the same values, or go on without them: `drover env use %[1]s --without-missing`.",
-		t.ID, NameSome(now.Missing), why)
+		t.ID, task.NameSome(now.Missing), why)
 }
 
 // Peek names what a task's environment lacks, without waiting. While restoring is
@@ -209,6 +209,3 @@ func (s *Service) Peek(t task.Task) (missing []string, restoring bool) {
 	}
 	return missing, missing != nil && !sh.tried
 }
-
-// NameSome lists the first few names.
-func NameSome(names []string) string { return task.NameSome(names) }

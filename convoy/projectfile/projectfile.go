@@ -40,7 +40,7 @@ func Parse(data []byte, agents []task.AgentID) (file File, err error) {
 		return File{}, err
 	}
 	var entries map[string]toml.Primitive
-	text := Text(data)
+	text := task.CleanText(string(data))
 	meta, err := toml.Decode(text, &entries)
 	if syntax, bad := errors.AsType[toml.ParseError](err); bad {
 		return File{}, fmt.Errorf("Line %d is not valid TOML: %s.", syntax.Position.Line, strings.TrimSuffix(task.OneLine(syntax.Message, 200), "."))
@@ -104,9 +104,6 @@ func readChecked(key string, v value, agents []task.AgentID) (task.ProjectSettin
 	}
 	return s, shell.CheckSyntax(s)
 }
-
-// Text decodes a file that an editor may have given a byte order mark or CRLF.
-func Text(data []byte) string { return task.CleanText(string(data)) }
 
 func read(key string, v value) (s task.ProjectSettings, err error) {
 	switch key {

@@ -61,3 +61,13 @@ func TestDiskFreeWorksOnAFullDiskWithNoEngineRunning(t *testing.T) {
 		})
 	}
 }
+
+// A disk can stay full when a little is freed, so a start must not write even what it has just emptied.
+func TestAnEngineStartsWhereNoByteCanBeWritten(t *testing.T) {
+	d := newDesk(t, "claude")
+	d.Must("list")
+	d.Must("quit")
+	result := d.Finish(d.Command("sh", "-c", `ulimit -f 0 && "$0" disk free && "$0" quit`, d.Program))
+	require.Zero(t, result.Code, result.Stderr)
+	assert.Equal(t, "*\n", d.Read(d.Data.Private(), ".gitignore"))
+}

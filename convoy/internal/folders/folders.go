@@ -36,7 +36,12 @@ func PrepareFolders(home api.Home) error {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+		// Writing it again could fail on a full disk, and would leave it empty.
+		ignore := filepath.Join(folder, ".gitignore")
+		if present, _ := os.ReadFile(ignore); string(present) == "*\n" {
+			continue
+		}
+		if err := os.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
 			return err
 		}
 	}

@@ -149,7 +149,7 @@ func (s *Service) propose(ctx context.Context, t task.Task, request api.NewPullR
 		Title: cmp.Or(task.OneLine(request.Title, maxPullTitle), draft.Title), Body: *draft.Body,
 	}
 	if request.Body != nil {
-		p.Body = strings.ReplaceAll(strings.TrimPrefix(*request.Body, "\ufeff"), "\r\n", "\n")
+		p.Body = task.CleanText(*request.Body)
 	}
 	switch {
 	case p.Target == "":

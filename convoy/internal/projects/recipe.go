@@ -113,7 +113,7 @@ func (s *Service) StartingPoint(ctx context.Context, repo *worktree.Repo, id tas
 // and so win.
 func (r Settings) Patterns(ctx context.Context, repo *worktree.Repo) (patterns, problems []string, err error) {
 	data, err := repo.Includes(ctx, r.Source.Commit)
-	for line := range strings.Lines(projectfile.Text(data)) {
+	for line := range strings.Lines(task.CleanText(string(data))) {
 		switch pattern, bad := task.CleanPattern(line); {
 		case strings.HasPrefix(line, "#"):
 		case bad != nil:

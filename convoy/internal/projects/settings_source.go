@@ -128,7 +128,7 @@ func (s settingsSource) UnusedSettings(ctx context.Context, repo *worktree.Repo)
 	case err != nil:
 	case kind == "":
 		notes = append(notes, fmt.Sprintf("%s is in your checkout but not committed in %s, so its settings and checks are not used. Commit it to use them.", projectfile.Name, s))
-	case projectfile.Text(onDisk) != projectfile.Text(committed):
+	case task.CleanText(string(onDisk)) != task.CleanText(string(committed)):
 		notes = append(notes, fmt.Sprintf("%s has uncommitted edits, which are not used. Commit them to use them.", projectfile.Name))
 	}
 	return notes

@@ -16,7 +16,7 @@ import (
 )
 
 func checkComment(text string) (string, error) {
-	switch text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")); {
+	switch text = strings.TrimSpace(task.CleanText(text)); {
 	case text == "":
 		return "", task.Refuse(task.CodeInvalid, "The comment is empty; say what should change.")
 	case len(text) > task.MaxComment:

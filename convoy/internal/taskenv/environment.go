@@ -9,6 +9,7 @@ import (
 	"drover/agents/proc"
 	"drover/agents/sandbox"
 	"drover/availability"
+	"drover/convoy/api"
 	"drover/convoy/environ"
 	"drover/convoy/forge"
 	"drover/convoy/internal/folders"
@@ -28,7 +29,7 @@ func (s *Service) FindTmux(ctx context.Context) (string, error) {
 }
 
 // TaskVariable holds the task's id in an agent's environment.
-const TaskVariable = "DROVER_TASK"
+const TaskVariable = api.TaskVariable
 
 type taskKey struct{}
 

@@ -114,7 +114,7 @@ func (s *Service) Hold(t task.Task) queue.Hold {
 	case restoring:
 		return queue.Hold{Rule: task.HoldSlots, Why: "Restoring its environment", Timed: true}
 	case missing != nil:
-		return queue.Hold{Rule: task.HoldEnvironment, Why: "Held: since the engine restarted, it lacks " + environ.NameSome(missing) + " from the shell that started it. " +
+		return queue.Hold{Rule: task.HoldEnvironment, Why: "Held: since the engine restarted, it lacks " + task.NameSome(missing) + " from the shell that started it. " +
 			"It starts once you run any drover command in a shell that has the same values"}
 	}
 	return queue.Hold{}
