@@ -132,7 +132,8 @@ func logTail(home api.Home, env proc.Env) []string {
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	for line := range strings.Lines(text) {
-		if line = task.OneLine(line, 300); line != "" {
+		line = task.OneLine(line, 300)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -298,15 +298,18 @@ func (e *Engine) Status(context.Context) (api.Status, error) {
 	slices.SortFunc(status.Counts, func(a, b api.Count) int {
 		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Group, b.Group), slices.Compare(a.Linked, b.Linked))
 	})
-	status.Serving, status.Installing = len(e.Workspace.Commands.Serving()), len(e.Roster.Installs.Running())
+	status.Serving = len(e.Workspace.Commands.Serving())
+	status.Installing = len(e.Roster.Installs.Running())
 	if trouble := e.store.Trouble(); trouble != nil {
-		status.Trouble, status.Damaged = trouble.Error(), errors.Is(trouble, store.ErrDamaged)
+		status.Trouble = trouble.Error()
+		status.Damaged = errors.Is(trouble, store.ErrDamaged)
 	}
 	if status.Damaged {
 		status.Database = e.home.Database()
 	}
 	status.Sessions = len(e.Agy.Sessions.Tasks())
-	status.Schedules, status.SchedulesInTrouble = int(e.Schedules.State.Enabled.Load()), int(e.Schedules.State.Troubled.Load())
+	status.Schedules = int(e.Schedules.State.Enabled.Load())
+	status.SchedulesInTrouble = int(e.Schedules.State.Troubled.Load())
 	status.Busy, status.Slots, status.Queued = e.Queue.Use()
 	status.Queue = e.Queue.Status()
 	return status, nil

@@ -34,7 +34,8 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 	if err != nil {
 		return err
 	}
-	editor, unconfined := *next.Editor, *next.AllowUnconfined
+	editor := *next.Editor
+	unconfined := *next.AllowUnconfined
 	if err := change(&next); err != nil {
 		return err
 	}
@@ -45,14 +46,17 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 		return err
 	}
 	if next.Editor != nil && *next.Editor != editor {
-		if editor = strings.TrimSpace(*next.Editor); editor != "" {
+		editor = strings.TrimSpace(*next.Editor)
+		if editor != "" {
 			if _, err := desktop.FindEditor(editor, e.TaskEnv.DesktopEnv(ctx)); err != nil {
 				return err
 			}
 		}
 	}
 	err = e.store.UpdateSettings(func(s *store.Settings) error {
-		s.Concurrency, s.ExtraPath, s.Editor = next.Concurrency, next.ExtraPath, editor
+		s.Concurrency = next.Concurrency
+		s.ExtraPath = next.ExtraPath
+		s.Editor = editor
 		s.AllowUnconfined = *cmp.Or(next.AllowUnconfined, &unconfined)
 		return nil
 	})

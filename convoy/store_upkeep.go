@@ -14,7 +14,8 @@ const backupPause = 10 * time.Minute
 
 // watchStore keeps the backup recent, and picks the work up again after a full disk.
 func (e *Engine) watchStore(ctx context.Context) {
-	ticks, tried := time.Tick(tickPause), e.store.BackedUp()
+	ticks := time.Tick(tickPause)
+	tried := e.store.BackedUp()
 	for announced := false; ; {
 		select {
 		case <-ctx.Done():

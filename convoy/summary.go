@@ -17,7 +17,8 @@ func (e *Engine) describeLinked(t task.Task, summary *api.Task) {
 	}
 	var outlooks []task.Outlook
 	for _, part := range t.Parts() {
-		w, landing := part.Workspace(), e.Land.Describe(part)
+		w := part.Workspace()
+		landing := e.Land.Describe(part)
 		summary.Linked = append(summary.Linked, api.Part{
 			Name: w.Name, Project: w.Project, Repo: w.Repo, Base: w.Base, Target: w.Target, Worktree: w.Worktree, Stat: w.Stat, Merged: w.Merged, Landing: landing,
 		})
@@ -25,7 +26,9 @@ func (e *Engine) describeLinked(t task.Task, summary *api.Task) {
 			outlooks = append(outlooks, *landing.Outlook)
 		}
 	}
-	if summary.Stat, summary.Outlook = t.Stat(), nil; len(outlooks) == len(t.Workspaces) {
+	summary.Stat = t.Stat()
+	summary.Outlook = nil
+	if len(outlooks) == len(t.Workspaces) {
 		summary.Outlook = new(task.JoinOutlooks(t.Workspaces, outlooks))
 	}
 	*summary = summary.In(t.Workspace().Name)
@@ -46,7 +49,8 @@ func (e *Engine) describeQueueing(t task.Task, summary *api.Task) {
 
 // summarize puts together what each service knows of a task.
 func (e *Engine) summarize(t task.Task) api.Task {
-	w, attempt := t.Workspaces[0], t.Last()
+	w := t.Workspaces[0]
+	attempt := t.Last()
 	summary := api.Task{
 		ID: t.ID, Title: t.Title, State: t.State, Created: t.Created, Updated: t.Updated,
 		Agent: attempt.Agent, Account: attempt.Account, Mode: attempt.Mode, Model: attempt.Model, Effort: attempt.Effort,
@@ -56,19 +60,28 @@ func (e *Engine) summarize(t task.Task) api.Task {
 	}
 	summary.Allowed = t.Allowed(summary.InTerminal)
 	summary.Command, _ = e.Workspace.Commands.Current(t.ID)
-	summary.Checks, summary.Unchanged, summary.Port = t.CheckStanding(), attempt.Unchanged, e.Workspace.Commands.Port(t.ID)
+	summary.Checks = t.CheckStanding()
+	summary.Unchanged = attempt.Unchanged
+	summary.Port = e.Workspace.Commands.Port(t.ID)
 	summary.Landing = e.Land.Describe(t)
 	summary.Origin = t.Origin
 	summary.Delegation = api.Delegation{Planning: t.Planning, Plan: t.HeldPlan(), Subtasks: t.Subtasks}
-	summary.Mail, summary.Recorded = t.Mail, t.Recorded
-	summary.Live, summary.Session = attempt.Live, e.Agy.Sessions.Of(t.ID) != nil
+	summary.Mail = t.Mail
+	summary.Recorded = t.Recorded
+	summary.Live = attempt.Live
+	summary.Session = e.Agy.Sessions.Of(t.ID) != nil
 	e.describeLinked(t, &summary)
 	e.Reviews.State.Describe(t, &summary)
 	summary.Opinion = e.Opinions.NewestOpinion(t)
 	if verdict := attempt.Verdict; verdict != nil {
-		summary.Result, summary.Usage, summary.StructuredOutput = verdict.Result, verdict.Usage, attempt.StructuredOutput()
+		summary.Result = verdict.Result
+		summary.Usage = verdict.Usage
+		summary.StructuredOutput = attempt.StructuredOutput()
 		if t.State.Settled() {
-			summary.Reason, summary.Detail, summary.Advice, summary.Action = verdict.Reason, verdict.Detail, verdict.Advice, verdict.Action
+			summary.Reason = verdict.Reason
+			summary.Detail = verdict.Detail
+			summary.Advice = verdict.Advice
+			summary.Action = verdict.Action
 		}
 	}
 	e.describeQueueing(t, &summary)

@@ -38,11 +38,14 @@ func (e *Engine) changeVariables(id task.ProjectID, change func() error) (_ []ta
 	if id != "" {
 		_, err = e.store.Project(id)
 	}
-	if err == nil && change != nil {
-		err = change()
-	}
 	if err != nil {
 		return nil, err
+	}
+	if change != nil {
+		err = change()
+		if err != nil {
+			return nil, err
+		}
 	}
 	return e.environs.Variables(id)
 }

@@ -122,7 +122,9 @@ func (l *engineLink) relay(ctx context.Context, tool string, arguments []byte) (
 // awaitEngine returns the bridge of another engine than failed. The wait does not count against the time limit.
 func (l *engineLink) awaitEngine(ctx context.Context, failed *bridge.Client) (*bridge.Client, error) {
 	l.mu.Lock()
-	client, changed, abandoned := l.client, l.changed, l.abandoned
+	client := l.client
+	changed := l.changed
+	abandoned := l.abandoned
 	l.mu.Unlock()
 	if client != nil && client != failed {
 		return client, nil

@@ -82,14 +82,16 @@ func (s *Service) setUpRunHome(ctx context.Context, stored *runHome, job agents.
 	if err := errors.Join(os.RemoveAll(stored.folder), os.MkdirAll(stored.folder, 0o700)); err != nil {
 		return err
 	}
-	if stored.env = turn.Env; turn.Account != "" {
+	stored.env = turn.Env
+	if turn.Account != "" {
 		home := filepath.Join(stored.folder, "home")
 		if err := runhome.Make(home, turn.Env.Home(), plan); err != nil {
 			return fmt.Errorf("The home for this run could not be made: %w", err)
 		}
 		stored.env = stored.env.With("HOME="+home, "USERPROFILE="+home)
 	}
-	if stored.hold, err = holdHook(s.Home, s.Self, turn.Options, turn.Worktree, stored.env); stored.hold == nil {
+	stored.hold, err = holdHook(s.Home, s.Self, turn.Options, turn.Worktree, stored.env)
+	if stored.hold == nil {
 		return err
 	}
 	secrets := job.Adapter.Info().Secrets(stored.env, turn.Account != "")
@@ -103,9 +105,10 @@ func holdHook(home api.Home, self string, o task.Options, folder string, env pro
 		return nil, nil
 	}
 	ours, err := hook.Content(self, o.Mode)
-	if err == nil {
-		err = hook.RefuseForeign(folder, env.Home(), ours)
+	if err != nil {
+		return nil, err
 	}
+	err = hook.RefuseForeign(folder, env.Home(), ours)
 	if err != nil {
 		return nil, err
 	}

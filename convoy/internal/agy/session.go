@@ -83,7 +83,8 @@ func (s *Service) setSession(id task.ID, live *session) {
 	if s.Sessions.open == nil {
 		s.Sessions.open = map[task.ID]*session{}
 	}
-	if s.Sessions.open[id] = live; live == nil {
+	s.Sessions.open[id] = live
+	if live == nil {
 		delete(s.Sessions.open, id)
 	}
 	s.Sessions.mu.Unlock()
@@ -113,7 +114,8 @@ func (s *Service) runLiveTurn(ctx context.Context, id task.ID, job agents.Job, s
 		setup.Trusted = job.Turn.Worktree
 	}
 	described, _ := json.Marshal(setup)
-	job.Executable, job.Turn.Env = s.Self, job.Turn.Env.With(pane.SetupVariable+"="+string(described))
+	job.Executable = s.Self
+	job.Turn.Env = job.Turn.Env.With(pane.SetupVariable + "=" + string(described))
 	if job.Started != nil {
 		// The session's processes are not the runner's, and count too.
 		job.Started(live.process)
@@ -121,7 +123,8 @@ func (s *Service) runLiveTurn(ctx context.Context, id task.ID, job agents.Job, s
 	verdict := supervise(job)
 	_ = os.Remove(string(live.pass()))
 	failure := live.check()
-	if live.conversation = verdict.Conversation; failure == nil && verdict.State == task.Ready {
+	live.conversation = verdict.Conversation
+	if failure == nil && verdict.State == task.Ready {
 		s.expireSession(id, live)
 	} else if failure = errors.Join(failure, s.closeSession(id)); failure != nil {
 		verdict = verdict.Overruled(ledger.SetupFailed(failure))
@@ -145,7 +148,8 @@ func (s *Service) sessionFor(ctx context.Context, id task.ID, job agents.Job) (*
 		return nil, err
 	}
 	live := &session{launch: launch, worktree: folder, secrets: job.Adapter.Info().Secrets(turn.Env, turn.Account != "")}
-	live.folder, live.Marker = filepath.Join(runHomesFolder(s.Home), string(id)), proc.NewMarker()
+	live.folder = filepath.Join(runHomesFolder(s.Home), string(id))
+	live.Marker = proc.NewMarker()
 	if err := s.openSession(ctx, live, job); err != nil {
 		return nil, errors.Join(err, live.close())
 	}
@@ -155,7 +159,8 @@ func (s *Service) sessionFor(ctx context.Context, id task.ID, job agents.Job) (*
 
 // launchOf sums up what the CLI reads only as it starts.
 func launchOf(job agents.Job) [sha256.Size]byte {
-	o, env := job.Turn.Options, job.Turn.Env
+	o := job.Turn.Options
+	env := job.Turn.Env
 	settings, _ := os.ReadFile(agy.Settings(env.Home()))
 	// The CLI itself adds to the trusted folders, for any task.
 	if fields := (map[string]json.RawMessage{}); json.Unmarshal(settings, &fields) == nil {
@@ -188,7 +193,8 @@ func (s *Service) openSession(ctx context.Context, live *session, job agents.Job
 		env = env.With("GIT_CONFIG_GLOBAL=" + kept)
 	}
 	name := rand.Text()[:12]
-	if live.Server.Socket = filepath.Join(live.folder, name); len(live.Server.Socket) > longestSocket {
+	live.Server.Socket = filepath.Join(live.folder, name)
+	if len(live.Server.Socket) > longestSocket {
 		if live.Overflow, err = os.MkdirTemp("", "drover"); err != nil {
 			return err
 		}

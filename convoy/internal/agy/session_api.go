@@ -16,7 +16,8 @@ func (s *Service) Session(ctx context.Context, prefix task.ID) (api.Session, err
 	if err != nil || live == nil {
 		return api.Session{}, err
 	}
-	screen, secrets := live.Server.Look(ctx), slices.Clone(live.secrets)
+	screen := live.Server.Look(ctx)
+	secrets := slices.Clone(live.secrets)
 	if _, token, err := live.pass().Read(); err == nil {
 		secrets = append(secrets, []byte(token))
 	}

@@ -27,18 +27,22 @@ func (s *Service) Answer(ctx context.Context, prefix task.ID, a api.Answer) (api
 	}
 	defer release()
 	q, err := chooseQuestion(t, a.Number)
-	if err == nil && t.State.Settled() {
-		err = s.mayGoOn(&t)
-	}
 	if err != nil {
 		return api.Task{}, err
+	}
+	if t.State.Settled() {
+		err = s.mayGoOn(&t)
+		if err != nil {
+			return api.Task{}, err
+		}
 	}
 	q.Answer = text
 	t, err = s.Ledger.NextTurn(t.ID, func(t *task.Task) (string, error) {
 		if _, err := chooseQuestion(*t, q.Number); err != nil {
 			return "", err
 		}
-		if t.Question(q.Number).Answer = text; t.State.Settled() && t.OwesAnswers() {
+		t.Question(q.Number).Answer = text
+		if t.State.Settled() && t.OwesAnswers() {
 			return t.ContinueWithAnswers()
 		}
 		return "", t.SyncWaiting()
@@ -186,7 +190,8 @@ func (s *Service) RevokeGrants(_ context.Context, prefix task.ID) (api.Task, err
 
 // DescribeAsking adds to a task's summary what its agent has asked.
 func DescribeAsking(t task.Task, summary *api.Task) {
-	summary.Questions, summary.Requests = t.OpenQuestions(), t.CurrentPetitions()
+	summary.Questions = t.OpenQuestions()
+	summary.Requests = t.CurrentPetitions()
 	for _, g := range t.Grants {
 		if g.Attempt == 0 || g.Attempt == t.Last().Number && t.State.Active() {
 			summary.Grants = append(summary.Grants, g)

@@ -13,7 +13,7 @@ import (
 )
 
 // OpenRequests takes what one running turn asks of its user. The task's record says what
-// is open; the desk keeps the clocks, and the callers that wait.
+// is open; this keeps the clocks, and the callers that wait.
 type OpenRequests struct {
 	service *Service
 	id      task.ID
@@ -39,7 +39,8 @@ type OpenRequests struct {
 // OpenRequestsFor lets the agent that f follows ask. The caller closes the result when the turn is over.
 func (s *Service) OpenRequestsFor(id task.ID, f *runner.Follower) *OpenRequests {
 	d := &OpenRequests{service: s, id: id, began: make(chan struct{}), over: make(chan struct{}), answers: map[int]*awaitedAnswer{}}
-	began, show := f.Began, f.Show
+	began := f.Began
+	show := f.Show
 	f.Began = func(live *runner.Live) {
 		d.begin(live)
 		began(live)
@@ -71,12 +72,13 @@ func (d *OpenRequests) Close() {
 	d.service.mu.Unlock()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.closed = true; d.alarm != nil {
+	d.closed = true
+	if d.alarm != nil {
 		d.alarm.Stop()
 	}
 }
 
-// requestsOf returns the desk of a task's running turn, or nil.
+// requestsOf returns the open requests of a task's running turn, or nil.
 func (s *Service) requestsOf(id task.ID) *OpenRequests {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -111,7 +113,7 @@ func (d *OpenRequests) change(apply func(*task.Task) error) (task.Task, error) {
 	return t, err
 }
 
-// refresh is for a change that was stored past the desk.
+// refresh is for a change that was stored by another part of the engine.
 func (d *OpenRequests) refresh() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -200,9 +202,11 @@ func (d *OpenRequests) petition(key string, r task.Request) error {
 			t.ClosePetition(key, true)
 			switch {
 			case t.Granted(r):
-				atOnce.Allow, atOnce.By = true, task.ByGrant
+				atOnce.Allow = true
+				atOnce.By = task.ByGrant
 			case len(r.Target)+len(r.Permission) <= task.MaxTarget && len(t.Petitions) < task.MaxPetitions:
-				now, attended := time.Now().UTC(), d.service.watchers.sees(d.id)
+				now := time.Now().UTC()
+				attended := d.service.watchers.sees(d.id)
 				wait := waits.For(attended)
 				if d.neglected && !attended {
 					// The attempt needs attention already, and a script should learn that soon.
@@ -251,7 +255,7 @@ func (d *OpenRequests) decided(r task.Request, decision task.Decision) error {
 	return err
 }
 
-// awaitRequests returns the desk of a running turn, once that turn can be reached.
+// awaitRequests returns the open requests of a running turn, once that turn can be reached.
 func (s *Service) awaitRequests(ctx context.Context, id task.ID) (*OpenRequests, error) {
 	d := s.requestsOf(id)
 	if d == nil {

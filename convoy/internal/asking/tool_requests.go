@@ -18,7 +18,7 @@ const toolRequestPrefix = "drover-"
 type toolRequest struct {
 	key     string
 	request task.Request
-	// attended is set while a call waits on it. It is guarded by desk.mu.
+	// attended is set while a call waits on it. It is guarded by OpenRequests.mu.
 	attended bool
 	outcome  chan bool
 }
@@ -47,7 +47,8 @@ func (s *Service) AskPermission(ctx context.Context, caller bridge.Caller, r tas
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if job.attended = false; err == nil {
+	job.attended = false
+	if err == nil {
 		d.toolRequests = slices.DeleteFunc(d.toolRequests, func(other *toolRequest) bool { return other == job })
 	}
 	return allowed, err
@@ -66,7 +67,7 @@ func (d *OpenRequests) takeToolRequest(r task.Request) (job *toolRequest, isNew 
 	return job, true
 }
 
-// report tells an errand, if the decision is about one.
+// report tells a toolRequest, if the decision is about one.
 func (d *OpenRequests) report(decision task.Decision) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

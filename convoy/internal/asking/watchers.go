@@ -24,7 +24,8 @@ func (a *watchers) add(ids []task.ID, clients int) {
 		a.clients = map[task.ID]int{}
 	}
 	for _, id := range ids {
-		if a.clients[id] += clients; a.clients[id] == 0 {
+		a.clients[id] += clients
+		if a.clients[id] == 0 {
 			delete(a.clients, id)
 		}
 	}
@@ -61,7 +62,8 @@ func (s *Service) extendDeadlines() {
 			err := errUnchanged
 			for i, p := range t.Petitions {
 				if deadline := p.Asked.Add(waits.For(s.watchers.sees(id))); p.Open() && deadline.After(p.Deadline) {
-					t.Petitions[i].Deadline, err = deadline, nil
+					t.Petitions[i].Deadline = deadline
+					err = nil
 				}
 			}
 			return err

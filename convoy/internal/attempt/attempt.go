@@ -120,7 +120,10 @@ func (s *Service) prepare(ctx context.Context, t task.Task, transcript *store.Tr
 	}
 	_, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
 		a := t.Last()
-		a.Executable, a.Version, a.From, a.Warnings = agent.Path, agent.Version, from, warnings
+		a.Executable = agent.Path
+		a.Version = agent.Version
+		a.From = from
+		a.Warnings = warnings
 		return nil
 	})
 	if err != nil {
@@ -169,7 +172,8 @@ func (s *Service) prepareWorkspaces(ctx context.Context, t task.Task, transcript
 				said = append(said, "The set-up changed "+task.Count(checkpoint.Stat.Files, "file")+" that Git does not ignore. A merge would include that change.")
 			}
 		}
-		from, warnings = append(from, start), append(warnings, w.Say(said...)...)
+		from = append(from, start)
+		warnings = append(warnings, w.Say(said...)...)
 		return nil
 	})
 	return from, warnings, err

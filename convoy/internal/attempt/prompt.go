@@ -13,7 +13,8 @@ import (
 // attachmentNote names the files of the last attempt's prompt and, for a new
 // conversation, the earlier ones. It fails if one of the former is not in the worktree.
 func attachmentNote(t task.Task) (string, error) {
-	w, last := t.Workspaces[0], t.Last()
+	w := t.Workspaces[0]
+	last := t.Last()
 	for _, a := range last.Attachments {
 		if info, err := os.Lstat(filepath.Join(w.Worktree, w.AttachmentPath(a))); err != nil || info.Size() != a.Size {
 			return "", fmt.Errorf("The attached file %s could not be copied to %s", a.Name, filepath.Join(w.Worktree, w.AttachmentPath(a)))

@@ -19,7 +19,11 @@ func (s *Service) recheck(ctx context.Context, t task.Task) error {
 		// Checks prove a conflict that was resolved by hand, as they do any other edit.
 		resolved := attempt.Verdict.Reason == task.Conflict && !marked && p.Standing != task.StandingNone
 		if v := attempt.Verdict; v.AwaitsChecks() || resolved {
-			v.State, v.Reason, v.Detail, v.Advice, v.Action = task.Ready, "", ledger.ReadyDetail(attempt.Unchanged), "", ""
+			v.State = task.Ready
+			v.Reason = ""
+			v.Detail = ledger.ReadyDetail(attempt.Unchanged)
+			v.Advice = ""
+			v.Action = ""
 		}
 		reviews.RecordFindings(t, found)
 		return p.Apply(t)

@@ -82,12 +82,14 @@ func (s *Service) settle(ctx context.Context, id task.ID, verdict task.Verdict, 
 		checkpoints, err = s.Workspace.Checkpoint(context.WithoutCancel(ctx), t, strconv.Itoa(t.Last().Number))
 		if err != nil {
 			err = fmt.Errorf("The worktree could not be saved in a checkpoint: %w", err)
-			verdict, warnings = verdict.Overruled(ledger.SetupFailed(err)), []string{err.Error()}
+			verdict = verdict.Overruled(ledger.SetupFailed(err))
+			warnings = []string{err.Error()}
 		}
 	}
 	verdict = s.Land.JudgeResolution(context.WithoutCancel(ctx), t, checkpoints, verdict)
 	verdict = t.Heed(verdict)
-	p, unchanged := checks.Proof{Standing: t.CheckStanding()}, false
+	p := checks.Proof{Standing: t.CheckStanding()}
+	unchanged := false
 	if verdict.State == task.Ready {
 		unchanged = s.changedNothing(context.WithoutCancel(ctx), t, checkpoints)
 		verdict.Detail = ledger.ReadyDetail(unchanged)
@@ -96,13 +98,15 @@ func (s *Service) settle(ctx context.Context, id task.ID, verdict task.Verdict, 
 	judged := checkpoints
 	// The checks wait for the turn that has the subtasks' work.
 	if verdict.State == task.Ready && !s.Subtasks.OwedNews(id) {
-		p, warnings = s.Checks.Prove(ctx, t, transcript, s.Land.RetryTrial), append(warnings, s.Subtasks.SubtaskWarnings(t)...)
+		p = s.Checks.Prove(ctx, t, transcript, s.Land.RetryTrial)
+		warnings = append(warnings, s.Subtasks.SubtaskWarnings(t)...)
 	}
 	if p.Checkpoints != nil {
 		judged = p.Checkpoints
 	}
 	found := s.Reviews.FindingsAt(context.WithoutCancel(ctx), t, judged)
-	now, strayFiles := time.Now().UTC(), workspace.Strays(t)
+	now := time.Now().UTC()
+	strayFiles := workspace.Strays(t)
 	if transcript != nil {
 		// Before the state changes, so that a reader who sees it settled has all of it.
 		if err := transcript.Append(task.Event{Kind: task.EventVerdict, At: now}); err != nil {
@@ -112,7 +116,9 @@ func (s *Service) settle(ctx context.Context, id task.ID, verdict task.Verdict, 
 	verdict.Result = task.Clip(verdict.Result, ledger.MaxResult)
 	record := func(t *task.Task) error {
 		attempt := t.Last()
-		attempt.Verdict, attempt.Ended, attempt.Unchanged = &verdict, now, unchanged
+		attempt.Verdict = &verdict
+		attempt.Ended = now
+		attempt.Unchanged = unchanged
 		attempt.Warnings = append(attempt.Warnings, warnings...)
 		attempt.Warnings = append(attempt.Warnings, strayFiles...)
 		for i, checkpoint := range checkpoints {

@@ -58,13 +58,18 @@ func (s *Service) Commands(ctx context.Context, prefix task.ID, outputOnly bool)
 			c.Setup = attempt.Setup
 		}
 		if attempt.Checks != nil || attempt.Number == len(t.Attempts) && t.State == task.Checking {
-			c.Checks, c.Attempt = append([]task.Check{}, attempt.Checks...), attempt.Number
+			c.Checks = append([]task.Check{}, attempt.Checks...)
+			c.Attempt = attempt.Number
 		}
 	}
 	if running := s.TrialOf(t.ID); running.Where != "" {
-		c.Checks, c.Attempt, c.Trial = []task.Check{}, len(t.Attempts), running.Where
+		c.Checks = []task.Check{}
+		c.Attempt = len(t.Attempts)
+		c.Trial = running.Where
 	} else if failure := t.Proof.Failure; failure != nil && t.State.Settled() && t.Last().Verdict.Action == task.ActionFixMerge {
-		c.Checks, c.Attempt, c.Trial = failure.Checks, len(t.Attempts), failure.Where()
+		c.Checks = failure.Checks
+		c.Attempt = len(t.Attempts)
+		c.Trial = failure.Where()
 	}
 	switch {
 	case purpose == task.ForSetup:
@@ -85,15 +90,18 @@ func (s *Service) describeConfigured(ctx context.Context, t task.Task, c *api.Co
 	if t.State.Closed() {
 		return nil
 	}
-	judged, standing := t.State.Settled() && t.EverStarted(), task.StandingNone
+	judged := t.State.Settled() && t.EverStarted()
+	standing := task.StandingNone
 	err := s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		r, err := s.Projects.SettingsOf(ctx, repo, t, *part.Workspace())
-		c.Configured, c.Undecided = append(c.Configured, r.Commands()...), append(c.Undecided, r.Undecided...)
+		c.Configured = append(c.Configured, r.Commands()...)
+		c.Undecided = append(c.Undecided, r.Undecided...)
 		if err != nil || !judged || len(r.Checks) == 0 {
 			return err
 		}
 		_, tree, err := repo.Current(ctx, *part.Workspace())
-		if standing = standing.And(part.StandingFor(r.Checks, tree)); !t.Linked() {
+		standing = standing.And(part.StandingFor(r.Checks, tree))
+		if !t.Linked() {
 			c.Tree = tree
 		}
 		return err

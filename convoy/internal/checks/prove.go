@@ -45,7 +45,8 @@ func (s *Service) Prove(ctx context.Context, t task.Task, transcript *store.Tran
 	switch {
 	case p.Standing == task.StandingNone:
 	case ctx.Err() != nil && p.Standing != task.StandingPassed:
-		p.objection, p.SendBack = new(checksHalted(agents.HaltOf(ctx))), ""
+		p.objection = new(checksHalted(agents.HaltOf(ctx)))
+		p.SendBack = ""
 	case err != nil:
 		p.objection = new(ledger.NeedsAttention(task.SetupFailed, fmt.Errorf("The checks could not run. %w", err), "Put that right, then run the checks again.", task.ActionRunChecks))
 	}
@@ -62,7 +63,8 @@ func addTrial(ctx context.Context, t task.Task, p *Proof, retry RetryTrial) (err
 	if p.trial, err = retry(ctx, t); err != nil {
 		return err
 	}
-	p.retried, p.Standing = true, task.StandingPassed
+	p.retried = true
+	p.Standing = task.StandingPassed
 	return nil
 }
 
@@ -77,7 +79,8 @@ type checkRun struct {
 
 // prepareWorktrees prepares every worktree of a task that has checks, and returns none for any other.
 func (s *Service) prepareWorktrees(ctx context.Context, t task.Task, transcript *store.Transcript, p *Proof) (worktrees []workspace.PreparedWorktree, err error) {
-	calm, checks := context.WithoutCancel(ctx), 0
+	calm := context.WithoutCancel(ctx)
+	checks := 0
 	err = s.Ledger.EachRepo(calm, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		r, err := s.Projects.SettingsOf(calm, repo, t, *part.Workspace())
 		if err != nil {
@@ -137,7 +140,8 @@ func startOfChecks(ctx context.Context, worktrees []workspace.PreparedWorktree) 
 }
 
 func (s *Service) runChecks(ctx context.Context, t task.Task, transcript *store.Transcript, p *Proof) error {
-	calm, run := context.WithoutCancel(ctx), checkRun{standing: task.StandingNone}
+	calm := context.WithoutCancel(ctx)
+	run := checkRun{standing: task.StandingNone}
 	worktrees, err := s.prepareWorktrees(ctx, t, transcript, p)
 	if err != nil {
 		return err
@@ -170,7 +174,8 @@ func (s *Service) runChecks(ctx context.Context, t task.Task, transcript *store.
 				result.Name(), strings.Join(result.Added, ", ")))
 		}
 	}
-	p.Standing, p.objection = run.standing, objectionTo(run.results)
+	p.Standing = run.standing
+	p.objection = objectionTo(run.results)
 	if p.objection != nil && p.objection.Action == task.ActionFixChecks && t.Last().CheckRetry < run.retries {
 		p.SendBack = task.FixPrompt(run.results)
 	}
@@ -181,7 +186,8 @@ func (run *checkRun) add(ctx context.Context, b workspace.PreparedWorktree, tree
 	results, tree, err := b.CheckFrom(ctx, tree)
 	// Only this run counts: an earlier pass must not stand in for a check that was stopped.
 	standing := (&task.Task{Attempts: []task.Attempt{{Checks: results}}}).OwnStanding(b.Checks, tree)
-	run.results, run.standing = append(run.results, results...), run.standing.And(standing)
+	run.results = append(run.results, results...)
+	run.standing = run.standing.And(standing)
 	run.altered = run.altered || slices.ContainsFunc(results, func(c task.Check) bool { return c.Tree != tree })
 	if slices.ContainsFunc(results, task.Check.Failed) {
 		run.retries = max(run.retries, b.CheckRetries)
@@ -198,14 +204,16 @@ func objectionTo(results []task.Check) *task.Verdict {
 	first := failed[0]
 	if first.Outcome == task.OutcomeAltered {
 		v.Detail = fmt.Sprintf("Files changed while the check %s ran, so it proves nothing about them: %s.", first.Name(), strings.Join(first.Altered, ", "))
-		v.Advice, v.Action = "Look at that change, then run the checks again.", task.ActionRunChecks
+		v.Advice = "Look at that change, then run the checks again."
+		v.Action = task.ActionRunChecks
 		return &v
 	}
 	v.Detail = "The check " + first.Name() + " " + first.Ending() + "."
 	if len(failed) > 1 {
 		v.Detail += fmt.Sprintf(" %d of %d checks failed.", len(failed), len(results))
 	}
-	v.Advice, v.Action = "Send the output to the agent, or fix it yourself and run the checks again.", task.ActionFixChecks
+	v.Advice = "Send the output to the agent, or fix it yourself and run the checks again."
+	v.Action = task.ActionFixChecks
 	return &v
 }
 
@@ -215,7 +223,8 @@ func checksHalted(halt agents.Halt) task.Verdict {
 	if halt == agents.HaltInterrupt {
 		v.Detail = "The turn was valid, but Drover's engine went away before its checks had finished."
 	}
-	v.Advice, v.Action = "Run the checks again.", task.ActionRunChecks
+	v.Advice = "Run the checks again."
+	v.Action = task.ActionRunChecks
 	return v
 }
 
@@ -232,7 +241,8 @@ func (p Proof) Apply(t *task.Task) error {
 		t.Proof.NoteTrial(*p.trial)
 	}
 	if p.retried && t.Proof.Failure != nil {
-		p.Standing, p.objection = task.StandingFailed, new(gate.Verdict(*t))
+		p.Standing = task.StandingFailed
+		p.objection = new(gate.Verdict(*t))
 	}
 	if p.objection != nil {
 		*attempt.Verdict = attempt.Verdict.Overruled(*p.objection)

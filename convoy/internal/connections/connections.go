@@ -40,7 +40,8 @@ func IndexOfConnection(all []task.Connection, name string) int {
 // findConnection returns all connections, and the place of one.
 func (s *Service) findConnection(name string) (all []task.Connection, at int, err error) {
 	all, err = s.Store.Connections()
-	if at = IndexOfConnection(all, name); err == nil && at < 0 {
+	at = IndexOfConnection(all, name)
+	if err == nil && at < 0 {
 		err = task.Refuse(task.CodeNotFound, "There is no connection %q; `drover mcp list` shows them.", task.OneLine(name, 60))
 	}
 	return all, at, err
@@ -116,7 +117,8 @@ func (s *Service) saveConnections(ctx context.Context, all []task.Connection, co
 	for _, d := range config.Servers {
 		at := IndexOfConnection(all, d.Name)
 		if at < 0 {
-			at, all = len(all), append(all, task.Connection{Projects: []task.ProjectID{}})
+			at = len(all)
+			all = append(all, task.Connection{Projects: []task.ProjectID{}})
 		}
 		if len(all) > connection.MaxServers {
 			return saved, task.Refuse(task.CodeInvalid, "There can be at most %d connections; remove some first.", connection.MaxServers)
@@ -126,10 +128,14 @@ func (s *Service) saveConnections(ctx context.Context, all []task.Connection, co
 		if err != nil {
 			return saved, err
 		}
-		d.ID, d.Projects, d.Allowed = old.ID, old.Projects, old.Allowed
+		d.ID = old.ID
+		d.Projects = old.Projects
+		d.Allowed = old.Allowed
 		if !same {
-			d.ID, d.Allowed = strings.ToLower(rand.Text()[:10]), []string{}
-			written, replaced = append(written, d.Connection), append(replaced, old)
+			d.ID = strings.ToLower(rand.Text()[:10])
+			d.Allowed = []string{}
+			written = append(written, d.Connection)
+			replaced = append(replaced, old)
 			if err := s.lockSecrets(ctx, d); err != nil {
 				return saved, err
 			}
@@ -137,7 +143,8 @@ func (s *Service) saveConnections(ctx context.Context, all []task.Connection, co
 				saved.Notes = append(saved.Notes, d.Name+" has changed, so each of its tools needs your leave again.")
 			}
 		}
-		all[at], saved.Connections = d.Connection, append(saved.Connections, d.Connection)
+		all[at] = d.Connection
+		saved.Connections = append(saved.Connections, d.Connection)
 	}
 	return saved, s.putConnections(all)
 }
@@ -182,9 +189,10 @@ func (s *Service) changeConnection(name string, change func(*task.Connection) er
 	s.Pools.changing.Lock()
 	defer s.Pools.changing.Unlock()
 	all, at, err := s.findConnection(name)
-	if err == nil {
-		err = change(&all[at])
+	if err != nil {
+		return task.Connection{}, err
 	}
+	err = change(&all[at])
 	if err != nil {
 		return task.Connection{}, err
 	}

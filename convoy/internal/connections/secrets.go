@@ -17,7 +17,8 @@ func (s *Service) keepSecrets(ctx context.Context, d connection.Definition, old 
 	old.TimeoutSeconds = d.TimeoutSeconds
 	same = reflect.DeepEqual(d.Server, old.Server)
 	for name, value := range d.Secrets {
-		before, err := "", store.ErrNoKey
+		before := ""
+		err := store.ErrNoKey
 		// Part of an address can be kept only with the rest of it.
 		if slices.Contains(old.SecretNames(), name) && (name != task.SecretURL || d.URL == old.URL) {
 			before, err = s.TaskEnv.Keychain().Secret(ctx, old, name)

@@ -40,9 +40,14 @@ func (s *Service) Preflight(ctx context.Context, request api.NewConvoy) (api.Pre
 	}
 	p := api.Preflight{Tasks: make([]api.Planned, len(planned)), Race: isRace(planned), Frozen: request}
 	frozen := &p.Frozen
-	frozen.Repos, frozen.Groups, frozen.Folders, frozen.Executables, frozen.Skipped = nil, nil, nil, nil, nil
+	frozen.Repos = nil
+	frozen.Groups = nil
+	frozen.Folders = nil
+	frozen.Executables = nil
+	frozen.Skipped = nil
 	fleet.Each(len(planned), func(i int) {
-		if p.Tasks[i] = planned[i].Planned; planned[i].Problem == "" {
+		p.Tasks[i] = planned[i].Planned
+		if planned[i].Problem == "" {
 			p.Tasks[i].Notes = stateOf(ctx, planned[i].Checked.Site)
 		}
 	})
@@ -56,7 +61,9 @@ func (s *Service) Preflight(ctx context.Context, request api.NewConvoy) (api.Pre
 		}
 		// The base of a follower is not known until the task before it is done.
 		if repo := &frozen.Repos[len(frozen.Repos)-1]; request.After == "" {
-			if repo.Base, repo.Commit = r.Base.Name, r.Base.Commit; repo.Base == "HEAD" {
+			repo.Base = r.Base.Name
+			repo.Commit = r.Base.Commit
+			if repo.Base == "HEAD" {
 				repo.Base = repo.Commit
 			}
 		}
@@ -108,14 +115,17 @@ func (s *Service) planTasks(ctx context.Context, request api.NewConvoy) ([]Plann
 		return nil, task.Refuse(task.CodeInvalid, "That would be %d tasks, and a convoy has at most %d; split it.", len(planned), task.MaxConvoy)
 	}
 	fleet.Each(len(planned), func(i int) {
-		r, repo := &planned[i], repos[i/len(agents)]
-		r.Repo, r.Options = repo.Path, agents[i%len(agents)]
+		r := &planned[i]
+		repo := repos[i/len(agents)]
+		r.Repo = repo.Path
+		r.Options = agents[i%len(agents)]
 		if at := slices.IndexFunc(request.Skipped, func(skipped task.Skipped) bool {
 			return skipped.Repo == r.Repo && (r.Agent == "" || skipped.Agent == r.Agent && skipped.Account == r.Account)
 		}); at >= 0 {
 			r.Problem = cmp.Or(request.Skipped[at].Problem, "It was left out.")
 		} else if err := s.CheckRecruit(ctx, r, request, repo); err != nil {
-			r.Problem, r.NoRepository = err.Error(), r.Checked.Site.Repo == nil && !fleet.IsCheckout(repo.Path)
+			r.Problem = err.Error()
+			r.NoRepository = r.Checked.Site.Repo == nil && !fleet.IsCheckout(repo.Path)
 		}
 	})
 	for _, r := range planned {
@@ -194,7 +204,8 @@ func (s *Service) CheckRecruit(ctx context.Context, r *PlannedTask, request api.
 	if err != nil {
 		return err
 	}
-	asked, p := &r.Checked.Request, &r.Checked.Site
+	asked := &r.Checked.Request
+	p := &r.Checked.Site
 	if repo.Commit != "" && repo.Commit != p.Base.Commit {
 		if err := p.PinBase(ctx, repo.Commit); err != nil {
 			return err
@@ -205,8 +216,11 @@ func (s *Service) CheckRecruit(ctx context.Context, r *PlannedTask, request api.
 		return err
 	}
 	asked.Prompt = fleet.Variables{Project: filepath.Base(repo.Path), Base: p.Base.Name, Agent: asked.Agent}.Fill(asked.Prompt)
-	r.Options, r.Executable, r.Version = asked.Options, agent.Path, agent.Version
-	r.Title, r.Checks = task.TitleOf(asked.Prompt), p.Own.Over(p.ProjectSettings).Checks
+	r.Options = asked.Options
+	r.Executable = agent.Path
+	r.Version = agent.Version
+	r.Title = task.TitleOf(asked.Prompt)
+	r.Checks = p.Own.Over(p.ProjectSettings).Checks
 	r.Base = projects.DescribeBase(p.Base)
 	return task.CheckPrompt(asked.Prompt)
 }

@@ -74,7 +74,8 @@ func (s *Service) inspect(ctx context.Context, tasks []task.Task, fresh bool) []
 	members := make([]member, len(tasks))
 	fleet.Each(len(tasks), func(i int) {
 		m := &members[i]
-		if m.Task = tasks[i]; !m.State.Active() && m.EverStarted() {
+		m.Task = tasks[i]
+		if !m.State.Active() && m.EverStarted() {
 			m.unread = s.readPatch(ctx, m, fresh)
 		}
 	})
@@ -115,7 +116,8 @@ func (s *Service) readPatch(ctx context.Context, m *member, fresh bool) error {
 		// It has moved on meanwhile, and that is announced.
 		return err
 	}
-	m.Task, m.patch = t, last
+	m.Task = t
+	m.patch = last
 	s.patches.Remember(t, last)
 	return nil
 }

@@ -40,7 +40,9 @@ func (s *Service) StartConvoy(ctx context.Context, request api.NewConvoy, id tas
 		if r.Problem == "" {
 			t, err := s.storeMembers(ctx, r, task.Origin{Convoy: id, Schedule: schedule})
 			if err == nil {
-				c.Members, tasks, prompts = append(c.Members, t.ID), append(tasks, t), append(prompts, r.Checked.Request.Prompt)
+				c.Members = append(c.Members, t.ID)
+				tasks = append(tasks, t)
+				prompts = append(prompts, r.Checked.Request.Prompt)
 				continue
 			}
 			r.Problem = err.Error()

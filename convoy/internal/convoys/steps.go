@@ -67,11 +67,14 @@ func (s *Service) StepConvoy(ctx context.Context, prefix task.ConvoyID, name api
 		return nil, err
 	}
 	chosen, rest, err := s.choose(ctx, c, step, choice)
-	if err == nil && name == api.StepKeep {
-		chosen, err = losers(c, chosen, rest)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if name == api.StepKeep {
+		chosen, err = losers(c, chosen, rest)
+		if err != nil {
+			return nil, err
+		}
 	}
 	if name == api.StepStop || name == api.StepDiscard || name == api.StepKeep {
 		// Queued ones first, or each would start as the one before it stops.
@@ -81,7 +84,8 @@ func (s *Service) StepConvoy(ctx context.Context, prefix task.ConvoyID, name api
 			}
 		}
 	}
-	outcomes, tasks := make([]api.Outcome, len(chosen)), make([]task.Task, len(chosen))
+	outcomes := make([]api.Outcome, len(chosen))
+	tasks := make([]task.Task, len(chosen))
 	for i, m := range chosen {
 		tasks[i] = m.Task
 	}
@@ -96,7 +100,8 @@ func (s *Service) StepConvoy(ctx context.Context, prefix task.ConvoyID, name api
 		if err == nil {
 			o.Notes, err = step.take(ctx, m, choice)
 		}
-		if o.Refusal, _ = errors.AsType[*task.Refusal](err); err != nil && o.Refusal == nil {
+		o.Refusal, _ = errors.AsType[*task.Refusal](err)
+		if err != nil && o.Refusal == nil {
 			o.Refusal = &task.Refusal{Message: err.Error()}
 		}
 		if now, err := s.Store.FindTask(m.ID); err == nil {
@@ -127,7 +132,8 @@ func (s *Service) choose(ctx context.Context, c task.Convoy, step convoyStep, ch
 		if err != nil {
 			return nil, nil, err
 		}
-		if named[t.ID] = true; t.Convoy != c.ID {
+		named[t.ID] = true
+		if t.Convoy != c.ID {
 			return nil, nil, task.Refuse(task.CodeInvalid, "Task %s is not in convoy %s; `drover convoy show %[2]s` lists its tasks.", t.ID, c.ID)
 		}
 	}
@@ -163,7 +169,8 @@ func nameByPatch(members []member, prefix string, named map[task.ID]bool) error 
 		if found != "" && found != m.patch.Name {
 			return task.Refuse(task.CodeInvalid, "More than one patch starts with %q; give more of its name.", prefix)
 		}
-		found, named[m.ID] = m.patch.Name, true
+		found = m.patch.Name
+		named[m.ID] = true
 	}
 	if found == "" {
 		return task.Refuse(task.CodeChanged, "No open task has the patch %q now; look at the convoy again.", task.Clip(prefix, 40))

@@ -68,9 +68,11 @@ func (s *Service) throughGate(ctx context.Context, id task.ID, way exit, leave f
 
 // tryToLeave calls leave if the gate is open. With no error, left is false if only the checks stand in the way.
 func (s *Service) tryToLeave(ctx context.Context, id task.ID, way exit, tried examination, leave func(examination) error) (x examination, left bool, err error) {
-	op, label := task.OpPush, "before-push"
+	op := task.OpPush
+	label := "before-push"
 	if way.merging {
-		op, label = task.OpMerge, "closed"
+		op = task.OpMerge
+		label = "closed"
 	}
 	t, release, err := s.Ledger.ClaimSettled(ctx, id, op)
 	if err != nil {
@@ -226,7 +228,8 @@ func (s *Service) examinePart(ctx context.Context, t task.Task, way exit, label 
 	if part.Forecast, err = part.foresee(ctx, way.into); err != nil {
 		return part, project, err
 	}
-	project.Workspace.Target, project.Leaving = part.Target, part.Tree
+	project.Workspace.Target = part.Target
+	project.Leaving = part.Tree
 	project.Due = part.LandedIn == "" && (len(part.Changed) > 0 || !t.Linked())
 	switch {
 	case project.Due:
@@ -238,7 +241,8 @@ func (s *Service) examinePart(ctx context.Context, t task.Task, way exit, label 
 		project.Leaving, _, err = part.repo.Differences(ctx, part.Onto, part.Onto)
 	}
 	if refusal, refused := errors.AsType[*task.Refusal](err); refused {
-		project.Obstacle, err = refusal, nil
+		project.Obstacle = refusal
+		err = nil
 	}
 	return part, project, err
 }

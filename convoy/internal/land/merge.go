@@ -42,7 +42,9 @@ func (s *Service) PreviewMerge(ctx context.Context, prefix task.ID, m api.Merge)
 	}
 	x.Obstacles = append(x.Obstacles, s.environmentObstacles(ctx, x, way)...)
 	preview.Doubts = append(preview.Doubts, x.Doubts...)
-	preview.Obstacles, preview.Recheck, preview.Checked = x.Obstacles, x.Recheck, x.Checked
+	preview.Obstacles = x.Obstacles
+	preview.Recheck = x.Recheck
+	preview.Checked = x.Checked
 	if len(x.Obstacles) > 0 {
 		preview.Obstacle = &x.Obstacles[0]
 	}

@@ -92,7 +92,10 @@ type premise struct {
 // memo keeps answers from one round to the next, and forgets those not asked for again.
 type memo[K comparable, V any] struct{ last, now map[K]V }
 
-func (m *memo[K, V]) nextRound() { m.last, m.now = m.now, map[K]V{} }
+func (m *memo[K, V]) nextRound() {
+	m.last = m.now
+	m.now = map[K]V{}
+}
 
 // get does not keep the answer of work that failed.
 func (m *memo[K, V]) get(key K, work func() (V, error)) V {
@@ -117,7 +120,8 @@ type forecastMerge struct {
 }
 
 func (s *forecaster) look(ctx context.Context, open []task.Task) map[task.ID]outlook {
-	rivals, outlooks := s.forecastAll(ctx, open), map[task.ID]outlook{}
+	rivals := s.forecastAll(ctx, open)
+	outlooks := map[task.ID]outlook{}
 	for _, p := range rivals {
 		o := p.Outlook()
 		o.Clashes = s.clashesOf(ctx, p, rivals)
@@ -165,7 +169,8 @@ func (s *forecaster) clashesOf(ctx context.Context, p *forecastMerge, all []*for
 		if other.ID == p.ID {
 			continue
 		}
-		a, b := p.checkpoint.Commit, other.checkpoint.Commit
+		a := p.checkpoint.Commit
+		b := other.checkpoint.Commit
 		files := s.clashes.get([2]string{min(a, b), max(a, b)}, func() ([]string, error) {
 			files, _ := p.repo.Clash(ctx, p.Forecast, other.Forecast) // Tasks with no history in common do not clash.
 			return files, nil
@@ -182,6 +187,7 @@ func (s *Service) clashesOf(ctx context.Context, p snapshot, f worktree.Forecast
 	open := s.mergeable(func(t task.Task) bool {
 		return t.ID != p.ID && t.Workspace().Repo == p.w.Repo && t.Workspace().Target == f.Target
 	})
-	forecasts, mine := forecaster{service: s}, &forecastMerge{p, f}
+	forecasts := forecaster{service: s}
+	mine := &forecastMerge{p, f}
 	return forecasts.clashesOf(ctx, mine, append([]*forecastMerge{mine}, forecasts.forecastAll(ctx, open[:min(len(open), maxRivals)])...))
 }

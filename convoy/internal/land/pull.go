@@ -53,9 +53,10 @@ func (s *Service) watchPullRequests() {
 // RefreshPullRequest reads a task's pull request, and proposes its reviewers' new comments.
 func (s *Service) RefreshPullRequest(ctx context.Context, prefix task.ID) (api.PullReport, error) {
 	t, err := s.Store.FindTask(prefix)
-	if err == nil {
-		err = t.RequireChoice()
+	if err != nil {
+		return api.PullReport{}, err
 	}
+	err = t.RequireChoice()
 	if err != nil {
 		return api.PullReport{}, err
 	}
@@ -103,7 +104,8 @@ func asComments(pull task.PullRequest, pushed task.Push, remarks []forge.Comment
 			Source: fmt.Sprintf("%s/%s/%d/%s", pull.Host, pull.Project, pull.Number, c.ID)}
 		// A line's number means something here only on the commit that was pushed.
 		if !c.Old && pull.Head == pushed.Commit {
-			comment.Line, comment.Tree = c.Line, pushed.Tree
+			comment.Line = c.Line
+			comment.Tree = pushed.Tree
 		}
 		comments = append(comments, comment)
 	}

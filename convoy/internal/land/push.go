@@ -100,10 +100,12 @@ func (s *Service) pushBranch(ctx context.Context, p snapshot, sending worktree.S
 			workspace.RecordCheckpoint(t.Workspace(), after)
 		}
 		if w := t.Workspace(); failure == nil {
-			if pushed.At = time.Now().UTC(); after.Tree == pushed.Tree {
+			pushed.At = time.Now().UTC()
+			if after.Tree == pushed.Tree {
 				pushed.Checkpoint = after.Commit
 			}
-			if w.Pushed = &pushed; w.PullRequest.Live() && w.PullRequest.Head != pushed.Commit {
+			w.Pushed = &pushed
+			if w.PullRequest.Live() && w.PullRequest.Head != pushed.Commit {
 				w.PullRequest.Checks = []task.RemoteCheck{}
 			}
 		}
@@ -163,7 +165,8 @@ func (s *Service) propose(ctx context.Context, t task.Task, request api.NewPullR
 func (s *Service) openPull(ctx context.Context, id task.ID, p forge.Proposal, remote, base worktree.Remote, published *api.Published) error {
 	var known, baseKnown bool
 	p.From, known = forge.Locate(remote.URLs...)
-	if p.Into, baseKnown = forge.Locate(base.URLs...); !baseKnown || p.Into.Host != p.From.Host {
+	p.Into, baseKnown = forge.Locate(base.URLs...)
+	if !baseKnown || p.Into.Host != p.From.Host {
 		p.Into = p.From
 	}
 	if !known {

@@ -97,7 +97,8 @@ func (s *Service) QueueMerges(ctx context.Context, q api.QueueMerges) ([]api.Tas
 	for i, t := range tasks {
 		entry := newEntry(t, way, now.Add(time.Duration(i)))
 		if refusal := s.LeaveOut(t, tasks); refusal != nil {
-			entry.Step, entry.Detail = task.QueueFailed, refusal.Message
+			entry.Step = task.QueueFailed
+			entry.Detail = refusal.Message
 			summaries[i] = s.Ledger.Summarize(t)
 			summaries[i].MergeQueue = &entry
 			continue

@@ -120,13 +120,15 @@ func (s *Service) mergeQueued(t task.Task) error {
 
 func recordFallOut(t *task.Task, failure error) {
 	entry := t.InMergeQueue()
-	entry.Step, entry.Detail = task.QueueFailed, failure.Error()
+	entry.Step = task.QueueFailed
+	entry.Detail = failure.Error()
 	switch refusal, _ := errors.AsType[*task.Refusal](failure); {
 	case refusal == nil:
 	case refusal.Code == task.CodeConflict:
 		entry.Reason = task.Conflict
 	case refusal.Action == task.ActionFixMerge && t.Proof.Failure != nil:
-		entry.Reason, entry.Checks = task.CheckFailed, t.Proof.Failure.Failed()
+		entry.Reason = task.CheckFailed
+		entry.Checks = t.Proof.Failure.Failed()
 	}
 }
 

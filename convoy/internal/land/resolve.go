@@ -62,14 +62,16 @@ func (s *Service) prepareResolution(ctx context.Context, t task.Task, request ap
 		return u, resolvePrompt(begun, nil), cmp.Or(err, s.noteConflicts(t.Ref(), begun))
 	}
 	marked, err := p.repo.Markers(ctx, p.w, p.checkpoint.Commit)
-	if marked = Unresolved(p.w, marked); err != nil || len(marked) > 0 {
+	marked = Unresolved(p.w, marked)
+	if err != nil || len(marked) > 0 {
 		return u, resolvePrompt(marked, nil), err
 	}
 	if into := refusedTarget(t); request.From == "" && into != p.w.Target {
 		request.From = into
 	}
 	request.ByHand = true
-	if t, u, err = s.takeIn(ctx, t, request); u.Conflict() != nil {
+	t, u, err = s.takeIn(ctx, t, request)
+	if u.Conflict() != nil {
 		prompt = resolvePrompt(u.Conflicts, u.Causes)
 	} else if t.Last().Verdict.Reason == task.Conflict && (!t.Linked() || p.w.Conflicted != nil) {
 		prompt = resolvePrompt(p.w.Conflicted, nil)
@@ -128,7 +130,8 @@ func (s *Service) judgeMarkers(ctx context.Context, t task.Task, checkpoint work
 		return verdict.Overruled(ledger.SetupFailed(err))
 	}
 	files, err := repo.Markers(ctx, w, checkpoint.Commit)
-	if files = Unresolved(w, files); err == nil && len(files) > 0 {
+	files = Unresolved(w, files)
+	if err == nil && len(files) > 0 {
 		return verdict.Overruled(ledger.InConflict("The turn left conflict markers in %s.", task.Names(w.Paths(files...), 5)))
 	}
 	if err == nil {

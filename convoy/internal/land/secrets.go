@@ -47,12 +47,15 @@ func (part examinedPart) leaving(ctx context.Context, way exit) (work leavingWor
 	work.Texts = []secret.Text{{In: task.SecretInCommitMessage, Text: way.commitMessage(part.Task)}, {In: task.SecretInPullRequest, Text: way.pullText}}
 	if !way.merging {
 		push, err := part.repo.ForeseePush(ctx, part.w, way.sending(part.snapshot, ""))
-		work.fork, work.Commits = push.Fork, push.Commits
-		work.From, work.To = cmp.Or(push.Published, push.Fork), part.checkpoint.Tree
+		work.fork = push.Fork
+		work.Commits = push.Commits
+		work.From = cmp.Or(push.Published, push.Fork)
+		work.To = part.checkpoint.Tree
 		return work, err
 	}
 	work.fork = part.Fork
-	work.From, work.To = part.Onto, part.Tree
+	work.From = part.Onto
+	work.To = part.Tree
 	if way.method != task.Squash {
 		work.Commits, err = part.repo.CommitsToMerge(ctx, part.Forecast)
 	}

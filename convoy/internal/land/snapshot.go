@@ -38,13 +38,16 @@ func (s *Service) takeSnapshot(ctx context.Context, t task.Task, label string) (
 // foresee also knows of a merge on the forge that has not been fetched yet.
 func (p snapshot) foresee(ctx context.Context, into string) (worktree.Forecast, error) {
 	f, err := p.repo.Foresee(ctx, p.w, p.checkpoint.Commit, into)
-	pull, pushed := p.w.PullRequest, p.w.Pushed
+	pull := p.w.PullRequest
+	pushed := p.w.Pushed
 	if err != nil || f.LandedIn != "" || pull == nil || pull.State != task.PullMerged || pull.Head != pushed.Commit {
 		return f, err
 	}
 	tree, _, err := p.repo.Differences(ctx, p.checkpoint.Commit, pushed.Tree)
 	if p.w.SameWork(pushed.Tree, tree) {
-		f.Landed, f.LandedIn, f.Conflicts = worktree.Landed{Commit: cmp.Or(pull.MergeCommit, pull.Head), Onto: f.Onto}, pushed.Remote+"/"+f.Target, nil
+		f.Landed = worktree.Landed{Commit: cmp.Or(pull.MergeCommit, pull.Head), Onto: f.Onto}
+		f.LandedIn = pushed.Remote + "/" + f.Target
+		f.Conflicts = nil
 	}
 	return f, err
 }
@@ -55,5 +58,9 @@ func (p snapshot) record(w *task.Workspace, landed worktree.Landed, target strin
 		p.checkpoint.Stat = p.w.Stat
 	}
 	workspace.RecordCheckpoint(w, p.checkpoint)
-	w.Merged, w.MergedOnto, w.MergedBy, w.Target, w.MergeQueue = landed.Commit, landed.Onto, landed.Method, target, nil
+	w.Merged = landed.Commit
+	w.MergedOnto = landed.Onto
+	w.MergedBy = landed.Method
+	w.Target = target
+	w.MergeQueue = nil
 }

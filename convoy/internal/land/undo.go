@@ -18,7 +18,8 @@ func (s *Service) Unmerge(ctx context.Context, prefix task.ID) (api.Task, error)
 	}
 	defer release()
 	defer s.Workspace.NoteUntidy(t.ID)()
-	waiting, ctx := ctx, context.WithoutCancel(ctx)
+	waiting := ctx
+	ctx = context.WithoutCancel(ctx)
 	err = s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		moves, err := repo.CheckUnmerge(ctx, *part.Workspace())
 		if err == nil && moves {
@@ -27,19 +28,23 @@ func (s *Service) Unmerge(ctx context.Context, prefix task.ID) (api.Task, error)
 		return err
 	})
 	// The worktrees first: if one cannot come back, the merge stands.
-	if err == nil {
-		err = s.Workspace.Rebuild(ctx, t)
+	if err != nil {
+		return api.Task{}, err
 	}
-	if err == nil {
-		err = s.moveBack(ctx, t)
+	err = s.Workspace.Rebuild(ctx, t)
+	if err != nil {
+		return api.Task{}, err
 	}
+	err = s.moveBack(ctx, t)
 	if err != nil {
 		return api.Task{}, err
 	}
 	t, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
 		for i := range t.Workspaces {
 			w := &t.Workspaces[i]
-			w.Merged, w.MergedOnto, w.MergedBy = "", "", ""
+			w.Merged = ""
+			w.MergedOnto = ""
+			w.MergedBy = ""
 		}
 		return t.Become(t.Before)
 	})

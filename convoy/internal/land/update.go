@@ -69,11 +69,14 @@ func (s *Service) updateEach(t task.Task, update func(part task.Task) (worktree.
 		if u.From != "" && !slices.Contains(sources, u.From) {
 			sources = append(sources, u.From)
 		}
-		commits, conflicts := all.Commits+u.Commits, append(all.Conflicts, part.Workspace().Paths(u.Conflicts...)...)
+		commits := all.Commits + u.Commits
+		conflicts := append(all.Conflicts, part.Workspace().Paths(u.Conflicts...)...)
 		if all.Commits == 0 || u.Conflict() != nil {
 			all = u
 		}
-		all.From, all.Commits, all.Conflicts = strings.Join(sources, " and "), commits, conflicts
+		all.From = strings.Join(sources, " and ")
+		all.Commits = commits
+		all.Conflicts = conflicts
 	}
 	t, err = s.Store.FindTask(t.Ref())
 	return t, all, err

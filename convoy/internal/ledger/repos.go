@@ -67,9 +67,10 @@ func (l *Ledger) checkNoTaskOwns(folder string) error {
 
 func (l *Ledger) OpenWorkspace(ctx context.Context, prefix task.ID) (task.Task, *worktree.Repo, error) {
 	t, err := l.Store.FindTask(prefix)
-	if err == nil {
-		err = t.RequireChoice()
+	if err != nil {
+		return t, nil, err
 	}
+	err = t.RequireChoice()
 	if err != nil {
 		return t, nil, err
 	}

@@ -32,7 +32,8 @@ func (s *Service) AskOpinion(ctx context.Context, prefix task.ID, request api.Ne
 		return api.Opinion{}, task.Refuse(task.CodeInvalid, "What to look at is longer than 16 KiB; shorten it.")
 	}
 	o := task.Opinion{After: t.Last().Number, Attempt: task.Attempt{Number: len(t.Opinions) + 1, Queued: time.Now().UTC()}}
-	request.Live, request.Schema = false, ""
+	request.Live = false
+	request.Schema = ""
 	if o.Options, err = s.Roster.CheckOptions(request.Options); err != nil {
 		return api.Opinion{}, err
 	}
@@ -69,7 +70,10 @@ func (s *Service) describeOpinion(id task.ID, o *task.Opinion) api.Opinion {
 		Task: id, Number: o.Number, Agent: o.Agent, State: o.State(), Findings: o.Findings, Unparsed: o.Unparsed, After: o.After, Started: o.Started,
 	}
 	if v := o.Verdict; v != nil {
-		described.Reason, described.Detail, described.Result, described.Usage = v.Reason, v.Detail, v.Result, v.Usage
+		described.Reason = v.Reason
+		described.Detail = v.Detail
+		described.Result = v.Result
+		described.Usage = v.Usage
 		return described
 	}
 	hold := s.Queue.HoldOn(queue.Key{Task: id, Opinion: o.Number})
@@ -96,7 +100,8 @@ func (s *Service) findOpinion(prefix task.ID, number int) (task.ID, *task.Opinio
 	if len(t.Opinions) == 0 {
 		return "", nil, task.Refuse(task.CodeNotFound, "Task %s has had no second opinion; ask for one with --agent.", t.ID)
 	}
-	if number = cmp.Or(number, len(t.Opinions)); number < 1 || number > len(t.Opinions) {
+	number = cmp.Or(number, len(t.Opinions))
+	if number < 1 || number > len(t.Opinions) {
 		return "", nil, task.Refuse(task.CodeNotFound, "Task %s has had %s, so no number %d.", t.ID, task.Count(len(t.Opinions), "second opinion"), number)
 	}
 	return t.ID, &t.Opinions[number-1], nil
@@ -139,11 +144,14 @@ func (s *Service) OpinionStdout(_ context.Context, w io.Writer, prefix task.ID, 
 		return err
 	}
 	for record, err := range s.Store.Records(ledger.OpinionKey(id, o.Number), o.Number) {
-		if err == nil && record.Stream == task.Stdout {
-			_, err = w.Write(slices.Concat(record.Data, []byte("\n")))
-		}
 		if err != nil {
 			return err
+		}
+		if record.Stream == task.Stdout {
+			_, err = w.Write(slices.Concat(record.Data, []byte("\n")))
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -37,9 +37,10 @@ func (s *Service) opinionSandbox(ctx context.Context, current opinionRun) (*sand
 		return nil, err
 	}
 	b, _, err := s.Workspace.WorktreeOf(ctx, repo, current.Task, w)
-	if err == nil {
-		err = b.Place.ConfineScratch()
+	if err != nil {
+		return nil, err
 	}
+	err = b.Place.ConfineScratch()
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +127,8 @@ func (s *Service) runReviewer(ctx context.Context, current opinionRun) task.Verd
 	}
 	defer visit.Leave()
 	_, err = s.Ledger.Update(current.ID, func(t *task.Task) error {
-		t.LastOpinion().Executable, t.LastOpinion().Version = agent.Path, agent.Version
+		t.LastOpinion().Executable = agent.Path
+		t.LastOpinion().Version = agent.Version
 		return nil
 	})
 	if err != nil || ctx.Err() != nil {
@@ -235,11 +237,16 @@ func (s *Service) settleOpinion(ctx context.Context, current opinionRun, verdict
 		findings = nil
 	}
 	// The advice is about continuing a task, which an opinion is not.
-	verdict.Result, verdict.Advice, verdict.Action = task.Clip(verdict.Result, ledger.MaxResult), "", ""
+	verdict.Result = task.Clip(verdict.Result, ledger.MaxResult)
+	verdict.Advice = ""
+	verdict.Action = ""
 	_, err = s.Ledger.Update(current.ID, func(t *task.Task) error {
 		o := t.LastOpinion()
-		o.Verdict, o.Ended, o.Warnings = &verdict, time.Now().UTC(), warnings
-		o.Findings, o.Unparsed = len(findings), !parsed && verdict.State == task.Ready
+		o.Verdict = &verdict
+		o.Ended = time.Now().UTC()
+		o.Warnings = warnings
+		o.Findings = len(findings)
+		o.Unparsed = !parsed && verdict.State == task.Ready
 		return nil
 	})
 	return err
@@ -254,7 +261,8 @@ func (s *Service) deliver(ctx context.Context, repo *worktree.Repo, current opin
 		if c.Path != "" {
 			c = placeFinding(ctx, repo, current.Tree, c)
 		}
-		c.Author, c.Source = author, fmt.Sprintf("opinion/%d/%d", current.Number, i+1)
+		c.Author = author
+		c.Source = fmt.Sprintf("opinion/%d/%d", current.Number, i+1)
 		findings[i] = c
 	}
 	return s.Reviews.AddComments(current.ID, findings)
@@ -273,7 +281,9 @@ func placeFinding(ctx context.Context, repo *worktree.Repo, tree string, c task.
 		if c.Line > lines {
 			return task.Comment{Path: path, Tree: tree, Text: claimed}
 		}
-		c.Path, c.Tree, c.EndLine = path, tree, min(c.EndLine, lines)
+		c.Path = path
+		c.Tree = tree
+		c.EndLine = min(c.EndLine, lines)
 		return c
 	}
 	return task.Comment{Text: claimed}

@@ -11,12 +11,16 @@ import (
 // Issue reads a GitHub issue, and returns a prompt that quotes it. It starts nothing.
 func (s *Service) Issue(ctx context.Context, repoPath, name string) (api.Issue, error) {
 	issue, err := forge.NameIssue(name)
-	if err == nil && issue.Project.Path == "" {
+	if err != nil {
+		return api.Issue{}, err
+	}
+	if issue.Project.Path == "" {
 		issue.Project, err = s.forgeProject(ctx, repoPath)
+		if err != nil {
+			return api.Issue{}, err
+		}
 	}
-	if err == nil {
-		issue, err = s.TaskEnv.Forges().ReadIssue(ctx, issue)
-	}
+	issue, err = s.TaskEnv.Forges().ReadIssue(ctx, issue)
 	if err != nil {
 		return api.Issue{}, err
 	}

@@ -123,7 +123,8 @@ func (s *Service) relocate(ctx context.Context, project task.Project, repo *work
 		// So that Git works in the folder at once. The next attempt would mend it too.
 		_ = repo.Relink(ctx, *moved.Workspace())
 	}
-	project.Path, project.Name = repo.Path(), filepath.Base(repo.Path())
+	project.Path = repo.Path()
+	project.Name = filepath.Base(repo.Path())
 	defer s.Ledger.Feed.ProjectsChanged()
 	return project, s.Store.PutProject(project)
 }

@@ -27,9 +27,13 @@ func (s *Service) Project(ctx context.Context, id task.ProjectID) (d api.Project
 	if err != nil {
 		return d, err
 	}
-	d.Settings, d.Effective, d.Undecided, d.Declined = choices.Settings, choices.Settings, choices.Asked, choices.Declined
+	d.Settings = choices.Settings
+	d.Effective = choices.Settings
+	d.Undecided = choices.Asked
+	d.Declined = choices.Declined
 	repo, err := s.Git.Open(ctx, d.Path)
-	if d.Missing = err != nil; !d.Missing {
+	d.Missing = err != nil
+	if !d.Missing {
 		err = s.describeProject(ctx, repo, &d)
 	}
 	if err != nil {
@@ -43,14 +47,17 @@ func (s *Service) describeProject(ctx context.Context, repo *worktree.Repo, d *a
 	if err != nil {
 		return err
 	}
-	d.Shared, d.Effective, d.Undecided = r.shared, r.ProjectSettings, append(r.Undecided, without(d.Undecided, r.Undecided)...)
+	d.Shared = r.shared
+	d.Effective = r.ProjectSettings
+	d.Undecided = append(r.Undecided, without(d.Undecided, r.Undecided)...)
 	patterns, problems, err := r.Patterns(ctx, repo)
 	d.Problems = append(r.Source.UnusedSettings(ctx, repo), problems...)
 	if err != nil {
 		return err
 	}
 	copies, err := repo.IgnoredFiles(ctx, patterns)
-	d.Copies, d.CopyCount = copies[:min(len(copies), namedCopies)], len(copies)
+	d.Copies = copies[:min(len(copies), namedCopies)]
+	d.CopyCount = len(copies)
 	if err != nil || r.choices.OfferAnswered {
 		return err
 	}
@@ -72,15 +79,18 @@ func (s *Service) SetProjectSettings(ctx context.Context, id task.ProjectID, set
 
 func (s *Service) checkProjectSettings(ctx context.Context, id task.ProjectID, settings task.ProjectSettings) (task.ProjectSettings, error) {
 	project, err := s.Store.Project(id)
-	if err == nil {
-		settings, err = settings.Clean()
+	if err != nil {
+		return settings, err
 	}
-	if err == nil {
-		err = shell.CheckSyntax(settings)
+	settings, err = settings.Clean()
+	if err != nil {
+		return settings, err
 	}
-	if err == nil {
-		_, err = s.ListedFolders(s.TaskEnv.KnownEnv(ctx), project.Path, settings)
+	err = shell.CheckSyntax(settings)
+	if err != nil {
+		return settings, err
 	}
+	_, err = s.ListedFolders(s.TaskEnv.KnownEnv(ctx), project.Path, settings)
 	if err != nil {
 		return settings, err
 	}
@@ -110,9 +120,10 @@ func literalPattern(path string) string {
 
 func (s *Service) changeProject(ctx context.Context, id task.ProjectID, change func(*store.ProjectChoices)) (api.ProjectDetail, error) {
 	_, err := s.Store.Project(id)
-	if err == nil {
-		err = s.Store.UpdateProjectChoices(id, change)
+	if err != nil {
+		return api.ProjectDetail{}, err
 	}
+	err = s.Store.UpdateProjectChoices(id, change)
 	if err != nil {
 		return api.ProjectDetail{}, err
 	}
@@ -124,7 +135,9 @@ func (s *Service) changeProject(ctx context.Context, id task.ProjectID, change f
 // answer holds for that text and that purpose, in that project, and no other.
 func (s *Service) AnswerCommands(ctx context.Context, id task.ProjectID, a api.CommandAnswer) (api.ProjectDetail, error) {
 	d, err := s.changeProject(ctx, id, func(c *store.ProjectChoices) {
-		c.Approved, c.Declined, c.Asked = without(c.Approved, a.Commands), without(c.Declined, a.Commands), without(c.Asked, a.Commands)
+		c.Approved = without(c.Approved, a.Commands)
+		c.Declined = without(c.Declined, a.Commands)
+		c.Asked = without(c.Asked, a.Commands)
 		if a.Approve {
 			c.Approved = append(c.Approved, a.Commands...)
 		} else {
@@ -149,7 +162,8 @@ func (s *Service) AnswerCommands(ctx context.Context, id task.ProjectID, a api.C
 // unblock changes the advice of a task that waited on the project's settings.
 func unblock(t *task.Task, news string) {
 	if v := t.Last().Verdict; v != nil && v.Action == task.ActionOpenProject {
-		v.Advice, v.Action = news+" Continue to start the agent.", task.ActionContinue
+		v.Advice = news + " Continue to start the agent."
+		v.Action = task.ActionContinue
 	}
 }
 
@@ -163,5 +177,8 @@ func (s *Service) AnswerOffer(ctx context.Context, id task.ProjectID, a api.Offe
 	if err != nil {
 		return api.ProjectDetail{}, err
 	}
-	return s.changeProject(ctx, id, func(c *store.ProjectChoices) { c.Settings, c.OfferAnswered = added.Over(c.Settings), true })
+	return s.changeProject(ctx, id, func(c *store.ProjectChoices) {
+		c.Settings = added.Over(c.Settings)
+		c.OfferAnswered = true
+	})
 }

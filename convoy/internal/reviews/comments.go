@@ -16,7 +16,8 @@ import (
 )
 
 func checkComment(text string) (string, error) {
-	switch text = strings.TrimSpace(task.CleanText(text)); {
+	text = strings.TrimSpace(task.CleanText(text))
+	switch {
 	case text == "":
 		return "", task.Refuse(task.CodeInvalid, "The comment is empty; say what should change.")
 	case len(text) > task.MaxComment:
@@ -27,7 +28,8 @@ func checkComment(text string) (string, error) {
 
 // anchor ties a comment to its lines in a source's file.
 func anchor(ctx context.Context, s review.Source, c task.Comment) (task.Comment, error) {
-	if c.EndLine = cmp.Or(c.EndLine, c.Line); c.EndLine < c.Line {
+	c.EndLine = cmp.Or(c.EndLine, c.Line)
+	if c.EndLine < c.Line {
 		c.Line, c.EndLine = c.EndLine, c.Line
 	}
 	tree, name, err := version(s, c.Side)
@@ -45,7 +47,8 @@ func anchor(ctx context.Context, s review.Source, c task.Comment) (task.Comment,
 	case entry.Mode == "":
 		return c, task.Refuse(task.CodeNotFound, "There is no file %s on that side of the changes. Check the path.", c.Path)
 	case entry.Mode == task.ModeSubmodule:
-		c.Line, c.EndLine = 0, 0
+		c.Line = 0
+		c.EndLine = 0
 	case c.Line != 0 || c.EndLine != 0:
 		text, err := textOf(ctx, s, c.Side)
 		if err != nil {
@@ -56,7 +59,10 @@ func anchor(ctx context.Context, s review.Source, c task.Comment) (task.Comment,
 		}
 		c.Code = review.Quote(text[c.Line-1 : c.EndLine])
 	}
-	c.Side, c.Tree, c.Submodule, c.Path = cmp.Or(c.Side, task.SideNew), tree, s.Inside.Submodule, path.Join(s.Inside.Submodule, name)
+	c.Side = cmp.Or(c.Side, task.SideNew)
+	c.Tree = tree
+	c.Submodule = s.Inside.Submodule
+	c.Path = path.Join(s.Inside.Submodule, name)
 	return c, nil
 }
 
@@ -74,7 +80,9 @@ func (s *Service) AddComment(ctx context.Context, prefix task.ID, n api.NewComme
 		return c, task.Refuse(task.CodeWrongState, "Task %s is merged, so no comment would reach its agent; start a new task.", t.ID)
 	}
 	if n.Path == "" {
-		c.Side, c.Line, c.EndLine = "", 0, 0
+		c.Side = ""
+		c.Line = 0
+		c.EndLine = 0
 	} else if c, err = anchorShown(ctx, repo, t, n.ShownFile, c); err != nil {
 		return c, err
 	}
@@ -116,7 +124,8 @@ func (s *Service) AddComments(id task.ID, comments []task.Comment) error {
 	}
 	var kept []task.Comment
 	for _, c := range comments {
-		c.Text, c.Author.Name = task.Clip(strings.TrimSpace(c.Text), task.MaxComment), task.OneLine(c.Author.Name, 80)
+		c.Text = task.Clip(strings.TrimSpace(c.Text), task.MaxComment)
+		c.Author.Name = task.OneLine(c.Author.Name, 80)
 		if c.Text == "" || hasSource(t.Review.Comments, c) {
 			continue
 		}
@@ -125,7 +134,8 @@ func (s *Service) AddComments(id task.ID, comments []task.Comment) error {
 			if anchored, err := anchorShown(ctx, repo, t, shown, c); err == nil {
 				c = anchored
 			} else {
-				c.Tree, c.Outdated = "", true
+				c.Tree = ""
+				c.Outdated = true
 			}
 		}
 		kept = append(kept, c)
@@ -154,7 +164,10 @@ func (s *Service) storeComments(id task.ID, comments []task.Comment) (task.Task,
 				c.Workspace = t.Workspace().Name
 			}
 			r.LastComment++
-			c.ID, c.State, c.Attempt, c.Created = r.LastComment, task.CommentProposed, 0, time.Now().UTC()
+			c.ID = r.LastComment
+			c.State = task.CommentProposed
+			c.Attempt = 0
+			c.Created = time.Now().UTC()
 			if c.Author.Kind == task.AuthorUser {
 				c.State = task.CommentPending
 			}
@@ -189,7 +202,8 @@ func (s *Service) ChangeComment(ctx context.Context, prefix task.ID, id int, cha
 			return task.Refuse(task.CodeWrongState, "Comment %d went to the agent with attempt %d; write a new one.", id, c.Attempt)
 		}
 		if change.Accept {
-			c.State, c.Attempt = task.CommentPending, 0
+			c.State = task.CommentPending
+			c.Attempt = 0
 		}
 		if change.Text != "" || !change.Accept {
 			c.Text, err = checkComment(change.Text)
@@ -226,7 +240,8 @@ func (s *Service) placeComments(ctx context.Context, t task.Task, sources []revi
 				c.Path = r.Files[at].Path
 			}
 		}
-		if c.State = t.StateOf(c); c.State != task.CommentSent {
+		c.State = t.StateOf(c)
+		if c.State != task.CommentSent {
 			c.Attempt = 0
 		}
 		r.Comments = append(r.Comments, c)
@@ -251,11 +266,14 @@ func unsentOn(comments []task.Comment, t *task.Task) map[string]int {
 func (s *Service) follow(ctx context.Context, sources []review.Source, c task.Comment) task.Comment {
 	at := slices.IndexFunc(sources, func(source review.Source) bool { return source.Inside.Submodule == c.Submodule })
 	if at >= 0 {
-		source, inner := sources[at], c
+		source := sources[at]
+		inner := c
 		if c.Side == task.SideOld {
 			source.To = source.From
 		}
-		source.From, source.IgnoreWhitespace, source.Inside = c.Tree, false, task.Inside{}
+		source.From = c.Tree
+		source.IgnoreWhitespace = false
+		source.Inside = task.Inside{}
 		inner.Path = strings.TrimPrefix(c.Path, c.Submodule+"/")
 		if moved, err := s.State.reader.Follow(ctx, source, inner); err == nil {
 			moved.Path = path.Join(c.Submodule, moved.Path)
@@ -292,12 +310,14 @@ func (s *Service) WithComments(ctx context.Context, t task.Task, prompt string) 
 	return whole, func(t *task.Task) {
 		for i, c := range t.Review.Comments {
 			if slices.ContainsFunc(comments, func(sent task.Comment) bool { return sent.ID == c.ID }) {
-				t.Review.Comments[i].State, t.Review.Comments[i].Attempt = task.CommentSent, t.Last().Number
+				t.Review.Comments[i].State = task.CommentSent
+				t.Review.Comments[i].Attempt = t.Last().Number
 			}
 		}
 		for i := range t.Workspaces {
 			r := &t.Workspaces[i].Review
-			r.Reviewed, r.Seen = cmp.Or(r.Seen, r.Reviewed), task.Sighting{}
+			r.Reviewed = cmp.Or(r.Seen, r.Reviewed)
+			r.Seen = task.Sighting{}
 		}
 	}, task.CheckPrompt(whole)
 }

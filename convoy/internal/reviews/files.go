@@ -186,7 +186,8 @@ func (s *Service) FinishReview(ctx context.Context, prefix task.ID, v task.View)
 		return err
 	}
 	_, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
-		t.Workspace().Review.Reviewed, t.Workspace().Review.Seen = seen, task.Sighting{}
+		t.Workspace().Review.Reviewed = seen
+		t.Workspace().Review.Seen = task.Sighting{}
 		return nil
 	})
 	if err != nil {

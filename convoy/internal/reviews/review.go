@@ -56,7 +56,8 @@ func (v *scoped) narrowTo(ctx context.Context, repo *worktree.Repo, t task.Task,
 		if err != nil {
 			return err
 		}
-		v.Base, v.To = left.Base, left.Tree
+		v.Base = left.Base
+		v.To = left.Tree
 	}
 	found, err := repo.Sight(ctx, w, a.From[t.Index()])
 	if err == nil {
@@ -127,7 +128,8 @@ func (s *Service) Review(ctx context.Context, prefix task.ID, q api.ReviewQuery)
 		}
 	}
 	s.placeComments(ctx, t, sources, &r)
-	if r.Files = r.Files[max(0, min(q.Offset, len(r.Files))):]; q.Limit > 0 {
+	r.Files = r.Files[max(0, min(q.Offset, len(r.Files))):]
+	if q.Limit > 0 {
 		r.Files = r.Files[:min(q.Limit, len(r.Files))]
 	}
 	return r, ctx.Err()
@@ -157,8 +159,10 @@ func sourceOf(repo *worktree.Repo, w task.Workspace, f api.ShownFile) (s review.
 		From: f.From, To: f.To, IgnoreWhitespace: f.IgnoreWhitespace, Path: f.Path, OldPath: f.OldPath,
 	}}
 	if in := f.Inside; in.Submodule != "" {
-		s.From, s.To = in.From, in.To
-		s.Path, s.OldPath = strings.TrimPrefix(f.Path, in.Submodule+"/"), strings.TrimPrefix(f.OldPath, in.Submodule+"/")
+		s.From = in.From
+		s.To = in.To
+		s.Path = strings.TrimPrefix(f.Path, in.Submodule+"/")
+		s.OldPath = strings.TrimPrefix(f.OldPath, in.Submodule+"/")
 		s.Repo, err = repo.Inside(w, in.Submodule)
 	}
 	return s, err

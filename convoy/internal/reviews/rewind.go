@@ -59,7 +59,8 @@ func (s *Service) Checkpoints(ctx context.Context, prefix task.ID) ([]task.Check
 	}
 	var listed []task.Checkpoint
 	for i, c := range all {
-		if c.Current = trees[i] == now; c.Kind != task.CheckpointBefore || !slices.Contains(trees[:i], trees[i]) {
+		c.Current = trees[i] == now
+		if c.Kind != task.CheckpointBefore || !slices.Contains(trees[:i], trees[i]) {
 			listed = append(listed, c)
 		}
 	}

@@ -71,9 +71,10 @@ func (s *Service) rollBack(ctx context.Context, prefix task.ID, op task.Op, plan
 		step.keep(t, before, after)
 		return nil
 	})
-	if err == nil {
-		t, err = s.RefreshPart(ctx, repo, t)
+	if err != nil {
+		return api.RolledBack{}, err
 	}
+	t, err = s.RefreshPart(ctx, repo, t)
 	if err != nil {
 		return api.RolledBack{}, err
 	}
@@ -90,8 +91,13 @@ func (s *Service) rollBack(ctx context.Context, prefix task.ID, op task.Op, plan
 func (step rollback) keep(t *task.Task, before, after worktree.Checkpoint) {
 	if r := step.record; r != nil {
 		r.Notice = t.Workspace().Say(r.Notice)[0]
-		r.Before, r.Tree, r.Head, r.Attempt, r.At = before.Commit, after.Tree, after.Head, t.Last().Number, time.Now().UTC()
-		t.Workspace().Review.Rollbacks, t.Notices = append(t.Workspace().Review.Rollbacks, *r), append(t.Notices, r.Notice)
+		r.Before = before.Commit
+		r.Tree = after.Tree
+		r.Head = after.Head
+		r.Attempt = t.Last().Number
+		r.At = time.Now().UTC()
+		t.Workspace().Review.Rollbacks = append(t.Workspace().Review.Rollbacks, *r)
+		t.Notices = append(t.Notices, r.Notice)
 		return
 	}
 	undone := t.Undoable()

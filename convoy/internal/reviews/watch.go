@@ -41,7 +41,9 @@ func (r *reviews) revise(id task.ID) {
 
 func (r *reviews) Describe(t task.Task, summary *api.Task) {
 	_ = t.Choose("") // An edit in any project counts.
-	summary.Edited, summary.PendingComments, summary.Comments = t.Edited(), t.PendingComments(), len(t.Review.Comments)
+	summary.Edited = t.Edited()
+	summary.PendingComments = t.PendingComments()
+	summary.Comments = len(t.Review.Comments)
 	if verdict := t.Last().Verdict; verdict != nil && t.State == task.Ready {
 		summary.Caveat = verdict.Caveat
 	}
@@ -77,7 +79,8 @@ func (s *Service) WatchWorktree(ctx context.Context, prefix task.ID, begun func(
 		return err
 	}
 	// The first pulse that is taken counts as a change, since there is none before it to compare.
-	pulses, settled := make([]uint64, len(repos)), t.State.Settled()
+	pulses := make([]uint64, len(repos))
+	settled := t.State.Settled()
 	for rest := watchPause; ; {
 		select {
 		case <-time.After(rest):
@@ -89,7 +92,8 @@ func (s *Service) WatchWorktree(ctx context.Context, prefix task.ID, begun func(
 				return nil
 			}
 		}
-		began, changed := time.Now(), false
+		began := time.Now()
+		changed := false
 		if t, err = s.Store.FindTask(t.ID); err != nil {
 			return err
 		}
@@ -98,7 +102,8 @@ func (s *Service) WatchWorktree(ctx context.Context, prefix task.ID, begun func(
 				sentinels[i].Arm(ctx, repo, t.Workspaces[i])
 				// A failure is a state like any other, which the client meets when it reloads.
 				pulse, _ := repo.Pulse(ctx, t.Workspaces[i])
-				changed, pulses[i] = changed || pulse != pulses[i], pulse
+				changed = changed || pulse != pulses[i]
+				pulses[i] = pulse
 			}
 		}
 		rest = min(max(watchPause, watchRest*time.Since(began)), watchLongest)
@@ -133,9 +138,10 @@ func (s *Service) Refresh(ctx context.Context, prefix task.ID) (api.Task, error)
 			return err
 		})
 	}
-	if err == nil {
-		t, err = s.Store.FindTask(t.Ref())
+	if err != nil {
+		return api.Task{}, err
 	}
+	t, err = s.Store.FindTask(t.Ref())
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -175,9 +181,12 @@ func (s *Service) NoteWork(ctx context.Context, repo *worktree.Repo, t task.Task
 			return nil
 		}
 		found.record(now.Workspace())
-		now.Workspace().Stat, now.Workspace().Review.EditedAfter, now.Workspace().Review.EditedTree = changes.Stat, t.Last().Number, tree
+		now.Workspace().Stat = changes.Stat
+		now.Workspace().Review.EditedAfter = t.Last().Number
+		now.Workspace().Review.EditedTree = tree
 		if t.Workspace().SameWork(judged[0], tree) {
-			now.Workspace().Review.EditedAfter, now.Workspace().Review.EditedTree = 0, ""
+			now.Workspace().Review.EditedAfter = 0
+			now.Workspace().Review.EditedTree = ""
 		}
 		return nil
 	})

@@ -145,12 +145,16 @@ func (s *Service) RemoveAccount(ctx context.Context, agent task.AgentID, name st
 	err = s.Ledger.RefuseIfUsed("The account "+named.Name, func(o task.Options) bool {
 		return o.Agent == named.Agent && strings.EqualFold(o.Account, named.Name)
 	})
-	if err == nil && !r.LeaveKey {
+	if err != nil {
+		return task.Account{}, err
+	}
+	if !r.LeaveKey {
 		err = s.TaskEnv.Keychain().DeleteKey(ctx, named.Account)
+		if err != nil {
+			return task.Account{}, err
+		}
 	}
-	if err == nil {
-		err = s.replaceAccount(named.Account)
-	}
+	err = s.replaceAccount(named.Account)
 	if err != nil {
 		return task.Account{}, err
 	}

@@ -68,7 +68,8 @@ func (s *Service) describeAgent(adapter agents.Adapter, settings store.Settings)
 		Providers: info.Providers, Accounts: accountsOf(settings, info.ID), MinVersion: info.MinVersion, Certified: availability.Certified(info.ID),
 	}
 	agent.Caveat = info.Caveat
-	agent.RefusedModes, agent.SandboxCaveat = refusedModes(info, settings), sandbox.Caveat()
+	agent.RefusedModes = refusedModes(info, settings)
+	agent.SandboxCaveat = sandbox.Caveat()
 	agent.Abilities = api.Abilities{MCP: info.MCP, Asks: info.Asks, Steers: info.Steers}
 	_, agent.Abilities.Models = adapter.(agents.ModelLister)
 	_, agent.Abilities.Quota = adapter.(agents.QuotaReader)
@@ -76,7 +77,8 @@ func (s *Service) describeAgent(adapter agents.Adapter, settings store.Settings)
 	agent.Installing = len(s.Installs.Running(info.ID)) > 0
 	_, agent.Abilities.Terminal = adapter.(agents.Interactive)
 	_, agent.Abilities.EffortInModel = adapter.(agents.EffortInModel)
-	agent.Abilities.Sessions, agent.Abilities.Schemas = info.Sessions, info.Schemas
+	agent.Abilities.Sessions = info.Sessions
+	agent.Abilities.Schemas = info.Schemas
 	if custom, ok := adapter.(acp.Custom); ok {
 		agent.Custom = &task.CustomAgent{ID: custom.ID, Name: custom.Name, Program: custom.Program, Args: custom.Args}
 	}
@@ -187,7 +189,8 @@ func (s *Service) Candidates(ctx context.Context, id task.AgentID) ([]string, er
 // AgentFor resolves the agent of a task's last attempt. The first turn of a convoy's
 // task, and the retries of its checks, run the executable that the preflight showed.
 func (s *Service) AgentFor(ctx context.Context, t task.Task) (readyAgent, error) {
-	attempt, pinned := t.Last(), t.Pinned
+	attempt := t.Last()
+	pinned := t.Pinned
 	agent, err := s.ResolveAgent(ctx, attempt.Agent)
 	if pinned == nil || pinned.Agent != attempt.Agent || attempt.Number-attempt.CheckRetry > 1 || agent.Adapter == nil || agent.Path == pinned.Path {
 		return agent, err

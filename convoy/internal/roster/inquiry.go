@@ -42,7 +42,8 @@ func (s *Service) inquire(ctx context.Context, about subject, t topic, refresh b
 	if err != nil {
 		return findings{}, err
 	}
-	q, from := question{t, info.ID, about.Account.Name, environ.SignInDigest(base.Env)}, source{agent.Path, agent.Version, about.Account.KeySaved}
+	q := question{t, info.ID, about.Account.Name, environ.SignInDigest(base.Env)}
+	from := source{agent.Path, agent.Version, about.Account.KeySaved}
 	return s.inquiries.get(ctx, q, from, refresh, func(ctx context.Context, marker string) (findings, error) {
 		dir := folders.NeutralFolder(s.Home)
 		if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -77,7 +78,8 @@ func (s *Service) Models(ctx context.Context, id task.AgentID, i api.Inquiry) (a
 	}
 	models := api.Models{Catalog: found.catalog, Seen: found.at}
 	if len(models.Models) == 0 {
-		models.Models, models.Note = []task.Model{}, subject.Adapter.Info().Name+" lists no models; give an id as it spells it."
+		models.Models = []task.Model{}
+		models.Note = subject.Adapter.Info().Name + " lists no models; give an id as it spells it."
 	}
 	return models, err
 }

@@ -133,7 +133,8 @@ func (in *inquiries) begin(previous *answer, from source, ask asking) *answer {
 		// A question has nothing to save, so it gets no time to leave politely.
 		marker := proc.NewMarker()
 		defer context.AfterFunc(ctx, func() { proc.Sweep(marker) })()
-		if a.findings, a.err = ask(ctx, marker); ctx.Err() != nil {
+		a.findings, a.err = ask(ctx, marker)
+		if ctx.Err() != nil {
 			a.err = context.Cause(ctx)
 		}
 		a.at = time.Now().UTC()

@@ -73,9 +73,11 @@ func (s *installs) describe(id task.AgentID) (state task.Installation, found boo
 	if i == nil {
 		return state, false
 	}
-	if state = i.state; i.run != nil {
+	state = i.state
+	if i.run != nil {
 		now := i.run.Now()
-		state.Output, state.Cut = now.Output, now.Cut
+		state.Output = now.Output
+		state.Cut = now.Cut
 	}
 	return state, true
 }
@@ -108,7 +110,9 @@ func (s *Service) planInstall(ctx context.Context, id task.AgentID) (agent insta
 	if err != nil {
 		return agent, plan, err
 	}
-	agent.Installer, agent.Found, agent.Env = installable.Installer(), found.Availability, s.Checker.EnvFrom(base.Env, found.Path)
+	agent.Installer = installable.Installer()
+	agent.Found = found.Availability
+	agent.Env = s.Checker.EnvFrom(base.Env, found.Path)
 	plan, err = agent.Plan()
 	return agent, plan, err
 }
@@ -145,7 +149,10 @@ func (s *Service) Install(ctx context.Context, id task.AgentID, confirmed task.I
 		defer close(i.done)
 		defer stop()
 		outcome, summary := s.runInstall(ctx, agent, plan, i)
-		s.Installs.change(func() { i.state.Outcome, i.state.Summary = outcome, summary })
+		s.Installs.change(func() {
+			i.state.Outcome = outcome
+			i.state.Summary = summary
+		})
 	}()
 	return state, nil
 }

@@ -65,7 +65,8 @@ func (s *Service) Inherit(o task.Options, next api.Continuation) (task.Options, 
 	o.Mode = cmp.Or(next.Mode, o.Mode)
 	o.MCP = cmp.Or(next.MCP, o.MCP)
 	o.TimeoutSeconds = cmp.Or(next.TimeoutSeconds, o.TimeoutSeconds)
-	o.Live, o.Schema = *cmp.Or(next.Live, &o.Live), *cmp.Or(next.Schema, &o.Schema)
+	o.Live = *cmp.Or(next.Live, &o.Live)
+	o.Schema = *cmp.Or(next.Schema, &o.Schema)
 	return o, nil
 }
 
@@ -87,7 +88,8 @@ func (s *Service) CheckOptions(o task.Options) (task.Options, error) {
 		return o, err
 	}
 	info := adapter.Info()
-	o.Agent, o.Model = info.ID, strings.TrimSpace(o.Model)
+	o.Agent = info.ID
+	o.Model = strings.TrimSpace(o.Model)
 	o.Mode = cmp.Or(SpellMode(o.Mode), task.ModeDefault)
 	o.Effort = strings.ToLower(o.Effort)
 	if o.TimeoutSeconds < 0 || o.TimeoutSeconds > maxTimeout.Seconds() {
@@ -140,7 +142,8 @@ func (s *Service) Preflight(ctx context.Context, o task.Options) error {
 
 // checkToolAccess returns the way in its stored spelling, or refuses it.
 func checkToolAccess(info agents.Info, access task.ToolAccess) (task.ToolAccess, error) {
-	switch access = access.Canonical(); {
+	access = access.Canonical()
+	switch {
 	case access == "" || access == task.ToolsOnDemand:
 		return "", nil
 	case access != task.ToolsDirect:

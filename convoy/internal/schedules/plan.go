@@ -33,7 +33,9 @@ func (s *Service) checkPlan(ctx context.Context, p task.Plan) (_ task.Plan, proj
 	if err != nil {
 		return p, nil, err
 	}
-	p.Name, p.Cron, p.Zone = task.OneLine(p.Name, maxScheduleName), rule.Cron, rule.Zone
+	p.Name = task.OneLine(p.Name, maxScheduleName)
+	p.Cron = rule.Cron
+	p.Zone = rule.Zone
 	if len(p.Agents) == 0 {
 		p.Agents = []task.Options{{}}
 	}
@@ -63,7 +65,8 @@ func (s *Service) checkPlan(ctx context.Context, p task.Plan) (_ task.Plan, proj
 			return p, nil, err
 		}
 		if !slices.Contains(projects, project.ID) {
-			p.Repos, projects = append(p.Repos, project.Path), append(projects, project.ID)
+			p.Repos = append(p.Repos, project.Path)
+			projects = append(projects, project.ID)
 		}
 	}
 	return p, projects, nil

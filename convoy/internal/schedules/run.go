@@ -30,7 +30,8 @@ func (s *Service) launchRun(saved task.Schedule) *launch {
 		return launches[saved.ID]
 	}
 	ctx, cancel := context.WithCancel(s.State.ctx)
-	l, run := &launch{cancel: cancel, done: make(chan struct{})}, *schedule.Live(&saved)
+	l := &launch{cancel: cancel, done: make(chan struct{})}
+	run := *schedule.Live(&saved)
 	launches[saved.ID] = l
 	s.State.working.Go(func() {
 		defer close(l.done)
@@ -57,7 +58,8 @@ func (s *Service) recordStart(id, leftOut string, failure error) error {
 	}
 	switch refusal, _ := errors.AsType[*task.Refusal](failure); {
 	case failure == nil:
-		run.State, run.Reason = task.RunRunning, leftOut
+		run.State = task.RunRunning
+		run.Reason = leftOut
 	case errors.Is(failure, errSameBase):
 		schedule.End(&saved, task.RunSkipped, strings.TrimSpace(failure.Error()+" "+leftOut))
 	case refusal != nil && refusal.Code == task.CodeRemote && !run.Manual && !saved.Paused:
@@ -79,7 +81,8 @@ func (s *Service) startRun(ctx context.Context, saved task.Schedule, run task.Ru
 	// A run gets nothing from a shell that asks for it now.
 	ctx = environ.WithCaller(ctx, nil)
 	p := s.planNow(saved)
-	bases, failures := make([]worktree.Base, len(p.Repos)), make([]error, len(p.Repos))
+	bases := make([]worktree.Base, len(p.Repos))
+	failures := make([]error, len(p.Repos))
 	fleet.Each(len(p.Repos), func(i int) { bases[i], failures[i] = s.scheduledBase(ctx, p, p.Repos[i], saved.Projects[i]) })
 	request := api.NewConvoy{Prompt: p.Prompt, Agents: p.Agents, Checks: p.Checks, Limit: p.Limit}
 	for i, repo := range p.Repos {
@@ -179,10 +182,12 @@ func (s *Service) concludeRun(saved *task.Schedule) (ended bool) {
 			}
 		}
 	}
-	state, reason := task.RunReady, run.Reason
+	state := task.RunReady
+	reason := run.Reason
 	switch {
 	case good == 0 && len(failures) > 0:
-		state, reason = task.RunFailed, failures[0]
+		state = task.RunFailed
+		reason = failures[0]
 	case good == 0:
 		state = task.RunStopped
 	case len(failures) > 0:

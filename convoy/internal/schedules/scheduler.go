@@ -41,7 +41,9 @@ type launch struct {
 
 func (s *Service) Start() {
 	scheduler := &s.State
-	scheduler.now, scheduler.launches, scheduler.removed = s.Queue.Now, map[string]*launch{}, map[string]task.Schedule{}
+	scheduler.now = s.Queue.Now
+	scheduler.launches = map[string]*launch{}
+	scheduler.removed = map[string]task.Schedule{}
 	scheduler.ctx, scheduler.cancel = context.WithCancel(context.Background())
 	s.schedulesChanged()
 	changes, unsubscribe := s.Ledger.Feed.Subscribe()
@@ -128,7 +130,8 @@ func (s *Service) recordDue(saved *task.Schedule) bool {
 	}
 	rule, err := schedule.Parse(saved.Cron, saved.Zone)
 	if err != nil {
-		saved.Paused, saved.Trouble = true, err.Error()
+		saved.Paused = true
+		saved.Trouble = err.Error()
 		return true
 	}
 	runs, changed := s.State.watch.Due(rule, &saved.Ledger, saved.SkipMissed)
@@ -145,9 +148,11 @@ func (s *Service) recordDue(saved *task.Schedule) bool {
 func (s *Service) admitRun(saved *task.Schedule, run task.Run) task.Run {
 	switch spent := s.overBudget(*saved); {
 	case s.overlaps(saved):
-		run.State, run.Reason = task.RunSkipped, "The run before was still going."
+		run.State = task.RunSkipped
+		run.Reason = "The run before was still going."
 	case spent != "":
-		run.State, run.Reason = task.RunSkipped, spent+"."
+		run.State = task.RunSkipped
+		run.Reason = spent + "."
 	case saved.Convoy():
 		run.Convoy = s.Convoys.NewConvoyID()
 	default:

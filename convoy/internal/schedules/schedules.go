@@ -83,7 +83,8 @@ func (s *Service) describeSchedule(saved task.Schedule) api.Schedule {
 		d.Trouble = err.Error()
 		return d
 	}
-	if d.Words = rule.Words(); !saved.Paused {
+	d.Words = rule.Words()
+	if !saved.Paused {
 		d.Next = schedule.Pending(rule, saved.Ledger, s.State.now(), previewRuns)
 	}
 	for i := range d.Runs {
@@ -109,9 +110,10 @@ func (s *Service) changeSchedule(name string, change func(*task.Schedule) error)
 	s.State.mu.Lock()
 	defer s.State.mu.Unlock()
 	saved, err := s.findSchedule(name)
-	if err == nil {
-		err = change(&saved)
+	if err != nil {
+		return api.Schedule{}, err
 	}
+	err = change(&saved)
 	if err != nil {
 		return api.Schedule{}, err
 	}
@@ -174,7 +176,8 @@ func (s *Service) SetSchedule(ctx context.Context, name string, plan task.Plan) 
 			// The new work has been done on no base yet.
 			saved.Bases = nil
 		}
-		saved.Plan, saved.Projects = plan, projects
+		saved.Plan = plan
+		saved.Projects = projects
 		return s.nameSchedule(saved, task.TitleOf(plan.Prompt))
 	})
 }
@@ -194,7 +197,9 @@ func (s *Service) PauseSchedule(_ context.Context, name string) (api.Schedule, e
 func (s *Service) ResumeSchedule(_ context.Context, name string) (api.Schedule, error) {
 	return s.changeSchedule(name, func(saved *task.Schedule) error {
 		if saved.Paused {
-			saved.Paused, saved.Trouble, saved.Failures = false, "", 0
+			saved.Paused = false
+			saved.Trouble = ""
+			saved.Failures = 0
 			schedule.Begin(&saved.Ledger, s.State.now())
 		}
 		return nil
@@ -206,7 +211,8 @@ func (s *Service) DuplicateSchedule(_ context.Context, name string) (api.Schedul
 	return s.changeSchedule(name, func(saved *task.Schedule) error {
 		stem := task.OneLine(saved.Name, maxScheduleName-10) + " copy"
 		*saved = s.newSchedule(saved.Plan, saved.Projects)
-		saved.Name, saved.Paused = "", true
+		saved.Name = ""
+		saved.Paused = true
 		return s.nameSchedule(saved, stem)
 	})
 }

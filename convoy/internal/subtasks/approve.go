@@ -22,7 +22,8 @@ func (s *Service) EditPlan(ctx context.Context, prefix task.ID, text string) (ap
 	}
 	defer release()
 	t, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
-		t.Proposal.Text, t.Proposal.Edited = text, t.Proposal.Edited || text != t.Proposal.Text
+		t.Proposal.Edited = t.Proposal.Edited || text != t.Proposal.Text
+		t.Proposal.Text = text
 		return nil
 	})
 	if err != nil {
@@ -55,15 +56,18 @@ func (s *Service) ApprovePlan(ctx context.Context, prefix task.ID, a api.Approva
 		return api.Task{}, err
 	}
 	var orders []api.NewTask
-	cause, prompt := task.Cause(""), "The plan is approved, and planning is over. Carry it out as it stands here, since it may have been edited:\n\n"+plan
+	cause := task.Cause("")
+	prompt := "The plan is approved, and planning is over. Carry it out as it stands here, since it may have been edited:\n\n" + plan
 	if a.Split {
 		if orders, err = s.stepOrders(t, options, plan, a.Parallel); err != nil {
 			return api.Task{}, err
 		}
-		cause, prompt = task.CauseSubtasks, "The plan below was approved, and each step was given to a subtask. "+tellingPrompt+"\n\n"+plan
+		cause = task.CauseSubtasks
+		prompt = "The plan below was approved, and each step was given to a subtask. " + tellingPrompt + "\n\n" + plan
 	}
 	t, err = s.startSubtasks(ctx, t, orders, !a.Parallel, func(t *task.Task) (string, error) {
-		t.Planning, t.Proposal = false, nil
+		t.Planning = false
+		t.Proposal = nil
 		err := t.Again(cause)
 		t.Last().Options = options
 		return prompt, err

@@ -105,23 +105,29 @@ func (s *Service) orderFor(ctx context.Context, parent task.Options, p proposedS
 	if err != nil {
 		return order, err
 	}
-	info, o, kinship := adapter.Info(), parent, task.SameCLI
+	info := adapter.Info()
+	o := parent
+	kinship := task.SameCLI
 	if info.ID != parent.Agent {
 		if parent.Account != "" {
 			return order, task.Refuse(task.CodeAuthority, "Your task runs on the account %s, and another agent would use a sign-in that it does not have; delegate to %s.", parent.Account, parent.Agent)
 		}
-		if o, kinship = (task.Options{Agent: info.ID, TimeoutSeconds: parent.TimeoutSeconds}), task.GuardedCLI; info.Unguarded || info.AnyProgram {
+		o = (task.Options{Agent: info.ID, TimeoutSeconds: parent.TimeoutSeconds})
+		kinship = task.GuardedCLI
+		if info.Unguarded || info.AnyProgram {
 			kinship = task.UnguardedCLI
 		}
 	}
 	if p.Model != "" {
-		o.Model, o.Effort = p.Model, ""
+		o.Model = p.Model
+		o.Effort = ""
 	}
 	modes := slices.DeleteFunc(parent.Mode.Bequest(kinship), func(m task.Mode) bool { return !slices.Contains(info.Modes, m) })
 	if len(modes) == 0 {
 		return order, task.Refuse(task.CodeAuthority, "%s has no mode that stays within yours (%s); choose another agent.", info.Name, parent.Mode)
 	}
-	if o.Mode = cmp.Or(roster.SpellMode(p.Mode), modes[0]); !slices.Contains(modes, o.Mode) {
+	o.Mode = cmp.Or(roster.SpellMode(p.Mode), modes[0])
+	if !slices.Contains(modes, o.Mode) {
 		return order, task.Refuse(task.CodeAuthority, "A task in mode %s cannot give %s the mode %q; it can give one of %v.", parent.Mode, info.Name, task.OneLine(string(o.Mode), 40), modes)
 	}
 	if o, err = s.Roster.CheckOptions(o); err != nil {

@@ -39,7 +39,8 @@ func (s *Service) BeginPlanning(t task.Task) (_ task.Options, note string, err e
 
 // HoldPlan keeps a turn that planned from being ready. It returns the verdict, and the plan to hold, if any.
 func HoldPlan(t task.Task, v task.Verdict, unchanged bool) (task.Verdict, *task.Proposal) {
-	last, plan := t.Last(), t.Proposal
+	last := t.Last()
+	plan := t.Proposal
 	if plan == nil || plan.Attempt != last.Number {
 		plan = &task.Proposal{Text: strings.TrimSpace(task.Clip(v.Result, ledger.MaxResult)), Attempt: last.Number}
 	}
@@ -56,10 +57,12 @@ func HoldPlan(t task.Task, v task.Verdict, unchanged bool) (task.Verdict, *task.
 		}
 		return v.Overruled(task.Verdict{State: task.NeedsAttention, Reason: task.PlanHeld, Detail: detail, Advice: advice, Action: task.ActionReviewPlan}), plan
 	case refused && plan.Text != "":
-		v.Advice, v.Action = "Its answer is held as the plan all the same. "+advice, task.ActionReviewPlan
+		v.Advice = "Its answer is held as the plan all the same. " + advice
+		v.Action = task.ActionReviewPlan
 		return v, plan
 	case refused && v.Action == task.ActionAllowEdits:
-		v.Advice, v.Action = "It was only to plan. Continue to ask for the plan again.", task.ActionContinue
+		v.Advice = "It was only to plan. Continue to ask for the plan again."
+		v.Action = task.ActionContinue
 	}
 	return v, nil
 }
@@ -87,7 +90,8 @@ func (s *Service) proposePlan(_ context.Context, caller bridge.Caller, in propos
 		return nextStep{}, err
 	}
 	_, err = s.Ledger.Update(caller.Task, func(t *task.Task) error {
-		t.Planning, t.Proposal = true, &task.Proposal{Text: text, Attempt: caller.Attempt}
+		t.Planning = true
+		t.Proposal = &task.Proposal{Text: text, Attempt: caller.Attempt}
 		return nil
 	})
 	if live := s.Turns.Live(caller.Task); live != nil && err == nil {

@@ -40,9 +40,11 @@ func (s *Service) startSubtasks(ctx context.Context, parent task.Task, orders []
 			return parent, err
 		}
 		if inOrder && i > 0 {
-			child.After.Task, child.Floating = children[i-1].ID, true
+			child.After.Task = children[i-1].ID
+			child.Floating = true
 		}
-		children, prompts = append(children, child), append(prompts, order.Prompt)
+		children = append(children, child)
+		prompts = append(prompts, order.Prompt)
 	}
 	return s.Ledger.AddSubtasks(parent.ID, children, prompts, func(t *task.Task) (string, error) {
 		if err := roomForSubtasks(t, len(children)); err != nil {
@@ -74,7 +76,8 @@ func (s *Service) buildSubtask(ctx context.Context, parent task.Task, id task.ID
 	order.Repo = first.Repo
 	order.Base = cmp.Or(first.SettingsCommit, first.BaseCommit)
 	for _, w := range parent.Workspaces[1:] {
-		order.Linked, order.Base = append(order.Linked, w.Repo), "HEAD"
+		order.Linked = append(order.Linked, w.Repo)
+		order.Base = "HEAD"
 	}
 	checked, err := s.Tasks.CheckTask(ctx, order)
 	if err != nil {
@@ -87,7 +90,10 @@ func (s *Service) buildSubtask(ctx context.Context, parent task.Task, id task.ID
 	t.Last().Cause = task.CauseDelegated
 	for i, from := range parent.Workspaces {
 		w := &t.Workspaces[i]
-		w.Base, w.BaseCommit, w.Target, w.NoSubmodules = from.Base, starts[i], from.Target, from.NoSubmodules
+		w.Base = from.Base
+		w.BaseCommit = starts[i]
+		w.Target = from.Target
+		w.NoSubmodules = from.NoSubmodules
 		// Its files are the parent's, so they are trusted no more than those.
 		w.Confined = from.Confined
 		projects.InheritSettings(w, from)

@@ -20,7 +20,8 @@ func (s *Service) ownSubtask(caller bridge.Caller, id task.ID) (parent, child ta
 	if parent, err = s.Store.FindTask(caller.Task); err != nil {
 		return parent, child, err
 	}
-	if id = task.ID(strings.ToLower(strings.TrimSpace(string(id)))); parent.Subtask(id) == nil {
+	id = task.ID(strings.ToLower(strings.TrimSpace(string(id))))
+	if parent.Subtask(id) == nil {
 		return parent, child, task.Refuse(task.CodeNotFound, "Your task has no subtask %q; wait_subtasks lists them.", task.OneLine(string(id), 40))
 	}
 	child, err = s.Store.FindTask(id)
@@ -65,7 +66,8 @@ func (s *Service) readSubtask(ctx context.Context, caller bridge.Caller, in read
 	default:
 		err = s.Reviews.Patch(ctx, &out, child.ID)
 	}
-	if page.Text = task.Clip(string(out.kept), subtaskPage); len(page.Text) < len(out.kept) {
+	page.Text = task.Clip(string(out.kept), subtaskPage)
+	if len(page.Text) < len(out.kept) {
 		page.Next = in.Offset + len(page.Text)
 	}
 	return page, err
@@ -124,14 +126,17 @@ func (s *Service) graft(ctx context.Context, id task.ID, child task.Task) (taken
 	if err != nil {
 		return taken{}, err
 	}
-	result, after, trees := taken{Files: []string{}}, make([]string, len(untaken)), make([]string, len(untaken))
+	result := taken{Files: []string{}}
+	after := make([]string, len(untaken))
+	trees := make([]string, len(untaken))
 	for i, g := range untaken {
 		w := parent.Workspaces[i]
 		tree, conflicts, err := g.Repo.Graft(ctx, before[i].Tree, g.From, g.To)
 		if err != nil {
 			return taken{}, err
 		}
-		if conflicts = w.Paths(conflicts...); len(conflicts) > 0 {
+		conflicts = w.Paths(conflicts...)
+		if len(conflicts) > 0 {
 			return taken{}, &task.Refusal{Code: task.CodeConflict, Files: conflicts, Message: fmt.Sprintf(
 				"The changes of subtask %s conflict with yours in %s, so none was made. Read them with read_subtask, and make them by hand.", child.ID, task.Names(conflicts, 10))}
 		}
@@ -139,7 +144,9 @@ func (s *Service) graft(ctx context.Context, id task.ID, child task.Task) (taken
 		if err != nil {
 			return taken{}, err
 		}
-		after[i], trees[i], result.Files = tree, g.To, append(result.Files, w.Paths(files...)...)
+		after[i] = tree
+		trees[i] = g.To
+		result.Files = append(result.Files, w.Paths(files...)...)
 	}
 	for i, g := range untaken {
 		if err := g.Repo.RollBack(ctx, parent.Workspaces[i], before[i], worktree.Rollback{Tree: after[i]}); err != nil {

@@ -50,11 +50,14 @@ type report struct {
 func (s *Service) reportOn(child task.Task) report {
 	summary := s.Ledger.Summarize(child)
 	r := report{ID: summary.ID, Title: summary.Title, Agent: summary.Agent, Mode: summary.Mode, State: summary.State, Detail: summary.Activity, Changes: summary.Stat}
-	switch _, r.Settled = child.Ending(); {
+	_, r.Settled = child.Ending()
+	switch {
 	case child.State == task.Discarded:
 		r.Detail = "The user discarded it, so do not use its work."
 	case r.Settled:
-		r.Detail, r.Result, r.Shortened = summary.Detail, task.Clip(summary.Result, reportedResult), len(summary.Result) > reportedResult
+		r.Detail = summary.Detail
+		r.Result = task.Clip(summary.Result, reportedResult)
+		r.Shortened = len(summary.Result) > reportedResult
 	}
 	return r
 }

@@ -31,7 +31,8 @@ func (s *Service) checkQueueing(request *api.NewTask) error {
 			request.Linked = append(request.Linked, w.Repo)
 		}
 	}
-	request.After, request.Repo = before.ID, cmp.Or(request.Repo, repo)
+	request.After = before.ID
+	request.Repo = cmp.Or(request.Repo, repo)
 	switch {
 	case before.State == task.Discarded:
 		return task.Refuse(task.CodeWrongState, "Task %s was discarded, so nothing can follow it; restore it first.", before.ID)
@@ -43,8 +44,10 @@ func (s *Service) checkQueueing(request *api.NewTask) error {
 
 // applyQueueing puts what a checked request asks of the queue on its new task.
 func applyQueueing(t *task.Task, request api.NewTask) {
-	t.Budget, t.After = request.Budget, task.After{Task: request.After, Merged: request.AfterMerge}
-	if t.Floating = request.Draft || request.After != ""; request.Draft {
+	t.Budget = request.Budget
+	t.After = task.After{Task: request.After, Merged: request.AfterMerge}
+	t.Floating = request.Draft || request.After != ""
+	if request.Draft {
 		t.State = task.Draft
 	}
 }
@@ -61,7 +64,9 @@ func (s *Service) checkAfter(id task.ID, after *task.After) error {
 		if err != nil {
 			return err
 		}
-		if chain, next = append(chain, string(t.ID)), t.After.Task; t.ID == id {
+		chain = append(chain, string(t.ID))
+		next = t.After.Task
+		if t.ID == id {
 			return task.Refuse(task.CodeInvalid, "That would make a cycle (%s), in which no task could start; choose another task to follow.", strings.Join(chain, " after "))
 		}
 	}
@@ -87,7 +92,9 @@ func (s *Service) ResolveBase(ctx context.Context, t task.Task) (_ task.Task, er
 		var result task.Workspace
 		if shared := ledger.WorkspaceIn(before, w.Project); shared != nil {
 			result = *shared
-			w.Base, w.BaseCommit, w.Target = result.Base, cmp.Or(result.Checkpoint, result.BaseCommit), result.Target
+			w.Base = result.Base
+			w.BaseCommit = cmp.Or(result.Checkpoint, result.BaseCommit)
+			w.Target = result.Target
 			projects.InheritSettings(w, result)
 			if before.State != task.Merged {
 				continue
@@ -106,12 +113,15 @@ func (s *Service) ResolveBase(ctx context.Context, t task.Task) (_ task.Task, er
 		}
 		// Work that was merged on a forge may not have reached the local branch yet.
 		if result.Merged == "" || repo.BuildsOn(ctx, task.Workspace{BaseCommit: tip.Commit}, result.Merged) {
-			w.Base, w.BaseCommit = tip.Name, tip.Commit
+			w.Base = tip.Name
+			w.BaseCommit = tip.Commit
 		}
 	}
 	return s.Ledger.Update(t.ID, func(t *task.Task) error {
 		for i, w := range places {
-			t.Workspaces[i].Base, t.Workspaces[i].BaseCommit, t.Workspaces[i].Target = w.Base, w.BaseCommit, w.Target
+			t.Workspaces[i].Base = w.Base
+			t.Workspaces[i].BaseCommit = w.BaseCommit
+			t.Workspaces[i].Target = w.Target
 			projects.InheritSettings(&t.Workspaces[i], w)
 		}
 		t.Floating = false

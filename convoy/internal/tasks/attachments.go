@@ -29,7 +29,10 @@ func (s *Service) keepAttachments(id task.ID, files []api.File, commit func(reco
 	if err != nil {
 		return task.Task{}, err
 	}
-	t, err := commit(func(t *task.Task) { t.Last().Attachments, t.Workspaces[0].Attachments = kept, folder })
+	t, err := commit(func(t *task.Task) {
+		t.Last().Attachments = kept
+		t.Workspaces[0].Attachments = folder
+	})
 	if err != nil {
 		attach.Drop(folder, kept)
 	}

@@ -28,7 +28,8 @@ func (s *Service) Continue(ctx context.Context, prefix task.ID, next api.Continu
 	if err != nil {
 		return api.Task{}, err
 	}
-	if next.NewConversation = next.NewConversation || handedOver; handedOver && strings.TrimSpace(next.Prompt) == "" {
+	next.NewConversation = next.NewConversation || handedOver
+	if handedOver && strings.TrimSpace(next.Prompt) == "" {
 		next.Prompt = carryOn
 	}
 	files, err := attach.Check(next.Attach)

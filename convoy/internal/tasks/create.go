@@ -65,7 +65,9 @@ func (s *Service) CheckTask(ctx context.Context, request api.NewTask) (c Checked
 
 // BuildTask returns the record of a checked task. It stores only the project, if that is new.
 func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, origin task.Origin) (task.Task, error) {
-	request, site, now := c.Request, c.Site, time.Now().UTC()
+	request := c.Request
+	site := c.Site
+	now := time.Now().UTC()
 	t := task.Task{
 		ID: id, State: task.Queued, Created: now, Origin: origin, Planning: request.Plan,
 		Attempts: []task.Attempt{{Number: 1, Options: request.Options, Queued: now}},
@@ -76,7 +78,9 @@ func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, orig
 		return t, err
 	}
 	t.Environment = environment
-	t.Checks, t.CheckRetries, t.Standing = site.Own.Checks, request.CheckRetries, t.StandingFor(site.Own.Over(site.ProjectSettings).Checks, "")
+	t.Checks = site.Own.Checks
+	t.CheckRetries = request.CheckRetries
+	t.Standing = t.StandingFor(site.Own.Over(site.ProjectSettings).Checks, "")
 	workspace, err := s.placeTask(ctx, site, t)
 	if err != nil {
 		return t, err
@@ -146,7 +150,8 @@ func (s *Service) findSite(ctx context.Context, request *api.NewTask) (p Placeme
 		return p, err
 	}
 	if request.Agent == "" {
-		if request.Agent = p.Agent; p.Agent == "" {
+		request.Agent = p.Agent
+		if p.Agent == "" {
 			return p, task.Refuse(task.CodeInvalid, "Give one --agent, since this project has no default; `drover agents` lists the agents.")
 		}
 	}

@@ -26,7 +26,8 @@ func (s *Service) Discard(ctx context.Context, prefix task.ID) (api.Closed, erro
 	}, len(t.Workspaces))
 	for i, w := range t.Workspaces {
 		closing := &saved[i]
-		if closing.repo, closing.err = s.Git.Open(ctx, w.Repo); closing.err == nil && t.EverStarted() {
+		closing.repo, closing.err = s.Git.Open(ctx, w.Repo)
+		if closing.err == nil && t.EverStarted() {
 			closing.checkpoint, closing.err = workspace.LastCheckpoint(ctx, closing.repo, t.ID, w)
 		}
 	}

@@ -66,7 +66,8 @@ func applyEdit(t *task.Task, edit api.TaskEdit) (prompt string, err error) {
 		return "", task.Refuse(task.CodeWrongState, "Task %s has already run, so it cannot become a draft or follow another task.", t.ID)
 	}
 	if edit.Prompt != nil {
-		if prompt = *edit.Prompt; len(t.Attempts) == 1 {
+		prompt = *edit.Prompt
+		if len(t.Attempts) == 1 {
 			t.Title = task.TitleOf(prompt)
 		}
 	}
@@ -77,14 +78,17 @@ func applyEdit(t *task.Task, edit api.TaskEdit) (prompt string, err error) {
 		t.Budget = *edit.Budget
 	}
 	if edit.After != nil && *edit.After != t.After {
-		t.After, t.Floating = *edit.After, true
+		t.After = *edit.After
+		t.Floating = true
 	}
 	switch {
 	case edit.Draft == nil || *edit.Draft == (t.State == task.Draft):
 	case *edit.Draft:
-		t.Floating, err = true, t.Become(task.Draft)
+		t.Floating = true
+		err = t.Become(task.Draft)
 	default:
-		t.Last().Queued, err = time.Now().UTC(), t.Become(task.Queued)
+		t.Last().Queued = time.Now().UTC()
+		err = t.Become(task.Queued)
 	}
 	return prompt, err
 }

@@ -30,13 +30,15 @@ func (s *Service) UseEnvironment(ctx context.Context, prefix task.ID, choice api
 	case choice.Source != api.FromProject:
 		err = task.Refuse(task.CodeInvalid, "The source must be %q, %q, or %q with the header %s.", api.FromProject, api.FromWhatIsLeft, api.FromShell, api.EnvironmentHeader)
 	}
-	if err == nil {
-		// A live session would keep the old one.
-		err = s.Agy.EndSessionOf(ctx, t.ID)
+	if err != nil {
+		return api.Task{}, err
 	}
-	if err == nil {
-		t, err = s.TaskEnv.SetEnvironment(t, id)
+	// A live session would keep the old one.
+	err = s.Agy.EndSessionOf(ctx, t.ID)
+	if err != nil {
+		return api.Task{}, err
 	}
+	t, err = s.TaskEnv.SetEnvironment(t, id)
 	if err != nil {
 		return api.Task{}, err
 	}

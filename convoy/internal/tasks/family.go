@@ -63,7 +63,8 @@ func (s *Service) closeSubtasks(ctx context.Context, t task.Task, children []tas
 			closed++
 			err = s.markDragged(t.ID, child.ID, true)
 		}
-		if notes = append(notes, discarded.Notes...); err != nil {
+		notes = append(notes, discarded.Notes...)
+		if err != nil {
 			notes = append(notes, "Subtask "+string(child.ID)+": "+err.Error())
 		}
 	}

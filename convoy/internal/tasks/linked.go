@@ -57,7 +57,8 @@ func (s *Service) placeLinked(ctx context.Context, c CheckedTask, t *task.Task) 
 // freeName keeps a repository's own name where it can, so that a path such as
 // ../api leads from one worktree to the next as it does between the checkouts.
 func freeName(wanted string, taken []task.Workspace) string {
-	if wanted = strings.Trim(task.Clip(folders.Awkward.ReplaceAllString(wanted, "-"), 64), "-"); wanted == "" {
+	wanted = strings.Trim(task.Clip(folders.Awkward.ReplaceAllString(wanted, "-"), 64), "-")
+	if wanted == "" {
 		wanted = "project"
 	}
 	name := wanted

@@ -50,7 +50,8 @@ func (s *Service) readQuery(ctx context.Context, q api.TaskQuery) (store.Query, 
 		}
 		read.States = append(read.States, state)
 	}
-	if read.Agent = task.AgentID(strings.ToLower(strings.TrimSpace(string(q.Agent)))); read.Agent == "" {
+	read.Agent = task.AgentID(strings.ToLower(strings.TrimSpace(string(q.Agent))))
+	if read.Agent == "" {
 		return read, nil
 	}
 	agents, err := s.Roster.Agents(ctx)

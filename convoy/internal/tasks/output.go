@@ -85,7 +85,8 @@ func (s *Service) Stdout(ctx context.Context, w io.Writer, prefix task.ID, attem
 			if _, err := w.Write(lines); err != nil {
 				return false, err
 			}
-			next.At, more = page.End, page.More
+			next.At = page.End
+			more = page.More
 		}
 		return !follow || now.Attempts[attempt-1].Verdict != nil, nil
 	})

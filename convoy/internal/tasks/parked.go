@@ -23,7 +23,9 @@ func (s *Service) ResumeParked(ctx context.Context) {
 		if at.After(s.Queue.Now()) {
 			continue
 		}
-		options, cause, fit := t.Last().Options, task.CauseQuotaReset, true
+		options := t.Last().Options
+		cause := task.CauseQuotaReset
+		fit := true
 		if to != options.Login() {
 			cause = task.CauseFallback
 			options, fit = s.fitFallback(ctx, options, to)

@@ -10,7 +10,8 @@ import (
 // SetQueueSettings replaces the queue's settings.
 func (s *Service) SetQueueSettings(settings task.QueueSettings) error {
 	numbers := []int{settings.PerAgent, settings.PerProject, settings.ReviewLimit, settings.MinFreeMemoryMB}
-	agentLimits, fallbacks := map[task.AgentID]int{}, map[task.AgentID]task.Login{}
+	agentLimits := map[task.AgentID]int{}
+	fallbacks := map[task.AgentID]task.Login{}
 	// What is stored may name an agent or an account that has since been removed.
 	stored := s.Queue.Settings()
 	for id, limit := range settings.AgentLimits {
@@ -21,7 +22,8 @@ func (s *Service) SetQueueSettings(settings task.QueueSettings) error {
 			}
 			id = adapter.Info().ID
 		}
-		agentLimits[id], numbers = limit, append(numbers, limit)
+		agentLimits[id] = limit
+		numbers = append(numbers, limit)
 	}
 	for _, limit := range settings.ProjectLimits {
 		numbers = append(numbers, limit)
@@ -36,7 +38,9 @@ func (s *Service) SetQueueSettings(settings task.QueueSettings) error {
 			if err = cmp.Or(errFrom, err); err != nil {
 				return err
 			}
-			if id, to = from.Agent, options.Login(); to == from.Login() {
+			id = from.Agent
+			to = options.Login()
+			if to == from.Login() {
 				return task.Refuse(task.CodeInvalid, "The fallback of %s must be another agent, or one of its API-key accounts.", id)
 			}
 		}
@@ -45,6 +49,7 @@ func (s *Service) SetQueueSettings(settings task.QueueSettings) error {
 	if err := cmp.Or(settings.TaskBudget.Check(), settings.DayBudget.Check()); err != nil {
 		return err
 	}
-	settings.AgentLimits, settings.Fallbacks = agentLimits, fallbacks
+	settings.AgentLimits = agentLimits
+	settings.Fallbacks = fallbacks
 	return s.Queue.SetSettings(settings)
 }

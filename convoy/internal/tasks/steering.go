@@ -19,14 +19,16 @@ func (s *Service) Send(ctx context.Context, prefix task.ID, text string) (api.Se
 		return api.Sent{}, err
 	}
 	defer release()
-	number, steered := 0, false
+	number := 0
+	steered := false
 	if live := s.Turns.Live(t.ID); live != nil {
 		// The receipt is stored first, so a crash leaves the message uncertain, never lost or repeated.
 		steer := task.Steer{ID: uuid.NewString(), Text: text}
 		_, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
 			number = t.Post(text)
 			receipt := t.Receipt(number)
-			receipt.Attempt, receipt.Steer = t.Last().Number, steer.ID
+			receipt.Attempt = t.Last().Number
+			receipt.Steer = steer.ID
 			return nil
 		})
 		if err != nil {

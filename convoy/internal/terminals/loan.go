@@ -54,9 +54,10 @@ func (s *Service) prepareHandoff(ctx context.Context, t task.Task) (api.Handoff,
 		return h, task.Refuse(task.CodeWrongState, "Task %s never began a conversation, so there is none to open; continue it in Drover.", t.ID)
 	}
 	agent, err := s.Roster.ResolveAgent(s.TaskEnv.AsTask(ctx, t.ID), h.Options.Agent)
-	if err == nil {
-		err = s.Roster.AllowMode(agent.Adapter, h.Options)
+	if err != nil {
+		return h, err
 	}
+	err = s.Roster.AllowMode(agent.Adapter, h.Options)
 	if err != nil {
 		return h, err
 	}
@@ -136,7 +137,8 @@ func (s *Service) OpenTerminal(ctx context.Context, prefix task.ID) (api.Termina
 		Command: append(command, "--hold"), Env: s.TaskEnv.DesktopEnv(ctx), Dir: string(s.Home), Script: filepath.Join(s.Home.Private(), "terminal", string(t.ID)),
 	})
 	if err != nil {
-		opened.Opened, opened.Detail = false, err.Error()
+		opened.Opened = false
+		opened.Detail = err.Error()
 	}
 	return opened, nil
 }
@@ -157,9 +159,10 @@ func Takeover(ctx context.Context, h api.Handoff, user proc.Env) (spec proc.Spec
 	var visit *account.Visit
 	if h.Account != nil {
 		named, err := account.Open(h.Home, adapter, *h.Account)
-		if err == nil {
-			env, visit, err = named.Enter(ctx, env, h.Worktree)
+		if err != nil {
+			return spec, nil, err
 		}
+		env, visit, err = named.Enter(ctx, env, h.Worktree)
 		if err != nil {
 			return spec, nil, err
 		}

@@ -73,7 +73,8 @@ func (s *Service) presentWorktree(ctx context.Context, prefix task.ID) (string, 
 	if err != nil {
 		return "", err
 	}
-	parts, top := t.ChosenParts(), t.Folder()
+	parts := t.ChosenParts()
+	top := t.Folder()
 	if len(parts) == 1 {
 		top = t.Workspace().Worktree
 	}

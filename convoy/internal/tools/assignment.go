@@ -120,7 +120,8 @@ func (s *Service) describeNeighbour(ctx context.Context, t, other task.Task) nei
 	n := neighbour{Task: other.ID, Title: other.Title, State: other.State, Agent: other.Last().Agent, Files: []string{}}
 	shared := slices.DeleteFunc(other.Parts(), func(part task.Task) bool { return ledger.WorkspaceIn(t, part.Workspace().Project) == nil })
 	if summary := s.Ledger.Summarize(other); len(shared) == len(other.Workspaces) && other.State != task.Queued {
-		if n.Doing = summary.Activity; other.State.Settled() {
+		n.Doing = summary.Activity
+		if other.State.Settled() {
 			n.Doing = task.OneLine(summary.Result, 300)
 		}
 	}
@@ -137,8 +138,10 @@ func (s *Service) describeNeighbour(ctx context.Context, t, other task.Task) nei
 		return err
 	})
 	n.MoreFiles = max(0, len(n.Files)-assignedFiles)
-	if n.Files = n.Files[:len(n.Files)-n.MoreFiles]; err != nil {
-		n.Files, n.MoreFiles = nil, 0
+	n.Files = n.Files[:len(n.Files)-n.MoreFiles]
+	if err != nil {
+		n.Files = nil
+		n.MoreFiles = 0
 	}
 	return n
 }

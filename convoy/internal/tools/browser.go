@@ -110,7 +110,8 @@ func (b *browsing) record(caller bridge.Caller, step string, picture bool, act f
 	if errors.Is(failure, asking.ErrPermissionPending) {
 		return pageResult{}, failure
 	}
-	if page.Step = task.OneLine(step, 200); failure != nil {
+	page.Step = task.OneLine(step, 200)
+	if failure != nil {
 		page.Problem = failure.Error()
 	}
 	record, err := b.put(caller, task.Evidence{Page: &page.PageSeen}, page.Image)
@@ -132,9 +133,10 @@ func (b *browsing) open(ctx context.Context, caller bridge.Caller, in openInput)
 			return browser.Page{}, err
 		}
 		address, err := b.reach(ctx, caller, policy, in)
-		if err == nil {
-			err = b.start(ctx, policy)
+		if err != nil {
+			return browser.Page{}, err
 		}
+		err = b.start(ctx, policy)
 		if err != nil {
 			return browser.Page{}, err
 		}
@@ -170,7 +172,8 @@ func (b *browsing) policy(caller bridge.Caller) (browser.Policy, error) {
 	t, err := s.Store.FindTask(caller.Task)
 	for _, w := range t.Workspaces {
 		choices, readErr := s.Store.ProjectChoices(w.Project)
-		policy.Hosts, err = append(policy.Hosts, choices.Settings.BrowserHosts...), cmp.Or(err, readErr)
+		policy.Hosts = append(policy.Hosts, choices.Settings.BrowserHosts...)
+		err = cmp.Or(err, readErr)
 	}
 	return policy, err
 }
@@ -236,14 +239,14 @@ func (b *browsing) devServer(ctx context.Context, caller bridge.Caller, project 
 // permissionToServe asks the user before the run command starts: it runs what the
 // agent wrote, which only the full modes let an agent do unasked.
 func (b *browsing) permissionToServe(ctx context.Context, caller bridge.Caller, t task.Task) error {
-	bench, err := b.service.Workspace.WorktreeToServe(ctx, t)
+	prepared, err := b.service.Workspace.WorktreeToServe(ctx, t)
 	if refusal, _ := errors.AsType[*task.Refusal](err); refusal != nil && refusal.Code == task.CodeInvalid {
 		return task.Refuse(browser.CodeUnreachable, "This project has no run command. Start a server yourself, and give its full address.")
 	}
 	if err != nil || !t.Planning && t.Last().Mode.SkipsPrompts() {
 		return err
 	}
-	allowed, err := b.service.Asking.AskPermission(ctx, caller, task.Request{Operation: task.OpRun, Permission: "dev server", Target: bench.Run})
+	allowed, err := b.service.Asking.AskPermission(ctx, caller, task.Request{Operation: task.OpRun, Permission: "dev server", Target: prepared.Run})
 	if err == nil && !allowed {
 		return task.Refuse(browser.CodeDenied, "The dev server was not allowed to start; go on without it.")
 	}

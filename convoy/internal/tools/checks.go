@@ -62,7 +62,8 @@ func (v *validation) tools() []bridge.Tool {
 }
 
 func (v *validation) close() {
-	if v.end(); v.pending != nil {
+	v.end()
+	if v.pending != nil {
 		<-v.pending.done
 	}
 }
@@ -73,9 +74,10 @@ func (v *validation) observe(_ context.Context, caller bridge.Caller, in observa
 	if err == nil && outcome != "" && outcome != task.OutcomePassed && outcome != task.OutcomeFailed {
 		err = task.Refuse(task.CodeInvalid, "The outcome is passed or failed; leave it out if it was neither.")
 	}
-	if err == nil {
-		err = v.reserve(false)
+	if err != nil {
+		return task.Evidence{}, err
 	}
+	err = v.reserve(false)
 	if err != nil {
 		return task.Evidence{}, err
 	}
@@ -123,7 +125,8 @@ func (v *validation) worktreeFor(ctx context.Context, caller bridge.Caller, in c
 		return b, err
 	}
 	command, err := chooseCheck(b.Checks, strings.TrimSpace(in.Check))
-	b.Checks, b.Requested = []string{command}, true
+	b.Checks = []string{command}
+	b.Requested = true
 	return b, err
 }
 
@@ -189,10 +192,13 @@ func (v *validation) begin(caller bridge.Caller, b workspace.PreparedWorktree) (
 	go func() {
 		defer close(run.done)
 		results, left, checkErr := b.Check(v.life)
-		if run.result.Outcome, run.result.Ended = task.OutcomeStopped, time.Now().UTC(); len(results) > 0 {
+		run.result.Outcome = task.OutcomeStopped
+		run.result.Ended = time.Now().UTC()
+		if len(results) > 0 {
 			run.result = results[0]
 		}
-		record.Check, run.left = &run.result, left
+		record.Check = &run.result
+		run.left = left
 		_, err := v.put(caller, record, nil)
 		run.err = cmp.Or(checkErr, err)
 	}()

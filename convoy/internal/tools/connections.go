@@ -128,7 +128,8 @@ func (b toolbox) search(ctx context.Context, _ bridge.Caller, in searchInput) (s
 func (b toolbox) list(ctx context.Context, connections []task.Connection) (tools []task.ConnectionTool, problems []*task.Refusal) {
 	ctx, cancel := context.WithTimeout(ctx, asking.ToolPatience)
 	defer cancel()
-	lists, failures := make([][]task.ConnectionTool, len(connections)), make([]error, len(connections))
+	lists := make([][]task.ConnectionTool, len(connections))
+	failures := make([]error, len(connections))
 	var waiting sync.WaitGroup
 	for i, c := range connections {
 		waiting.Go(func() { lists[i], failures[i] = b.pool.Tools(ctx, c) })
@@ -170,14 +171,18 @@ func (b toolbox) callNamed(ctx context.Context, caller bridge.Caller, in callInp
 // call is the only way from an agent to a connection's tool.
 func (b toolbox) call(ctx context.Context, caller bridge.Caller, c task.Connection, tool string, given json.RawMessage) (connection.Result, error) {
 	arguments, err := objectIn(given)
-	if err == nil {
-		c, err = b.current(c)
-	}
-	if err == nil && !slices.Contains(c.Allowed, tool) {
-		err = b.obtainPermission(ctx, caller, c, c.Request(tool, arguments))
-	}
 	if err != nil {
 		return connection.Result{}, err
+	}
+	c, err = b.current(c)
+	if err != nil {
+		return connection.Result{}, err
+	}
+	if !slices.Contains(c.Allowed, tool) {
+		err = b.obtainPermission(ctx, caller, c, c.Request(tool, arguments))
+		if err != nil {
+			return connection.Result{}, err
+		}
 	}
 	return b.pool.Call(ctx, c, tool, arguments)
 }
@@ -227,7 +232,8 @@ func (b toolbox) direct(ctx context.Context, selected []task.Connection) (direct
 		made := bridge.NewTool(name, tool.Description, func(ctx context.Context, caller bridge.Caller, arguments json.RawMessage) (connection.Result, error) {
 			return b.call(ctx, caller, c, tool.Name, arguments)
 		})
-		if made.Input = servable(tool.Input); made.Input != nil && len(direct) < maxDirect && !slices.ContainsFunc(direct, func(other bridge.Tool) bool { return other.Name == name }) {
+		made.Input = servable(tool.Input)
+		if made.Input != nil && len(direct) < maxDirect && !slices.ContainsFunc(direct, func(other bridge.Tool) bool { return other.Name == name }) {
 			direct = append(direct, made)
 		}
 	}

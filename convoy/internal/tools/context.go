@@ -12,7 +12,8 @@ import (
 // bridgeContext tells an agent how to reach Drover. Every turn gets it, because
 // a CLI may have compacted the last one away and the tools may have changed.
 func bridgeContext(t task.Task, job *agents.Job) string {
-	tools, mounts := job.Turn.Bridge.Tools, job.Adapter.Info().MCP
+	tools := job.Turn.Bridge.Tools
+	mounts := job.Adapter.Info().MCP
 	// A refused command fails the turn, so the shell is not suggested where it is denied, nor for what can wait.
 	way := "When you need one, use it in the shell with `drover bridge`; `drover bridge --help` shows how."
 	if job.Turn.Mode.Restricted() {

@@ -20,7 +20,8 @@ func (s *Service) Evidence(_ context.Context, prefix task.ID) ([]task.Evidence, 
 	for _, r := range records {
 		// Only a crash leaves a check of a judged attempt running.
 		if c := r.Check; c != nil && c.Outcome == task.OutcomeRunning && r.Attempt <= len(t.Attempts) && t.Attempts[r.Attempt-1].Verdict != nil {
-			c.Outcome, c.Ended = task.OutcomeStopped, c.Started
+			c.Outcome = task.OutcomeStopped
+			c.Ended = c.Started
 		}
 	}
 	return records, err
@@ -71,7 +72,9 @@ func (r *recorder) reserve(picture bool) error {
 
 // put alone says who vouches for a record, so that no argument of a tool can.
 func (r *recorder) put(caller bridge.Caller, record task.Evidence, picture []byte) (task.Evidence, error) {
-	record.Attempt, record.At, record.By = caller.Attempt, time.Now().UTC(), task.WitnessDrover
+	record.Attempt = caller.Attempt
+	record.At = time.Now().UTC()
+	record.By = task.WitnessDrover
 	if record.Claim != nil {
 		record.By = task.WitnessAgent
 	}

@@ -55,7 +55,8 @@ func (s *Service) sendMessage(_ context.Context, caller bridge.Caller, in messag
 		if at < 0 {
 			return task.Message{}, task.Refuse(task.CodeNotFound, "Your project has no other open task %q; the tool assignment lists them.", task.OneLine(in.To, 40))
 		}
-		m.To, m.ToTitle = others[at].ID, others[at].Title
+		m.To = others[at].ID
+		m.ToTitle = others[at].Title
 	}
 	return s.mail(m)
 }

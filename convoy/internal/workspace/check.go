@@ -38,7 +38,8 @@ func (b PreparedWorktree) CheckFrom(ctx context.Context, tree string) (results [
 			if err != nil {
 				return err
 			}
-			result.Altered, result.Added = altered[:min(len(altered), namedFiles)], added[:min(len(added), namedFiles)]
+			result.Altered = altered[:min(len(altered), namedFiles)]
+			result.Added = added[:min(len(added), namedFiles)]
 			if altered != nil && result.Outcome == task.OutcomePassed {
 				result.Outcome = task.OutcomeAltered
 			}

@@ -42,5 +42,7 @@ func RecordCheckpoints(t *task.Task, checkpoints []worktree.Checkpoint) {
 }
 
 func RecordCheckpoint(w *task.Workspace, checkpoint worktree.Checkpoint) {
-	w.Checkpoint, w.Head, w.Stat = checkpoint.Commit, checkpoint.Head, checkpoint.Stat
+	w.Checkpoint = checkpoint.Commit
+	w.Head = checkpoint.Head
+	w.Stat = checkpoint.Stat
 }

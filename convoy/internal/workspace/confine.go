@@ -94,7 +94,8 @@ func (b PreparedWorktree) trialPolicy(ctx context.Context) (*sandbox.Policy, err
 	policy, err := b.Policy(ctx)
 	for _, other := range b.Beside {
 		own, failure := other.Policy(ctx)
-		policy, err = policy.With(own), cmp.Or(err, failure)
+		policy = policy.With(own)
+		err = cmp.Or(err, failure)
 	}
 	return &policy, err
 }

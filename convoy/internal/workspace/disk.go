@@ -29,7 +29,8 @@ func (s *Service) Disk(ctx context.Context) (d api.Disk, err error) {
 	if err != nil {
 		return d, err
 	}
-	d.FreeBytes, d.Tasks = folders.FreeBytes(ctx, d.Folder), []api.TaskDisk{}
+	d.FreeBytes = folders.FreeBytes(ctx, d.Folder)
+	d.Tasks = []api.TaskDisk{}
 	d.HistoryBytes, _ = measure(ctx, s.Home.Private())
 	d.SparesBytes, _ = measure(ctx, folders.SparesFolder(d.Folder))
 	for _, t := range tasks {
@@ -45,7 +46,10 @@ func (s *Service) diskOf(ctx context.Context, t task.Task) (use api.TaskDisk, fo
 	use = api.TaskDisk{ID: t.ID, Title: t.Title, State: t.State}
 	for _, w := range t.Workspaces {
 		if own, there := s.diskOfWorkspace(ctx, t, w); there {
-			use.Bytes, use.Ignored, use.Caution, found = use.Bytes+own.Bytes, append(use.Ignored, w.Paths(own.Ignored...)...), cmp.Or(use.Caution, own.Caution), true
+			use.Bytes = use.Bytes + own.Bytes
+			use.Ignored = append(use.Ignored, w.Paths(own.Ignored...)...)
+			use.Caution = cmp.Or(use.Caution, own.Caution)
+			found = true
 		}
 	}
 	use.Ignored = use.Ignored[:min(len(use.Ignored), namedIgnored)]
@@ -56,7 +60,8 @@ func (s *Service) diskOfWorkspace(ctx context.Context, t task.Task, w task.Works
 	kept := s.kept(w).folder
 	if entries, err := os.ReadDir(kept); err == nil {
 		var holdsRepo bool
-		if use.Bytes, holdsRepo = measure(ctx, kept); holdsRepo {
+		use.Bytes, holdsRepo = measure(ctx, kept)
+		if holdsRepo {
 			use.Caution = "Its kept files include a Git repository, which may hold work."
 		}
 		if work := w.LeftOut.Work(); len(work) > 0 && !holdsRepo {
@@ -69,10 +74,12 @@ func (s *Service) diskOfWorkspace(ctx context.Context, t task.Task, w task.Works
 	}
 	if _, err := os.Lstat(w.Worktree); err == nil {
 		size, _ := measure(ctx, w.Worktree)
-		use.Bytes, found = use.Bytes+size, true
+		use.Bytes = use.Bytes + size
+		found = true
 		if t.State.Closed() {
 			ignored, caution := s.inspectLeftover(ctx, w)
-			use.Ignored, use.Caution = append(use.Ignored, ignored...), cmp.Or(caution, use.Caution)
+			use.Ignored = append(use.Ignored, ignored...)
+			use.Caution = cmp.Or(caution, use.Caution)
 		}
 	}
 	return use, found
@@ -117,11 +124,14 @@ func measure(ctx context.Context, folder string) (size int64, holdsRepo bool) {
 func (s *Service) Free(ctx context.Context, f api.Free) (api.Freed, error) {
 	for _, id := range f.Tasks {
 		t, err := s.Store.FindTask(id)
-		if err == nil && !t.State.Closed() {
-			err = stillOpen(t)
-		}
 		if err != nil {
 			return api.Freed{}, err
+		}
+		if !t.State.Closed() {
+			err = stillOpen(t)
+			if err != nil {
+				return api.Freed{}, err
+			}
 		}
 	}
 	freed := api.Freed{Tasks: []api.TaskDisk{}}
@@ -129,7 +139,8 @@ func (s *Service) Free(ctx context.Context, f api.Free) (api.Freed, error) {
 		if use, err := s.free(ctx, id); err != nil {
 			freed.Notes = append(freed.Notes, fmt.Sprintf("The files of task %s stay: %v", id, err))
 		} else {
-			freed.Bytes, freed.Tasks = freed.Bytes+use.Bytes, append(freed.Tasks, use)
+			freed.Bytes = freed.Bytes + use.Bytes
+			freed.Tasks = append(freed.Tasks, use)
 		}
 	}
 	return freed, nil

@@ -39,9 +39,10 @@ func (s *Service) SetDiskSettings(ctx context.Context, settings api.DiskSettings
 		}
 	}
 	before, err := s.Ledger.DiskSettings()
-	if err == nil {
-		err = s.Store.PutDiskSettings(stored)
+	if err != nil {
+		return settings, err
 	}
+	err = s.Store.PutDiskSettings(stored)
 	if err != nil {
 		return settings, err
 	}

@@ -139,7 +139,8 @@ func (b PreparedWorktree) execute(ctx context.Context, purpose task.Purpose, com
 		b.service.Ledger.Feed.TaskChanged(b.id)
 	}
 	ended := b.explained(run.Wait())
-	if ended.Workspace = b.W.Name; ended.Outcome == task.OutcomePassed {
+	ended.Workspace = b.W.Name
+	if ended.Outcome == task.OutcomePassed {
 		ended = ended.Shortened(passedOutput)
 	}
 	return record(ended)

@@ -81,11 +81,14 @@ func (s *Service) WorktreeToServe(ctx context.Context, t task.Task) (PreparedWor
 		return PreparedWorktree{}, task.Refuse(task.CodeWrongState, "Task %s is %s, so it has no worktree to run in.", t.ID, t.State)
 	}
 	repo, err := s.Git.Open(ctx, w.Repo)
-	if err == nil && t.State.Settled() {
-		_, err = repo.Ensure(ctx, t.ID, w)
-	}
 	if err != nil {
 		return PreparedWorktree{}, err
+	}
+	if t.State.Settled() {
+		_, err = repo.Ensure(ctx, t.ID, w)
+		if err != nil {
+			return PreparedWorktree{}, err
+		}
 	}
 	b, sound, err := s.WorktreeOf(ctx, repo, t, w)
 	if err == nil {
@@ -107,13 +110,16 @@ func (s *Service) serve(ctx context.Context, b PreparedWorktree, running *servic
 		b, err = b.withEnvironment(ctx, task.ForRun, b.Run)
 	}
 	job := b.job(b.Run)
-	job.Timeout, job.Env = 0, job.Env.With("PORT="+strconv.Itoa(running.port))
+	job.Timeout = 0
+	job.Env = job.Env.With("PORT=" + strconv.Itoa(running.port))
 
 	s.Commands.mu.Lock()
 	if err == nil || ctx.Err() != nil {
 		running.run = folders.CommandLedger(s.Home).Start(ctx, job)
 	} else {
-		running.state.Outcome, running.state.Output, running.state.Ended = task.OutcomeFailed, err.Error()+"\n", time.Now().UTC()
+		running.state.Outcome = task.OutcomeFailed
+		running.state.Output = err.Error() + "\n"
+		running.state.Ended = time.Now().UTC()
 	}
 	run := running.run
 	s.Commands.mu.Unlock()

@@ -110,7 +110,8 @@ func (s *Service) pruneSpares(ctx context.Context) {
 	if err != nil {
 		return
 	}
-	folder, room := folders.SparesFolder(disk.Folder), s.roomForSpares(ctx)
+	folder := folders.SparesFolder(disk.Folder)
+	room := s.roomForSpares(ctx)
 	kept := 0
 	for _, spare := range sparesIn(folder) {
 		_, unknown := s.Store.Project(task.ProjectID(spare.Name()))

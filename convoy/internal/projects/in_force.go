@@ -74,7 +74,7 @@ func (s *Service) SettingsOf(ctx context.Context, repo *worktree.Repo, t task.Ta
 }
 
 // StartingPoint resolves a base, where "" is the project's default, and returns
-// the recipe for a task that starts there.
+// the settings for a task that starts there.
 func (s *Service) StartingPoint(ctx context.Context, repo *worktree.Repo, id task.ProjectID, name string) (worktree.Base, Settings, error) {
 	at := func(name string) (worktree.Base, Settings, error) {
 		base, err := repo.ResolveBase(ctx, name)
@@ -88,14 +88,16 @@ func (s *Service) StartingPoint(ctx context.Context, repo *worktree.Repo, id tas
 		r, err := s.settingsAt(ctx, repo, id, source)
 		return base, r, err
 	}
-	if name = strings.TrimSpace(name); name != "" {
+	name = strings.TrimSpace(name)
+	if name != "" {
 		return at(name)
 	}
 	choices, err := s.Store.ProjectChoices(id)
 	if err != nil {
 		return worktree.Base{}, Settings{}, err
 	}
-	if name = choices.Settings.Base; name != "" {
+	name = choices.Settings.Base
+	if name != "" {
 		return at(name)
 	}
 	head, r, err := at("")
