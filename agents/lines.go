@@ -10,6 +10,9 @@ import (
 	"drover/convoy/task"
 )
 
+// largestBurst is how much of a stream is read at once.
+const largestBurst = 64 << 10
+
 // meter applies the size limits to the output of one turn.
 type meter struct{ total int64 }
 
@@ -27,7 +30,7 @@ func (m *meter) admit(stream task.Stream, line []byte) Halt {
 
 // readLines calls each with every line of r, without its LF, until each returns false.
 func readLines(r io.Reader, each func(line []byte) bool) error {
-	return readBursts(r, func(lines [][]byte) bool {
+	return readBursts(bufio.NewReaderSize(r, largestBurst), func(lines [][]byte) bool {
 		return !slices.ContainsFunc(lines, func(line []byte) bool { return !each(line) })
 	})
 }
@@ -35,8 +38,7 @@ func readLines(r io.Reader, each func(line []byte) bool) error {
 // readBursts is readLines for the lines that have arrived together; it never waits
 // for more. A line longer than an event may be is handed over in pieces, each past
 // that limit, so that memory stays bounded.
-func readBursts(r io.Reader, each func(lines [][]byte) bool) error {
-	reader := bufio.NewReaderSize(r, 64<<10)
+func readBursts(reader *bufio.Reader, each func(lines [][]byte) bool) error {
 	var long []byte
 	var burst [][]byte
 	for {

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -213,16 +214,17 @@ func HaltOf(ctx context.Context) Halt {
 
 func (s *supervisor) readAll(process *proc.Process) (drained <-chan struct{}) {
 	var readers sync.WaitGroup
-	read := func(stream task.Stream, pipe io.Reader) {
+	read := func(stream task.Stream, pipe io.Reader, buffer int) {
 		readers.Go(func() {
 			// A read fails only when the pipe was closed under it, and a stream
 			// that ends early cannot pass validation.
-			_ = readBursts(pipe, func(lines [][]byte) bool { return s.take(stream, lines...) })
+			_ = readBursts(bufio.NewReaderSize(pipe, buffer), func(lines [][]byte) bool { return s.take(stream, lines...) })
 			_, _ = io.Copy(io.Discard, pipe)
 		})
 	}
-	read(task.Stdout, process.Stdout)
-	read(task.Stderr, process.Stderr)
+	read(task.Stdout, process.Stdout, largestBurst)
+	// A CLI says little here, and fifty may run at once.
+	read(task.Stderr, process.Stderr, largestBurst/8)
 	done := make(chan struct{})
 	go func() {
 		readers.Wait()

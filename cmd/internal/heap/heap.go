@@ -28,7 +28,11 @@ var headroom []byte
 
 // AddHeadroom lets so much more garbage gather between collections. A small heap
 // is otherwise collected a hundred times a second while an agent's output streams in.
-func AddHeadroom(bytes int) { headroom = make([]byte, len(headroom)+bytes) }
+// A large heap grows by only half between them, as with many agents at once.
+func AddHeadroom(bytes int) {
+	debug.SetGCPercent(50)
+	headroom = make([]byte, len(headroom)+2*bytes)
+}
 
 // ReturnAtRest gives free memory back to the system after each burst of work.
 // Left to itself, Go keeps twice what is in use. It never returns.
