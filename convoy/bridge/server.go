@@ -11,11 +11,14 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"drover/agents"
 	"drover/convoy/task"
@@ -34,6 +37,8 @@ type Server struct {
 
 	mu     sync.Mutex
 	passes map[[sha256.Size]byte]*Pass
+	// schemas holds the newest input of each tool, which passes share.
+	schemas map[string]*jsonschema.Schema
 }
 
 // Listen starts a server that nobody has a pass to yet.
@@ -42,7 +47,7 @@ func Listen() (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on the loopback interface: %w", err)
 	}
-	s := &Server{address: listener.Addr().String(), passes: map[[sha256.Size]byte]*Pass{}}
+	s := &Server{address: listener.Addr().String(), passes: map[[sha256.Size]byte]*Pass{}, schemas: map[string]*jsonschema.Schema{}}
 	s.web = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = s.web.Serve(listener) }()
 	return s, nil
@@ -93,7 +98,19 @@ func (s *Server) Issue(token string, caller Caller, tools []Tool) *Pass {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.passes[key] = p
+	s.shareSchemasLocked(tools)
 	return p
+}
+
+// shareSchemasLocked replaces schemas with equal ones that are held already. Those of one pass take 100 kB.
+func (s *Server) shareSchemasLocked(tools []Tool) {
+	for i, tool := range tools {
+		if held := s.schemas[tool.Name]; reflect.DeepEqual(held, tool.Input) {
+			tools[i].Input = held
+		} else {
+			s.schemas[tool.Name] = tool.Input
+		}
+	}
 }
 
 // Revoke expires the token, and returns once nothing that it began is running.

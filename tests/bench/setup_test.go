@@ -87,14 +87,12 @@ func megabytes(w *harness.World, pid int, file, figure string) float64 {
 	return kilobytes * 1024 / 1e6
 }
 
-// peakMemory adds the peaks of the engine and its runner. The pages of the program, which they share, count twice.
-func peakMemory(w *harness.World) (total float64) {
+// peakMemory adds the peaks of the engine and its runner. They are one program, whose pages count once.
+func peakMemory(w *harness.World) float64 {
 	runners := w.Runners()
 	require.Len(w.T, runners, 1)
-	for _, pid := range append(runners, enginePID(w)) {
-		total += megabytes(w, pid, "status", "VmHWM")
-	}
-	return total
+	runner := megabytes(w, runners[0], "status", "VmHWM") - megabytes(w, runners[0], "status", "RssFile")
+	return megabytes(w, enginePID(w), "status", "VmHWM") + runner
 }
 
 // source returns lines of code, in which word stands in every line.
