@@ -26,6 +26,7 @@ var ownStarts = map[string]struct{ hiddenBy, reason string }{
 	"convoy/api.Recover":     {hiddenBy: "convoy/api.detached"},
 	"agents/proc.RunTool":    {hiddenBy: "agents/proc.apart"},
 	"agents/proc.Start":      {hiddenBy: "agents/proc.apart"},
+	"agents/proc.Detached":   {hiddenBy: "agents/proc.apart"},
 	"convoy/desktop.start":   {hiddenBy: "convoy/desktop.detach"},
 	"agents/proc.launch":     {reason: "it only builds the command for its callers"},
 	"agents/proc.command":    {reason: "it only builds the command for its callers"},

@@ -26,7 +26,14 @@ func TestANightInTheTray(t *testing.T) {
 		d.until("the window hides", func() bool { return !w.visible() })
 	}
 
-	hide()
+	// The icon can appear a moment before the window has heard that there is a tray.
+	d.until("the window hides", func() bool {
+		if !w.visible() {
+			return true
+		}
+		w.clickClose()
+		return false
+	})
 	assert.Equal(t, "Drover is still in the tray", s.nextNotice().summary)
 	turn.Finish("Done.")
 	assert.Equal(t, notice{"1 task is ready for review", "Fix &lt;b&gt;bold&lt;/b&gt; &amp; $(id)"}, s.nextNotice())
