@@ -184,6 +184,8 @@ func TestATurnThatNoTaskKnowsOfIsEnded(t *testing.T) {
 	_, turn := d.begin()
 	d.Crash(engine)
 	require.NoError(t, os.Remove(d.Data.Database().Path))
+	// With a backup, the engine would offer that in place of starting afresh.
+	require.NoError(t, os.RemoveAll(d.Data.Database().Path+".backup"))
 	var tasks []api.Task
 	require.NoError(t, json.Unmarshal([]byte(d.Must("list", "--json")), &tasks))
 	require.Empty(t, tasks)
