@@ -31,7 +31,7 @@ func (r *Repo) advance(ctx context.Context, target branch, commit string) error 
 	case checkout != "":
 		git := r.inCheckout(checkout).withEnv("GIT_REFLOG_ACTION=drover merge", "DROVER_MERGE_OPTIONS=--ff")
 		// The user's options may say --squash. Unlike -c, this takes a name with = in it.
-		git.options = []string{"--config-env=branch." + target.name + ".mergeOptions=DROVER_MERGE_OPTIONS"}
+		git.options = append(slices.Clip(git.options), "--config-env=branch."+target.name+".mergeOptions=DROVER_MERGE_OPTIONS")
 		err = git.withoutMaintenance().run(ctx, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
 	case target.remoteRef != "":
 		if err = r.updateRefs(ctx, "create "+heads+target.name, commit); err == nil {

@@ -38,7 +38,7 @@ func TestLockedRefsAreWaitedFor(t *testing.T) {
 	assert.Equal(t, saved.Commit, f.git(f.dir, "rev-parse", taskRef(j.id, "1")))
 
 	// Nothing tries these two again, so only Git's own waiting gets them through.
-	f.lockFor(500*time.Millisecond, "refs/heads/main.lock")
+	f.lockFor(2*time.Second, "refs/heads/main.lock")
 	j.merge()
 	assert.Equal(t, "x", f.git(f.dir, "show", "main:new"))
 	f.lockFor(1500*time.Millisecond, "packed-refs.lock")
