@@ -40,6 +40,15 @@ func (t Tool) Finally(release func()) Tool {
 	return t
 }
 
+// InContext returns the tool with each call's context passed through derive.
+func (t Tool) InContext(derive func(context.Context) context.Context) Tool {
+	call := t.call
+	t.call = func(ctx context.Context, caller Caller, arguments json.RawMessage) (Reply, error) {
+		return call(derive(ctx), caller, arguments)
+	}
+	return t
+}
+
 // Signature returns the tool's name with its fields, such as "ask {question, choices?}".
 func (t Tool) Signature() string {
 	fields := slices.Clone(t.Input.Required)

@@ -24,7 +24,12 @@ func (s *Service) bridgeTools(t task.Task) []bridge.Tool {
 func (s *Service) OpenBridge(ctx context.Context, t task.Task, agent agents.Info) (pass *bridge.Pass, revoke func()) {
 	connected, disconnect := s.openToolbox(ctx, t)
 	caller := bridge.Caller{Task: t.ID, Attempt: t.Last().Number}
-	pass = s.Bridge.Issue(bridge.NewToken(), caller, slices.Concat(s.bridgeTools(t), s.standInTools(t, agent), connected))
+	tools := slices.Concat(s.bridgeTools(t), s.standInTools(t, agent), connected)
+	// What a call starts or looks for, such as a subtask's agent, goes by the task's own environment.
+	for i, tool := range tools {
+		tools[i] = tool.InContext(func(ctx context.Context) context.Context { return s.TaskEnv.AsTask(ctx, t.ID) })
+	}
+	pass = s.Bridge.Issue(bridge.NewToken(), caller, tools)
 	return pass, func() {
 		pass.Revoke()
 		disconnect()

@@ -122,7 +122,6 @@ func (b *browsing) open(ctx context.Context, caller bridge.Caller, in openInput)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	in.URL = cmp.Or(strings.TrimSpace(in.URL), "/")
-	ctx = b.service.TaskEnv.AsTask(ctx, caller.Task)
 	return b.record(caller, "Open "+in.URL, false, func() (browser.Page, error) {
 		policy, err := b.policy(caller)
 		if err != nil {
