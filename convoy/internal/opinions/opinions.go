@@ -168,7 +168,7 @@ func (s *Service) Left() (running []attempt.Leftover, queued []queue.Key, err er
 		}
 		current := s.runOf(t)
 		resume := func(ctx context.Context, turn runner.Turn, caughtUp func()) error {
-			if !turn.Begun() && current.Opinion.MayRestart() {
+			if !turn.Begun() && current.MayRestart() {
 				return s.queueAgain(ctx, current)
 			}
 			return s.settleOpinion(ctx, current, s.Attempt.Adopt(ctx, current.turn(), turn, nil, caughtUp))
