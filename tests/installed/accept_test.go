@@ -44,7 +44,8 @@ func TestFromTheDesktopEntryToAMergeAndOut(t *testing.T) {
 	entry := m.usr("share/applications/drover.desktop")
 	window := m.Command("env", strings.Fields(m.entryKey(entry, "Exec"))...)
 	var log bytes.Buffer
-	mark := "LAUNCHED_FOR=" + m.Dir
+	// The engine and its agents keep only the variables of the session, which this is one of.
+	mark := "DESKTOP_SESSION=" + m.Dir
 	window.Dir, window.Env, window.Stderr = m.Home, m.Env.With(mark), &log
 	require.NoError(t, window.Start())
 

@@ -44,8 +44,7 @@ func TestNamedAccount(t *testing.T) {
 		}
 		r.useAccount()
 		// A probe runs as the user, and some CLIs unpack themselves for one.
-		_, err = r.Client().SettledAgents(r.Ctx)
-		require.NoError(t, err)
+		r.Must("agents")
 		before := filesOf(t, r.Home)
 
 		first := r.Wait(r.start(task.ModeEdit, "Write it.", func(t api.Task) []model.Step {
@@ -87,6 +86,10 @@ func filesOf(t *testing.T, folder string) map[string]int64 {
 	require.NoError(t, fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
+		}
+		// Codex unpacks itself here for each probe, and a task's own PATH can call for one more.
+		if path == ".codex/tmp" {
+			return fs.SkipDir
 		}
 		info, err := entry.Info()
 		if err == nil {
