@@ -36,7 +36,7 @@ func TestANightInTheTray(t *testing.T) {
 	})
 	assert.Equal(t, "Drover is still in the tray", s.nextNotice().summary)
 	turn.Finish("Done.")
-	assert.Equal(t, notice{"1 task is ready for review", "Fix &lt;b&gt;bold&lt;/b&gt; &amp; $(id)"}, s.nextNotice())
+	assert.Equal(t, notice{"1 task is ready for review", "Fix &lt;b&gt;bold&lt;/b&gt; &amp; $(id) · not checked"}, s.nextNotice())
 	s.awaitLine("Ready for review: 1")
 	d.until("the icon shows a count", func() bool { return s.picture() != plain })
 
