@@ -166,6 +166,12 @@ func (s *soak) awaitEngine() {
 
 func (s *soak) awaitRest() {
 	s.until("all work has ended", func() bool {
+		// A merge that was asked for goes on after a crash, with nobody waiting for it.
+		page, err := s.client.Tasks(s.Ctx, api.TaskQuery{})
+		require.NoError(s.T, err)
+		if slices.ContainsFunc(page.Tasks, func(t api.Task) bool { return t.MergeQueue.Pending() }) {
+			return false
+		}
 		status, err := s.client.Status(s.Ctx)
 		require.NoError(s.T, err)
 		untidy, _ := filepath.Glob(filepath.Join(s.Data.Private(), "untidy", "*"))
