@@ -42,7 +42,7 @@ func (e *Engine) watchStore(ctx context.Context) {
 // settleStranded takes up the tasks whose turn ended while the store could not be written to.
 func (e *Engine) settleStranded(ctx context.Context) {
 	for _, id := range e.Queue.Stranded() {
-		t, release, err := e.Ledger.Claim(ctx, id)
+		t, release, err := e.Ledger.Claim(ctx, id.Whole())
 		if err != nil {
 			ledger.Log(id).Error("could not be taken up again", "error", err)
 			continue

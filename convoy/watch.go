@@ -66,7 +66,7 @@ func (e *Engine) sendChanges(ctx context.Context, pending ledger.Changes, send f
 		emit(api.Update{Kind: api.UpdateAgents, Agents: agents}, err)
 	}
 	for id := range pending.Tasks {
-		t, err := e.Tasks.Task(ctx, id)
+		t, err := e.Tasks.Task(ctx, id.Whole())
 		emit(api.Update{Kind: api.UpdateTask, Task: &t.Task}, err)
 	}
 	if pending.Status {

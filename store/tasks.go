@@ -16,9 +16,18 @@ func (s *Store) FindTask(prefix task.ID) (task.Task, error) {
 	return view(s, func(tx *bolt.Tx) (task.Task, error) { return findTask(tx, prefix) })
 }
 
+// FindRef is FindTask, with the task narrowed to the workspace that ref names.
+func (s *Store) FindRef(ref task.Ref) (task.Task, error) {
+	t, err := s.FindTask(ref.ID)
+	if err != nil {
+		return t, err
+	}
+	err = t.Choose(ref.Workspace)
+	return t, err
+}
+
 func findTask(tx *bolt.Tx, name task.ID) (task.Task, error) {
 	tasks := tx.Bucket(tasksBucket)
-	name, workspace := name.Split()
 	prefix := []byte(strings.ToLower(strings.TrimSpace(string(name))))
 	cursor := tasks.Cursor()
 	first, _ := cursor.Seek(prefix)
@@ -28,12 +37,7 @@ func findTask(tx *bolt.Tx, name task.ID) (task.Task, error) {
 	if second, _ := cursor.Next(); bytes.HasPrefix(second, prefix) {
 		return task.Task{}, task.Refuse(task.CodeInvalid, "More than one task starts with %q, such as %s and %s; give more of the id.", prefix, first, second)
 	}
-	t, err := get[task.Task](tasks, first)
-	if err != nil {
-		return t, err
-	}
-	err = t.Choose(workspace)
-	return t, err
+	return get[task.Task](tasks, first)
 }
 
 // AddTask stores a new task together with its first prompt.

@@ -11,7 +11,8 @@ import (
 // request adds the API's ways of reading a request.
 type request struct{ *http.Request }
 
-func (r request) task() task.ID { return task.ID(r.PathValue("id")) }
+// task parses the name of a task once, so that nothing behind the routes reads "ID@NAME".
+func (r request) task() task.Ref { return task.ParseRef(task.ID(r.PathValue("id"))) }
 
 func (r request) agent() task.AgentID { return task.AgentID(r.PathValue("id")) }
 

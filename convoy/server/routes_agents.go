@@ -76,11 +76,11 @@ func (s *server) reportRoutes(mux *http.ServeMux) {
 
 func (s *server) terminalRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("POST /v1/tasks/{id}/terminal", byID(e.Terminals.OpenTerminal))
+	mux.Handle("POST /v1/tasks/{id}/terminal", byTask(e.Terminals.OpenTerminal))
 	mux.Handle("POST /v1/tasks/{id}/loan", stream("application/json", func(ctx context.Context, r request, w io.Writer) error {
 		return e.Terminals.Lend(ctx, r.task(), func(h api.Handoff) error { return json.NewEncoder(w).Encode(h) })
 	}))
-	mux.Handle("GET /v1/tasks/{id}/session", byID(e.Agy.Session))
+	mux.Handle("GET /v1/tasks/{id}/session", byTask(e.Agy.Session))
 	mux.Handle("DELETE /v1/tasks/{id}/session", reply(func(ctx context.Context, r request) (empty, error) { return done(e.Agy.EndSession(ctx, r.task())) }))
-	mux.Handle("DELETE /v1/tasks/{id}/loan", reply(func(ctx context.Context, r request) (empty, error) { return done(e.Ledger.EndLoan(ctx, r.task())) }))
+	mux.Handle("DELETE /v1/tasks/{id}/loan", reply(func(ctx context.Context, r request) (empty, error) { return done(e.Ledger.EndLoan(ctx, r.task().ID)) }))
 }

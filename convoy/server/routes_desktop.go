@@ -13,7 +13,7 @@ import (
 func (s *server) desktopRoutes(mux *http.ServeMux) {
 	e := s.engine
 	mux.Handle("POST /v1/attachments/check", withBody(e.Tasks.CheckAttachments))
-	mux.Handle("POST /v1/tasks/{id}/open", byIDWithBody(e.Terminals.OpenWorktree))
+	mux.Handle("POST /v1/tasks/{id}/open", byTaskWithBody(e.Terminals.OpenWorktree))
 	mux.Handle("GET /v1/editor", plain(e.Terminals.Editor))
 	mux.Handle("POST /v1/editor/prompt", stream("application/x-ndjson", func(ctx context.Context, r request, w io.Writer) error {
 		// Read to its end, or the server would not notice the client leaving.

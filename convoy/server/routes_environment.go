@@ -15,8 +15,8 @@ const maxHeader = 4 << 20
 func (s *server) environmentRoutes(mux *http.ServeMux) {
 	e := s.engine
 	project := func(r request) task.ProjectID { return task.ProjectID(r.text("project")) }
-	mux.Handle("GET /v1/tasks/{id}/environment", byID(e.TaskEnv.TaskEnvironment))
-	mux.Handle("POST /v1/tasks/{id}/environment", byIDWithBody(e.Tasks.UseEnvironment))
+	mux.Handle("GET /v1/tasks/{id}/environment", byTask(e.TaskEnv.TaskEnvironment))
+	mux.Handle("POST /v1/tasks/{id}/environment", byTaskWithBody(e.Tasks.UseEnvironment))
 	mux.Handle("GET /v1/variables", reply(func(ctx context.Context, r request) ([]task.Variable, error) {
 		return e.Variables(ctx, project(r))
 	}))
@@ -47,7 +47,7 @@ func (s *server) withEnvironment(next http.Handler) http.Handler {
 		}
 		if rest, ok := strings.CutPrefix(r.URL.Path, "/v1/tasks/"); ok {
 			id, _, _ := strings.Cut(rest, "/")
-			ctx = s.engine.TaskEnv.ForTask(ctx, task.ID(id))
+			ctx = s.engine.TaskEnv.ForTask(ctx, task.ParseRef(task.ID(id)).ID)
 		}
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})

@@ -10,8 +10,8 @@ import (
 
 func (s *server) opinionRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("POST /v1/tasks/{id}/opinions", byIDWithBody(e.Opinions.AskOpinion))
-	mux.Handle("POST /v1/tasks/{id}/opinions/stop", byID(e.Opinions.StopOpinion))
+	mux.Handle("POST /v1/tasks/{id}/opinions", byTaskWithBody(e.Opinions.AskOpinion))
+	mux.Handle("POST /v1/tasks/{id}/opinions/stop", byTask(e.Opinions.StopOpinion))
 	mux.Handle("GET /v1/tasks/{id}/opinions/{attempt}/wait", reply(func(ctx context.Context, r request) (api.Opinion, error) {
 		return e.Opinions.WaitOpinion(ctx, r.task(), r.numberInPath("attempt"))
 	}))

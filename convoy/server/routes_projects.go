@@ -21,10 +21,10 @@ func (s *server) commandRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /v1/tasks/{id}/commands", reply(func(ctx context.Context, r request) (api.Commands, error) {
 		return e.Checks.Commands(ctx, r.task(), r.flag("output_only"))
 	}))
-	mux.Handle("POST /v1/tasks/{id}/checks", byID(e.Checks.RunChecks))
-	mux.Handle("POST /v1/tasks/{id}/checks/fix", byID(e.Land.FixChecks))
-	mux.Handle("POST /v1/tasks/{id}/service/start", byID(e.Workspace.StartService))
-	mux.Handle("POST /v1/tasks/{id}/service/stop", byID(e.Workspace.StopService))
+	mux.Handle("POST /v1/tasks/{id}/checks", byTask(e.Checks.RunChecks))
+	mux.Handle("POST /v1/tasks/{id}/checks/fix", byTask(e.Land.FixChecks))
+	mux.Handle("POST /v1/tasks/{id}/service/start", byTask(e.Workspace.StartService))
+	mux.Handle("POST /v1/tasks/{id}/service/stop", byTask(e.Workspace.StopService))
 }
 
 func (s *server) diskRoutes(mux *http.ServeMux) {

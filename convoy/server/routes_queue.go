@@ -26,7 +26,7 @@ func (s *server) queueRoutes(mux *http.ServeMux) {
 	mux.Handle("POST /v1/tasks/{id}/move", accept(func(_ context.Context, r request, m api.Move) (api.Queue, error) {
 		return then(e.Queue.MoveTask(r.task(), m))
 	}))
-	mux.Handle("PATCH /v1/tasks/{id}", byIDWithBody(e.Tasks.EditTask))
+	mux.Handle("PATCH /v1/tasks/{id}", byTaskWithBody(e.Tasks.EditTask))
 	mux.Handle("POST /v1/tasks/{id}/follow-ups", accept(func(ctx context.Context, r request, m api.Message) (api.Task, error) {
 		return e.Tasks.FollowUp(ctx, r.task(), m.Text)
 	}))

@@ -34,7 +34,7 @@ func (s *server) diffRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /v1/tasks/{id}/review/content", stream("application/octet-stream", func(ctx context.Context, r request, w io.Writer) error {
 		return e.Reviews.Content(ctx, w, r.task(), r.shownFile(), task.Side(r.text("side")))
 	}))
-	mux.Handle("POST /v1/tasks/{id}/review/marks", byIDWithBody(e.Reviews.Mark))
+	mux.Handle("POST /v1/tasks/{id}/review/marks", byTaskWithBody(e.Reviews.Mark))
 	mux.Handle("POST /v1/tasks/{id}/review/finish", accept(func(ctx context.Context, r request, v task.View) (empty, error) {
 		return done(e.Reviews.FinishReview(ctx, r.task(), v))
 	}))
@@ -44,12 +44,12 @@ func (s *server) diffRoutes(mux *http.ServeMux) {
 			return err
 		})
 	}))
-	mux.Handle("POST /v1/tasks/{id}/refresh", byID(e.Reviews.Refresh))
+	mux.Handle("POST /v1/tasks/{id}/refresh", byTask(e.Reviews.Refresh))
 }
 
 func (s *server) commentRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("POST /v1/tasks/{id}/comments", byIDWithBody(e.Reviews.AddComment))
+	mux.Handle("POST /v1/tasks/{id}/comments", byTaskWithBody(e.Reviews.AddComment))
 	mux.Handle("PATCH /v1/tasks/{id}/comments/{comment}", accept(func(ctx context.Context, r request, c api.CommentChange) (empty, error) {
 		return done(e.Reviews.ChangeComment(ctx, r.task(), r.numberInPath("comment"), c))
 	}))
@@ -60,8 +60,8 @@ func (s *server) commentRoutes(mux *http.ServeMux) {
 
 func (s *server) rollbackRoutes(mux *http.ServeMux) {
 	e := s.engine
-	mux.Handle("GET /v1/tasks/{id}/checkpoints", byID(e.Reviews.Checkpoints))
-	mux.Handle("POST /v1/tasks/{id}/revert", byIDWithBody(e.Reviews.Revert))
-	mux.Handle("POST /v1/tasks/{id}/rewind", byIDWithBody(e.Reviews.Rewind))
-	mux.Handle("POST /v1/tasks/{id}/undo-rollback", byID(e.Reviews.UndoRollback))
+	mux.Handle("GET /v1/tasks/{id}/checkpoints", byTask(e.Reviews.Checkpoints))
+	mux.Handle("POST /v1/tasks/{id}/revert", byTaskWithBody(e.Reviews.Revert))
+	mux.Handle("POST /v1/tasks/{id}/rewind", byTaskWithBody(e.Reviews.Rewind))
+	mux.Handle("POST /v1/tasks/{id}/undo-rollback", byTask(e.Reviews.UndoRollback))
 }

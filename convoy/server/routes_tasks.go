@@ -22,13 +22,13 @@ func (s *server) taskRoutes(mux *http.ServeMux) {
 			Search: r.text("search"), Limit: r.number("limit"), After: r.text("after"),
 		})
 	}))
-	mux.Handle("GET /v1/tasks/{id}", byID(e.Tasks.Task))
-	mux.Handle("GET /v1/tasks/{id}/wait", byID(e.Tasks.Wait))
-	mux.Handle("POST /v1/tasks/{id}/continue", byIDWithBody(e.Tasks.Continue))
-	mux.Handle("POST /v1/tasks/{id}/stop", byID(e.Tasks.Stop))
-	mux.Handle("POST /v1/tasks/{id}/merge", byIDWithBody(e.Land.Merge))
-	mux.Handle("POST /v1/tasks/{id}/discard", byID(e.Tasks.Discard))
-	mux.Handle("POST /v1/tasks/{id}/restore", byID(e.Tasks.Restore))
+	mux.Handle("GET /v1/tasks/{id}", byTask(e.Tasks.Task))
+	mux.Handle("GET /v1/tasks/{id}/wait", byTask(e.Tasks.Wait))
+	mux.Handle("POST /v1/tasks/{id}/continue", byTaskWithBody(e.Tasks.Continue))
+	mux.Handle("POST /v1/tasks/{id}/stop", byTask(e.Tasks.Stop))
+	mux.Handle("POST /v1/tasks/{id}/merge", byTaskWithBody(e.Land.Merge))
+	mux.Handle("POST /v1/tasks/{id}/discard", byTask(e.Tasks.Discard))
+	mux.Handle("POST /v1/tasks/{id}/restore", byTask(e.Tasks.Restore))
 }
 
 func (s *server) outputRoutes(mux *http.ServeMux) {

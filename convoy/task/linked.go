@@ -13,21 +13,6 @@ const MaxLinked = 16
 // projects of a linked task have landed, and the others have not.
 const CodePartlyMerged Code = "partly_merged"
 
-// In names one workspace of a task, as "ID@NAME". It is accepted wherever an id is.
-func (id ID) In(workspace string) ID {
-	id, _ = id.Split()
-	if workspace == "" {
-		return id
-	}
-	return id + "@" + ID(workspace)
-}
-
-// Split undoes [ID.In].
-func (id ID) Split() (task ID, workspace string) {
-	before, workspace, _ := strings.Cut(string(id), "@")
-	return ID(before), workspace
-}
-
 // Linked reports whether the task works on several projects.
 func (t *Task) Linked() bool { return len(t.Workspaces) > 1 }
 
@@ -81,12 +66,12 @@ func (t *Task) Index() int { return max(t.chosen-1, 0) }
 // Workspace returns the chosen workspace, or else the first.
 func (t *Task) Workspace() *Workspace { return &t.Workspaces[t.Index()] }
 
-// Ref is the id that finds the task again with the same choice.
-func (t *Task) Ref() ID {
+// Ref finds the task again with the same choice.
+func (t *Task) Ref() Ref {
 	if t.chosen == 0 {
-		return t.ID
+		return Ref{ID: t.ID}
 	}
-	return t.ID.In(t.Workspace().Name)
+	return Ref{ID: t.ID, Workspace: t.Workspace().Name}
 }
 
 // Parts returns a copy of the task for each workspace, narrowed to it.

@@ -10,8 +10,8 @@ import (
 )
 
 // Session returns what a task's live session shows now.
-func (s *Service) Session(ctx context.Context, prefix task.ID) (api.Session, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Session(ctx context.Context, ref task.Ref) (api.Session, error) {
+	t, err := s.Store.FindRef(ref)
 	live := s.Sessions.Of(t.ID)
 	if err != nil || live == nil {
 		return api.Session{}, err
@@ -25,8 +25,8 @@ func (s *Service) Session(ctx context.Context, prefix task.ID) (api.Session, err
 }
 
 // EndSession ends a settled task's live session. The next turn starts another.
-func (s *Service) EndSession(ctx context.Context, prefix task.ID) error {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpEndSession)
+func (s *Service) EndSession(ctx context.Context, ref task.Ref) error {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpEndSession)
 	if err != nil {
 		return err
 	}

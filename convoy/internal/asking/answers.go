@@ -16,12 +16,12 @@ const quotedTarget = 4 << 10
 
 // Answer stores the answer to a question. If the turn has ended, the last answer
 // continues the task in the same stored step: so it is neither lost nor sent twice.
-func (s *Service) Answer(ctx context.Context, prefix task.ID, a api.Answer) (api.Task, error) {
+func (s *Service) Answer(ctx context.Context, ref task.Ref, a api.Answer) (api.Task, error) {
 	text, err := task.ReadAnswer(a.Text)
 	if err != nil {
 		return api.Task{}, err
 	}
-	t, release, err := s.Ledger.Claim(ctx, prefix)
+	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -88,11 +88,11 @@ func chooseQuestion(t task.Task, number int) (task.Question, error) {
 }
 
 // Decide answers permission requests. On a settled task it allows those that nobody answered, and continues.
-func (s *Service) Decide(ctx context.Context, prefix task.ID, ruling api.Ruling) (api.Task, error) {
+func (s *Service) Decide(ctx context.Context, ref task.Ref, ruling api.Ruling) (api.Task, error) {
 	if !slices.Contains([]task.Choice{task.AllowOnce, task.AllowForTask, task.Deny}, ruling.Choice) {
 		return api.Task{}, task.Refuse(task.CodeInvalid, "The choice must be %s, %s or %s.", task.AllowOnce, task.AllowForTask, task.Deny)
 	}
-	t, release, err := s.Ledger.Claim(ctx, prefix)
+	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -112,7 +112,7 @@ func (s *Service) Decide(ctx context.Context, prefix task.ID, ruling api.Ruling)
 			return api.Task{}, tooLate(t, p)
 		}
 	}
-	detail, err := s.Tasks.Task(ctx, t.ID)
+	detail, err := s.Tasks.Task(ctx, t.ID.Whole())
 	return detail.Task, err
 }
 
@@ -177,8 +177,8 @@ func (s *Service) allowAndContinue(t task.Task, chosen []task.Petition, choice t
 }
 
 // RevokeGrants has a task's agent ask again for all that it was allowed.
-func (s *Service) RevokeGrants(_ context.Context, prefix task.ID) (api.Task, error) {
-	t, err := s.Ledger.Update(prefix, func(t *task.Task) error {
+func (s *Service) RevokeGrants(_ context.Context, ref task.Ref) (api.Task, error) {
+	t, err := s.Ledger.UpdateRef(ref, func(t *task.Task) error {
 		t.Grants = nil
 		return nil
 	})

@@ -11,8 +11,8 @@ import (
 
 // RunChecks runs a settled task's checks again, on its worktree as it is now. It
 // returns once they are in the queue. No result makes up for a turn that was not valid.
-func (s *Service) RunChecks(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpCheck)
+func (s *Service) RunChecks(ctx context.Context, ref task.Ref) (api.Task, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpCheck)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -30,7 +30,7 @@ func (s *Service) RunChecks(ctx context.Context, prefix task.ID) (api.Task, erro
 		return api.Task{}, task.Refuse(task.CodeInvalid, "Task %s has no checks; add one in the project's settings, or with `drover project set --check CMD`.", t.ID)
 	}
 	// Counts what was edited by hand. The checks report a worktree that cannot be read.
-	_, _ = s.Reviews.Refresh(ctx, t.ID)
+	_, _ = s.Reviews.Refresh(ctx, t.ID.Whole())
 	t, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
 		t.Last().Checks = nil
 		return t.Become(task.Checking)
@@ -42,8 +42,8 @@ func (s *Service) RunChecks(ctx context.Context, prefix task.ID) (api.Task, erro
 }
 
 // Commands returns what Drover has run for a task, and is running now.
-func (s *Service) Commands(ctx context.Context, prefix task.ID, outputOnly bool) (api.Commands, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Commands(ctx context.Context, ref task.Ref, outputOnly bool) (api.Commands, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.Commands{}, err
 	}

@@ -41,9 +41,9 @@ func (s *Service) convoySteps() map[api.Step]convoyStep {
 	}
 }
 
-func plainStep(do func(context.Context, task.ID) (api.Task, error)) func(context.Context, member, api.ConvoyStep) ([]string, error) {
+func plainStep(do func(context.Context, task.Ref) (api.Task, error)) func(context.Context, member, api.ConvoyStep) ([]string, error) {
 	return func(ctx context.Context, m member, _ api.ConvoyStep) ([]string, error) {
-		_, err := do(ctx, m.ID)
+		_, err := do(ctx, m.ID.Whole())
 		return nil, err
 	}
 }
@@ -80,7 +80,7 @@ func (s *Service) StepConvoy(ctx context.Context, prefix task.ConvoyID, name api
 		// Queued ones first, or each would start as the one before it stops.
 		for _, m := range slices.Backward(chosen) {
 			if m.State == task.Queued {
-				_, _ = s.Tasks.Stop(ctx, m.ID) // A failure is met again below.
+				_, _ = s.Tasks.Stop(ctx, m.ID.Whole()) // A failure is met again below.
 			}
 		}
 	}
@@ -128,7 +128,7 @@ func (s *Service) choose(ctx context.Context, c task.Convoy, step convoyStep, ch
 	}
 	named := map[task.ID]bool{}
 	for _, prefix := range choice.Tasks {
-		t, err := s.Store.FindTask(prefix)
+		t, err := s.Store.FindTask(task.ParseRef(prefix).ID)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -217,16 +217,16 @@ func (s *Service) retryMember(ctx context.Context, m member, choice api.ConvoySt
 	next := api.Continuation{Prompt: retryPrompt, Mode: choice.Mode, NewConversation: last.Verdict.Action == task.ActionNewConversation}
 	switch {
 	case last.Verdict.Action == task.ActionRunChecks:
-		_, err = s.Checks.RunChecks(ctx, m.ID)
+		_, err = s.Checks.RunChecks(ctx, m.ID.Whole())
 		return nil, err
 	case last.Verdict.AwaitsChecks():
-		_, err = s.Land.FixChecks(ctx, m.ID)
+		_, err = s.Land.FixChecks(ctx, m.ID.Whole())
 		return nil, err
 	case last.Missed():
 		next.Prompt, err = s.Store.Prompt(m.ID, last.Number)
 	}
 	if err == nil {
-		_, err = s.Tasks.Continue(ctx, m.ID, next)
+		_, err = s.Tasks.Continue(ctx, m.ID.Whole(), next)
 	}
 	return nil, err
 }
@@ -235,10 +235,10 @@ func (s *Service) continueMember(ctx context.Context, m member, choice api.Convo
 	w := m.Workspaces[0]
 	prompt := fleet.Variables{Project: filepath.Base(w.Repo), Base: w.Base, Agent: m.Last().Agent}.Fill(choice.Prompt)
 	if m.State.Active() {
-		_, err := s.Tasks.FollowUp(ctx, m.ID, prompt)
+		_, err := s.Tasks.FollowUp(ctx, m.ID.Whole(), prompt)
 		return []string{"The follow-up is sent when its turn has ended well."}, err
 	}
-	_, err := s.Tasks.Continue(ctx, m.ID, api.Continuation{Prompt: prompt, Mode: choice.Mode})
+	_, err := s.Tasks.Continue(ctx, m.ID.Whole(), api.Continuation{Prompt: prompt, Mode: choice.Mode})
 	return nil, err
 }
 
@@ -246,16 +246,16 @@ func (s *Service) reviewMember(ctx context.Context, m member, _ api.ConvoyStep) 
 	if m.patch.Name == "" {
 		return nil, task.Refuse(task.CodeWrongState, "Task %s has no finished changes to review.", m.ID)
 	}
-	return nil, s.Reviews.FinishReview(ctx, m.ID, task.View{Scope: task.ScopeAll, From: m.patch.From, To: m.patch.To, Base: m.patch.From})
+	return nil, s.Reviews.FinishReview(ctx, m.ID.Whole(), task.View{Scope: task.ScopeAll, From: m.patch.From, To: m.patch.To, Base: m.patch.From})
 }
 
 func (s *Service) mergeMember(ctx context.Context, m member, choice api.ConvoyStep) ([]string, error) {
-	closed, err := s.Land.Merge(ctx, m.ID, api.Merge{Unproven: choice.Unproven, Reviewed: m.vouched(), Method: choice.Method})
+	closed, err := s.Land.Merge(ctx, m.ID.Whole(), api.Merge{Unproven: choice.Unproven, Reviewed: m.vouched(), Method: choice.Method})
 	return closed.Notes, err
 }
 
 func (s *Service) proposeMember(ctx context.Context, m member, choice api.ConvoyStep) ([]string, error) {
-	published, err := s.Land.Push(ctx, m.ID, api.Push{
+	published, err := s.Land.Push(ctx, m.ID.Whole(), api.Push{
 		Confirmation: api.Confirmation{Unproven: choice.Unproven, Reviewed: m.vouched()}, PullRequest: &api.NewPullRequest{Draft: choice.Draft},
 	})
 	if published.ComparePage != "" {
@@ -265,9 +265,9 @@ func (s *Service) proposeMember(ctx context.Context, m member, choice api.Convoy
 }
 
 func (s *Service) discardMember(ctx context.Context, m member, _ api.ConvoyStep) ([]string, error) {
-	if _, err := s.Tasks.Stop(ctx, m.ID); err != nil {
+	if _, err := s.Tasks.Stop(ctx, m.ID.Whole()); err != nil {
 		return nil, err
 	}
-	closed, err := s.Tasks.Discard(ctx, m.ID)
+	closed, err := s.Tasks.Discard(ctx, m.ID.Whole())
 	return closed.Notes, err
 }

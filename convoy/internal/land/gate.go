@@ -47,10 +47,10 @@ const mostTrials = 5
 
 // throughGate is the only way out of a worktree. It runs the checks if what would
 // leave has not passed them, and then calls leave, with the task claimed.
-func (s *Service) throughGate(ctx context.Context, id task.ID, way exit, leave func(examination) error) error {
+func (s *Service) throughGate(ctx context.Context, ref task.Ref, way exit, leave func(examination) error) error {
 	var tried examination
 	for range mostTrials + 1 {
-		x, left, err := s.tryToLeave(ctx, id, way, tried, leave)
+		x, left, err := s.tryToLeave(ctx, ref, way, tried, leave)
 		switch {
 		case errors.Is(err, worktree.ErrTargetMoved):
 		case left || err != nil:
@@ -67,14 +67,14 @@ func (s *Service) throughGate(ctx context.Context, id task.ID, way exit, leave f
 }
 
 // tryToLeave calls leave if the gate is open. With no error, left is false if only the checks stand in the way.
-func (s *Service) tryToLeave(ctx context.Context, id task.ID, way exit, tried examination, leave func(examination) error) (x examination, left bool, err error) {
+func (s *Service) tryToLeave(ctx context.Context, ref task.Ref, way exit, tried examination, leave func(examination) error) (x examination, left bool, err error) {
 	op := task.OpPush
 	label := "before-push"
 	if way.merging {
 		op = task.OpMerge
 		label = "closed"
 	}
-	t, release, err := s.Ledger.ClaimSettled(ctx, id, op)
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, op)
 	if err != nil {
 		return x, false, err
 	}

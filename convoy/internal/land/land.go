@@ -17,7 +17,7 @@ type lander struct {
 	mu sync.Mutex
 	// merging holds the projects whose merge queue is being worked. True says that it has grown since it was read.
 	merging  map[task.ProjectID]bool
-	outlooks map[task.ID]outlook
+	outlooks map[task.Ref]outlook
 	callers  map[task.ID]mergeCaller
 }
 

@@ -22,13 +22,13 @@ func mergeExit(m api.Merge) (exit, error) {
 }
 
 // PreviewMerge says what Merge would do with the worktree as it is now.
-func (s *Service) PreviewMerge(ctx context.Context, prefix task.ID, m api.Merge) (api.MergePreview, error) {
+func (s *Service) PreviewMerge(ctx context.Context, ref task.Ref, m api.Merge) (api.MergePreview, error) {
 	preview := api.MergePreview{Doubts: []task.Refusal{}}
 	way, err := mergeExit(m)
 	if err != nil {
 		return preview, err
 	}
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpMerge)
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpMerge)
 	if err != nil {
 		return preview, err
 	}

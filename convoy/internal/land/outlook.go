@@ -58,19 +58,19 @@ func (s *Service) mergeable(wanted func(task.Task) bool) []task.Task {
 	return open[:min(len(open), maxOutlooks)]
 }
 
-func (s *Service) publishOutlooks(now map[task.ID]outlook) {
+func (s *Service) publishOutlooks(now map[task.Ref]outlook) {
 	s.state.mu.Lock()
 	before := s.state.outlooks
 	s.state.outlooks = now
 	s.state.mu.Unlock()
-	for id, o := range now {
-		if !reflect.DeepEqual(before[id], o) {
-			s.Ledger.Feed.OutputGrew(id.In(""))
+	for ref, o := range now {
+		if !reflect.DeepEqual(before[ref], o) {
+			s.Ledger.Feed.OutputGrew(ref.ID)
 		}
 	}
-	for id := range before {
-		if _, still := now[id]; !still {
-			s.Ledger.Feed.OutputGrew(id.In(""))
+	for ref := range before {
+		if _, still := now[ref]; !still {
+			s.Ledger.Feed.OutputGrew(ref.ID)
 		}
 	}
 }
@@ -119,9 +119,9 @@ type forecastMerge struct {
 	worktree.Forecast
 }
 
-func (s *forecaster) look(ctx context.Context, open []task.Task) map[task.ID]outlook {
+func (s *forecaster) look(ctx context.Context, open []task.Task) map[task.Ref]outlook {
 	rivals := s.forecastAll(ctx, open)
-	outlooks := map[task.ID]outlook{}
+	outlooks := map[task.Ref]outlook{}
 	for _, p := range rivals {
 		o := p.Outlook()
 		o.Clashes = s.clashesOf(ctx, p, rivals)

@@ -24,7 +24,7 @@ func (s *Service) watchPullRequests() {
 	ctx := s.state.ctx
 	ticker := time.NewTicker(pullPauseBusy / 4)
 	defer ticker.Stop()
-	tried := map[task.ID]time.Time{}
+	tried := map[task.Ref]time.Time{}
 	for {
 		select {
 		case <-ctx.Done():
@@ -51,8 +51,8 @@ func (s *Service) watchPullRequests() {
 }
 
 // RefreshPullRequest reads a task's pull request, and proposes its reviewers' new comments.
-func (s *Service) RefreshPullRequest(ctx context.Context, prefix task.ID) (api.PullReport, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) RefreshPullRequest(ctx context.Context, ref task.Ref) (api.PullReport, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.PullReport{}, err
 	}
@@ -74,7 +74,7 @@ func (s *Service) RefreshPullRequest(ctx context.Context, prefix task.ID) (api.P
 	if failure != nil {
 		pull.Problem = failure.Error()
 	}
-	t, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+	t, err = s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 		w := t.Workspace()
 		// A forge that has not seen the push yet still tells of the commit before.
 		if pull.Head != w.Pushed.Commit && time.Since(w.Pushed.At) < pullPauseBusy {
@@ -114,8 +114,8 @@ func asComments(pull task.PullRequest, pushed task.Push, remarks []forge.Comment
 
 // SendFeedback continues a task with its pull request's failed checks, and the
 // reviewers' comments that the user has accepted.
-func (s *Service) SendFeedback(ctx context.Context, prefix task.ID, f api.Feedback) (api.Task, error) {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpContinue)
+func (s *Service) SendFeedback(ctx context.Context, ref task.Ref, f api.Feedback) (api.Task, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpContinue)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -125,7 +125,7 @@ func (s *Service) SendFeedback(ctx context.Context, prefix task.ID, f api.Feedba
 		return api.Task{}, err
 	}
 	prompt := report.FixCIPrompt(func(check task.RemoteCheck) string { return s.TaskEnv.Forges().Log(ctx, report.PullRequest, check) })
-	t, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+	t, err = s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 		for i, c := range t.Review.Comments {
 			if c.State == task.CommentProposed && c.Author.Kind == task.AuthorForge && slices.Contains(f.Comments, c.ID) {
 				t.Review.Comments[i].State = task.CommentPending
@@ -139,5 +139,5 @@ func (s *Service) SendFeedback(ctx context.Context, prefix task.ID, f api.Feedba
 	if prompt == "" && t.PendingComments() == 0 {
 		return api.Task{}, task.Refuse(task.CodeWrongState, "%s has no failed check and no accepted comment, so there is nothing to send; choose the reviewers' comments that the agent should get.", report.Name())
 	}
-	return s.Tasks.Continue(ctx, t.ID, api.Continuation{Prompt: prompt})
+	return s.Tasks.Continue(ctx, t.ID.Whole(), api.Continuation{Prompt: prompt})
 }

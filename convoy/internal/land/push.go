@@ -22,8 +22,8 @@ const (
 )
 
 // Push commits a settled task's work on its branch and pushes that, and opens a pull request if asked to.
-func (s *Service) Push(ctx context.Context, prefix task.ID, request api.Push) (published api.Published, err error) {
-	t, repo, err := s.Ledger.OpenWorkspace(ctx, prefix)
+func (s *Service) Push(ctx context.Context, ref task.Ref, request api.Push) (published api.Published, err error) {
+	t, repo, err := s.Ledger.OpenWorkspace(ctx, ref)
 	if err != nil {
 		return published, err
 	}
@@ -95,7 +95,7 @@ func (way exit) sending(s snapshot, remote string) worktree.Sending {
 func (s *Service) pushBranch(ctx context.Context, p snapshot, sending worktree.Sending) (task.Task, error) {
 	pushed, failure := p.repo.Push(ctx, p.w, sending)
 	after, err := p.repo.Checkpoint(context.WithoutCancel(ctx), p.ID, p.w, "pushed")
-	t, unstored := s.Ledger.Update(p.Ref(), func(t *task.Task) error {
+	t, unstored := s.Ledger.UpdateRef(p.Ref(), func(t *task.Task) error {
 		if err == nil {
 			workspace.RecordCheckpoint(t.Workspace(), after)
 		}
@@ -115,8 +115,8 @@ func (s *Service) pushBranch(ctx context.Context, p snapshot, sending worktree.S
 }
 
 // DraftPullRequest returns the title and description that a pull request gets unless the user writes their own.
-func (s *Service) DraftPullRequest(ctx context.Context, prefix task.ID) (api.NewPullRequest, error) {
-	t, _, err := s.Ledger.OpenWorkspace(ctx, prefix)
+func (s *Service) DraftPullRequest(ctx context.Context, ref task.Ref) (api.NewPullRequest, error) {
+	t, _, err := s.Ledger.OpenWorkspace(ctx, ref)
 	if err != nil {
 		return api.NewPullRequest{}, err
 	}
@@ -162,7 +162,7 @@ func (s *Service) propose(ctx context.Context, t task.Task, request api.NewPullR
 	return p, nil
 }
 
-func (s *Service) openPull(ctx context.Context, id task.ID, p forge.Proposal, remote, base worktree.Remote, published *api.Published) error {
+func (s *Service) openPull(ctx context.Context, ref task.Ref, p forge.Proposal, remote, base worktree.Remote, published *api.Published) error {
 	var known, baseKnown bool
 	p.From, known = forge.Locate(remote.URLs...)
 	p.Into, baseKnown = forge.Locate(base.URLs...)
@@ -181,7 +181,7 @@ func (s *Service) openPull(ctx context.Context, id task.ID, p forge.Proposal, re
 	if err != nil {
 		return err
 	}
-	_, err = s.Ledger.Update(id, func(t *task.Task) error {
+	_, err = s.Ledger.UpdateRef(ref, func(t *task.Task) error {
 		t.Workspace().PullRequest = &pull
 		return nil
 	})

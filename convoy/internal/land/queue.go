@@ -13,22 +13,22 @@ import (
 )
 
 // Merge puts one settled task in the merge queue, and waits for the outcome.
-func (s *Service) Merge(ctx context.Context, prefix task.ID, m api.Merge) (api.Closed, error) {
+func (s *Service) Merge(ctx context.Context, ref task.Ref, m api.Merge) (api.Closed, error) {
 	way, err := mergeExit(m)
 	if err != nil {
 		return api.Closed{}, err
 	}
-	t, err := s.Store.FindTask(prefix)
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.Closed{}, err
 	}
 	// A second call waits for the first, and then finds the task merged.
-	unlock, err := s.Ledger.Locks.Lock(ctx, t.ID+"/merge")
+	unlock, err := s.mergeCalls.Lock(ctx, t.ID)
 	if err != nil {
 		return api.Closed{}, err
 	}
 	defer unlock()
-	t, release, err := s.Ledger.ClaimSettled(ctx, t.ID, task.OpMerge)
+	t, release, err := s.Ledger.ClaimSettled(ctx, t.ID.Whole(), task.OpMerge)
 	if err != nil {
 		return api.Closed{}, err
 	}
@@ -55,7 +55,7 @@ func (s *Service) awaitOutcome(ctx context.Context, id task.ID, outcome <-chan m
 	defer cancel()
 	left := make(chan error, 1)
 	go func() {
-		_, err := s.AwaitMerge(ctx, id)
+		_, err := s.AwaitMerge(ctx, id.Whole())
 		left <- err
 	}()
 	select {
@@ -121,10 +121,10 @@ func (s *Service) QueueMerges(ctx context.Context, q api.QueueMerges) ([]api.Tas
 // findQueueable returns each of the named tasks once, or refuses them all.
 func (s *Service) findQueueable(ctx context.Context, prefixes []task.ID, way exit) (tasks []task.Task, err error) {
 	for _, prefix := range prefixes {
-		t, err := s.Store.FindTask(prefix)
+		t, err := s.Store.FindTask(task.ParseRef(prefix).ID)
 		if err == nil && len(t.Held()) > 0 {
 			// The user may have put it right by hand. If the look fails, the task stays held.
-			_, _ = s.Reviews.Refresh(ctx, t.ID)
+			_, _ = s.Reviews.Refresh(ctx, t.ID.Whole())
 			t, err = s.Store.FindTask(t.ID)
 		}
 		if err == nil {
@@ -163,8 +163,8 @@ func (s *Service) MergeQueue(context.Context) ([]api.Task, error) {
 }
 
 // LeaveMergeQueue takes a task out of the merge queue, unless it has landed.
-func (s *Service) LeaveMergeQueue(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, release, err := s.Ledger.Claim(ctx, prefix)
+func (s *Service) LeaveMergeQueue(ctx context.Context, ref task.Ref) (api.Task, error) {
+	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -183,8 +183,8 @@ func (s *Service) LeaveMergeQueue(ctx context.Context, prefix task.ID) (api.Task
 }
 
 // AwaitMerge returns a task once the merge queue has nothing more to do with it.
-func (s *Service) AwaitMerge(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) AwaitMerge(ctx context.Context, ref task.Ref) (api.Task, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -196,7 +196,7 @@ func (s *Service) AwaitMerge(ctx context.Context, prefix task.ID) (api.Task, err
 		return api.Task{}, err
 	}
 	// A task that has landed is claimed until its worktree is cleared away.
-	t, release, err := s.Ledger.Claim(ctx, t.ID)
+	t, release, err := s.Ledger.Claim(ctx, t.ID.Whole())
 	if err != nil {
 		return api.Task{}, err
 	}

@@ -16,8 +16,8 @@ import (
 
 // Resolve updates a task, conflicts included, and asks its agent to put right
 // what keeps it from landing.
-func (s *Service) Resolve(ctx context.Context, prefix task.ID, request api.UpdateFromBase) (api.Task, error) {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpResolve)
+func (s *Service) Resolve(ctx context.Context, ref task.Ref, request api.UpdateFromBase) (api.Task, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpResolve)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -42,7 +42,7 @@ func (s *Service) Resolve(ctx context.Context, prefix task.ID, request api.Updat
 	case err != nil:
 		return api.Task{}, err
 	case prompts != nil:
-		return s.Tasks.Continue(ctx, t.ID, api.Continuation{Prompt: strings.Join(prompts, "\n\n")})
+		return s.Tasks.Continue(ctx, t.ID.Whole(), api.Continuation{Prompt: strings.Join(prompts, "\n\n")})
 	case u.Commits == 0:
 		return api.Task{}, task.Refuse(task.CodeWrongState, "Task %s has no conflict to resolve, and is up to date with %s.", t.ID, u.From)
 	}
@@ -135,7 +135,7 @@ func (s *Service) judgeMarkers(ctx context.Context, t task.Task, checkpoint work
 		return verdict.Overruled(ledger.InConflict("The turn left conflict markers in %s.", task.Names(w.Paths(files...), 5)))
 	}
 	if err == nil {
-		_, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+		_, err = s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 			t.Workspace().Conflicted = nil
 			return nil
 		})
@@ -152,18 +152,18 @@ func Unresolved(w task.Workspace, marked []string) []string {
 }
 
 // FixChecks continues a task with the output of its failed checks.
-func (s *Service) FixChecks(ctx context.Context, prefix task.ID) (api.Task, error) {
-	commands, err := s.Checks.Commands(ctx, prefix, true)
+func (s *Service) FixChecks(ctx context.Context, ref task.Ref) (api.Task, error) {
+	commands, err := s.Checks.Commands(ctx, ref, true)
 	if err != nil {
 		return api.Task{}, err
 	}
 	if commands.Trial != "" {
 		// The agent needs the target's commits to see that failure.
-		return s.Resolve(ctx, prefix, api.UpdateFromBase{})
+		return s.Resolve(ctx, ref, api.UpdateFromBase{})
 	}
 	prompt := task.FixPrompt(commands.Checks)
 	if prompt == "" {
 		return api.Task{}, task.Refuse(task.CodeWrongState, "No check of this task has failed, so there is nothing to send; run the checks first.")
 	}
-	return s.Tasks.Continue(ctx, prefix, api.Continuation{Prompt: prompt})
+	return s.Tasks.Continue(ctx, ref, api.Continuation{Prompt: prompt})
 }

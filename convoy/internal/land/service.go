@@ -31,4 +31,6 @@ type Service struct {
 	Tasks     *tasks.Service
 
 	state lander
+	// A task has one call of Merge, and one trial, at a time.
+	mergeCalls, trials ledger.TaskLocks
 }

@@ -11,8 +11,8 @@ import (
 )
 
 // Unmerge takes a merge back off its target, and reopens the task as it was.
-func (s *Service) Unmerge(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, release, err := s.Ledger.ClaimFor(ctx, prefix, task.OpUnmerge)
+func (s *Service) Unmerge(ctx context.Context, ref task.Ref) (api.Task, error) {
+	t, release, err := s.Ledger.ClaimFor(ctx, ref, task.OpUnmerge)
 	if err != nil {
 		return api.Task{}, err
 	}

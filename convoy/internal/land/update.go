@@ -14,8 +14,8 @@ import (
 )
 
 // UpdateFromBase merges the base into a settled task's worktree, and starts its checks again.
-func (s *Service) UpdateFromBase(ctx context.Context, prefix task.ID, request api.UpdateFromBase) (api.Updated, error) {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpUpdate)
+func (s *Service) UpdateFromBase(ctx context.Context, ref task.Ref, request api.UpdateFromBase) (api.Updated, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpUpdate)
 	if err != nil {
 		return api.Updated{}, err
 	}
@@ -59,7 +59,7 @@ func (s *Service) updateEach(t task.Task, update func(part task.Task) (worktree.
 	var sources []string
 	for _, part := range t.ChosenParts() {
 		// Updating the one before may have changed the task's state.
-		if part, err = s.Store.FindTask(part.Ref()); err != nil {
+		if part, err = s.Store.FindRef(part.Ref()); err != nil {
 			return t, all, err
 		}
 		u, err := update(part)
@@ -78,14 +78,14 @@ func (s *Service) updateEach(t task.Task, update func(part task.Task) (worktree.
 		all.Commits = commits
 		all.Conflicts = conflicts
 	}
-	t, err = s.Store.FindTask(t.Ref())
+	t, err = s.Store.FindRef(t.Ref())
 	return t, all, err
 }
 
 func (s *Service) afterUpdate(ctx context.Context, t task.Task, u worktree.Update) api.Task {
 	if u.Commits > 0 && u.Conflict() == nil {
 		// Refused for a task with no checks. Any others stay stale, which a merge sees.
-		if checking, err := s.Checks.RunChecks(ctx, t.ID); err == nil {
+		if checking, err := s.Checks.RunChecks(ctx, t.ID.Whole()); err == nil {
 			return checking
 		}
 	}
@@ -124,7 +124,7 @@ func (s *Service) takeIn(ctx context.Context, t task.Task, request api.UpdateFro
 	if err != nil {
 		return t, u, err
 	}
-	t, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+	t, err = s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 		workspace.RecordCheckpoint(t.Workspace(), after)
 		t.Notices = append(t.Notices, p.w.Say(fmt.Sprintf("%s of %s were merged into your worktree, so read a file again before you edit it.", task.Count(u.Commits, "commit"), u.From))...)
 		w := t.Workspace()
@@ -144,11 +144,11 @@ func (s *Service) takeIn(ctx context.Context, t task.Task, request api.UpdateFro
 	return t, u, err
 }
 
-func (s *Service) noteConflicts(id task.ID, files []string) error {
+func (s *Service) noteConflicts(ref task.Ref, files []string) error {
 	if len(files) == 0 {
 		return nil
 	}
-	_, err := s.Ledger.Update(id, func(t *task.Task) error {
+	_, err := s.Ledger.UpdateRef(ref, func(t *task.Task) error {
 		t.Workspace().Conflicted = files
 		return nil
 	})

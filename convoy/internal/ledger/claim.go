@@ -41,22 +41,22 @@ func (l *TaskLocks) Lock(ctx context.Context, id task.ID) (unlock func(), err er
 }
 
 // Claim finds a task by id or prefix, and keeps other commands off it until release.
-func (l *Ledger) Claim(ctx context.Context, prefix task.ID) (t task.Task, release func(), err error) {
-	if t, err = l.Store.FindTask(prefix); err != nil {
+func (l *Ledger) Claim(ctx context.Context, ref task.Ref) (t task.Task, release func(), err error) {
+	if t, err = l.Store.FindRef(ref); err != nil {
 		return t, nil, err
 	}
 	if release, err = l.Locks.Lock(ctx, t.ID); err != nil {
 		return t, nil, err
 	}
-	if t, err = l.Store.FindTask(t.Ref()); err != nil {
+	if t, err = l.Store.FindRef(t.Ref()); err != nil {
 		release()
 	}
 	return t, release, err
 }
 
 // ClaimFor is Claim for an operation, and refuses a task that does not allow it now.
-func (l *Ledger) ClaimFor(ctx context.Context, prefix task.ID, op task.Op) (task.Task, func(), error) {
-	t, release, err := l.Claim(ctx, prefix)
+func (l *Ledger) ClaimFor(ctx context.Context, ref task.Ref, op task.Op) (task.Task, func(), error) {
+	t, release, err := l.Claim(ctx, ref)
 	if err != nil {
 		return t, nil, err
 	}
@@ -68,8 +68,8 @@ func (l *Ledger) ClaimFor(ctx context.Context, prefix task.ID, op task.Op) (task
 }
 
 // ClaimSettled is ClaimFor for an operation that works in the task's worktree.
-func (l *Ledger) ClaimSettled(ctx context.Context, prefix task.ID, op task.Op) (task.Task, func(), error) {
-	t, release, err := l.ClaimFor(ctx, prefix, op)
+func (l *Ledger) ClaimSettled(ctx context.Context, ref task.Ref, op task.Op) (task.Task, func(), error) {
+	t, release, err := l.ClaimFor(ctx, ref, op)
 	if err != nil {
 		return t, nil, err
 	}

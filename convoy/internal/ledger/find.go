@@ -87,8 +87,8 @@ func (l *Ledger) RefuseIfUsed(what string, uses func(task.Options) bool) error {
 	return task.Refuse(task.CodeWrongState, "%s is used by %d open tasks, such as %s; merge or discard them first.", what, len(users), users[0])
 }
 
-func (l *Ledger) FindAttempt(prefix task.ID, number int) (task.Task, error) {
-	t, err := l.Store.FindTask(prefix)
+func (l *Ledger) FindAttempt(ref task.Ref, number int) (task.Task, error) {
+	t, err := l.Store.FindRef(ref)
 	if err == nil && (number < 1 || number > len(t.Attempts)) {
 		err = task.Refuse(task.CodeNotFound, "Task %s has %s, so no attempt %d.", t.ID, task.Count(len(t.Attempts), "attempt"), number)
 	}

@@ -94,18 +94,18 @@ func TestAClaimKeepsOthersOffOnlyThatTask(t *testing.T) {
 	f := newFixture(t)
 	f.add("aaaa0001", task.Ready, "")
 	f.add("bbbb0002", task.Ready, "")
-	_, release, err := f.Claim(t.Context(), "aaaa")
+	_, release, err := f.Claim(t.Context(), task.Ref{ID: "aaaa"})
 	require.NoError(t, err)
 
 	impatient, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, _, err = f.Claim(impatient, "aaaa0001")
+	_, _, err = f.Claim(impatient, task.Ref{ID: "aaaa0001"})
 	assert.ErrorIs(t, err, context.Canceled)
-	_, _, err = f.Claim(impatient, "bbbb0002")
+	_, _, err = f.Claim(impatient, task.Ref{ID: "bbbb0002"})
 	assert.NoError(t, err)
 
 	release()
-	_, _, err = f.Claim(impatient, "aaaa0001")
+	_, _, err = f.Claim(impatient, task.Ref{ID: "aaaa0001"})
 	assert.NoError(t, err)
 }
 

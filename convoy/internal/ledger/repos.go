@@ -65,8 +65,8 @@ func (l *Ledger) checkNoTaskOwns(folder string) error {
 	return err
 }
 
-func (l *Ledger) OpenWorkspace(ctx context.Context, prefix task.ID) (task.Task, *worktree.Repo, error) {
-	t, err := l.Store.FindTask(prefix)
+func (l *Ledger) OpenWorkspace(ctx context.Context, ref task.Ref) (task.Task, *worktree.Repo, error) {
+	t, err := l.Store.FindRef(ref)
 	if err != nil {
 		return t, nil, err
 	}

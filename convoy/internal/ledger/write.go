@@ -22,6 +22,16 @@ func (l *Ledger) Update(id task.ID, change func(*task.Task) error) (task.Task, e
 	return l.NextTurn(id, func(t *task.Task) (string, error) { return "", change(t) })
 }
 
+// UpdateRef is Update for a task that is narrowed to the workspace that ref names.
+func (l *Ledger) UpdateRef(ref task.Ref, change func(*task.Task) error) (task.Task, error) {
+	return l.Update(ref.ID, func(t *task.Task) error {
+		if err := t.Choose(ref.Workspace); err != nil {
+			return err
+		}
+		return change(t)
+	})
+}
+
 // Add stores a new task with its first prompt, and queues it unless it is a draft.
 func (l *Ledger) Add(t task.Task, prompt string) (task.Task, error) {
 	t, err := l.Store.AddTask(t, prompt)
@@ -44,7 +54,7 @@ func (l *Ledger) AddSubtasks(parent task.ID, children []task.Task, prompts []str
 
 // Admit queues a task that was stored together with others, unless a command has already got to it.
 func (l *Ledger) Admit(id task.ID) {
-	t, release, err := l.Claim(context.Background(), id)
+	t, release, err := l.Claim(context.Background(), id.Whole())
 	if err != nil {
 		return
 	}

@@ -19,8 +19,8 @@ import (
 const maxFocus = 16 << 10
 
 // AskOpinion queues another agent's review of a settled task's changes as they are now.
-func (s *Service) AskOpinion(ctx context.Context, prefix task.ID, request api.NewOpinion) (api.Opinion, error) {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpOpinion)
+func (s *Service) AskOpinion(ctx context.Context, ref task.Ref, request api.NewOpinion) (api.Opinion, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpOpinion)
 	if err != nil {
 		return api.Opinion{}, err
 	}
@@ -92,8 +92,8 @@ func (s *Service) NewestOpinion(t task.Task) *api.Opinion {
 }
 
 // findOpinion takes number 0 for the newest.
-func (s *Service) findOpinion(prefix task.ID, number int) (task.ID, *task.Opinion, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) findOpinion(ref task.Ref, number int) (task.ID, *task.Opinion, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return "", nil, err
 	}
@@ -108,14 +108,14 @@ func (s *Service) findOpinion(prefix task.ID, number int) (task.ID, *task.Opinio
 }
 
 // WaitOpinion returns an opinion as soon as it is not active.
-func (s *Service) WaitOpinion(ctx context.Context, prefix task.ID, number int) (api.Opinion, error) {
-	id, o, err := s.findOpinion(prefix, number)
+func (s *Service) WaitOpinion(ctx context.Context, ref task.Ref, number int) (api.Opinion, error) {
+	id, o, err := s.findOpinion(ref, number)
 	if err != nil {
 		return api.Opinion{}, err
 	}
 	number = o.Number
 	err = s.Ledger.Feed.Follow(ctx, id, func() (done bool, err error) {
-		_, o, err = s.findOpinion(id, number)
+		_, o, err = s.findOpinion(id.Whole(), number)
 		return err == nil && !o.State().Active(), err
 	})
 	if err != nil {
@@ -125,8 +125,8 @@ func (s *Service) WaitOpinion(ctx context.Context, prefix task.ID, number int) (
 }
 
 // StopOpinion ends a task's newest opinion, and returns once that has settled.
-func (s *Service) StopOpinion(ctx context.Context, prefix task.ID) (api.Opinion, error) {
-	t, release, err := s.Ledger.Claim(ctx, prefix)
+func (s *Service) StopOpinion(ctx context.Context, ref task.Ref) (api.Opinion, error) {
+	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
 		return api.Opinion{}, err
 	}
@@ -134,12 +134,12 @@ func (s *Service) StopOpinion(ctx context.Context, prefix task.ID) (api.Opinion,
 	if err := s.Queue.StopOpinion(ctx, t); err != nil {
 		return api.Opinion{}, err
 	}
-	return s.WaitOpinion(ctx, t.ID, 0)
+	return s.WaitOpinion(ctx, t.ID.Whole(), 0)
 }
 
 // OpinionStdout writes what an opinion's CLI has printed.
-func (s *Service) OpinionStdout(_ context.Context, w io.Writer, prefix task.ID, number int) error {
-	id, o, err := s.findOpinion(prefix, number)
+func (s *Service) OpinionStdout(_ context.Context, w io.Writer, ref task.Ref, number int) error {
+	id, o, err := s.findOpinion(ref, number)
 	if err != nil {
 		return err
 	}

@@ -265,7 +265,7 @@ func (s *Service) deliver(ctx context.Context, repo *worktree.Repo, current opin
 		c.Source = fmt.Sprintf("opinion/%d/%d", current.Number, i+1)
 		findings[i] = c
 	}
-	return s.Reviews.AddComments(current.ID, findings)
+	return s.Reviews.AddComments(current.ID.Whole(), findings)
 }
 
 // placeFinding keeps as much of a finding's place as the tree has, and moves the rest into its text.

@@ -112,7 +112,7 @@ func (s *Service) relocate(ctx context.Context, project task.Project, repo *work
 		return project, err
 	}
 	for _, t := range tasks {
-		moved, err := s.Ledger.Update(t.ID.In(string(project.ID)), func(t *task.Task) error {
+		moved, err := s.Ledger.UpdateRef(task.Ref{ID: t.ID, Workspace: string(project.ID)}, func(t *task.Task) error {
 			t.Workspace().Repo = repo.Path()
 			unblock(t, "The repository has been found.")
 			return nil

@@ -104,14 +104,14 @@ func (q *Queue) Resume() error {
 }
 
 // MoveTask reorders the queue.
-func (q *Queue) MoveTask(prefix task.ID, m api.Move) error {
-	moved, err := q.Store.FindTask(prefix)
+func (q *Queue) MoveTask(ref task.Ref, m api.Move) error {
+	moved, err := q.Store.FindRef(ref)
 	if err != nil {
 		return err
 	}
 	var before task.Task
 	if m.Before != "" {
-		if before, err = q.Store.FindTask(m.Before); err != nil {
+		if before, err = q.Store.FindTask(task.ParseRef(m.Before).ID); err != nil {
 			return err
 		}
 	}

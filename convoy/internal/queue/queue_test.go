@@ -148,8 +148,8 @@ func TestWorkStartsInOrderAndAMoveIsStored(t *testing.T) {
 		f.add(id)
 	}
 	assert.Equal(t, []task.Hold{running, task.HoldSlots, task.HoldSlots}, f.holds("a", "b", "c"))
-	require.NoError(t, f.MoveTask("c", api.Move{Before: "b"}))
-	require.ErrorContains(t, f.MoveTask("a", api.Move{}), "not in the queue")
+	require.NoError(t, f.MoveTask(task.Ref{ID: "c"}, api.Move{Before: "b"}))
+	require.ErrorContains(t, f.MoveTask(task.Ref{ID: "a"}, api.Move{}), "not in the queue")
 	stored, err := f.Store.Queue()
 	require.NoError(t, err)
 	assert.Equal(t, []task.ID{"c", "b"}, stored.Order)

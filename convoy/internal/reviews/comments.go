@@ -67,12 +67,12 @@ func anchor(ctx context.Context, s review.Source, c task.Comment) (task.Comment,
 }
 
 // AddComment stores a comment of the user's.
-func (s *Service) AddComment(ctx context.Context, prefix task.ID, n api.NewComment) (c task.Comment, err error) {
+func (s *Service) AddComment(ctx context.Context, ref task.Ref, n api.NewComment) (c task.Comment, err error) {
 	c = task.Comment{Author: task.Author{Kind: task.AuthorUser}, Path: n.Path, Side: n.Side, Line: n.Line, EndLine: n.EndLine}
 	if c.Text, err = checkComment(n.Text); err != nil {
 		return c, err
 	}
-	t, repo, err := s.Ledger.OpenWorkspace(ctx, prefix)
+	t, repo, err := s.Ledger.OpenWorkspace(ctx, ref)
 	if err != nil {
 		return c, err
 	}
@@ -112,9 +112,9 @@ func anchorShown(ctx context.Context, repo *worktree.Repo, t task.Task, f api.Sh
 // Text. Its Path and lines are those of its Tree, a commit or a tree, or else of
 // the worktree as it is now. One whose place is not found is kept, as outdated.
 // The caller may hold the task's lock.
-func (s *Service) AddComments(id task.ID, comments []task.Comment) error {
+func (s *Service) AddComments(ref task.Ref, comments []task.Comment) error {
 	ctx := context.Background()
-	t, repo, err := s.Ledger.OpenWorkspace(ctx, id)
+	t, repo, err := s.Ledger.OpenWorkspace(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -150,8 +150,8 @@ func hasSource(comments []task.Comment, c task.Comment) bool {
 	return c.Source != "" && slices.ContainsFunc(comments, func(other task.Comment) bool { return other.Source == c.Source })
 }
 
-func (s *Service) storeComments(id task.ID, comments []task.Comment) (task.Task, error) {
-	return s.Ledger.Update(id, func(t *task.Task) error {
+func (s *Service) storeComments(ref task.Ref, comments []task.Comment) (task.Task, error) {
+	return s.Ledger.UpdateRef(ref, func(t *task.Task) error {
 		r := &t.Review
 		for _, c := range comments {
 			if hasSource(r.Comments, c) || slices.Contains(r.Dismissed, c.Source) {
@@ -178,8 +178,8 @@ func (s *Service) storeComments(id task.ID, comments []task.Comment) (task.Task,
 }
 
 // changeComment holds the task's lock, so that no Continue sends a comment while it changes.
-func (s *Service) changeComment(ctx context.Context, prefix task.ID, id int, change func(t *task.Task, at int) error) error {
-	t, release, err := s.Ledger.Claim(ctx, prefix)
+func (s *Service) changeComment(ctx context.Context, ref task.Ref, id int, change func(t *task.Task, at int) error) error {
+	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -195,8 +195,8 @@ func (s *Service) changeComment(ctx context.Context, prefix task.ID, id int, cha
 }
 
 // ChangeComment edits or accepts a comment that is not sent yet.
-func (s *Service) ChangeComment(ctx context.Context, prefix task.ID, id int, change api.CommentChange) error {
-	return s.changeComment(ctx, prefix, id, func(t *task.Task, at int) (err error) {
+func (s *Service) ChangeComment(ctx context.Context, ref task.Ref, id int, change api.CommentChange) error {
+	return s.changeComment(ctx, ref, id, func(t *task.Task, at int) (err error) {
 		c := &t.Review.Comments[at]
 		if t.StateOf(*c) == task.CommentSent {
 			return task.Refuse(task.CodeWrongState, "Comment %d went to the agent with attempt %d; write a new one.", id, c.Attempt)
@@ -213,8 +213,8 @@ func (s *Service) ChangeComment(ctx context.Context, prefix task.ID, id int, cha
 }
 
 // RemoveComment deletes a comment. One from elsewhere does not come back.
-func (s *Service) RemoveComment(ctx context.Context, prefix task.ID, id int) error {
-	return s.changeComment(ctx, prefix, id, func(t *task.Task, at int) error {
+func (s *Service) RemoveComment(ctx context.Context, ref task.Ref, id int) error {
+	return s.changeComment(ctx, ref, id, func(t *task.Task, at int) error {
 		if source := t.Review.Comments[at].Source; source != "" {
 			t.Review.Dismissed = append(t.Review.Dismissed, source)
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // ExportPatch saves a task's patch in a new file, whole or not at all.
-func (s *Service) ExportPatch(ctx context.Context, prefix task.ID, path string) error {
+func (s *Service) ExportPatch(ctx context.Context, ref task.Ref, path string) error {
 	if !filepath.IsAbs(path) {
 		return task.Refuse(task.CodeInvalid, "%q is not a full path; give the file from the root, or from ~.", task.OneLine(path, 200))
 	}
@@ -24,7 +24,7 @@ func (s *Service) ExportPatch(ctx context.Context, prefix task.ID, path string) 
 	case err != nil:
 		return task.Refuse(task.CodeInvalid, "The patch cannot be saved there (%v); choose another place.", err)
 	}
-	if err = errors.Join(s.Patch(ctx, file, prefix), file.Close()); err != nil {
+	if err = errors.Join(s.Patch(ctx, file, ref), file.Close()); err != nil {
 		_ = os.Remove(path) // The first error is the one to report.
 	}
 	return err

@@ -21,11 +21,11 @@ type shownFile struct {
 	review.Source
 }
 
-func (s *Service) openFile(ctx context.Context, prefix task.ID, shown api.ShownFile) (f shownFile, err error) {
+func (s *Service) openFile(ctx context.Context, ref task.Ref, shown api.ShownFile) (f shownFile, err error) {
 	if err := worktree.CheckPath(shown.Path); err != nil {
 		return f, err
 	}
-	if f.task, f.repo, err = s.Ledger.OpenWorkspace(ctx, prefix); err != nil {
+	if f.task, f.repo, err = s.Ledger.OpenWorkspace(ctx, ref); err != nil {
 		return f, err
 	}
 	f.Source, err = sourceOf(f.repo, *f.task.Workspace(), shown)
@@ -71,8 +71,8 @@ func textOf(ctx context.Context, s review.Source, side task.Side) ([]string, err
 }
 
 // Diff returns a page of one file's diff.
-func (s *Service) Diff(ctx context.Context, prefix task.ID, shown api.ShownFile, offset, limit int) (task.FileDiff, error) {
-	f, err := s.openFile(ctx, prefix, shown)
+func (s *Service) Diff(ctx context.Context, ref task.Ref, shown api.ShownFile, offset, limit int) (task.FileDiff, error) {
+	f, err := s.openFile(ctx, ref, shown)
 	if err != nil {
 		return task.FileDiff{}, err
 	}
@@ -85,8 +85,8 @@ func (s *Service) Diff(ctx context.Context, prefix task.ID, shown api.ShownFile,
 }
 
 // Context returns unchanged lines that a file's diff leaves out.
-func (s *Service) Context(ctx context.Context, prefix task.ID, shown api.ShownFile, gap task.Gap) ([]task.DiffLine, error) {
-	f, err := s.openFile(ctx, prefix, shown)
+func (s *Service) Context(ctx context.Context, ref task.Ref, shown api.ShownFile, gap task.Gap) ([]task.DiffLine, error) {
+	f, err := s.openFile(ctx, ref, shown)
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +96,8 @@ func (s *Service) Context(ctx context.Context, prefix task.ID, shown api.ShownFi
 }
 
 // Content writes one side of a file.
-func (s *Service) Content(ctx context.Context, w io.Writer, prefix task.ID, shown api.ShownFile, side task.Side) error {
-	f, err := s.openFile(ctx, prefix, shown)
+func (s *Service) Content(ctx context.Context, w io.Writer, ref task.Ref, shown api.ShownFile, side task.Side) error {
+	f, err := s.openFile(ctx, ref, shown)
 	if err != nil {
 		return err
 	}
@@ -109,8 +109,8 @@ func (s *Service) Content(ctx context.Context, w io.Writer, prefix task.ID, show
 }
 
 // Mark sets or clears the viewed marks of a file's hunks.
-func (s *Service) Mark(ctx context.Context, prefix task.ID, m api.Mark) (task.ReviewFile, error) {
-	f, err := s.openFile(ctx, prefix, m.ShownFile)
+func (s *Service) Mark(ctx context.Context, ref task.Ref, m api.Mark) (task.ReviewFile, error) {
+	f, err := s.openFile(ctx, ref, m.ShownFile)
 	if err != nil {
 		return task.ReviewFile{}, err
 	}
@@ -168,7 +168,7 @@ func (s *Service) noteSeen(ctx context.Context, repo *worktree.Repo, t task.Task
 	if err != nil {
 		return err
 	}
-	_, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+	_, err = s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 		t.Workspace().Review.Seen = seen
 		return nil
 	})
@@ -176,8 +176,8 @@ func (s *Service) noteSeen(ctx context.Context, repo *worktree.Repo, t task.Task
 }
 
 // FinishReview makes the new side of a view the start of the next review, and releases the holds that it shows.
-func (s *Service) FinishReview(ctx context.Context, prefix task.ID, v task.View) error {
-	t, repo, err := s.Ledger.OpenWorkspace(ctx, prefix)
+func (s *Service) FinishReview(ctx context.Context, ref task.Ref, v task.View) error {
+	t, repo, err := s.Ledger.OpenWorkspace(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -185,7 +185,7 @@ func (s *Service) FinishReview(ctx context.Context, prefix task.ID, v task.View)
 	if err != nil {
 		return err
 	}
-	_, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+	_, err = s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 		t.Workspace().Review.Reviewed = seen
 		t.Workspace().Review.Seen = task.Sighting{}
 		return nil

@@ -94,7 +94,7 @@ func (s *Service) acceptLookedAt(ctx context.Context, repo *worktree.Repo, t tas
 	if len(shown) == 0 {
 		return nil
 	}
-	_, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+	_, err = s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 		for _, found := range shown {
 			if file == "" || found.Path == file {
 				t.Workspace().Accept(found.ID)

@@ -33,7 +33,7 @@ func (s *Service) scope(ctx context.Context, repo *worktree.Repo, t task.Task, q
 	v.View = task.View{Scope: cmp.Or(q.Scope, task.ScopeAll), From: v.base, To: v.tree, Base: v.base, IgnoreWhitespace: q.IgnoreWhitespace}
 	switch {
 	case v.Scope == task.ScopeAttempt:
-		if _, err = s.Ledger.FindAttempt(t.ID, q.Attempt); err == nil {
+		if _, err = s.Ledger.FindAttempt(t.ID.Whole(), q.Attempt); err == nil {
 			err = v.narrowTo(ctx, repo, t, t.Attempts[q.Attempt-1])
 		}
 	case q.Attempt != 0 || v.Scope != task.ScopeAll && v.Scope != task.ScopeSinceReview:
@@ -67,8 +67,8 @@ func (v *scoped) narrowTo(ctx context.Context, repo *worktree.Repo, t task.Task,
 }
 
 // Changes lists what one attempt changed or, for attempt 0, all of the task's work.
-func (s *Service) Changes(ctx context.Context, prefix task.ID, attempt int) (task.Changes, error) {
-	t, repo, err := s.Ledger.OpenWorkspace(ctx, prefix)
+func (s *Service) Changes(ctx context.Context, ref task.Ref, attempt int) (task.Changes, error) {
+	t, repo, err := s.Ledger.OpenWorkspace(ctx, ref)
 	if err != nil {
 		return task.Changes{}, err
 	}
@@ -86,8 +86,8 @@ func (s *Service) Changes(ctx context.Context, prefix task.ID, attempt int) (tas
 }
 
 // Review lists a task's changes with their flags, viewed counts and comments.
-func (s *Service) Review(ctx context.Context, prefix task.ID, q api.ReviewQuery) (task.Review, error) {
-	t, repo, err := s.Ledger.OpenWorkspace(ctx, prefix)
+func (s *Service) Review(ctx context.Context, ref task.Ref, q api.ReviewQuery) (task.Review, error) {
+	t, repo, err := s.Ledger.OpenWorkspace(ctx, ref)
 	if err != nil {
 		return task.Review{}, err
 	}
@@ -169,8 +169,8 @@ func sourceOf(repo *worktree.Repo, w task.Workspace, f api.ShownFile) (s review.
 }
 
 // Patch writes all of a task's work as a patch. That of a whole linked task has each project in its folder.
-func (s *Service) Patch(ctx context.Context, w io.Writer, prefix task.ID) error {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Patch(ctx context.Context, w io.Writer, ref task.Ref) error {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return err
 	}

@@ -39,8 +39,8 @@ func checkpointsOf(t task.Task) []task.Checkpoint {
 
 // Checkpoints lists what a task can be rewound to. The start of an attempt is
 // left out where it holds nothing new.
-func (s *Service) Checkpoints(ctx context.Context, prefix task.ID) ([]task.Checkpoint, error) {
-	t, repo, err := s.Ledger.OpenWorkspace(ctx, prefix)
+func (s *Service) Checkpoints(ctx context.Context, ref task.Ref) ([]task.Checkpoint, error) {
+	t, repo, err := s.Ledger.OpenWorkspace(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +68,8 @@ func (s *Service) Checkpoints(ctx context.Context, prefix task.ID) ([]task.Check
 }
 
 // Rewind returns the worktree's files and its branch to a checkpoint.
-func (s *Service) Rewind(ctx context.Context, prefix task.ID, r api.Rewind) (api.RolledBack, error) {
-	return s.rollBack(ctx, prefix, task.OpRewind, func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
+func (s *Service) Rewind(ctx context.Context, ref task.Ref, r api.Rewind) (api.RolledBack, error) {
+	return s.rollBack(ctx, ref, task.OpRewind, func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
 		all := checkpointsOf(t)
 		at := slices.IndexFunc(all, func(c task.Checkpoint) bool { return strings.EqualFold(c.Name, strings.TrimSpace(r.To)) })
 		if at < 0 {

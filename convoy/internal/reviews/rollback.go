@@ -30,8 +30,8 @@ type planner func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (ro
 func savedName(index int) string { return "saved-" + strconv.Itoa(index+1) }
 
 // rollBack saves the worktree, changes it as plan says, and saves it again.
-func (s *Service) rollBack(ctx context.Context, prefix task.ID, op task.Op, plan planner) (api.RolledBack, error) {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, op)
+func (s *Service) rollBack(ctx context.Context, ref task.Ref, op task.Op, plan planner) (api.RolledBack, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, op)
 	if err != nil {
 		return api.RolledBack{}, err
 	}
@@ -66,7 +66,7 @@ func (s *Service) rollBack(ctx context.Context, prefix task.ID, op task.Op, plan
 		return api.RolledBack{}, fmt.Errorf("the worktree was changed, and what it held is in commit %s, but its new state could not be saved: %w", before.Commit, err)
 	}
 	s.State.revise(t.ID)
-	t, err = s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+	t, err = s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 		workspace.RecordCheckpoint(t.Workspace(), after)
 		step.keep(t, before, after)
 		return nil
@@ -108,8 +108,8 @@ func (step rollback) keep(t *task.Task, before, after worktree.Checkpoint) {
 }
 
 // UndoRollback takes back the newest revert or rewind since the last attempt.
-func (s *Service) UndoRollback(ctx context.Context, prefix task.ID) (api.RolledBack, error) {
-	return s.rollBack(ctx, prefix, task.OpUndoRollback, func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
+func (s *Service) UndoRollback(ctx context.Context, ref task.Ref) (api.RolledBack, error) {
+	return s.rollBack(ctx, ref, task.OpUndoRollback, func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
 		done := t.Undoable()
 		if done == nil {
 			return rollback{}, task.Refuse(task.CodeWrongState, "Task %s has no revert or rewind to undo since its last attempt; `drover checkpoints %[1]s` lists what it can be rewound to.", t.ID)
@@ -120,11 +120,11 @@ func (s *Service) UndoRollback(ctx context.Context, prefix task.ID) (api.RolledB
 }
 
 // Revert takes back a file or a hunk, unless it changed since it was shown.
-func (s *Service) Revert(ctx context.Context, prefix task.ID, r api.Revert) (api.RolledBack, error) {
+func (s *Service) Revert(ctx context.Context, ref task.Ref, r api.Revert) (api.RolledBack, error) {
 	if err := worktree.CheckPath(r.Path); err != nil {
 		return api.RolledBack{}, err
 	}
-	return s.rollBack(ctx, prefix, task.OpRevert, func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
+	return s.rollBack(ctx, ref, task.OpRevert, func(t task.Task, repo *worktree.Repo, now worktree.Checkpoint) (rollback, error) {
 		source, err := sourceOf(repo, *t.Workspace(), r.ShownFile)
 		if err != nil {
 			return rollback{}, err

@@ -54,8 +54,8 @@ func (r *reviews) Describe(t task.Task, summary *api.Task) {
 
 // WatchWorktree announces each change to a task's worktree until ctx ends. It
 // calls begun once no change can be missed.
-func (s *Service) WatchWorktree(ctx context.Context, prefix task.ID, begun func() error) error {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) WatchWorktree(ctx context.Context, ref task.Ref, begun func() error) error {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return err
 	}
@@ -130,8 +130,8 @@ func allQuiet(sentinels []worktree.Sentinel) bool {
 }
 
 // Refresh returns a task after a look at its worktree.
-func (s *Service) Refresh(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Refresh(ctx context.Context, ref task.Ref) (api.Task, error) {
+	t, err := s.Store.FindRef(ref)
 	if err == nil {
 		err = s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 			_, err := s.RefreshPart(ctx, repo, part)
@@ -141,7 +141,7 @@ func (s *Service) Refresh(ctx context.Context, prefix task.ID) (api.Task, error)
 	if err != nil {
 		return api.Task{}, err
 	}
-	t, err = s.Store.FindTask(t.Ref())
+	t, err = s.Store.FindRef(t.Ref())
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -176,7 +176,7 @@ func (s *Service) NoteWork(ctx context.Context, repo *worktree.Repo, t task.Task
 	// Settings that cannot be read are reported by a merge, which asks again.
 	_, _ = s.Workspace.CheckStanding(ctx, t, tree)
 	found := s.FindingsOf(ctx, repo, t, base, tree)
-	return s.Ledger.Update(t.Ref(), func(now *task.Task) error {
+	return s.Ledger.UpdateRef(t.Ref(), func(now *task.Task) error {
 		if !now.State.Settled() || now.Workspace().Checkpoint != t.Workspace().Checkpoint {
 			return nil
 		}

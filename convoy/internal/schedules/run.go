@@ -210,7 +210,7 @@ func outcomeOf(t task.Task) task.State {
 // discardUnchanged discards a task, which keeps its result and can be restored.
 func (s *Service) discardUnchanged(id task.ID) {
 	s.State.working.Go(func() {
-		if _, err := s.Tasks.Discard(s.State.ctx, id); err != nil {
+		if _, err := s.Tasks.Discard(s.State.ctx, id.Whole()); err != nil {
 			ledger.Log(id).Error("could not be discarded as unchanged", "error", err)
 		}
 	})

@@ -11,12 +11,12 @@ import (
 )
 
 // EditPlan replaces the text of a held plan.
-func (s *Service) EditPlan(ctx context.Context, prefix task.ID, text string) (api.Task, error) {
+func (s *Service) EditPlan(ctx context.Context, ref task.Ref, text string) (api.Task, error) {
 	text, err := task.CleanPlan(text)
 	if err != nil {
 		return api.Task{}, err
 	}
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpEditPlan)
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpEditPlan)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -34,11 +34,11 @@ func (s *Service) EditPlan(ctx context.Context, prefix task.ID, text string) (ap
 
 // ApprovePlan queues a held plan's work: as the task's next turn, or as a
 // subtask for each step and then a turn that combines them.
-func (s *Service) ApprovePlan(ctx context.Context, prefix task.ID, a api.Approval) (api.Task, error) {
+func (s *Service) ApprovePlan(ctx context.Context, ref task.Ref, a api.Approval) (api.Task, error) {
 	if a.Parallel && !a.Split {
 		return api.Task{}, task.Refuse(task.CodeInvalid, "Only several tasks can run in parallel; split the plan too.")
 	}
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpApprovePlan)
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpApprovePlan)
 	if err != nil {
 		return api.Task{}, err
 	}

@@ -24,4 +24,7 @@ type Service struct {
 	Reviews   *reviews.Service
 	Tasks     *tasks.Service
 	Asking    *asking.Service
+
+	// taking lets a task take one subtask's changes at a time.
+	taking ledger.TaskLocks
 }

@@ -64,7 +64,7 @@ func (s *Service) readSubtask(ctx context.Context, caller bridge.Caller, in read
 	case in.Result:
 		_, err = out.Write([]byte(s.Ledger.Summarize(child).Result))
 	default:
-		err = s.Reviews.Patch(ctx, &out, child.ID)
+		err = s.Reviews.Patch(ctx, &out, child.ID.Whole())
 	}
 	page.Text = task.Clip(string(out.kept), subtaskPage)
 	if len(page.Text) < len(out.kept) {
@@ -99,7 +99,7 @@ func (s *Service) takeSubtask(ctx context.Context, caller bridge.Caller, in take
 		}
 	}
 	// The claim also keeps two takings of one subtask apart.
-	child, release, err := s.Ledger.ClaimSettled(ctx, child.ID, task.OpTake)
+	child, release, err := s.Ledger.ClaimSettled(ctx, child.ID.Whole(), task.OpTake)
 	if err != nil {
 		return taken{}, err
 	}
@@ -109,7 +109,7 @@ func (s *Service) takeSubtask(ctx context.Context, caller bridge.Caller, in take
 
 // graft changes nothing unless the subtask's changes fit in every project.
 func (s *Service) graft(ctx context.Context, id task.ID, child task.Task) (taken, error) {
-	release, err := s.Ledger.Locks.Lock(ctx, id+"/graft")
+	release, err := s.taking.Lock(ctx, id)
 	if err != nil {
 		return taken{}, err
 	}

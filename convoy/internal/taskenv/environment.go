@@ -34,8 +34,8 @@ const TaskVariable = api.TaskVariable
 type taskKey struct{}
 
 // ForTask returns a context for work on a task. A shell that asked for it still comes first.
-func (s *Service) ForTask(ctx context.Context, prefix task.ID) context.Context {
-	return context.WithValue(ctx, taskKey{}, sync.OnceValues(func() (task.Task, error) { return s.Store.FindTask(prefix) }))
+func (s *Service) ForTask(ctx context.Context, id task.ID) context.Context {
+	return context.WithValue(ctx, taskKey{}, sync.OnceValues(func() (task.Task, error) { return s.Store.FindTask(id) }))
 }
 
 // ForWork is ForTask for work that the queue starts, for which direnv and mise are asked anew.

@@ -47,7 +47,7 @@ func (s *Service) adoptEnvironment(ctx context.Context, t task.Task) (task.Task,
 }
 
 func (s *Service) SetEnvironment(t task.Task, id task.EnvironmentID) (task.Task, error) {
-	return s.Ledger.Update(t.Ref(), func(t *task.Task) error {
+	return s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 		t.Environment = id
 		return nil
 	})
@@ -72,8 +72,8 @@ func (s *Service) RefuseEndlessWait(ctx context.Context, t task.Task) error {
 }
 
 // TaskEnvironment describes a task's environment, and compares it with the caller's.
-func (s *Service) TaskEnvironment(ctx context.Context, prefix task.ID) (api.TaskEnvironment, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) TaskEnvironment(ctx context.Context, ref task.Ref) (api.TaskEnvironment, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.TaskEnvironment{}, err
 	}

@@ -21,7 +21,7 @@ func (s *Service) checkQueueing(request *api.NewTask) error {
 		}
 		return request.Budget.Check()
 	}
-	before, err := s.Store.FindTask(request.After)
+	before, err := s.Store.FindTask(task.ParseRef(request.After).ID)
 	if err != nil {
 		return err
 	}

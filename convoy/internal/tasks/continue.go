@@ -15,8 +15,8 @@ const carryOn = "Carry on with this task from where it stands."
 
 // Continue queues another attempt of a settled task, in the same conversation
 // unless the task is handed to another agent or account.
-func (s *Service) Continue(ctx context.Context, prefix task.ID, next api.Continuation) (api.Task, error) {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpContinue)
+func (s *Service) Continue(ctx context.Context, ref task.Ref, next api.Continuation) (api.Task, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpContinue)
 	if err != nil {
 		return api.Task{}, err
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // Discard takes a checkpoint of a settled task, and then clears its worktree away.
-func (s *Service) Discard(ctx context.Context, prefix task.ID) (api.Closed, error) {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpDiscard)
+func (s *Service) Discard(ctx context.Context, ref task.Ref) (api.Closed, error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpDiscard)
 	if err != nil {
 		return api.Closed{}, err
 	}
@@ -58,8 +58,8 @@ func (s *Service) Discard(ctx context.Context, prefix task.ID) (api.Closed, erro
 }
 
 // Restore brings a discarded task back, with its branch and its worktree.
-func (s *Service) Restore(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, release, err := s.Ledger.ClaimFor(ctx, prefix, task.OpRestore)
+func (s *Service) Restore(ctx context.Context, ref task.Ref) (api.Task, error) {
+	t, release, err := s.Ledger.ClaimFor(ctx, ref, task.OpRestore)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -80,7 +80,7 @@ func (s *Service) Restore(ctx context.Context, prefix task.ID) (api.Task, error)
 // closed with. It is back even if that look fails.
 func (s *Service) Reopened(ctx context.Context, id task.ID) (api.Task, error) {
 	s.restoreSubtasks(ctx, id)
-	_, _ = s.Reviews.Refresh(ctx, id)
-	detail, err := s.Task(ctx, id)
+	_, _ = s.Reviews.Refresh(ctx, id.Whole())
+	detail, err := s.Task(ctx, id.Whole())
 	return detail.Task, err
 }

@@ -9,8 +9,8 @@ import (
 )
 
 // EditTask changes a draft or a queued task, or the budget of any.
-func (s *Service) EditTask(ctx context.Context, prefix task.ID, edit api.TaskEdit) (api.Task, error) {
-	t, release, err := s.Ledger.Claim(ctx, prefix)
+func (s *Service) EditTask(ctx context.Context, ref task.Ref, edit api.TaskEdit) (api.Task, error) {
+	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
 		return api.Task{}, err
 	}

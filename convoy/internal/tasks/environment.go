@@ -9,8 +9,8 @@ import (
 )
 
 // UseEnvironment gives a task that is not at work another environment.
-func (s *Service) UseEnvironment(ctx context.Context, prefix task.ID, choice api.EnvironmentChoice) (api.Task, error) {
-	t, release, err := s.Ledger.Claim(ctx, prefix)
+func (s *Service) UseEnvironment(ctx context.Context, ref task.Ref, choice api.EnvironmentChoice) (api.Task, error) {
+	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
 		return api.Task{}, err
 	}

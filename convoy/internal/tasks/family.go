@@ -15,7 +15,7 @@ import (
 func (s *Service) stopSubtasks(ctx context.Context, t task.Task) (err error) {
 	// The last first: stopping one frees a slot, which must not start the next.
 	for _, subtask := range slices.Backward(t.Subtasks) {
-		_, failure := s.Stop(ctx, subtask.ID)
+		_, failure := s.Stop(ctx, subtask.ID.Whole())
 		err = cmp.Or(err, failure)
 	}
 	return err
@@ -58,7 +58,7 @@ func (s *Service) stillNeeded(ctx context.Context, parent, child task.Task) bool
 func (s *Service) closeSubtasks(ctx context.Context, t task.Task, children []task.Task, how string) (notes []string) {
 	closed := 0
 	for _, child := range children {
-		discarded, err := s.Discard(ctx, child.ID)
+		discarded, err := s.Discard(ctx, child.ID.Whole())
 		if err == nil {
 			closed++
 			err = s.markDragged(t.ID, child.ID, true)
@@ -80,7 +80,7 @@ func (s *Service) restoreSubtasks(ctx context.Context, id task.ID) {
 	t, _ := s.Store.FindTask(id)
 	for _, subtask := range t.Subtasks {
 		if subtask.Dragged {
-			_, _ = s.Restore(ctx, subtask.ID)
+			_, _ = s.Restore(ctx, subtask.ID.Whole())
 			_ = s.markDragged(t.ID, subtask.ID, false)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 // FollowUp stores a message for a task. A settled task is sent its oldest at once.
-func (s *Service) FollowUp(ctx context.Context, prefix task.ID, text string) (api.Task, error) {
-	t, release, err := s.claimForMessage(ctx, prefix)
+func (s *Service) FollowUp(ctx context.Context, ref task.Ref, text string) (api.Task, error) {
+	t, release, err := s.claimForMessage(ctx, ref)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -26,8 +26,8 @@ func (s *Service) FollowUp(ctx context.Context, prefix task.ID, text string) (ap
 }
 
 // claimForMessage claims a task that can be sent a message.
-func (s *Service) claimForMessage(ctx context.Context, prefix task.ID) (task.Task, func(), error) {
-	t, release, err := s.Ledger.ClaimFor(ctx, prefix, task.OpMessage)
+func (s *Service) claimForMessage(ctx context.Context, ref task.Ref) (task.Task, func(), error) {
+	t, release, err := s.Ledger.ClaimFor(ctx, ref, task.OpMessage)
 	if err != nil {
 		return t, nil, err
 	}
@@ -57,13 +57,13 @@ func (s *Service) postFollowUp(id task.ID, add func(*task.Task)) (api.Task, erro
 }
 
 // ChangeFollowUp replaces the text of a follow-up or, for nil, removes it.
-func (s *Service) ChangeFollowUp(prefix task.ID, number int, text *string) (api.Task, error) {
+func (s *Service) ChangeFollowUp(ref task.Ref, number int, text *string) (api.Task, error) {
 	if text != nil {
 		if err := task.CheckPrompt(*text); err != nil {
 			return api.Task{}, err
 		}
 	}
-	t, err := s.Ledger.Update(prefix, func(t *task.Task) error {
+	t, err := s.Ledger.UpdateRef(ref, func(t *task.Task) error {
 		switch at := slices.IndexFunc(t.FollowUps, func(f task.FollowUp) bool { return f.Number == number }); {
 		case at < 0:
 			return task.Refuse(task.CodeWrongState, "Task %s has no follow-up %d waiting; it may have been sent already.", t.ID, number)

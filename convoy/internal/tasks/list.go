@@ -27,8 +27,8 @@ func (s *Service) Tasks(ctx context.Context, q api.TaskQuery) (api.TaskPage, err
 }
 
 // Task returns a task with its history.
-func (s *Service) Task(_ context.Context, prefix task.ID) (api.TaskDetail, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Task(_ context.Context, ref task.Ref) (api.TaskDetail, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.TaskDetail{}, err
 	}

@@ -24,8 +24,8 @@ func wirePage[S, T any](page store.Page[S], entries []T) api.Page[T] {
 }
 
 // Transcript returns a page of a task's conversation.
-func (s *Service) Transcript(_ context.Context, prefix task.ID, r api.Range) (api.Page[task.Event], error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Transcript(_ context.Context, ref task.Ref, r api.Range) (api.Page[task.Event], error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.Page[task.Event]{}, err
 	}
@@ -34,8 +34,8 @@ func (s *Service) Transcript(_ context.Context, prefix task.ID, r api.Range) (ap
 }
 
 // Raw returns a page of an attempt's journal.
-func (s *Service) Raw(_ context.Context, prefix task.ID, attempt int, r api.Range) (api.Page[api.RawLine], error) {
-	t, err := s.Ledger.FindAttempt(prefix, attempt)
+func (s *Service) Raw(_ context.Context, ref task.Ref, attempt int, r api.Range) (api.Page[api.RawLine], error) {
+	t, err := s.Ledger.FindAttempt(ref, attempt)
 	if err != nil {
 		return api.Page[api.RawLine]{}, err
 	}
@@ -49,8 +49,8 @@ func (s *Service) Raw(_ context.Context, prefix task.ID, attempt int, r api.Rang
 }
 
 // Journal writes all that an attempt's verdict rests on.
-func (s *Service) Journal(_ context.Context, w io.Writer, prefix task.ID, attempt int) error {
-	t, err := s.Ledger.FindAttempt(prefix, attempt)
+func (s *Service) Journal(_ context.Context, w io.Writer, ref task.Ref, attempt int) error {
+	t, err := s.Ledger.FindAttempt(ref, attempt)
 	if err != nil {
 		return err
 	}
@@ -59,8 +59,8 @@ func (s *Service) Journal(_ context.Context, w io.Writer, prefix task.ID, attemp
 
 // Stdout writes what an attempt's CLI printed. With follow it goes on until
 // the attempt has been judged.
-func (s *Service) Stdout(ctx context.Context, w io.Writer, prefix task.ID, attempt int, follow bool) error {
-	t, err := s.Ledger.FindAttempt(prefix, attempt)
+func (s *Service) Stdout(ctx context.Context, w io.Writer, ref task.Ref, attempt int, follow bool) error {
+	t, err := s.Ledger.FindAttempt(ref, attempt)
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (s *Service) ResumeParked(ctx context.Context) {
 		}
 		if options, fit := s.fitFallback(ctx, t.Last().Options, to); fit {
 			// It is refused only if the task has left the queue meanwhile.
-			_, _ = s.EditTask(ctx, t.ID, api.TaskEdit{Options: &options})
+			_, _ = s.EditTask(ctx, t.ID.Whole(), api.TaskEdit{Options: &options})
 		}
 	}
 }
@@ -68,7 +68,7 @@ func (s *Service) fitFallback(ctx context.Context, from task.Options, to task.Lo
 
 // unpark queues the interrupted request again, unless the task has moved on since it was read.
 func (s *Service) unpark(ctx context.Context, seen task.Task, options task.Options, cause task.Cause) error {
-	t, release, err := s.Ledger.Claim(ctx, seen.ID)
+	t, release, err := s.Ledger.Claim(ctx, seen.ID.Whole())
 	if err != nil {
 		return err
 	}

@@ -10,11 +10,11 @@ import (
 )
 
 // Send gives a message to the running turn, or else makes it a follow-up.
-func (s *Service) Send(ctx context.Context, prefix task.ID, text string) (api.Sent, error) {
+func (s *Service) Send(ctx context.Context, ref task.Ref, text string) (api.Sent, error) {
 	if err := task.CheckPrompt(text); err != nil {
 		return api.Sent{}, err
 	}
-	t, release, err := s.claimForMessage(ctx, prefix)
+	t, release, err := s.claimForMessage(ctx, ref)
 	if err != nil {
 		return api.Sent{}, err
 	}

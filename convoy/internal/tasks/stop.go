@@ -11,8 +11,8 @@ import (
 
 // Stop ends an active task's attempt, and returns once the task has settled.
 // A task that has already settled only stops waiting for a usage limit to reset.
-func (s *Service) Stop(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, release, err := s.Ledger.Claim(ctx, prefix)
+func (s *Service) Stop(ctx context.Context, ref task.Ref) (api.Task, error) {
+	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -28,13 +28,13 @@ func (s *Service) Stop(ctx context.Context, prefix task.ID) (api.Task, error) {
 	if err = cmp.Or(err, s.stopSubtasks(ctx, t)); err != nil {
 		return api.Task{}, err
 	}
-	detail, err := s.Task(ctx, t.ID)
+	detail, err := s.Task(ctx, t.ID.Whole())
 	return detail.Task, err
 }
 
 // Wait returns the task as soon as it is not active.
-func (s *Service) Wait(ctx context.Context, prefix task.ID) (api.Task, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Wait(ctx context.Context, ref task.Ref) (api.Task, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.Task{}, err
 	}

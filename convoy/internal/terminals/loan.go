@@ -26,8 +26,8 @@ func interactive(adapter agents.Adapter) (agents.Interactive, error) {
 }
 
 // claimForTerminal is claimSettled for a task whose conversation a terminal can open.
-func (s *Service) claimForTerminal(ctx context.Context, prefix task.ID) (api.Handoff, func(), error) {
-	t, release, err := s.Ledger.ClaimSettled(ctx, prefix, task.OpTerminal)
+func (s *Service) claimForTerminal(ctx context.Context, ref task.Ref) (api.Handoff, func(), error) {
+	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpTerminal)
 	if err != nil {
 		return api.Handoff{}, nil, err
 	}
@@ -90,8 +90,8 @@ func (s *Service) prepareHandoff(ctx context.Context, t task.Task) (api.Handoff,
 
 // Lend sends what a terminal needs to open a settled task's conversation, and
 // keeps other commands off the task until ctx ends or [Service.EndLoan] is called.
-func (s *Service) Lend(ctx context.Context, prefix task.ID, send func(api.Handoff) error) error {
-	handoff, release, err := s.claimForTerminal(ctx, prefix)
+func (s *Service) Lend(ctx context.Context, ref task.Ref, send func(api.Handoff) error) error {
+	handoff, release, err := s.claimForTerminal(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -117,14 +117,14 @@ func (s *Service) Lend(ctx context.Context, prefix task.ID, send func(api.Handof
 }
 
 // OpenTerminal opens the user's terminal on `drover terminal`.
-func (s *Service) OpenTerminal(ctx context.Context, prefix task.ID) (api.Terminal, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) OpenTerminal(ctx context.Context, ref task.Ref) (api.Terminal, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.Terminal{}, err
 	}
 	// A live session is attached to, even during a turn.
 	if s.Agy.Sessions.Of(t.ID) == nil {
-		_, release, err := s.claimForTerminal(ctx, t.ID)
+		_, release, err := s.claimForTerminal(ctx, t.ID.Whole())
 		if err != nil {
 			return api.Terminal{}, err
 		}

@@ -37,12 +37,12 @@ func (s *Service) Editor(ctx context.Context) (api.Editor, error) {
 }
 
 // OpenWorktree starts the user's editor, terminal or file manager on a task's worktree.
-func (s *Service) OpenWorktree(ctx context.Context, prefix task.ID, o api.Open) (api.Opened, error) {
+func (s *Service) OpenWorktree(ctx context.Context, ref task.Ref, o api.Open) (api.Opened, error) {
 	in := cmp.Or(api.Application(strings.ToLower(string(o.In))), api.InEditor)
 	if in != api.InEditor && in != api.InTerminal && in != api.InFiles {
 		return api.Opened{}, task.Refuse(task.CodeInvalid, "Nothing opens in %q; choose editor, terminal or files.", o.In)
 	}
-	top, err := s.presentWorktree(ctx, prefix)
+	top, err := s.presentWorktree(ctx, ref)
 	if err != nil {
 		return api.Opened{}, err
 	}
@@ -68,8 +68,8 @@ func (s *Service) OpenWorktree(ctx context.Context, prefix task.ID, o api.Open) 
 
 // presentWorktree returns a task's worktree, or the folder that holds those of a
 // linked task, after rebuilding a settled task's if it was deleted.
-func (s *Service) presentWorktree(ctx context.Context, prefix task.ID) (string, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) presentWorktree(ctx context.Context, ref task.Ref) (string, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return "", err
 	}

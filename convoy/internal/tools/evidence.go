@@ -11,8 +11,8 @@ import (
 )
 
 // Evidence returns what was recorded at the request of a task's agent, oldest first.
-func (s *Service) Evidence(_ context.Context, prefix task.ID) ([]task.Evidence, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Evidence(_ context.Context, ref task.Ref) ([]task.Evidence, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return nil, err
 	}
@@ -28,8 +28,8 @@ func (s *Service) Evidence(_ context.Context, prefix task.ID) ([]task.Evidence, 
 }
 
 // Picture writes the PNG of a piece of evidence.
-func (s *Service) Picture(_ context.Context, w io.Writer, prefix task.ID, number int) error {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Picture(_ context.Context, w io.Writer, ref task.Ref, number int) error {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 )
 
 // Messages returns those to and from a task, oldest first.
-func (s *Service) Messages(_ context.Context, prefix task.ID) ([]task.Message, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Messages(_ context.Context, ref task.Ref) ([]task.Message, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return nil, err
 	}
@@ -17,8 +17,8 @@ func (s *Service) Messages(_ context.Context, prefix task.ID) ([]task.Message, e
 }
 
 // PostMessage leaves a message from the user in a task's inbox.
-func (s *Service) PostMessage(_ context.Context, prefix task.ID, text string) (task.Message, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) PostMessage(_ context.Context, ref task.Ref, text string) (task.Message, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return task.Message{}, err
 	}
@@ -29,8 +29,8 @@ func (s *Service) PostMessage(_ context.Context, prefix task.ID, text string) (t
 }
 
 // Acknowledge marks a task's messages to the user as read: the given ones, or else all.
-func (s *Service) Acknowledge(_ context.Context, prefix task.ID, ids []int) ([]task.Message, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) Acknowledge(_ context.Context, ref task.Ref, ids []int) ([]task.Message, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return nil, err
 	}

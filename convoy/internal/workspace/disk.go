@@ -151,7 +151,7 @@ func stillOpen(t task.Task) error {
 }
 
 func (s *Service) free(ctx context.Context, id task.ID) (use api.TaskDisk, err error) {
-	t, release, err := s.Ledger.Claim(ctx, id)
+	t, release, err := s.Ledger.Claim(ctx, id.Whole())
 	if err != nil {
 		return use, err
 	}

@@ -15,7 +15,7 @@ import (
 // NoteUntidy notes, until done, that a task's worktree is being removed or
 // brought back, so that the next engine can finish what a crash cuts short.
 func (s *Service) NoteUntidy(id task.ID) (done func()) {
-	note := filepath.Join(folders.UntidyFolder(s.Home), string(id.In("")))
+	note := filepath.Join(folders.UntidyFolder(s.Home), string(id))
 	// Without the note, the worst is a leftover that `drover disk` lists.
 	_ = os.MkdirAll(filepath.Dir(note), 0o700)
 	_ = os.WriteFile(note, nil, 0o600)
@@ -32,7 +32,7 @@ func (s *Service) UntidyTasks() (ids []task.ID) {
 
 // Tidy leaves a closed task with no worktree, and an open one with none that is half made.
 func (s *Service) Tidy(ctx context.Context, id task.ID) error {
-	t, release, err := s.Ledger.Claim(ctx, id)
+	t, release, err := s.Ledger.Claim(ctx, id.Whole())
 	if err != nil {
 		return err
 	}

@@ -36,8 +36,8 @@ func (s *service) running() bool {
 
 // StartService starts the project's run command in a task's worktree, with a free
 // port in PORT. If it is running already, nothing changes.
-func (s *Service) StartService(ctx context.Context, prefix task.ID) (api.Service, error) {
-	t, release, err := s.Ledger.Claim(ctx, prefix)
+func (s *Service) StartService(ctx context.Context, ref task.Ref) (api.Service, error) {
+	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
 		return api.Service{}, err
 	}
@@ -129,8 +129,8 @@ func (s *Service) serve(ctx context.Context, b PreparedWorktree, running *servic
 }
 
 // StopService ends a task's run command and all that it started.
-func (s *Service) StopService(_ context.Context, prefix task.ID) (api.Service, error) {
-	t, err := s.Store.FindTask(prefix)
+func (s *Service) StopService(_ context.Context, ref task.Ref) (api.Service, error) {
+	t, err := s.Store.FindRef(ref)
 	if err != nil {
 		return api.Service{}, err
 	}
