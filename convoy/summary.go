@@ -110,7 +110,7 @@ func (e *Engine) describeProgress(t *api.Task) {
 		t.Activity = "Waiting for its subtasks"
 		t.LastOutput = time.Now()
 	case t.State == task.Running:
-		progress := e.Turns.Progress(t.ID)
+		progress := e.Turns.Progress(task.Key{Task: t.ID})
 		t.Activity = cmp.Or(progress.Activity, "Starting")
 		t.Retrying = progress.Retrying
 		t.LastOutput = progress.LastOutput

@@ -29,6 +29,16 @@ func (s *Store) JournalPath(id task.ID, attempt int) string {
 	return s.taskFile(id, strconv.Itoa(attempt)+".journal")
 }
 
+// OpinionFolder holds the files of a second opinion.
+func (s *Store) OpinionFolder(key task.Key) string {
+	return filepath.Join(s.dir, "tasks", key.FolderName())
+}
+
+// OpinionJournalPath is JournalPath for a second opinion.
+func (s *Store) OpinionJournalPath(key task.Key) string {
+	return filepath.Join(s.OpinionFolder(key), strconv.Itoa(key.Opinion)+".journal")
+}
+
 // Journal appends to the record of one attempt. It is not safe for concurrent use.
 type Journal struct {
 	file  *os.File
@@ -92,7 +102,12 @@ func (s *Store) JournalPage(id task.ID, attempt int, r Range) (Page[task.Record]
 // Records yields a whole journal, for judging: a line that is not a record is
 // an error. An attempt that never started yields nothing.
 func (s *Store) Records(id task.ID, attempt int) iter.Seq2[task.Record, error] {
-	return FollowJournal(s.JournalPath(id, attempt), func() bool { return false })
+	return JournalRecords(s.JournalPath(id, attempt))
+}
+
+// JournalRecords yields the records that a journal file holds now.
+func JournalRecords(path string) iter.Seq2[task.Record, error] {
+	return FollowJournal(path, func() bool { return false })
 }
 
 // FollowJournal is [Store.Records] for a journal that may still grow. At each end

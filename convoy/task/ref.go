@@ -1,6 +1,9 @@
 package task
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Ref is how a caller names a task: by its id or a unique prefix of it, and
 // perhaps narrowed to one workspace. Its text form is "ID" or "ID@NAME".
@@ -37,4 +40,22 @@ func (id ID) In(workspace string) ID {
 func (id ID) Split() (task ID, workspace string) {
 	ref := ParseRef(id)
 	return ref.ID, ref.Workspace
+}
+
+// Key names whose turn an agent takes: a task's own, or that of one of its second opinions.
+type Key struct {
+	Task ID
+	// Opinion is the number of a second opinion, or 0.
+	Opinion int
+}
+
+// IsOpinion reports whether the turn is a second opinion's.
+func (k Key) IsOpinion() bool { return k.Opinion != 0 }
+
+// FolderName is the name of the folders that hold the turn's files: "ID", or "ID.N" for an opinion.
+func (k Key) FolderName() string {
+	if k.IsOpinion() {
+		return fmt.Sprintf("%s.%d", k.Task, k.Opinion)
+	}
+	return string(k.Task)
 }

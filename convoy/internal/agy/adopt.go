@@ -1,6 +1,7 @@
 package agy
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,19 +15,22 @@ import (
 
 // Sweep ends the sessions of an earlier engine, removes every run's files, tokens included, and puts
 // the hooks back. It spares the turns that will be adopted, whose working folders it is given.
-func (s *Service) Sweep(adopting map[task.ID]string) {
-	spared := map[task.ID]*session{}
+func (s *Service) Sweep(adopting map[task.Key]string) {
+	adoptedByName := map[string]task.Key{}
+	for key := range adopting {
+		adoptedByName[key.FolderName()] = key
+	}
+	spared := map[task.Key]*session{}
 	entries, _ := os.ReadDir(runHomesFolder(s.Home))
 	for _, entry := range entries {
-		id := task.ID(entry.Name())
 		left := readSession(filepath.Join(runHomesFolder(s.Home), entry.Name()))
-		folder, adopted := adopting[id]
+		key, adopted := adoptedByName[entry.Name()]
 		if !adopted {
 			ledger.LogFailure(left.close())
 			continue
 		}
-		left.hold, left.holdErr = hookLedger(s.Home).Resume(folder)
-		spared[id] = left
+		left.hold, left.holdErr = hookLedger(s.Home).Resume(adopting[key])
+		spared[key] = left
 	}
 	// It passes over the hooks that are held.
 	ledger.LogFailure(hookLedger(s.Home).Sweep())
@@ -45,23 +49,24 @@ func readSession(folder string) *session {
 }
 
 // AdoptTurn is RunTurn for a turn of an earlier engine's. A live session ends with it.
-func (s *Service) AdoptTurn(id task.ID, secrets agents.Secrets, follow func() task.Verdict) task.Verdict {
+func (s *Service) AdoptTurn(turn Turn, secrets agents.Secrets, follow func() task.Verdict) task.Verdict {
 	s.Sessions.mu.Lock()
-	left := s.Sessions.spared[id]
-	delete(s.Sessions.spared, id)
+	left := s.Sessions.spared[turn.Key]
+	delete(s.Sessions.spared, turn.Key)
 	s.Sessions.mu.Unlock()
-	if left == nil {
-		return follow()
-	}
-	if left.Marker != "" {
-		release, _ := s.Sessions.turns.Lock(context.Background(), id)
+	if left != nil && left.Marker != "" {
+		release, _ := s.Sessions.turns.Lock(context.Background(), turn.Task)
 		defer release()
 		left.secrets = secrets
-		s.setSession(id, left)
-		defer s.setSession(id, nil)
+		s.setSession(turn.Task, left)
+		defer s.setSession(turn.Task, nil)
 	}
 	verdict := follow()
-	if failure := errors.Join(left.holdErr, left.check(), left.close()); failure != nil {
+	failure := turn.earlierBreach()
+	if left != nil {
+		failure = errors.Join(cmp.Or(failure, left.holdErr, turn.checkHook(&left.runHome)), left.close())
+	}
+	if failure != nil {
 		return verdict.Overruled(ledger.SetupFailed(failure))
 	}
 	return verdict

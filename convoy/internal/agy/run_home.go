@@ -43,12 +43,14 @@ type runHome struct {
 }
 
 // RunTurn has a job supervised, within whatever its CLI needs around it.
-func (s *Service) RunTurn(ctx context.Context, id task.ID, job agents.Job, supervise func(agents.Job) task.Verdict) task.Verdict {
+func (s *Service) RunTurn(ctx context.Context, turn Turn, job agents.Job, supervise func(agents.Job) task.Verdict) task.Verdict {
 	if job.Turn.Live {
-		return s.runLiveTurn(ctx, id, job, supervise)
+		return s.runLiveTurn(ctx, turn, job, supervise)
 	}
-	if err := s.EndSessionOf(ctx, id); err != nil {
-		return runHomeFailed(ctx, err)
+	if !turn.IsOpinion() {
+		if err := s.EndSessionOf(ctx, turn.Task); err != nil {
+			return runHomeFailed(ctx, err)
+		}
 	}
 	if !needsHook(job.Turn.Options) {
 		return supervise(job)
@@ -57,13 +59,13 @@ func (s *Service) RunTurn(ctx context.Context, id task.ID, job agents.Job, super
 	if b := job.Turn.Bridge; b != nil {
 		plan.Bridge = &runhome.Server{URL: b.MCP(), Headers: map[string]string{"Authorization": "Bearer " + b.Token}}
 	}
-	home := &runHome{folder: filepath.Join(runHomesFolder(s.Home), string(id))}
+	home := &runHome{folder: filepath.Join(runHomesFolder(s.Home), turn.FolderName())}
 	if err := s.setUpRunHome(ctx, home, job, plan); err != nil {
 		return runHomeFailed(ctx, errors.Join(err, home.tearDown()))
 	}
 	job.Turn.Env = home.env
 	verdict := supervise(job)
-	if failure := errors.Join(home.check(), home.tearDown()); failure != nil {
+	if failure := errors.Join(turn.checkHook(home), home.tearDown()); failure != nil {
 		verdict = verdict.Overruled(ledger.SetupFailed(failure))
 	}
 	return verdict
@@ -76,7 +78,7 @@ func runHomeFailed(ctx context.Context, err error) task.Verdict {
 	return ledger.NeedsAttention(task.SetupFailed, err, "Put that right, then continue.", task.ActionContinue)
 }
 
-// setUpRunHome builds a stage. The caller strikes it, also after a failure.
+// setUpRunHome makes the home and installs the hook. The caller tears it down, also after a failure.
 func (s *Service) setUpRunHome(ctx context.Context, stored *runHome, job agents.Job, plan runhome.Plan) (err error) {
 	turn := job.Turn
 	if err := errors.Join(os.RemoveAll(stored.folder), os.MkdirAll(stored.folder, 0o700)); err != nil {

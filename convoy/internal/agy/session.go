@@ -40,10 +40,10 @@ type sessions struct {
 	mu    sync.Mutex
 	open  map[task.ID]*session
 	// spared holds what an earlier engine left around its turns, until they are adopted.
-	spared map[task.ID]*session
+	spared map[task.Key]*session
 }
 
-// session is a tmux server on a stage. Its turns launch the CLI in it.
+// session is a tmux server with a run home. Its turns launch the CLI in it.
 type session struct {
 	runHome
 	trace
@@ -62,7 +62,7 @@ type session struct {
 type trace struct {
 	Marker string      `json:"marker"`
 	Server pane.Server `json:"server"`
-	// Overflow holds the socket, if the stage's path is too long for that.
+	// Overflow holds the socket, if the run home's path is too long for that.
 	Overflow string `json:"overflow,omitempty"`
 }
 
@@ -96,7 +96,8 @@ func (s *session) pass() bridge.PassFile {
 }
 
 // runLiveTurn runs a turn in the task's session, which is kept only if the turn settled.
-func (s *Service) runLiveTurn(ctx context.Context, id task.ID, job agents.Job, supervise func(agents.Job) task.Verdict) task.Verdict {
+func (s *Service) runLiveTurn(ctx context.Context, turn Turn, job agents.Job, supervise func(agents.Job) task.Verdict) task.Verdict {
+	id := turn.Task
 	release, err := s.Sessions.turns.Lock(ctx, id)
 	if err != nil {
 		return runHomeFailed(ctx, err)
@@ -122,7 +123,7 @@ func (s *Service) runLiveTurn(ctx context.Context, id task.ID, job agents.Job, s
 	}
 	verdict := supervise(job)
 	_ = os.Remove(string(live.pass()))
-	failure := live.check()
+	failure := turn.checkHook(&live.runHome)
 	live.conversation = verdict.Conversation
 	if failure == nil && verdict.State == task.Ready {
 		s.expireSession(id, live)

@@ -134,7 +134,7 @@ func (d *OpenRequests) setClocks(t task.Task) {
 		d.release()
 		d.release = nil
 		// The time spent waiting was no silence of the agent's.
-		d.service.Turns.NoteOutput(d.id, nil)
+		d.service.Turns.NoteOutput(task.Key{Task: d.id}, nil)
 	}
 	if d.alarm != nil {
 		d.alarm.Stop()

@@ -55,7 +55,7 @@ func (s *Service) runTurn(ctx context.Context, id task.ID) error {
 		return err
 	}
 	s.Workspace.ReplenishSpares(t)
-	verdict := s.Supervise(ctx, t, job, visit, transcript)
+	verdict := s.Supervise(ctx, Subject{Task: t}, job, visit, transcript)
 	visit.Leave()
 	return s.settle(ctx, id, taskenv.EnvironmentAdvice(t, visit.Advise(verdict)), transcript)
 }

@@ -7,6 +7,7 @@ import (
 
 	"drover/agents"
 	"drover/convoy/account"
+	"drover/convoy/internal/agy"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/internal/tools"
@@ -15,61 +16,84 @@ import (
 	"drover/store"
 )
 
-// isOpinion reports whether t stands for a second opinion, which has no bridge, no transcript and nobody to ask.
-func isOpinion(t task.Task) bool { return t.ID != ledger.OwnerOf(t.ID) }
+// Subject is whose turn is taken: a task's last attempt, or one of its second opinions.
+// An opinion has no bridge, no transcript and nobody to ask.
+type Subject struct {
+	Task task.Task
+	// Opinion is the number of a second opinion, or 0.
+	Opinion int
+}
 
-func (s *Service) journalOf(t task.Task) string { return s.Store.JournalPath(t.ID, t.Last().Number) }
+func (of Subject) key() task.Key { return task.Key{Task: of.Task.ID, Opinion: of.Opinion} }
 
-// Supervise has the runner run a job as the last attempt of t, and follows it to its verdict.
-func (s *Service) Supervise(ctx context.Context, t task.Task, job agents.Job, visit *account.Visit, transcript *store.Transcript) task.Verdict {
+func (of Subject) attempt() *task.Attempt {
+	if of.key().IsOpinion() {
+		return &of.Task.Opinions[of.Opinion-1].Attempt
+	}
+	return of.Task.Last()
+}
+
+func (s *Service) journalOf(of Subject) string {
+	if of.key().IsOpinion() {
+		return s.Store.OpinionJournalPath(of.key())
+	}
+	return s.Store.JournalPath(of.Task.ID, of.attempt().Number)
+}
+
+func (s *Service) agyTurn(of Subject) agy.Turn {
+	return agy.Turn{Key: of.key(), Journal: s.journalOf(of)}
+}
+
+// Supervise has the runner run a job as the turn of a subject, and follows it to its verdict.
+func (s *Service) Supervise(ctx context.Context, of Subject, job agents.Job, visit *account.Visit, transcript *store.Transcript) task.Verdict {
 	own, err := s.Runners.Own()
 	if err != nil {
 		return ledger.CannotRecord(err)
 	}
 	follower := runner.Follower{Adapter: job.Adapter}
-	if !isOpinion(t) {
-		pass, revoke := s.Tools.OpenBridge(ctx, t, job.Adapter.Info())
+	if !of.key().IsOpinion() {
+		pass, revoke := s.Tools.OpenBridge(ctx, of.Task, job.Adapter.Info())
 		defer revoke()
 		follower.Pass = pass
-		tools.OfferBridge(t, &job, own.BridgeURL(), pass)
+		tools.OfferBridge(of.Task, &job, own.BridgeURL(), pass)
 	}
 	job.Secrets = taskenv.SecretsOf(job.Turn.Env)
-	job.Started = s.Queue.Metered(t.ID)
-	return s.Agy.RunTurn(ctx, t.ID, job, func(job agents.Job) task.Verdict {
-		spec := runner.Spec{Journal: s.journalOf(t), Job: job, Traces: visit.Traces()}
-		return s.follow(t, transcript, follower, func(f runner.Follower) runner.Outcome { return own.Run(ctx, spec, f) })
+	job.Started = s.Queue.Metered(of.Task.ID)
+	return s.Agy.RunTurn(ctx, s.agyTurn(of), job, func(job agents.Job) task.Verdict {
+		spec := runner.Spec{Journal: s.journalOf(of), Job: job, Traces: visit.Traces()}
+		return s.follow(of, transcript, follower, func(f runner.Follower) runner.Outcome { return own.Run(ctx, spec, f) })
 	})
 }
 
 // follow keeps the transcript, the receipts and the open requests in step with a
 // turn, whether run starts or adopts it. The transcript may be nil.
-func (s *Service) follow(t task.Task, transcript *store.Transcript, f runner.Follower, run func(runner.Follower) runner.Outcome) task.Verdict {
-	defer s.Turns.Begin(t.ID)()
+func (s *Service) follow(of Subject, transcript *store.Transcript, f runner.Follower, run func(runner.Follower) runner.Outcome) task.Verdict {
+	defer s.Turns.Begin(of.key())()
 	var recordErr error
-	keepReceipts := s.receiptKeeper(t)
+	keepReceipts := s.receiptKeeper(of.Task)
 	f.Show = func(events []task.Event) {
 		if recordErr == nil && transcript != nil {
 			recordErr = errors.Join(transcript.Append(events...), keepReceipts(events))
 		}
-		s.Turns.NoteOutput(t.ID, events)
+		s.Turns.NoteOutput(of.key(), events)
 	}
 	stopMetering := func() {}
 	began := f.Began
 	f.Began = func(live *runner.Live) {
-		stopMetering = s.Queue.MeterTree(t.ID, live.Tree())
-		s.Turns.SetLive(t.ID, live)
+		stopMetering = s.Queue.MeterTree(of.Task.ID, live.Tree())
+		s.Turns.SetLive(of.key(), live)
 		if began != nil {
 			began(live)
 		}
 	}
-	if !isOpinion(t) {
-		requests := s.Asking.OpenRequestsFor(t.ID, &f)
+	if !of.key().IsOpinion() {
+		requests := s.Asking.OpenRequestsFor(of.Task.ID, &f)
 		defer requests.Close()
 	}
 
 	outcome := run(f)
 	stopMetering()
-	verdict := s.verdictOf(t, f.Adapter.Info(), outcome)
+	verdict := s.verdictOf(of, f.Adapter.Info(), outcome)
 	if recordErr != nil {
 		return verdict.Overruled(ledger.CannotRecord(recordErr))
 	}
@@ -77,7 +101,7 @@ func (s *Service) follow(t task.Task, transcript *store.Transcript, f runner.Fol
 }
 
 // verdictOf adds to the journal's verdict what the runner knew besides.
-func (s *Service) verdictOf(t task.Task, info agents.Info, outcome runner.Outcome) task.Verdict {
+func (s *Service) verdictOf(of Subject, info agents.Info, outcome runner.Outcome) task.Verdict {
 	verdict := outcome.Verdict
 	if outcome.NotStarted != "" {
 		return ledger.Unavailable(fmt.Errorf("%s could not be started: %s", info.Name, outcome.NotStarted))
@@ -91,16 +115,16 @@ func (s *Service) verdictOf(t task.Task, info agents.Info, outcome runner.Outcom
 		verdict.Advice = failure.Advice
 		verdict.Action = failure.Action
 	}
-	if isOpinion(t) {
+	if of.key().IsOpinion() {
 		return verdict
 	}
 	// A CLI whose own policy forbids MCP servers never mounts the bridge.
 	if outcome.Unmounted && info.MCP && verdict.Conversation != "" {
 		// A store that fails is reported when the attempt settles.
-		_, _ = s.Ledger.Update(t.ID, func(t *task.Task) error {
+		_, _ = s.Ledger.Update(of.Task.ID, func(t *task.Task) error {
 			t.Last().Unmounted = true
 			return nil
 		})
 	}
-	return s.Workspace.ReviewSandbox(t, info, verdict, outcome.ChangedSettings)
+	return s.Workspace.ReviewSandbox(of.Task, info, verdict, outcome.ChangedSettings)
 }

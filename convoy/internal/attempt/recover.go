@@ -25,11 +25,9 @@ const (
 
 // Leftover is a turn, a second opinion or a run of checks that an earlier engine left active.
 type Leftover struct {
-	Key  queue.Key
-	Task task.Task
-	// Journalled is the task, or what stands for its opinion. Folder is where its agent works.
-	Journalled task.Task
-	Folder     string
+	Subject
+	// Folder is where its agent works.
+	Folder string
 	// Resume takes it to its end. It calls caughtUp once clients would see it as it stands, unless it ends first.
 	Resume func(ctx context.Context, turn runner.Turn, caughtUp func()) error
 }
@@ -45,15 +43,15 @@ func (s *Service) Recover(working []task.Task, leftovers []Leftover) {
 		resume := func(ctx context.Context, turn runner.Turn, caughtUp func()) error {
 			return s.resume(ctx, t, turn, caughtUp)
 		}
-		leftovers = append(leftovers, Leftover{Key: queue.Key{Task: t.ID}, Task: t, Journalled: t, Folder: t.Folder(), Resume: resume})
+		leftovers = append(leftovers, Leftover{Subject: Subject{Task: t}, Folder: t.Folder(), Resume: resume})
 	}
 
 	turns := make([]runner.Turn, len(leftovers))
-	folders := map[task.ID]string{}
+	folders := map[task.Key]string{}
 	for i, left := range leftovers {
-		turns[i] = s.Runners.Claim(s.journalOf(left.Journalled))
-		if turns[i].Begun() && left.Journalled.Last().Verdict == nil {
-			folders[left.Journalled.ID] = left.Folder
+		turns[i] = s.Runners.Claim(s.journalOf(left.Subject))
+		if turns[i].Begun() && left.attempt().Verdict == nil {
+			folders[left.key()] = left.Folder
 		}
 	}
 	s.Runners.InterruptUnclaimed()
@@ -61,7 +59,7 @@ func (s *Service) Recover(working []task.Task, leftovers []Leftover) {
 
 	caughtUp := make(chan struct{}, len(leftovers))
 	for i, left := range leftovers {
-		s.Queue.Recover(left.Key, left.Task, func(ctx context.Context) error {
+		s.Queue.Recover(queue.Key{Task: left.Task.ID, Opinion: left.Opinion}, left.Task, func(ctx context.Context) error {
 			report := sync.OnceFunc(func() { caughtUp <- struct{}{} })
 			defer report()
 			return left.Resume(s.TaskEnv.ForWork(ctx, left.Task), turns[i], report)
@@ -86,7 +84,7 @@ func (s *Service) startsAgain(t task.Task) bool {
 	if t.State == task.Checking {
 		return t.Last().MayRestart() && t.Last().Verdict != nil
 	}
-	return t.Last().MayRestart() && !s.Runners.Begun(s.journalOf(t))
+	return t.Last().MayRestart() && !s.Runners.Begun(s.journalOf(Subject{Task: t}))
 }
 
 func (s *Service) startAgain(t task.Task) {
@@ -130,7 +128,7 @@ func (s *Service) SettleFromJournal(ctx context.Context, t task.Task, halt agent
 	if t.Last().Verdict != nil {
 		return s.recheck(ctx, t)
 	}
-	return s.settleTurn(ctx, t, s.TurnOf(t), func() {})
+	return s.settleTurn(ctx, t, s.TurnOf(Subject{Task: t}), func() {})
 }
 
 // Halted returns a context that has been cancelled with halt.
@@ -140,18 +138,18 @@ func Halted(ctx context.Context, halt agents.Halt) context.Context {
 	return ctx
 }
 
-// TurnOf returns the last turn of a task that nothing is running.
-func (s *Service) TurnOf(t task.Task) runner.Turn { return s.Runners.Claim(s.journalOf(t)) }
+// TurnOf returns the turn of a subject that nothing is running.
+func (s *Service) TurnOf(of Subject) runner.Turn { return s.Runners.Claim(s.journalOf(of)) }
 
 func (s *Service) settleTurn(ctx context.Context, t task.Task, turn runner.Turn, caughtUp func()) error {
 	transcript, err := s.Ledger.OpenTranscript(t)
 	if err != nil {
 		// For the sake of ending its processes.
-		s.Adopt(Halted(ctx, agents.HaltInterrupt), t, turn, nil, caughtUp)
+		s.Adopt(Halted(ctx, agents.HaltInterrupt), Subject{Task: t}, turn, nil, caughtUp)
 		return s.settle(ctx, t.ID, ledger.CannotRecord(err), nil)
 	}
 	defer transcript.Close()
-	verdict := s.Adopt(ctx, t, turn, transcript, caughtUp)
+	verdict := s.Adopt(ctx, Subject{Task: t}, turn, transcript, caughtUp)
 	if verdict.State == task.Ready {
 		caughtUp()
 		s.awaitEnvironment(ctx, t)
@@ -171,31 +169,31 @@ func (s *Service) awaitEnvironment(ctx context.Context, t task.Task) {
 }
 
 // Adopt is Supervise for a turn that was begun earlier, and may have ended. It calls began if the turn still runs.
-func (s *Service) Adopt(ctx context.Context, t task.Task, turn runner.Turn, transcript *store.Transcript, began func()) task.Verdict {
+func (s *Service) Adopt(ctx context.Context, of Subject, turn runner.Turn, transcript *store.Transcript, began func()) task.Verdict {
 	if !turn.Begun() && ctx.Err() != nil {
 		return agents.Halted(agents.HaltOf(ctx))
 	}
-	adapter, adapterErr := s.Roster.Adapter(t.Last().Agent)
+	adapter, adapterErr := s.Roster.Adapter(of.attempt().Agent)
 	if adapterErr != nil {
 		// The journal cannot be judged, but its processes must still end.
-		adapter = acp.Custom{ID: t.Last().Agent}
+		adapter = acp.Custom{ID: of.attempt().Agent}
 		ctx = Halted(ctx, agents.HaltInterrupt)
 	}
 	env := turn.Env(context.WithoutCancel(ctx))
 	follower := runner.Follower{Adapter: adapter, Began: func(*runner.Live) { began() }}
-	if turn.Running() && !isOpinion(t) {
+	if turn.Running() && !of.key().IsOpinion() {
 		// The runner has the task's secrets, which are in no file. Peek loads what they are offered to.
-		s.Environs.Peek(t)
+		s.Environs.Peek(of.Task)
 		s.Environs.Offer(env)
-		pass, revoke := s.Tools.OpenBridge(ctx, t, adapter.Info())
+		pass, revoke := s.Tools.OpenBridge(ctx, of.Task, adapter.Info())
 		defer revoke()
 		follower.Pass = pass
 	}
-	verdict := s.Agy.AdoptTurn(t.ID, adapter.Info().Secrets(env, t.Last().Account != ""), func() task.Verdict {
-		return s.follow(t, transcript, follower, func(f runner.Follower) runner.Outcome { return turn.Follow(ctx, f) })
+	verdict := s.Agy.AdoptTurn(s.agyTurn(of), adapter.Info().Secrets(env, of.attempt().Account != ""), func() task.Verdict {
+		return s.follow(of, transcript, follower, func(f runner.Follower) runner.Outcome { return turn.Follow(ctx, f) })
 	})
 	if adapterErr != nil {
 		return ledger.Unavailable(adapterErr)
 	}
-	return s.Roster.AdoptedVisit(adapter, t.Last().Account).Advise(verdict)
+	return s.Roster.AdoptedVisit(adapter, of.attempt().Account).Advise(verdict)
 }

@@ -63,7 +63,7 @@ func (c *Changes) AddTask(id task.ID) {
 	if c.Tasks == nil {
 		c.Tasks = map[task.ID]bool{}
 	}
-	c.Tasks[OwnerOf(id)] = true
+	c.Tasks[id] = true
 }
 
 func (f *feed) TaskChanged(id task.ID) {

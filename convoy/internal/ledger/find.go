@@ -3,9 +3,7 @@ package ledger
 import (
 	"crypto/rand"
 	"encoding/hex"
-	"fmt"
 	"slices"
-	"strings"
 
 	"drover/convoy/task"
 	"drover/store"
@@ -34,15 +32,6 @@ func WorkspaceIn(t task.Task, project task.ProjectID) *task.Workspace {
 		return &t.Workspaces[at]
 	}
 	return nil
-}
-
-// OpinionKey names an opinion as if it were a task: its journal, and its running turn.
-func OpinionKey(id task.ID, number int) task.ID { return task.ID(fmt.Sprintf("%s.%d", id, number)) }
-
-// OwnerOf returns the task that an [OpinionKey] belongs to, and any other id as it is.
-func OwnerOf(key task.ID) task.ID {
-	id, _, _ := strings.Cut(string(key), ".")
-	return task.ID(id)
 }
 
 func (l *Ledger) NewID() task.ID {

@@ -114,7 +114,7 @@ func TestASlowSubscriberGetsAllChangesAtOnce(t *testing.T) {
 	news, unsubscribe := f.Feed.Subscribe()
 	defer unsubscribe()
 	f.add("aaaa0001", task.Ready, "")
-	f.Feed.OutputGrew(OpinionKey("bbbb0002", 1))
+	f.Feed.OutputGrew("bbbb0002")
 
 	changed, err := f.Feed.Next(t.Context(), news)
 	require.NoError(t, err)

@@ -52,6 +52,15 @@ func (l *Ledger) AddSubtasks(parent task.ID, children []task.Task, prompts []str
 	})
 }
 
+// AddOpinion stores a task's new second opinion, with what the reviewer should look at.
+func (l *Ledger) AddOpinion(id task.ID, o task.Opinion, focus string) (task.Task, error) {
+	t, err := l.Store.AddOpinion(id, o, focus)
+	if err == nil {
+		l.Feed.TaskChanged(t.ID)
+	}
+	return t, err
+}
+
 // Admit queues a task that was stored together with others, unless a command has already got to it.
 func (l *Ledger) Admit(id task.ID) {
 	t, release, err := l.Claim(context.Background(), id.Whole())

@@ -9,11 +9,11 @@ import (
 
 	"drover/convoy/api"
 	"drover/convoy/internal/attempt"
-	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/queue"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/runner"
 	"drover/convoy/task"
+	"drover/store"
 )
 
 const maxFocus = 16 << 10
@@ -43,7 +43,7 @@ func (s *Service) AskOpinion(ctx context.Context, ref task.Ref, request api.NewO
 	if o.Base, o.Tree, err = s.pinWork(ctx, t); err != nil {
 		return api.Opinion{}, err
 	}
-	if t, err = s.Store.AddOpinion(t.ID, o, request.Focus); err != nil {
+	if t, err = s.Ledger.AddOpinion(t.ID, o, request.Focus); err != nil {
 		return api.Opinion{}, err
 	}
 	s.Queue.Add(queue.Key{Task: t.ID, Opinion: o.Number})
@@ -77,7 +77,7 @@ func (s *Service) describeOpinion(id task.ID, o *task.Opinion) api.Opinion {
 		return described
 	}
 	hold := s.Queue.HoldOn(queue.Key{Task: id, Opinion: o.Number})
-	described.Activity = cmp.Or(hold.Why, s.Turns.Progress(ledger.OpinionKey(id, o.Number)).Activity, "Starting")
+	described.Activity = cmp.Or(hold.Why, s.Turns.Progress(task.Key{Task: id, Opinion: o.Number}).Activity, "Starting")
 	return described
 }
 
@@ -143,7 +143,8 @@ func (s *Service) OpinionStdout(_ context.Context, w io.Writer, ref task.Ref, nu
 	if err != nil {
 		return err
 	}
-	for record, err := range s.Store.Records(ledger.OpinionKey(id, o.Number), o.Number) {
+	journal := s.Store.OpinionJournalPath(task.Key{Task: id, Opinion: o.Number})
+	for record, err := range store.JournalRecords(journal) {
 		if err != nil {
 			return err
 		}
@@ -161,9 +162,8 @@ func (s *Service) OpinionStdout(_ context.Context, w io.Writer, ref task.Ref, nu
 func (s *Service) Left() (running []attempt.Leftover, queued []queue.Key, err error) {
 	tasks, err := s.Store.AwaitingOpinions()
 	for _, t := range tasks {
-		key := queue.Key{Task: t.ID, Opinion: len(t.Opinions)}
 		if t.LastOpinion().State() == task.Queued {
-			queued = append(queued, key)
+			queued = append(queued, queue.Key{Task: t.ID, Opinion: len(t.Opinions)})
 			continue
 		}
 		current := s.runOf(t)
@@ -171,9 +171,9 @@ func (s *Service) Left() (running []attempt.Leftover, queued []queue.Key, err er
 			if !turn.Begun() && current.MayRestart() {
 				return s.queueAgain(ctx, current)
 			}
-			return s.settleOpinion(ctx, current, s.Attempt.Adopt(ctx, current.turn(), turn, nil, caughtUp))
+			return s.settleOpinion(ctx, current, s.Attempt.Adopt(ctx, current.subject(), turn, nil, caughtUp))
 		}
-		running = append(running, attempt.Leftover{Key: key, Task: t, Journalled: current.turn(), Folder: current.dir, Resume: resume})
+		running = append(running, attempt.Leftover{Subject: current.subject(), Folder: current.dir, Resume: resume})
 	}
 	return running, queued, err
 }

@@ -62,23 +62,21 @@ const maxCommentedFile = 16 << 20
 type opinionRun struct {
 	task.Task
 	*task.Opinion
-	key task.ID
 	// dir is the throwaway worktree, and handout the folder that keeps the diff until it is copied there.
 	dir, handout string
 }
 
 func (s *Service) runOf(t task.Task) opinionRun {
 	o := t.LastOpinion()
-	key := ledger.OpinionKey(t.ID, o.Number)
+	key := task.Key{Task: t.ID, Opinion: o.Number}
 	return opinionRun{
-		Task: t, Opinion: o, key: key, handout: s.Tasks.AttachmentFolder(key),
+		Task: t, Opinion: o, handout: filepath.Join(s.Store.OpinionFolder(key), ".drover-"+key.FolderName()),
 		dir: filepath.Join(filepath.Dir(t.Workspaces[0].Worktree), fmt.Sprintf("%s-opinion-%d", t.ID, o.Number)),
 	}
 }
 
-// turn returns the opinion as a task of one attempt, for what journals and replays attempts.
-func (s opinionRun) turn() task.Task {
-	return task.Task{ID: s.key, Attempts: []task.Attempt{s.Attempt}}
+func (s opinionRun) subject() attempt.Subject {
+	return attempt.Subject{Task: s.Task, Opinion: s.Number}
 }
 
 // Run takes a queued opinion to its verdict. It fails only if the store does.
@@ -134,7 +132,7 @@ func (s *Service) runReviewer(ctx context.Context, current opinionRun) task.Verd
 	if err != nil || ctx.Err() != nil {
 		return failed(ledger.CannotRecord(err))
 	}
-	verdict := s.Attempt.Supervise(ctx, current.turn(), agents.Job{
+	verdict := s.Attempt.Supervise(ctx, current.subject(), agents.Job{
 		Adapter: agent.Adapter, Executable: agent.Path, Sandbox: own.AllowIn(policy),
 		Turn: agents.Turn{Options: current.Options, Prompt: prompt, Worktree: current.dir, ID: uuid.NewString(), Env: env},
 	}, visit, nil)
@@ -207,7 +205,7 @@ func (s *Service) queueAgain(ctx context.Context, current opinionRun) error {
 // SettleFromJournal settles an active opinion that nothing is running.
 func (s *Service) SettleFromJournal(ctx context.Context, t task.Task, halt agents.Halt) error {
 	current := s.runOf(t)
-	verdict := s.Attempt.Adopt(attempt.Halted(ctx, halt), current.turn(), s.Attempt.TurnOf(current.turn()), nil, func() {})
+	verdict := s.Attempt.Adopt(attempt.Halted(ctx, halt), current.subject(), s.Attempt.TurnOf(current.subject()), nil, func() {})
 	return s.settleOpinion(ctx, current, verdict)
 }
 

@@ -9,7 +9,6 @@ import (
 	"drover/agents/proc"
 	"drover/convoy/awake"
 	"drover/convoy/internal/folders"
-	"drover/convoy/internal/ledger"
 	"drover/convoy/task"
 )
 
@@ -79,12 +78,12 @@ func (q *Queue) MeasureLoads() {
 
 // Metered returns the hook that counts a process tree as a task's.
 func (q *Queue) Metered(id task.ID) func(*proc.Process) {
-	return func(p *proc.Process) { q.meter.Watch(ledger.OwnerOf(id), p) }
+	return func(p *proc.Process) { q.meter.Watch(id, p) }
 }
 
 // MeterTree counts a runner's process tree as a task's, until stop is called.
 func (q *Queue) MeterTree(id task.ID, tree proc.Tree) (stop func()) {
-	return q.meter.WatchTree(ledger.OwnerOf(id), tree)
+	return q.meter.WatchTree(id, tree)
 }
 
 // KeepAwake returns a step that keeps the computer awake for as long as any slot is in use.

@@ -11,12 +11,12 @@ import (
 	"drover/convoy/task"
 )
 
-// Service holds the running turns. A second opinion's is under the id of its journal.
+// Service holds the running turns, those of second opinions included.
 type Service struct {
 	Ledger *ledger.Ledger
 
 	mu      sync.Mutex
-	running map[task.ID]*turn
+	running map[task.Key]*turn
 }
 
 type turn struct {
@@ -32,50 +32,50 @@ type Progress struct {
 }
 
 // Begin registers a turn, until end is called.
-func (s *Service) Begin(id task.ID) (end func()) {
+func (s *Service) Begin(key task.Key) (end func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.running == nil {
-		s.running = map[task.ID]*turn{}
+		s.running = map[task.Key]*turn{}
 	}
-	s.running[id] = &turn{}
+	s.running[key] = &turn{}
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.running, id)
+		delete(s.running, key)
 	}
 }
 
 // with calls use under the lock, if the turn is running.
-func (s *Service) with(id task.ID, use func(*turn)) {
+func (s *Service) with(key task.Key, use func(*turn)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if running := s.running[id]; running != nil {
+	if running := s.running[key]; running != nil {
 		use(running)
 	}
 }
 
 // SetLive records how to reach a turn whose CLI has started.
-func (s *Service) SetLive(id task.ID, live *runner.Live) {
-	s.with(id, func(t *turn) { t.live = live })
-	s.Ledger.Feed.TaskChanged(id)
+func (s *Service) SetLive(key task.Key, live *runner.Live) {
+	s.with(key, func(t *turn) { t.live = live })
+	s.Ledger.Feed.TaskChanged(key.Task)
 }
 
 // Live returns the way to reach a task's running turn, or nil.
 func (s *Service) Live(id task.ID) (live *runner.Live) {
-	s.with(id, func(t *turn) { live = t.live })
+	s.with(task.Key{Task: id}, func(t *turn) { live = t.live })
 	return live
 }
 
 // Progress returns what a turn is doing. It is zero for one that has shown nothing.
-func (s *Service) Progress(id task.ID) (progress Progress) {
-	s.with(id, func(t *turn) { progress = t.Progress })
+func (s *Service) Progress(key task.Key) (progress Progress) {
+	s.with(key, func(t *turn) { progress = t.Progress })
 	return progress
 }
 
 // NoteOutput keeps the line that says what a running task is doing.
-func (s *Service) NoteOutput(id task.ID, events []task.Event) {
-	s.with(id, func(t *turn) {
+func (s *Service) NoteOutput(key task.Key, events []task.Event) {
+	s.with(key, func(t *turn) {
 		t.LastOutput = time.Now()
 		for _, event := range slices.Backward(events) {
 			if activity := activityOf(event); activity != "" {
@@ -85,7 +85,7 @@ func (s *Service) NoteOutput(id task.ID, events []task.Event) {
 			}
 		}
 	})
-	s.Ledger.Feed.OutputGrew(id)
+	s.Ledger.Feed.OutputGrew(key.Task)
 }
 
 func activityOf(event task.Event) string {
