@@ -28,8 +28,11 @@ func (e *Engine) Settings(context.Context) (api.Settings, error) {
 
 // ChangeSettings applies change to the engine's settings. A lower limit stops nothing that runs.
 func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) error) error {
-	e.Roster.Configuring.Lock()
-	defer e.Roster.Configuring.Unlock()
+	release, err := e.Roster.Configuring.Take(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	next, err := e.Settings(ctx)
 	if err != nil {
 		return err

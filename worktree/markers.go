@@ -49,7 +49,7 @@ func (r *Repo) checkMarkers(ctx context.Context, w task.Workspace, from, to stri
 	case err != nil || allow:
 		return err
 	}
-	return &task.Refusal{Code: task.CodeMarkers, Files: files, Confirm: "allow_markers", Message: "There are conflict markers in " + names(files) + ". Edit them out, unless they belong there."}
+	return &task.Refusal{Code: task.CodeMarkers, Files: files, Confirm: task.OverruleMarkers, Message: "There are conflict markers in " + names(files) + ". Edit them out, unless they belong there."}
 }
 
 // gaining lists the files that have more lines matching a pattern than they had.

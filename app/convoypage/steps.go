@@ -99,7 +99,7 @@ func (r *results) report(step api.Step, choice api.ConvoyStep, outcomes []api.Ou
 			said = o.Refusal.Message
 			refused = append(refused, r.nameOf(t))
 		}
-		if o.Refusal != nil && o.Refusal.Confirm == "unproven" {
+		if o.Refusal != nil && o.Refusal.Confirm == task.OverruleUnproven {
 			choice.Tasks = append(choice.Tasks, t.ID)
 			doubts = append(doubts, r.nameOf(t)+": "+said)
 		}

@@ -191,7 +191,7 @@ func (r *results) fillResult(w *row, result api.Result) {
 	w.verdict.Set(kit.TaskMark(t), verdict)
 	if result.Seconds > 0 {
 		w.changes.Text = describeChanges(t.Stat)
-		w.cost.Text = strings.TrimPrefix(result.Cost(), "cost ")
+		w.cost.Text = result.CostInColumn()
 		w.time.Text = words.Duration(time.Duration(result.Seconds * float64(time.Second)))
 		if checks := strings.TrimPrefix(t.Checks.Label(), "checks "); t.Checks != "" && !t.State.Active() {
 			w.checks.Text = fmt.Sprint(strings.ToUpper(checks[:1]), checks[1:])

@@ -2,21 +2,14 @@ package session
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
-// AgentName returns an agent's name. That of a scripted agent always says so.
-func (s *Session) AgentName(id task.AgentID) string {
-	agent := s.Agent(id)
-	if agent.Scripted && !strings.Contains(strings.ToLower(agent.Name), "scripted") {
-		return agent.Name + " (scripted)"
-	}
-	return agent.Name
-}
+// AgentName returns the name to show for an agent.
+func (s *Session) AgentName(id task.AgentID) string { return s.Agent(id).Name }
 
 // AgentCaution returns an agent's caveat in the few words that fit a list, or nothing if it has none.
 func (s *Session) AgentCaution(id task.AgentID) string {

@@ -155,6 +155,14 @@ func (r Result) Cost() string {
 	return task.Cost(r.Spent.CostUSD)
 }
 
+// CostInColumn is Cost under a heading that already says "cost".
+func (r Result) CostInColumn() string {
+	if r.Spent.CostUSD == nil {
+		return "unknown"
+	}
+	return r.Cost()
+}
+
 // Step names something to do to several tasks of a convoy.
 type Step string
 

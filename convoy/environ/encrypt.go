@@ -17,8 +17,11 @@ import (
 
 // cipher returns the cipher of the data folder's key, which it makes if the keychain has none.
 func (s *Service) cipher(ctx context.Context) (cipher.AEAD, error) {
-	s.keyTurn.Lock()
-	defer s.keyTurn.Unlock()
+	release, err := s.keyTurn.Take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if s.key == "" {
 		key, err := s.Keychain.EnvironmentKey(ctx)
 		if errors.Is(err, store.ErrNoKey) {

@@ -11,6 +11,7 @@ import (
 
 	"drover/agents/proc"
 	"drover/convoy/api"
+	"drover/convoy/claim"
 	"drover/convoy/task"
 	"drover/store"
 )
@@ -38,7 +39,7 @@ type Service struct {
 	end        context.CancelFunc
 	background sync.WaitGroup
 	// keyTurn lets one call at a time read or make the key, and editing one change the variables.
-	keyTurn, editing sync.Mutex
+	keyTurn, editing claim.One
 	key              string
 
 	mu      sync.Mutex

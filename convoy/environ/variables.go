@@ -54,8 +54,11 @@ func (s *Service) Set(ctx context.Context, project task.ProjectID, v task.Variab
 	if err := checkVariable(v); err != nil {
 		return err
 	}
-	s.editing.Lock()
-	defer s.editing.Unlock()
+	release, err := s.editing.Take(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	variables, err := s.Store.Variables(project)
 	if err != nil {
 		return err
@@ -79,8 +82,11 @@ func (s *Service) Set(ctx context.Context, project task.ProjectID, v task.Variab
 
 // Unset removes a variable, from the keychain too.
 func (s *Service) Unset(ctx context.Context, project task.ProjectID, name string) error {
-	s.editing.Lock()
-	defer s.editing.Unlock()
+	release, err := s.editing.Take(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	variables, err := s.Store.Variables(project)
 	if err != nil {
 		return err
@@ -136,8 +142,11 @@ func (s *Service) knownVariables(project task.ProjectID) (pairs proc.Env, unread
 
 // readVariables returns a project's variables with their secrets.
 func (s *Service) readVariables(ctx context.Context, project task.ProjectID) (Environment, error) {
-	s.editing.Lock()
-	defer s.editing.Unlock()
+	release, err := s.editing.Take(ctx)
+	if err != nil {
+		return Environment{}, err
+	}
+	defer release()
 	pairs, unread, err := s.knownVariables(project)
 	if err != nil {
 		return Environment{}, err

@@ -96,7 +96,7 @@ func (d Decision) Refusal(unproven bool) error {
 	for _, doubt := range d.Doubts[1:] {
 		all.Message += " " + doubt.Message
 	}
-	all.Confirm = "unproven"
+	all.Confirm = task.OverruleUnproven
 	return &all
 }
 

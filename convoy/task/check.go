@@ -131,6 +131,14 @@ func (s Standing) Label() string {
 	return "checks " + string(s)
 }
 
+// LabelInColumn is Label under a heading that already says "checks".
+func (s Standing) LabelInColumn() string {
+	if s == StandingNone || s == "" {
+		return s.Label()
+	}
+	return string(s)
+}
+
 // Unproven reports whether there are checks that have not passed on the present files.
 func (s Standing) Unproven() bool { return s == StandingFailed || s == StandingStale }
 

@@ -29,6 +29,8 @@ type Convoy struct {
 	Title string   `json:"title"`
 	// Race marks a convoy of several agents or models on one project.
 	Race bool `json:"race"`
+	// NoRivals says that each project has one task, which spares a search for rivals.
+	NoRivals bool `json:"no_rivals,omitempty"`
 	// Limit is how many of its tasks run at once; 0 leaves that to the engine's limits.
 	Limit int `json:"limit"`
 	// Canary, if set, is the one task that runs until the convoy is Released.

@@ -127,15 +127,25 @@ func wrongState(format string, args ...any) error { return Refuse(CodeWrongState
 func (t *Task) allowsEdit(op Op) error {
 	switch {
 	case t.State != Draft && t.State != Queued:
-		return wrongState("Task %s has left the queue, so only its budget can be changed; send it a follow-up instead.", t.ID)
+		return t.LeftQueue()
 	case op == OpQueueDraft && t.State == Queued:
 		return wrongState("Task %s is already queued.", t.ID)
 	case op == OpMakeDraft && t.State == Draft:
 		return wrongState("Task %s is already a draft.", t.ID)
 	case op == OpMakeDraft && t.Begun():
-		return wrongState("Task %s has already run, so it cannot become a draft or follow another task.", t.ID)
+		return t.AlreadyRun()
 	}
 	return nil
+}
+
+// LeftQueue refuses an edit that comes too late.
+func (t *Task) LeftQueue() error {
+	return wrongState("Task %s has left the queue, so only its budget can be changed; send it a follow-up instead.", t.ID)
+}
+
+// AlreadyRun refuses an edit that only a task with no worktree can take.
+func (t *Task) AlreadyRun() error {
+	return wrongState("Task %s has already run, so it cannot become a draft or follow another task.", t.ID)
 }
 
 func (t *Task) allowsMessage(inTerminal bool) error {

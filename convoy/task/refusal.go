@@ -40,7 +40,7 @@ type Refusal struct {
 	Message string   `json:"message"`
 	Files   []string `json:"files,omitempty"`
 	// Confirm names the option of the request that overrules the refusal, if one does.
-	Confirm string `json:"confirm,omitempty"`
+	Confirm Overrule `json:"confirm,omitempty"`
 	// Action is the step most likely to help, if there is one.
 	Action Action `json:"action,omitempty"`
 	// Project is the one that it is about, in a linked task.
@@ -58,3 +58,14 @@ func (r *Refusal) Error() string { return r.Message }
 func Refuse(code Code, format string, args ...any) error {
 	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
 }
+
+// Overrule names the option of a request that overrules a refusal.
+type Overrule string
+
+// The options that overrule.
+const (
+	OverruleUnproven     Overrule = "unproven"
+	OverruleMarkers      Overrule = "allow_markers"
+	OverruleReplace      Overrule = "replace"
+	OverruleLeaveSecrets Overrule = "leave_secrets"
+)

@@ -53,7 +53,7 @@ func TestOneReviewStandsForEqualPatchesOnly(t *testing.T) {
 		y.Git(repo, "remote", "add", "origin", remote)
 	}
 	pushed := y.step(3, "pr", convoy, string(tasks[2].ID), string(tasks[3].ID))
-	assert.Equal(t, "unproven", pushed[0].Refusal.Confirm)
+	assert.Equal(t, task.OverruleUnproven, pushed[0].Refusal.Confirm)
 	assert.Equal(t, task.CodeNoPullRequest, pushed[1].Refusal.Code, "a folder is no forge")
 	assert.Equal(t, "fixed", y.Git(remote, "show", tasks[3].Branch+":a.txt"))
 }

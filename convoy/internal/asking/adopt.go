@@ -56,6 +56,7 @@ func (d *OpenRequests) begin(live *runner.Live) {
 		}
 	}
 	d.history = nil
+	go d.keepClocks()
 	d.refresh()
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"drover/convoy/internal/ledger"
@@ -23,22 +24,22 @@ type OpenRequests struct {
 	// history gathers the turn's events until then.
 	history history
 
-	// mu may be taken while the turn is showing events, so nothing but Hold may be
-	// asked of live under it.
-	mu sync.Mutex
-	// release is set while the time limit is held.
-	release func()
-	alarm   *time.Timer
+	// changed wakes keepClocks.
+	changed chan struct{}
 	// neglected is set once a petition has expired, and until the user decides one.
-	neglected    bool
+	neglected atomic.Bool
+
+	mu           sync.Mutex
 	toolRequests []*toolRequest
 	answers      map[int]*awaitedAnswer
-	closed       bool
 }
 
 // OpenRequestsFor lets the agent that f follows ask. The caller closes the result when the turn is over.
 func (s *Service) OpenRequestsFor(id task.ID, f *runner.Follower) *OpenRequests {
-	d := &OpenRequests{service: s, id: id, began: make(chan struct{}), over: make(chan struct{}), answers: map[int]*awaitedAnswer{}}
+	d := &OpenRequests{
+		service: s, id: id, answers: map[int]*awaitedAnswer{},
+		began: make(chan struct{}), over: make(chan struct{}), changed: make(chan struct{}, 1),
+	}
 	began := f.Began
 	show := f.Show
 	f.Began = func(live *runner.Live) {
@@ -68,14 +69,8 @@ func (d *OpenRequests) Close() {
 	}
 	close(d.over)
 	d.service.mu.Lock()
+	defer d.service.mu.Unlock()
 	delete(d.service.open, d.id)
-	d.service.mu.Unlock()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.closed = true
-	if d.alarm != nil {
-		d.alarm.Stop()
-	}
 }
 
 // requestsOf returns the open requests of a task's running turn, or nil.
@@ -93,76 +88,27 @@ var (
 
 // change stores a change to what is asked, and brings the state and the clocks in line.
 func (d *OpenRequests) change(apply func(*task.Task) error) (task.Task, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.closed {
-		return task.Task{}, errTurnOver
-	}
 	t, err := d.service.Ledger.Update(d.id, func(t *task.Task) error {
+		// Asked within the write, so that nothing is opened after the verdict is stored.
+		select {
+		case <-d.over:
+			return errTurnOver
+		default:
+		}
 		if err := apply(t); err != nil {
 			return err
 		}
 		return t.SyncWaiting()
 	})
-	switch {
-	case errors.Is(err, errUnchanged):
+	if errors.Is(err, errUnchanged) {
 		return d.service.Store.FindTask(d.id)
-	case err == nil:
-		d.setClocks(t)
 	}
+	d.refresh()
 	return t, err
-}
-
-// refresh is for a change that was stored by another part of the engine.
-func (d *OpenRequests) refresh() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if t, err := d.service.Store.FindTask(d.id); err == nil && !d.closed {
-		d.setClocks(t)
-	}
-}
-
-func (d *OpenRequests) setClocks(t task.Task) {
-	switch waiting := t.State == task.Waiting; {
-	case waiting && d.release == nil:
-		select {
-		case <-d.began:
-			d.release = d.live.Hold()
-		default:
-		}
-	case !waiting && d.release != nil:
-		d.release()
-		d.release = nil
-		// The time spent waiting was no silence of the agent's.
-		d.service.Turns.NoteOutput(task.Key{Task: d.id}, nil)
-	}
-	if d.alarm != nil {
-		d.alarm.Stop()
-	}
-	if open := openPetitions(t); len(open) > 0 {
-		next := slices.MinFunc(open, func(a, b task.Petition) int { return a.Deadline.Compare(b.Deadline) })
-		d.alarm = time.AfterFunc(time.Until(next.Deadline), d.expire)
-	}
 }
 
 func openPetitions(t task.Task) []task.Petition {
 	return slices.DeleteFunc(slices.Clone(t.Petitions), func(p task.Petition) bool { return !p.Open() })
-}
-
-func (d *OpenRequests) expire() {
-	t, err := d.service.Store.FindTask(d.id)
-	if err != nil {
-		ledger.Log(d.id).Error("a step failed", "error", err)
-		return
-	}
-	due := slices.DeleteFunc(openPetitions(t), func(p task.Petition) bool { return p.Deadline.After(time.Now()) })
-	for _, p := range due {
-		d.decideSoon(task.Decision{Key: p.Key, By: task.ByNobody})
-	}
-	if len(due) == 0 {
-		// The clock was set back.
-		d.refresh()
-	}
 }
 
 // noteEvent follows the turn's events.
@@ -208,7 +154,7 @@ func (d *OpenRequests) petition(key string, r task.Request) error {
 				now := time.Now().UTC()
 				attended := d.service.watchers.sees(d.id)
 				wait := waits.For(attended)
-				if d.neglected && !attended {
+				if d.neglected.Load() && !attended {
 					// The attempt needs attention already, and a script should learn that soon.
 					wait = 0
 				}
@@ -240,7 +186,7 @@ func (d *OpenRequests) decided(r task.Request, decision task.Decision) error {
 		if !slices.ContainsFunc(openPetitions(*t), func(p task.Petition) bool { return p.Key == decision.Key }) {
 			return errUnchanged
 		}
-		d.neglected = decision.By == task.ByNobody
+		d.neglected.Store(decision.By == task.ByNobody)
 		t.ClosePetition(decision.Key, decision.Allow || decision.By == task.ByUser)
 		if decision.Allow && decision.ForTask {
 			t.Grant(task.Grant{Request: r})

@@ -23,12 +23,12 @@ type toolRequest struct {
 	outcome  chan bool
 }
 
-// ErrPermissionPending is what askLeave returns before a CLI would give up on the call.
+// ErrPermissionPending is what AskPermission returns before a CLI would give up on the call.
 var ErrPermissionPending = task.Refuse(bridge.CodePending, "The user has yet to allow or deny this. Make the same call again to keep waiting.")
 
 // AskPermission puts a request to the user, as if the CLI had: it is journalled, a
 // grant covers it, and one that nobody answers counts as a denial. The same
-// request after errLeavePending goes on waiting, and does not ask twice.
+// request after ErrPermissionPending goes on waiting, and does not ask twice.
 func (s *Service) AskPermission(ctx context.Context, caller bridge.Caller, r task.Request) (allowed bool, err error) {
 	d, err := s.awaitRequests(ctx, caller.Task)
 	if err != nil {

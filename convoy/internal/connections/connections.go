@@ -13,6 +13,7 @@ import (
 	"log/slog"
 
 	"drover/convoy/api"
+	"drover/convoy/claim"
 	"drover/convoy/connection"
 	"drover/convoy/task"
 )
@@ -21,7 +22,7 @@ import (
 type connections struct {
 	// changing lets one command at a time change them. It is held while the
 	// keychain is asked, so nothing else may wait for it.
-	changing sync.Mutex
+	changing claim.One
 
 	mu    sync.Mutex
 	pools map[*connection.Pool]bool
@@ -62,8 +63,11 @@ func (s *Service) AddConnections(ctx context.Context, request api.NewConnections
 	if err != nil {
 		return api.SavedConnections{}, err
 	}
-	s.Pools.changing.Lock()
-	defer s.Pools.changing.Unlock()
+	release, err := s.Pools.changing.Take(ctx)
+	if err != nil {
+		return api.SavedConnections{}, err
+	}
+	defer release()
 	all, err := s.Store.Connections()
 	if err != nil {
 		return api.SavedConnections{}, err
@@ -76,7 +80,7 @@ func (s *Service) AddConnections(ctx context.Context, request api.NewConnections
 	}
 	if len(taken) > 0 && !request.Replace {
 		return api.SavedConnections{}, &task.Refusal{
-			Code: task.CodeInvalid, Confirm: "replace",
+			Code: task.CodeInvalid, Confirm: task.OverruleReplace,
 			Message: "There is already a connection called " + strings.Join(taken, ", and one called ") + "; choose another name, or replace it.",
 		}
 	}
@@ -85,8 +89,11 @@ func (s *Service) AddConnections(ctx context.Context, request api.NewConnections
 
 // EditConnection gives a connection another configuration, and perhaps another name.
 func (s *Service) EditConnection(ctx context.Context, name string, edit api.ConnectionEdit) (api.SavedConnections, error) {
-	s.Pools.changing.Lock()
-	defer s.Pools.changing.Unlock()
+	release, err := s.Pools.changing.Take(ctx)
+	if err != nil {
+		return api.SavedConnections{}, err
+	}
+	defer release()
 	all, at, err := s.findConnection(name)
 	if err != nil {
 		return api.SavedConnections{}, err
@@ -169,8 +176,11 @@ func (s *Service) retireConnections(ctx context.Context, gone []task.Connection)
 
 // RemoveConnection forgets a connection, with its secrets and its grants, and ends its servers.
 func (s *Service) RemoveConnection(ctx context.Context, name string, r api.ConnectionRemoval) (task.Connection, error) {
-	s.Pools.changing.Lock()
-	defer s.Pools.changing.Unlock()
+	release, err := s.Pools.changing.Take(ctx)
+	if err != nil {
+		return task.Connection{}, err
+	}
+	defer release()
 	all, at, err := s.findConnection(name)
 	if err != nil {
 		return task.Connection{}, err
@@ -178,16 +188,19 @@ func (s *Service) RemoveConnection(ctx context.Context, name string, r api.Conne
 	c := all[at]
 	if !r.LeaveSecrets {
 		if err := s.TaskEnv.Keychain().DeleteSecrets(ctx, c); err != nil {
-			return c, &task.Refusal{Code: task.CodeKeychain, Message: forConnections(err).Error(), Confirm: "leave_secrets"}
+			return c, &task.Refusal{Code: task.CodeKeychain, Message: forConnections(err).Error(), Confirm: task.OverruleLeaveSecrets}
 		}
 	}
 	defer s.Pools.drop(c)
 	return c, s.putConnections(slices.Delete(all, at, at+1))
 }
 
-func (s *Service) changeConnection(name string, change func(*task.Connection) error) (task.Connection, error) {
-	s.Pools.changing.Lock()
-	defer s.Pools.changing.Unlock()
+func (s *Service) changeConnection(ctx context.Context, name string, change func(*task.Connection) error) (task.Connection, error) {
+	release, err := s.Pools.changing.Take(ctx)
+	if err != nil {
+		return task.Connection{}, err
+	}
+	defer release()
 	all, at, err := s.findConnection(name)
 	if err != nil {
 		return task.Connection{}, err
@@ -209,8 +222,8 @@ func toggled[T cmp.Ordered](set []T, on bool, items ...T) []T {
 }
 
 // SelectConnection lets a project's tasks find a connection's tools, or no longer.
-func (s *Service) SelectConnection(_ context.Context, name string, choice api.ConnectionChoice) (task.Connection, error) {
-	return s.changeConnection(name, func(c *task.Connection) error {
+func (s *Service) SelectConnection(ctx context.Context, name string, choice api.ConnectionChoice) (task.Connection, error) {
+	return s.changeConnection(ctx, name, func(c *task.Connection) error {
 		_, err := s.Store.Project(choice.Project)
 		c.Projects = toggled(c.Projects, choice.Selected, choice.Project)
 		return err
@@ -218,8 +231,8 @@ func (s *Service) SelectConnection(_ context.Context, name string, choice api.Co
 }
 
 // GrantTools lets tools be called without asking, or no longer.
-func (s *Service) GrantTools(_ context.Context, name string, g api.ToolGrant) (task.Connection, error) {
-	return s.changeConnection(name, func(c *task.Connection) error {
+func (s *Service) GrantTools(ctx context.Context, name string, g api.ToolGrant) (task.Connection, error) {
+	return s.changeConnection(ctx, name, func(c *task.Connection) error {
 		if g.Allowed && g.ID != c.ID {
 			return task.Refuse(task.CodeChanged, "%s has changed since its tools were listed; test it, and choose again.", c.Name)
 		}

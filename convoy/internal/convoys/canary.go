@@ -22,7 +22,7 @@ func (s *Service) ReleaseConvoy(_ context.Context, prefix task.ConvoyID, r api.R
 		return api.Convoy{}, err
 	}
 	if canary.State != task.Ready && canary.State != task.Merged && !r.Unproven {
-		return api.Convoy{}, &task.Refusal{Code: task.CodeUnproven, Confirm: "unproven",
+		return api.Convoy{}, &task.Refusal{Code: task.CodeUnproven, Confirm: task.OverruleUnproven,
 			Message: fmt.Sprintf("The canary, task %s, is not ready; see it through first, or release the rest as unproven.", canary.ID)}
 	}
 	c.Released = true

@@ -78,6 +78,18 @@ func isRace(planned []PlannedTask) bool {
 	return len(planned) > 1 && planned[0].Repo == planned[len(planned)-1].Repo
 }
 
+// hasRivals reports whether any project is given to more than one task.
+func hasRivals(planned []PlannedTask) bool {
+	seen := map[string]bool{}
+	for _, p := range planned {
+		if seen[p.Repo] {
+			return true
+		}
+		seen[p.Repo] = true
+	}
+	return false
+}
+
 // stateOf says what may surprise the user about a repository.
 func stateOf(ctx context.Context, p tasks.Placement) (notes []string) {
 	if paths, err := p.Repo.Uncommitted(ctx); err != nil {

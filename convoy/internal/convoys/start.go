@@ -34,6 +34,7 @@ func (s *Service) StartConvoy(ctx context.Context, request api.NewConvoy, id tas
 		return api.Convoy{}, err
 	}
 	c := task.Convoy{ID: id, Title: task.TitleOf(request.Prompt), Race: isRace(planned), Limit: request.Limit, Schedule: schedule, Created: time.Now().UTC()}
+	c.NoRivals = !hasRivals(planned)
 	var tasks []task.Task
 	var prompts []string
 	for _, r := range planned {
@@ -58,16 +59,13 @@ func (s *Service) StartConvoy(ctx context.Context, request api.NewConvoy, id tas
 	case len(tasks) == 0:
 		err = task.Refuse(task.CodeInvalid, "No task of the convoy can start. %s", c.Skipped[0].Problem)
 	default:
-		err = s.Store.AddConvoy(c, tasks, prompts)
+		err = s.Ledger.AddConvoy(c, tasks, prompts)
 	}
 	if err != nil {
 		for _, t := range tasks {
 			_ = os.RemoveAll(s.Tasks.AttachmentFolder(t.ID))
 		}
 		return api.Convoy{}, err
-	}
-	for _, t := range tasks {
-		s.Ledger.Admit(t.ID)
 	}
 	return s.describeConvoy(c)
 }

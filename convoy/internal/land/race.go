@@ -30,18 +30,8 @@ func (s *Service) rivalOf(ctx context.Context, t task.Task, into string) (*gate.
 }
 
 func (s *Service) rivalInConvoy(ctx context.Context, t task.Task, into string) (*gate.Rival, error) {
-	if t.Convoy == "" {
-		return nil, nil
-	}
-	convoy, err := s.Store.FindConvoy(t.Convoy)
-	if err != nil {
-		return nil, err
-	}
-	members, err := s.Store.Members(convoy)
-	for _, other := range members {
-		if !gate.Rivals(t, other) {
-			continue
-		}
+	rivals, err := s.rivalsOf(t)
+	for _, other := range rivals {
 		if other.State == task.Merged || s.landedElsewhere(ctx, other, into) {
 			return &gate.Rival{ID: other.ID, Landed: true}, nil
 		}
@@ -65,17 +55,17 @@ func (s *Service) landedElsewhere(ctx context.Context, t task.Task, into string)
 	return err == nil && forecast.LandedIn != ""
 }
 
-// rivalsInRace returns the other tasks of a race, or none if t is in none or they cannot be read.
-func (s *Service) rivalsInRace(t task.Task) []task.Task {
+// rivalsOf returns the other tasks of t's convoy that do the same work in the same project.
+func (s *Service) rivalsOf(t task.Task) ([]task.Task, error) {
 	if t.Convoy == "" {
-		return nil
+		return nil, nil
 	}
 	convoy, err := s.Store.FindConvoy(t.Convoy)
-	if err != nil || !convoy.Race {
-		return nil
+	if err != nil || convoy.NoRivals {
+		return nil, err
 	}
-	members, _ := s.Store.Members(convoy)
-	return slices.DeleteFunc(members, func(other task.Task) bool { return !gate.Rivals(t, other) })
+	members, err := s.Store.Members(convoy)
+	return slices.DeleteFunc(members, func(other task.Task) bool { return !gate.Rivals(t, other) }), err
 }
 
 // winnerOver returns the rival that was merged in place of a settled task, or "". It is
@@ -84,7 +74,8 @@ func (s *Service) winnerOver(t task.Task) task.ID {
 	if !t.State.Settled() {
 		return ""
 	}
-	for _, rival := range s.rivalsInRace(t) {
+	rivals, _ := s.rivalsOf(t) // The gate reports a store that fails.
+	for _, rival := range rivals {
 		if rival.State == task.Merged {
 			return rival.ID
 		}
@@ -94,7 +85,8 @@ func (s *Service) winnerOver(t task.Task) task.ID {
 
 // announceRivals tells clients to read again the tasks that a merge, or its undoing, has decided.
 func (s *Service) announceRivals(t task.Task) {
-	for _, rival := range s.rivalsInRace(t) {
+	rivals, _ := s.rivalsOf(t) // The gate reports a store that fails.
+	for _, rival := range rivals {
 		s.Ledger.Feed.OutputGrew(rival.ID)
 	}
 }

@@ -2,42 +2,17 @@ package ledger
 
 import (
 	"context"
-	"sync"
 
+	"drover/convoy/claim"
 	"drover/convoy/task"
 )
 
-// TaskLocks holds one lock a task, for as long as it is held.
-type TaskLocks struct {
-	mu   sync.Mutex
-	held map[task.ID]chan struct{}
-}
+// TaskLocks holds one claim a task.
+type TaskLocks struct{ each claim.Each[task.ID] }
 
+// Lock waits until nobody else holds the task's claim.
 func (l *TaskLocks) Lock(ctx context.Context, id task.ID) (unlock func(), err error) {
-	for {
-		l.mu.Lock()
-		released, taken := l.held[id]
-		if !taken {
-			if l.held == nil {
-				l.held = map[task.ID]chan struct{}{}
-			}
-			released = make(chan struct{})
-			l.held[id] = released
-			l.mu.Unlock()
-			return func() {
-				l.mu.Lock()
-				defer l.mu.Unlock()
-				delete(l.held, id)
-				close(released)
-			}, nil
-		}
-		l.mu.Unlock()
-		select {
-		case <-released:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-	}
+	return l.each.Take(ctx, id)
 }
 
 // Claim finds a task by id or prefix, and keeps other commands off it until release.

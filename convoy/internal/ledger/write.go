@@ -46,23 +46,25 @@ func (l *Ledger) AddSubtasks(parent task.ID, children []task.Task, prompts []str
 	return l.write(parent, change, func(change Change) (task.Task, error) {
 		t, err := l.Store.AddSubtasks(parent, children, prompts, change)
 		for i := 0; err == nil && i < len(children); i++ {
-			l.Admit(children[i].ID)
+			l.admit(children[i].ID)
 		}
 		return t, err
 	})
 }
 
-// AddOpinion stores a task's new second opinion, with what the reviewer should look at.
-func (l *Ledger) AddOpinion(id task.ID, o task.Opinion, focus string) (task.Task, error) {
-	t, err := l.Store.AddOpinion(id, o, focus)
-	if err == nil {
-		l.Feed.TaskChanged(t.ID)
+// AddConvoy stores a convoy in one step with its tasks and their prompts, and queues them.
+func (l *Ledger) AddConvoy(c task.Convoy, members []task.Task, prompts []string) error {
+	if err := l.Store.AddConvoy(c, members, prompts); err != nil {
+		return err
 	}
-	return t, err
+	for _, t := range members {
+		l.admit(t.ID)
+	}
+	return nil
 }
 
-// Admit queues a task that was stored together with others, unless a command has already got to it.
-func (l *Ledger) Admit(id task.ID) {
+// admit queues a task that was stored together with others, unless a command has already got to it.
+func (l *Ledger) admit(id task.ID) {
 	t, release, err := l.Claim(context.Background(), id.Whole())
 	if err != nil {
 		return

@@ -92,8 +92,11 @@ func (s *Service) AddAccount(ctx context.Context, request api.NewAccount) (task.
 	if err != nil {
 		return task.Account{}, err
 	}
-	s.accounting.Lock()
-	defer s.accounting.Unlock()
+	release, err := s.accounting.Take(ctx)
+	if err != nil {
+		return task.Account{}, err
+	}
+	defer release()
 	if taken, err := s.account(adapter, named.Name); err == nil {
 		return task.Account{}, task.Refuse(task.CodeInvalid, "%s already has an account %s; choose another name, or give it a new key with `%s`.",
 			adapter.Info().Name, taken.Name, taken.SetKeyCommand())
@@ -103,8 +106,11 @@ func (s *Service) AddAccount(ctx context.Context, request api.NewAccount) (task.
 
 // SetAccountKey replaces an account's key, and pins its settings again.
 func (s *Service) SetAccountKey(ctx context.Context, agent task.AgentID, name string, k api.AccountKey) (task.Account, error) {
-	s.accounting.Lock()
-	defer s.accounting.Unlock()
+	release, err := s.accounting.Take(ctx)
+	if err != nil {
+		return task.Account{}, err
+	}
+	defer release()
 	named, err := s.findAccount(agent, name)
 	if err != nil {
 		return task.Account{}, err
@@ -136,8 +142,11 @@ func (s *Service) replaceAccount(old task.Account, with ...task.Account) error {
 
 // RemoveAccount deletes the key and the private home of an account that no open task uses.
 func (s *Service) RemoveAccount(ctx context.Context, agent task.AgentID, name string, r api.AccountRemoval) (task.Account, error) {
-	s.accounting.Lock()
-	defer s.accounting.Unlock()
+	release, err := s.accounting.Take(ctx)
+	if err != nil {
+		return task.Account{}, err
+	}
+	defer release()
 	named, err := s.findAccount(agent, name)
 	if err != nil {
 		return task.Account{}, err

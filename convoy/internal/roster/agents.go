@@ -144,9 +144,12 @@ func (s *Service) CheckAgent(_ context.Context, id task.AgentID) error {
 }
 
 // SetAgentPath saves an agent's executable, and checks it in the background.
-func (s *Service) SetAgentPath(_ context.Context, id task.AgentID, p api.AgentPath) error {
-	s.Configuring.Lock()
-	defer s.Configuring.Unlock()
+func (s *Service) SetAgentPath(ctx context.Context, id task.AgentID, p api.AgentPath) error {
+	release, err := s.Configuring.Take(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	info, err := s.changeAgent(id, func(a *store.AgentSettings) { a.Path = p.Path })
 	if err == nil {
 		s.Checker.SetPath(info.ID, p.Path)

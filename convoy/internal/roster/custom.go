@@ -49,13 +49,16 @@ func (s *Service) checkCustom(c task.CustomAgent) (_ task.CustomAgent, err error
 }
 
 // AddAgent saves a custom agent, and checks it in the background.
-func (s *Service) AddAgent(_ context.Context, request api.NewAgent) (api.Agent, error) {
+func (s *Service) AddAgent(ctx context.Context, request api.NewAgent) (api.Agent, error) {
 	custom, err := s.checkCustom(request.CustomAgent)
 	if err != nil {
 		return api.Agent{}, err
 	}
-	s.Configuring.Lock()
-	defer s.Configuring.Unlock()
+	release, err := s.Configuring.Take(ctx)
+	if err != nil {
+		return api.Agent{}, err
+	}
+	defer release()
 	settings, err := s.changeCustom(custom.ID, func(stored *store.Settings, at int) error {
 		switch {
 		case at < 0:
@@ -78,9 +81,12 @@ func (s *Service) AddAgent(_ context.Context, request api.NewAgent) (api.Agent, 
 }
 
 // RemoveAgent forgets a custom agent that no open task uses.
-func (s *Service) RemoveAgent(_ context.Context, id task.AgentID) error {
-	s.Configuring.Lock()
-	defer s.Configuring.Unlock()
+func (s *Service) RemoveAgent(ctx context.Context, id task.AgentID) error {
+	release, err := s.Configuring.Take(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	adapter, err := s.Adapter(id)
 	if err != nil {
 		return err
@@ -100,7 +106,7 @@ func (s *Service) RemoveAgent(_ context.Context, id task.AgentID) error {
 }
 
 // changeCustom tells change where an agent stands in the settings, or -1, and
-// drops any executable that was chosen for it. The caller holds e.configuring.
+// drops any executable that was chosen for it. The caller holds s.Configuring.
 func (s *Service) changeCustom(id task.AgentID, change func(stored *store.Settings, at int) error) (settings store.Settings, err error) {
 	err = s.Store.UpdateSettings(func(stored *store.Settings) error {
 		delete(stored.Agents, id)

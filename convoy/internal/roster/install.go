@@ -139,7 +139,7 @@ func (s *Service) Install(ctx context.Context, id task.AgentID, confirmed task.I
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), install.Timeout)
 	state := task.Installation{Plan: plan, Outcome: task.OutcomeRunning}
 	i := &installation{stop: stop, done: make(chan struct{}), state: state}
-	if err := s.admitInstall(agent.Info, i); err != nil {
+	if err := s.admitInstall(ctx, agent.Info, i); err != nil {
 		stop()
 		return task.Installation{}, err
 	}
@@ -159,9 +159,12 @@ func (s *Service) Install(ctx context.Context, id task.AgentID, confirmed task.I
 
 // admitInstall registers the installation before it looks for a turn. A turn
 // takes its slot before it looks for an installation, so one always sees the other.
-func (s *Service) admitInstall(info agents.Info, i *installation) (err error) {
-	s.Configuring.Lock()
-	defer s.Configuring.Unlock()
+func (s *Service) admitInstall(ctx context.Context, info agents.Info, i *installation) (err error) {
+	release, err := s.Configuring.Take(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	if len(s.Installs.Running(info.ID)) > 0 {
 		return errInstalling(info.Name)
 	}

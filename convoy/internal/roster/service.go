@@ -3,13 +3,13 @@
 package roster
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"drover/agents/proc"
 	"drover/agents/registry"
 	"drover/availability"
 	"drover/convoy/api"
+	"drover/convoy/claim"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/queue"
 	"drover/convoy/internal/taskenv"
@@ -29,11 +29,11 @@ type Service struct {
 	// Installs holds the installers that run, or last ran.
 	Installs installs
 	// Configuring keeps the checker in step with the stored settings.
-	Configuring sync.Mutex
+	Configuring claim.One
 	// adapters holds the built-in agents and the custom ones.
 	adapters atomic.Pointer[registry.List]
 	// accounting lets one command at a time change an account. It is held while
 	// the keychain is asked, so nothing else may wait for it.
-	accounting sync.Mutex
+	accounting claim.One
 	inquiries  *inquiries
 }

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"log/slog"
 
 	"drover/convoy/api"
 	"drover/convoy/environ"
@@ -23,7 +22,7 @@ import (
 var errSameBase = errors.New("The base had not changed.")
 
 // launchRun starts a schedule's live run in the background, unless that is under
-// way. It returns nil if the engine is closing. The caller holds scheduler.mu.
+// way. It returns nil if the engine is closing. The caller holds scheduler.changing.
 func (s *Service) launchRun(saved task.Schedule) *launch {
 	launches := s.State.launches
 	if launches[saved.ID] != nil || s.State.ctx.Err() != nil {
@@ -37,8 +36,8 @@ func (s *Service) launchRun(saved task.Schedule) *launch {
 		defer close(l.done)
 		defer cancel()
 		leftOut, err := s.startRun(ctx, saved, run)
-		s.State.mu.Lock()
-		defer s.State.mu.Unlock()
+		release, _ := s.State.changing.Take(context.Background()) // This context never ends.
+		defer release()
 		delete(launches, saved.ID)
 		if ctx.Err() != nil {
 			return

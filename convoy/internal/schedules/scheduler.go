@@ -3,12 +3,12 @@ package schedules
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"log/slog"
-
+	"drover/convoy/claim"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/schedule"
 	"drover/convoy/task"
@@ -25,9 +25,9 @@ type scheduler struct {
 	// Enabled counts the schedules that need the engine to stay, and troubled those that paused themselves.
 	Enabled, Troubled atomic.Int64
 
-	// mu is held over each read and write of a schedule, and never over Git or
-	// the network.
-	mu       sync.Mutex
+	// changing is held over each read and write of a schedule and of the fields
+	// below, and never over Git or the network.
+	changing claim.One
 	watch    schedule.Watch
 	launches map[string]*launch
 	removed  map[string]task.Schedule
@@ -50,9 +50,12 @@ func (s *Service) Start() {
 	scheduler.working.Go(func() {
 		defer unsubscribe()
 		for scheduler.ctx.Err() == nil {
-			scheduler.mu.Lock()
-			_, err := s.runSchedules()
-			scheduler.mu.Unlock()
+			release, err := scheduler.changing.Take(scheduler.ctx)
+			if err != nil {
+				return
+			}
+			_, err = s.runSchedules()
+			release()
 			if err != nil {
 				slog.Error("the schedules could not be run", "error", err)
 			}
@@ -68,9 +71,10 @@ func (s *Service) Start() {
 
 // Stop leaves a run that is starting to the next engine.
 func (s *scheduler) Stop() {
-	s.mu.Lock()
+	// With the claim, no run is launched between the two steps. This context never ends.
+	release, _ := s.changing.Take(context.Background())
 	s.cancel()
-	s.mu.Unlock()
+	release()
 	s.working.Wait()
 }
 
@@ -99,7 +103,7 @@ func (s *Service) schedulesChanged() {
 }
 
 // runSchedules brings every schedule up to date with its tasks and the clock,
-// and returns them. The caller holds scheduler.mu.
+// and returns them. The caller holds scheduler.changing.
 func (s *Service) runSchedules() ([]task.Schedule, error) {
 	all, err := s.Store.Schedules()
 	if s.State.ctx.Err() != nil {
@@ -178,7 +182,7 @@ func (s *Service) overlaps(saved *task.Schedule) bool {
 func (s *Service) RunSchedule(ctx context.Context, name string) (task.Run, error) {
 	var run task.Run
 	var starting *launch
-	changed, err := s.changeSchedule(name, func(saved *task.Schedule) error {
+	changed, err := s.changeSchedule(ctx, name, func(saved *task.Schedule) error {
 		if waiting := schedule.Live(saved); waiting != nil && waiting.State == task.RunStarting && s.State.launches[saved.ID] == nil {
 			// It waits to fetch again, and need wait no longer.
 			run = *waiting

@@ -25,9 +25,12 @@ func (s *Service) Rule(cron, zone string) (api.Rule, error) {
 }
 
 // Schedules returns every schedule, by name.
-func (s *Service) Schedules(context.Context) ([]api.Schedule, error) {
-	s.State.mu.Lock()
-	defer s.State.mu.Unlock()
+func (s *Service) Schedules(ctx context.Context) ([]api.Schedule, error) {
+	release, err := s.State.changing.Take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	all, err := s.runSchedules()
 	described := make([]api.Schedule, len(all))
 	for i, saved := range all {
@@ -38,9 +41,12 @@ func (s *Service) Schedules(context.Context) ([]api.Schedule, error) {
 }
 
 // Schedule returns one schedule.
-func (s *Service) Schedule(_ context.Context, name string) (api.Schedule, error) {
-	s.State.mu.Lock()
-	defer s.State.mu.Unlock()
+func (s *Service) Schedule(ctx context.Context, name string) (api.Schedule, error) {
+	release, err := s.State.changing.Take(ctx)
+	if err != nil {
+		return api.Schedule{}, err
+	}
+	defer release()
 	saved, err := s.findSchedule(name)
 	if err != nil {
 		return api.Schedule{}, err
@@ -48,7 +54,7 @@ func (s *Service) Schedule(_ context.Context, name string) (api.Schedule, error)
 	return s.describeSchedule(saved), nil
 }
 
-// findSchedule returns a schedule that is up to date. The caller holds scheduler.mu.
+// findSchedule returns a schedule that is up to date. The caller holds scheduler.changing.
 func (s *Service) findSchedule(name string) (task.Schedule, error) {
 	all, err := s.runSchedules()
 	if err != nil {
@@ -106,9 +112,12 @@ func (s *Service) planNow(saved task.Schedule) task.Plan {
 }
 
 // changeSchedule stores a change to a schedule. The change may also give it another id, to copy it.
-func (s *Service) changeSchedule(name string, change func(*task.Schedule) error) (api.Schedule, error) {
-	s.State.mu.Lock()
-	defer s.State.mu.Unlock()
+func (s *Service) changeSchedule(ctx context.Context, name string, change func(*task.Schedule) error) (api.Schedule, error) {
+	release, err := s.State.changing.Take(ctx)
+	if err != nil {
+		return api.Schedule{}, err
+	}
+	defer release()
 	saved, err := s.findSchedule(name)
 	if err != nil {
 		return api.Schedule{}, err
@@ -139,9 +148,12 @@ func (s *Service) nameSchedule(saved *task.Schedule, stem string) error {
 }
 
 // insertSchedule stores a schedule that owes nothing up to now.
-func (s *Service) insertSchedule(saved task.Schedule, stem string) (api.Schedule, error) {
-	s.State.mu.Lock()
-	defer s.State.mu.Unlock()
+func (s *Service) insertSchedule(ctx context.Context, saved task.Schedule, stem string) (api.Schedule, error) {
+	release, err := s.State.changing.Take(ctx)
+	if err != nil {
+		return api.Schedule{}, err
+	}
+	defer release()
 	if err := s.nameSchedule(&saved, stem); err != nil {
 		return api.Schedule{}, err
 	}
@@ -155,7 +167,7 @@ func (s *Service) AddSchedule(ctx context.Context, plan task.Plan) (api.Schedule
 	if err != nil {
 		return api.Schedule{}, err
 	}
-	return s.insertSchedule(s.newSchedule(plan, projects), task.TitleOf(plan.Prompt))
+	return s.insertSchedule(ctx, s.newSchedule(plan, projects), task.TitleOf(plan.Prompt))
 }
 
 func (s *Service) newSchedule(plan task.Plan, projects []task.ProjectID) task.Schedule {
@@ -168,7 +180,7 @@ func (s *Service) SetSchedule(ctx context.Context, name string, plan task.Plan) 
 	if err != nil {
 		return api.Schedule{}, err
 	}
-	return s.changeSchedule(name, func(saved *task.Schedule) error {
+	return s.changeSchedule(ctx, name, func(saved *task.Schedule) error {
 		if plan.Cron != saved.Cron || plan.Zone != saved.Zone {
 			schedule.Begin(&saved.Ledger, s.State.now())
 		}
@@ -183,8 +195,8 @@ func (s *Service) SetSchedule(ctx context.Context, name string, plan task.Plan) 
 }
 
 // PauseSchedule stops further runs, and gives up on one that waits to fetch again.
-func (s *Service) PauseSchedule(_ context.Context, name string) (api.Schedule, error) {
-	return s.changeSchedule(name, func(saved *task.Schedule) error {
+func (s *Service) PauseSchedule(ctx context.Context, name string) (api.Schedule, error) {
+	return s.changeSchedule(ctx, name, func(saved *task.Schedule) error {
 		if run := schedule.Live(saved); run != nil && run.State == task.RunStarting && s.State.launches[saved.ID] == nil {
 			schedule.End(saved, task.RunStopped, "The schedule was paused.")
 		}
@@ -194,8 +206,8 @@ func (s *Service) PauseSchedule(_ context.Context, name string) (api.Schedule, e
 }
 
 // ResumeSchedule goes on from now.
-func (s *Service) ResumeSchedule(_ context.Context, name string) (api.Schedule, error) {
-	return s.changeSchedule(name, func(saved *task.Schedule) error {
+func (s *Service) ResumeSchedule(ctx context.Context, name string) (api.Schedule, error) {
+	return s.changeSchedule(ctx, name, func(saved *task.Schedule) error {
 		if saved.Paused {
 			saved.Paused = false
 			saved.Trouble = ""
@@ -207,8 +219,8 @@ func (s *Service) ResumeSchedule(_ context.Context, name string) (api.Schedule, 
 }
 
 // DuplicateSchedule returns a paused copy, so that the same work does not run twice before it is edited.
-func (s *Service) DuplicateSchedule(_ context.Context, name string) (api.Schedule, error) {
-	return s.changeSchedule(name, func(saved *task.Schedule) error {
+func (s *Service) DuplicateSchedule(ctx context.Context, name string) (api.Schedule, error) {
+	return s.changeSchedule(ctx, name, func(saved *task.Schedule) error {
 		stem := task.OneLine(saved.Name, maxScheduleName-10) + " copy"
 		*saved = s.newSchedule(saved.Plan, saved.Projects)
 		saved.Name = ""
@@ -218,9 +230,12 @@ func (s *Service) DuplicateSchedule(_ context.Context, name string) (api.Schedul
 }
 
 // RemoveSchedule forgets a schedule. Its tasks stay.
-func (s *Service) RemoveSchedule(_ context.Context, name string) (api.Schedule, error) {
-	s.State.mu.Lock()
-	defer s.State.mu.Unlock()
+func (s *Service) RemoveSchedule(ctx context.Context, name string) (api.Schedule, error) {
+	release, err := s.State.changing.Take(ctx)
+	if err != nil {
+		return api.Schedule{}, err
+	}
+	defer release()
 	saved, err := s.findSchedule(name)
 	if err != nil {
 		return api.Schedule{}, err
@@ -234,15 +249,18 @@ func (s *Service) RemoveSchedule(_ context.Context, name string) (api.Schedule, 
 }
 
 // RestoreSchedule undoes a removal.
-func (s *Service) RestoreSchedule(_ context.Context, id string) (api.Schedule, error) {
-	s.State.mu.Lock()
+func (s *Service) RestoreSchedule(ctx context.Context, id string) (api.Schedule, error) {
+	release, err := s.State.changing.Take(ctx)
+	if err != nil {
+		return api.Schedule{}, err
+	}
 	saved, known := s.State.removed[id]
 	delete(s.State.removed, id)
-	s.State.mu.Unlock()
+	release()
 	if !known {
 		return api.Schedule{}, task.Refuse(task.CodeNotFound, "No schedule %q was removed since the engine started; add it again.", task.OneLine(id, 60))
 	}
 	stem := saved.Name
 	saved.Name = ""
-	return s.insertSchedule(saved, stem)
+	return s.insertSchedule(ctx, saved, stem)
 }

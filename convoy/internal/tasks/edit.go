@@ -18,8 +18,11 @@ func (s *Service) EditTask(ctx context.Context, ref task.Ref, edit api.TaskEdit)
 	if err := s.checkEdit(ctx, t, &edit); err != nil {
 		return api.Task{}, err
 	}
-	s.editing.Lock()
-	defer s.editing.Unlock()
+	endEditing, err := s.editing.Take(ctx)
+	if err != nil {
+		return api.Task{}, err
+	}
+	defer endEditing()
 	if edit.After != nil {
 		if err := s.checkAfter(t.ID, edit.After); err != nil {
 			return api.Task{}, err
@@ -54,8 +57,9 @@ func (s *Service) storeEdit(id task.ID, edit api.TaskEdit) (task.Task, error) {
 	defer end()
 	onlyBudget := edit == api.TaskEdit{Budget: edit.Budget}
 	return s.Ledger.NextTurn(id, func(t *task.Task) (string, error) {
+		// The queue knows of a start a moment before the record does.
 		if !onlyBudget && t.State != task.Draft && !waiting {
-			return "", task.Refuse(task.CodeWrongState, "Task %s has left the queue, so only its budget can be changed; send it a follow-up instead.", t.ID)
+			return "", t.LeftQueue()
 		}
 		return applyEdit(t, edit)
 	})
@@ -63,7 +67,7 @@ func (s *Service) storeEdit(id task.ID, edit api.TaskEdit) (task.Task, error) {
 
 func applyEdit(t *task.Task, edit api.TaskEdit) (prompt string, err error) {
 	if t.Begun() && (edit.After != nil && *edit.After != t.After || edit.Draft != nil && *edit.Draft) {
-		return "", task.Refuse(task.CodeWrongState, "Task %s has already run, so it cannot become a draft or follow another task.", t.ID)
+		return "", t.AlreadyRun()
 	}
 	if edit.Prompt != nil {
 		prompt = *edit.Prompt

@@ -3,10 +3,9 @@
 package tasks
 
 import (
-	"sync"
-
 	"drover/agents/proc"
 	"drover/convoy/api"
+	"drover/convoy/claim"
 	"drover/convoy/environ"
 	"drover/convoy/internal/agy"
 	"drover/convoy/internal/ledger"
@@ -39,5 +38,5 @@ type Service struct {
 	Reviews   *reviews.Service
 
 	// editing keeps two edits from closing a cycle of followers between them.
-	editing sync.Mutex
+	editing claim.One
 }

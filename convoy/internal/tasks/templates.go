@@ -69,7 +69,7 @@ func (s *Service) AddTemplate(ctx context.Context, request api.NewTemplate) (tas
 	case existing.BuiltIn:
 		return t, task.Refuse(task.CodeInvalid, "%s is a built-in template; choose another name.", t.Name)
 	case missing == nil && !request.Replace:
-		return t, &task.Refusal{Code: task.CodeInvalid, Confirm: "replace", Message: "There is already a template " + t.Name + "; replace it, or choose another name."}
+		return t, &task.Refusal{Code: task.CodeInvalid, Confirm: task.OverruleReplace, Message: "There is already a template " + t.Name + "; replace it, or choose another name."}
 	}
 	return t, s.Store.PutTemplate(t)
 }

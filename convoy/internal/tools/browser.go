@@ -7,11 +7,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"drover/convoy/bridge"
 	"drover/convoy/browser"
+	"drover/convoy/claim"
 	"drover/convoy/internal/asking"
 	"drover/convoy/internal/folders"
 	"drover/convoy/task"
@@ -54,9 +54,9 @@ func (p pageResult) PNG() []byte { return p.Image }
 type browsing struct {
 	*recorder
 
-	// mu lets one step run at a time.
-	mu      sync.Mutex
-	browser *browser.Browser
+	// stepping lets one step run at a time.
+	stepping claim.One
+	browser  *browser.Browser
 	// served names the task if its dev server was started for this attempt, and so ends with it.
 	served task.ID
 }
@@ -65,16 +65,16 @@ func (b *browsing) tools() []bridge.Tool {
 	return []bridge.Tool{
 		bridge.NewTool("browser_open", "Open a local page in a real browser. Each browser tool returns the page's text, controls and console errors, and is recorded as evidence.", b.open).Finally(b.close),
 		bridge.NewTool("browser_click", "Click on the open page.", func(ctx context.Context, caller bridge.Caller, in clickInput) (pageResult, error) {
-			return b.onPage(caller, "Click "+in.Selector, false, func() (browser.Page, error) { return b.browser.Click(ctx, in.Selector) })
+			return b.onPage(ctx, caller, "Click "+in.Selector, false, func() (browser.Page, error) { return b.browser.Click(ctx, in.Selector) })
 		}),
 		bridge.NewTool("browser_type", "Fill a field of the open page.", func(ctx context.Context, caller bridge.Caller, in typeInput) (pageResult, error) {
-			return b.onPage(caller, "Type in "+in.Selector, false, func() (browser.Page, error) { return b.browser.Type(ctx, in.Selector, in.Text, in.Submit) })
+			return b.onPage(ctx, caller, "Type in "+in.Selector, false, func() (browser.Page, error) { return b.browser.Type(ctx, in.Selector, in.Text, in.Submit) })
 		}),
 		bridge.NewTool("browser_read", "Read more of the open page's text.", func(ctx context.Context, caller bridge.Caller, in readInput) (pageResult, error) {
-			return b.onPage(caller, "Read "+cmp.Or(in.Selector, "the page"), false, func() (browser.Page, error) { return b.browser.Read(ctx, in.Selector) })
+			return b.onPage(ctx, caller, "Read "+cmp.Or(in.Selector, "the page"), false, func() (browser.Page, error) { return b.browser.Read(ctx, in.Selector) })
 		}),
 		bridge.NewTool("browser_screenshot", "Take a picture of the open page, which the user sees too.", func(ctx context.Context, caller bridge.Caller, in screenshotInput) (pageResult, error) {
-			result, err := b.onPage(caller, "Screenshot", true, func() (browser.Page, error) { return b.browser.Screenshot(ctx, in.Width, in.FullPage) })
+			result, err := b.onPage(ctx, caller, "Screenshot", true, func() (browser.Page, error) { return b.browser.Screenshot(ctx, in.Width, in.FullPage) })
 			if in.Base64 {
 				result.Base64 = result.Image
 			}
@@ -92,9 +92,12 @@ func (b *browsing) close() {
 	}
 }
 
-func (b *browsing) onPage(caller bridge.Caller, step string, picture bool, act func() (browser.Page, error)) (pageResult, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (b *browsing) onPage(ctx context.Context, caller bridge.Caller, step string, picture bool, act func() (browser.Page, error)) (pageResult, error) {
+	release, err := b.stepping.Take(ctx)
+	if err != nil {
+		return pageResult{}, err
+	}
+	defer release()
 	if b.browser == nil || !b.browser.Alive() {
 		return pageResult{}, task.Refuse(task.CodeWrongState, "No page is open; use browser_open first.")
 	}
@@ -119,8 +122,11 @@ func (b *browsing) record(caller bridge.Caller, step string, picture bool, act f
 }
 
 func (b *browsing) open(ctx context.Context, caller bridge.Caller, in openInput) (pageResult, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	release, err := b.stepping.Take(ctx)
+	if err != nil {
+		return pageResult{}, err
+	}
+	defer release()
 	in.URL = cmp.Or(strings.TrimSpace(in.URL), "/")
 	return b.record(caller, "Open "+in.URL, false, func() (browser.Page, error) {
 		policy, err := b.policy(caller)

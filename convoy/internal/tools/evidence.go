@@ -78,6 +78,5 @@ func (r *recorder) put(caller bridge.Caller, record task.Evidence, picture []byt
 	if record.Claim != nil {
 		record.By = task.WitnessAgent
 	}
-	defer r.service.Ledger.Feed.OutputGrew(caller.Task)
-	return r.service.Store.PutEvidence(caller.Task, record, picture)
+	return r.service.Ledger.AddEvidence(caller.Task, record, picture)
 }

@@ -84,7 +84,7 @@ func (s *Service) acknowledge(_ context.Context, caller bridge.Caller, in acknow
 	if len(in.IDs) == 0 {
 		return result, task.Refuse(task.CodeInvalid, "Give the ids of the messages that you have read; the tool inbox lists them.")
 	}
-	_, err = s.acknowledgeAs(caller.Task, caller.Task, in.IDs)
+	_, err = s.Ledger.Acknowledge(caller.Task, caller.Task, in.IDs)
 	result.Acknowledged = in.IDs
 	return result, err
 }

@@ -34,7 +34,7 @@ func (s *Service) Acknowledge(_ context.Context, ref task.Ref, ids []int) ([]tas
 	if err != nil {
 		return nil, err
 	}
-	return s.acknowledgeAs(task.User, t.ID, ids)
+	return s.Ledger.Acknowledge(t.ID, task.User, ids)
 }
 
 func (s *Service) mail(m task.Message) (_ task.Message, err error) {
@@ -42,28 +42,5 @@ func (s *Service) mail(m task.Message) (_ task.Message, err error) {
 		return task.Message{}, err
 	}
 	m.Sent = time.Now().UTC()
-	if m, err = s.Store.AddMessage(m); err != nil {
-		return task.Message{}, err
-	}
-	s.announceMail(m)
-	return m, nil
-}
-
-func (s *Service) acknowledgeAs(reader, id task.ID, ids []int) ([]task.Message, error) {
-	changed, err := s.Store.Acknowledge(id, reader, ids)
-	if err != nil {
-		return nil, err
-	}
-	s.announceMail(changed...)
-	return changed, nil
-}
-
-func (s *Service) announceMail(messages ...task.Message) {
-	for _, m := range messages {
-		for _, id := range []task.ID{m.From, m.To} {
-			if id != task.User {
-				s.Ledger.Feed.OutputGrew(id)
-			}
-		}
-	}
+	return s.Ledger.AddMessage(m)
 }

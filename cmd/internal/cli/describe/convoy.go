@@ -33,9 +33,9 @@ func PrintConvoy(w io.Writer, d api.ConvoyDetail) {
 		if r.Seconds > 0 {
 			changes = Stat(t.Stat)
 			took = (time.Duration(r.Seconds+0.5) * time.Second).String()
-			cost = strings.TrimPrefix(r.Cost(), "cost ")
+			cost = r.CostInColumn()
 			if !t.State.Active() {
-				checks = strings.TrimPrefix(t.Checks.Label(), "checks ")
+				checks = t.Checks.LabelInColumn()
 			}
 		}
 		rows = append(rows, []string{string(t.ID), filepath.Base(t.Repo), AgentAndModel(t), Headline(t), checks, changes, took, cost, patch})

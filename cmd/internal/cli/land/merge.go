@@ -111,16 +111,21 @@ func unmergeCommand(c *cli.Invocation) *cobra.Command {
 		Use:   "unmerge TASK",
 		Short: "Undo a merge and bring the task back, until its target moves on",
 		Args:  cli.Takes(1, 1),
-		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			t, err := client.Unmerge(ctx, task.ID(args[0]))
-			if err != nil {
-				return err
-			}
-			return describe.PrintOutcomes(c, t)
-		}),
+		RunE:  changesTask(c, (*api.Client).Unmerge),
 	}
 	cli.CompleteTasks(cmd, merged)
 	return c.JSONFlag(cmd)
+}
+
+// changesTask runs a call on the task that a command names, and prints how the task then stands.
+func changesTask(c *cli.Invocation, call func(*api.Client, context.Context, task.ID) (api.Task, error)) func(*cobra.Command, []string) error {
+	return cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
+		t, err := call(client, ctx, task.ID(args[0]))
+		if err != nil {
+			return err
+		}
+		return describe.PrintOutcomes(c, t)
+	})
 }
 
 func printMerged(c *cli.Invocation, t api.Task) {

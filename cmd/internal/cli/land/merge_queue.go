@@ -32,13 +32,7 @@ func mergeQueueCommand(c *cli.Invocation) *cobra.Command {
 		Use:   "remove TASK",
 		Short: "Take a task out of the queue",
 		Args:  cli.Takes(1, 1),
-		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			t, err := client.LeaveMergeQueue(ctx, task.ID(args[0]))
-			if err != nil {
-				return err
-			}
-			return describe.PrintOutcomes(c, t)
-		}),
+		RunE:  changesTask(c, (*api.Client).LeaveMergeQueue),
 	}))
 	return c.JSONFlag(cmd)
 }

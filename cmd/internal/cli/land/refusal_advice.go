@@ -27,7 +27,7 @@ func nextCommandAfter(refusal task.Refusal, id string, source api.UpdateFromBase
 	} else if source.From != "" {
 		withSource += " --from " + source.From
 	}
-	confirm := " To go ahead all the same, confirm with --" + strings.ReplaceAll(refusal.Confirm, "_", "-") + "."
+	confirm := " To go ahead all the same, confirm with --" + strings.ReplaceAll(string(refusal.Confirm), "_", "-") + "."
 	switch {
 	case refusal.Code == task.CodeChanged && refusal.Confirm != "":
 		return fmt.Sprintf(" `drover review %s` lists the changes, and --finish marks them as reviewed.", id) + confirm

@@ -86,7 +86,7 @@ func takeStep(ctx context.Context, c *cli.Invocation, client *api.Client, id tas
 		case o.Refusal != nil:
 			said = "Refused: " + o.Refusal.Message
 			verdict = cli.ErrAttention
-			if o.Refusal.Confirm == "unproven" {
+			if o.Refusal.Confirm == task.OverruleUnproven {
 				said += " --unproven accepts that."
 			} else if o.Refusal.Code == task.CodeHeld {
 				said += fmt.Sprintf(" `drover review %s --finish` releases it.", o.Task.ID)
