@@ -98,49 +98,49 @@ linters:
           allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$]
           list-mode: lax
         services-5:
-          files: ["**/convoy/internal/projects/**", "!$test"]
+          files: ["**/convoy/internal/projects/**", "**/convoy/internal/guard/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
           allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$]
           list-mode: lax
         services-6:
           files: ["**/convoy/internal/workspace/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
-          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$]
+          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$]
           list-mode: lax
         services-7:
           files: ["**/convoy/internal/reviews/**", "**/convoy/internal/terminals/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
-          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/workspace$]
+          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$]
           list-mode: lax
         services-8:
           files: ["**/convoy/internal/checks/**", "**/convoy/internal/tasks/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
-          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$]
+          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$]
           list-mode: lax
         services-9:
           files: ["**/convoy/internal/asking/**", "**/convoy/internal/land/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
-          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$]
+          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$]
           list-mode: lax
         services-10:
           files: ["**/convoy/internal/subtasks/**", "**/convoy/internal/convoys/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
-          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$, drover/convoy/internal/asking$, drover/convoy/internal/land$]
+          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$, drover/convoy/internal/asking$, drover/convoy/internal/land$]
           list-mode: lax
         services-11:
           files: ["**/convoy/internal/tools/**", "**/convoy/internal/schedules/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
-          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$, drover/convoy/internal/asking$, drover/convoy/internal/land$, drover/convoy/internal/subtasks$, drover/convoy/internal/convoys$]
+          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$, drover/convoy/internal/asking$, drover/convoy/internal/land$, drover/convoy/internal/subtasks$, drover/convoy/internal/convoys$]
           list-mode: lax
         services-12:
           files: ["**/convoy/internal/attempt/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
-          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$, drover/convoy/internal/asking$, drover/convoy/internal/land$, drover/convoy/internal/subtasks$, drover/convoy/internal/convoys$, drover/convoy/internal/tools$, drover/convoy/internal/schedules$]
+          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$, drover/convoy/internal/asking$, drover/convoy/internal/land$, drover/convoy/internal/subtasks$, drover/convoy/internal/convoys$, drover/convoy/internal/tools$, drover/convoy/internal/schedules$]
           list-mode: lax
         services-13:
           files: ["**/convoy/internal/opinions/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
-          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$, drover/convoy/internal/asking$, drover/convoy/internal/land$, drover/convoy/internal/subtasks$, drover/convoy/internal/convoys$, drover/convoy/internal/tools$, drover/convoy/internal/schedules$, drover/convoy/internal/attempt$]
+          allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$, drover/convoy/internal/asking$, drover/convoy/internal/land$, drover/convoy/internal/subtasks$, drover/convoy/internal/convoys$, drover/convoy/internal/tools$, drover/convoy/internal/schedules$, drover/convoy/internal/attempt$]
           list-mode: lax
         agents:
           files: ["${base-path}/agents/**", "!$test"]

@@ -2,6 +2,8 @@ package agents
 
 import (
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"drover/agents/proc"
 	"drover/convoy/task"
@@ -42,4 +44,23 @@ func (t Turn) Relative(path string) string {
 		return filepath.ToSlash(inside)
 	}
 	return path
+}
+
+// Elsewhere returns the folder that a tool call names, or "" if that is the agent's own.
+func (t Turn) Elsewhere(folder string) string {
+	if t.Worktree == "" || t.Relative(folder) == "." {
+		return ""
+	}
+	return folder
+}
+
+var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$`)
+
+// PatchedFiles lists the files of a patch in the format of the tool apply_patch.
+func (t Turn) PatchedFiles(patch string) string {
+	var paths []string
+	for _, match := range patchedFile.FindAllStringSubmatch(patch, -1) {
+		paths = append(paths, t.Relative(strings.TrimSpace(match[1])))
+	}
+	return strings.Join(paths, ", ")
 }

@@ -26,6 +26,7 @@ import (
 	"drover/convoy/internal/connections"
 	"drover/convoy/internal/convoys"
 	"drover/convoy/internal/folders"
+	"drover/convoy/internal/guard"
 	"drover/convoy/internal/land"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/opinions"
@@ -71,6 +72,7 @@ type Engine struct {
 	Roster      *roster.Service
 	Projects    *projects.Service
 	Connections *connections.Service
+	Guard       *guard.Service
 	Workspace   *workspace.Service
 	Agy         *agy.Service
 	Reviews     *reviews.Service

@@ -14,6 +14,7 @@ import (
 	"drover/convoy/internal/connections"
 	"drover/convoy/internal/convoys"
 	"drover/convoy/internal/folders"
+	"drover/convoy/internal/guard"
 	"drover/convoy/internal/land"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/opinions"
@@ -66,6 +67,7 @@ func (e *Engine) buildServices() {
 		Ledger: e.Ledger, TaskEnv: e.TaskEnv, Roster: e.Roster,
 	}
 	e.Connections = &connections.Service{Store: e.store, Home: e.home, Checker: e.checker, Ledger: e.Ledger, TaskEnv: e.TaskEnv}
+	e.Guard = &guard.Service{Git: e.git, Home: e.home, Ledger: e.Ledger, Queue: e.Queue}
 	e.Workspace = &workspace.Service{
 		Store: e.store, Git: e.git, Home: e.home, Env: e.env, Self: e.self,
 		Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Projects: e.Projects,
@@ -98,7 +100,7 @@ func (e *Engine) buildServices() {
 		Store: e.store, Git: e.git, Runners: e.runners, Environs: e.environs,
 		Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Turns: e.Turns, Roster: e.Roster, Workspace: e.Workspace,
 		Agy: e.Agy, Reviews: e.Reviews, Checks: e.Checks, Tasks: e.Tasks, Asking: e.Asking, Land: e.Land,
-		Subtasks: e.Subtasks, Tools: e.Tools,
+		Subtasks: e.Subtasks, Tools: e.Tools, Guard: e.Guard,
 	}
 	e.Opinions = &opinions.Service{
 		Store: e.store, Git: e.git,

@@ -63,13 +63,16 @@ type turns struct {
 	// not update safely from two processes.
 	admin turn
 	merge turn
+	// save covers lastSave.
+	save     turn
+	lastSave lastSave
 }
 
 func (g *Git) turnsOf(common string) *turns {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.turns[common] == nil {
-		g.turns[common] = &turns{admin: make(turn, 1), merge: make(turn, 1)}
+		g.turns[common] = &turns{admin: make(turn, 1), merge: make(turn, 1), save: make(turn, 1)}
 	}
 	return g.turns[common]
 }

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,6 +78,10 @@ func (c *call) tool(turn agents.Turn) task.Tool {
 		tool.Name = c.server + "/" + c.mcpTool
 	case tool.Operation == task.OpRun:
 		tool.Target = cmp.Or(c.command, c.title)
+		// The protocol leaves the arguments to each agent, so any shape may come.
+		var args struct{ Cwd, Workdir string }
+		_ = json.Unmarshal([]byte(c.input), &args)
+		tool.Folder = turn.Elsewhere(cmp.Or(args.Workdir, args.Cwd))
 	case len(c.paths) > 0 && (tool.Operation == task.OpEdit || tool.Operation == task.OpRead):
 		tool.Target = turn.Relative(c.paths[0])
 	case tool.Operation == task.OpOther && c.name == "" && c.title != "":

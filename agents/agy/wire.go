@@ -84,7 +84,7 @@ var toolOperations = map[string]task.Operation{
 
 func (s step) call(turn agents.Turn) task.Tool {
 	var args struct {
-		CommandLine, AbsolutePath, TargetFile, DirectoryPath, Pattern, Query, URL, ServerName, ToolName string
+		CommandLine, Cwd, AbsolutePath, TargetFile, DirectoryPath, Pattern, Query, URL, ServerName, ToolName string
 	}
 	// The model writes the arguments, so any shape may come.
 	_ = json.Unmarshal(s.Tool.Parameters, &args)
@@ -93,7 +93,7 @@ func (s step) call(turn agents.Turn) task.Tool {
 	}
 	name := cmp.Or(s.ToolName, s.Tool.Name, s.Type)
 	call := task.Tool{
-		Name: name, Operation: cmp.Or(toolOperations[name], task.OpOther), Status: task.ToolRunning,
+		Name: name, Operation: cmp.Or(toolOperations[name], task.OpOther), Status: task.ToolRunning, Folder: turn.Elsewhere(args.Cwd),
 		Target: cmp.Or(args.CommandLine, turn.Relative(cmp.Or(args.AbsolutePath, args.TargetFile, args.DirectoryPath)),
 			args.Pattern, args.Query, args.URL, args.ToolName),
 		Output: cmp.Or(s.Tool.Error.Message, s.Tool.Output),

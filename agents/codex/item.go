@@ -19,6 +19,7 @@ type item struct {
 	Summary []string `json:"summary"`
 
 	Command string `json:"command"`
+	Folder  string `json:"cwd"`
 	Actions []struct {
 		Command string `json:"command"`
 	} `json:"commandActions"`
@@ -179,7 +180,7 @@ func (it item) describe(turn agents.Turn) task.Tool {
 		command = cmp.Or(it.Actions[0].Command, command)
 	}
 	return task.Tool{
-		Name: name, Operation: operations[it.Type], Status: task.ToolRunning,
+		Name: name, Operation: operations[it.Type], Status: task.ToolRunning, Folder: turn.Elsewhere(it.Folder),
 		Target: agents.Excerpt(cmp.Or(command, it.paths(turn), it.Query, turn.Relative(it.Path), it.Prompt)),
 		Output: agents.Excerpt(cmp.Or(it.Output, it.Error.Message, strings.Join(texts, "\n"))),
 	}

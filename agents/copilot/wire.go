@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"drover/agents"
@@ -77,8 +76,6 @@ var operations = map[string]task.Operation{
 	"grep": task.OpSearch, "rg": task.OpSearch, "glob": task.OpSearch, "web_search": task.OpSearch, "web_fetch": task.OpFetch,
 }
 
-var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$`)
-
 func (t toolData) describe(turn agents.Turn) task.Tool {
 	var args struct{ Command, Path, Pattern, URL, Query, Description string }
 	var patch string
@@ -86,11 +83,7 @@ func (t toolData) describe(turn agents.Turn) task.Tool {
 	if json.Unmarshal(t.Arguments, &patch) != nil {
 		_ = json.Unmarshal(t.Arguments, &args)
 	}
-	var paths []string
-	for _, match := range patchedFile.FindAllStringSubmatch(patch, -1) {
-		paths = append(paths, turn.Relative(match[1]))
-	}
-	target := cmp.Or(args.Command, args.Pattern, turn.Relative(args.Path), strings.Join(paths, ", "), args.URL, args.Query, args.Description)
+	target := cmp.Or(args.Command, args.Pattern, turn.Relative(args.Path), turn.PatchedFiles(patch), args.URL, args.Query, args.Description)
 	return task.Tool{Name: cmp.Or(t.Name, "tool"), Operation: cmp.Or(operations[t.Name], task.OpOther), Target: agents.Excerpt(target), Status: task.ToolRunning}
 }
 

@@ -99,3 +99,16 @@ func (p *Pane) describePlanning(m *banner.Message) {
 		m.Say("Its turns only plan, until you approve a plan.")
 	}
 }
+
+// describeHarms adds to the status what the agent did to the user's own checkout and stash.
+func (p *Pane) describeHarms(m *banner.Message) {
+	harms := task.DescribeHarms(p.task.Harms)
+	if harms == "" {
+		return
+	}
+	// The sentence quotes the agent's command, and comes before any other.
+	said := banner.Line{Text: harms, Warning: true, Verbatim: true}
+	m.Lines = slices.DeleteFunc(m.Lines, func(line banner.Line) bool { return line.Text == harms })
+	m.Lines = slices.Insert(m.Lines, 0, said)
+	m.Offer = p.steps.Offer(steps.LeaveCheckout).As("Leave as it is")
+}

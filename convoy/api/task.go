@@ -21,6 +21,8 @@ type Task struct {
 	Action task.Action `json:"action"`
 	// Caveat is set on a ready task whose agent may call a bad ending a success.
 	Caveat string `json:"caveat,omitempty"`
+	// Harms are what the agent did to the user's own checkout and stash. See [Client.PutBack].
+	Harms []task.Harm `json:"harms,omitempty"`
 	// Allowed lists what may be done to the task now. See [task.Task.Allows].
 	Allowed []task.Op `json:"allowed"`
 

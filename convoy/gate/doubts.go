@@ -18,6 +18,9 @@ func doubts(f Facts, checked bool) (all []task.Refusal) {
 		why := strings.ToLower(cmp.Or(verdict.Reason.Label(), t.State.Label()))
 		all = append(all, unproven("Task %s is not ready (%s).", t.ID, why))
 	}
+	if harms := task.DescribeHarms(t.Harms); harms != "" {
+		all = append(all, task.Refusal{Code: task.CodeUnproven, Action: task.ActionPutBack, Message: harms})
+	}
 	if checked && f.knownToFail() {
 		all = append(all, task.Refusal{Code: task.CodeUnproven, Action: task.ActionFixMerge, Message: Verdict(t).Detail})
 	}

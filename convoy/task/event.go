@@ -111,7 +111,9 @@ type Tool struct {
 	Name      string    `json:"name"`
 	Operation Operation `json:"operation"`
 	// Target is the command, path, pattern or address.
-	Target string     `json:"target,omitempty"`
+	Target string `json:"target,omitempty"`
+	// Folder is where a command ran, if the call names another place than the agent's own folder.
+	Folder string     `json:"folder,omitempty"`
 	Status ToolStatus `json:"status"`
 	Output string     `json:"output,omitempty"`
 }

@@ -40,13 +40,15 @@ const (
 	OpUnmerge    Op = "unmerge"
 	OpDiscard    Op = "discard"
 	OpRestore    Op = "restore"
+	// OpPutBack undoes or accepts what the agent did to the user's checkout and stash.
+	OpPutBack Op = "put_back"
 )
 
 // Ops lists every operation.
 func Ops() []Op {
 	return []Op{
 		OpStop, OpEditQueued, OpQueueDraft, OpMakeDraft, OpContinue, OpMessage, OpEditPlan, OpApprovePlan,
-		OpTerminal, OpEndSession, OpCheck, OpOpinion, OpRevert, OpRewind, OpUndoRollback, OpTake,
+		OpTerminal, OpEndSession, OpCheck, OpOpinion, OpRevert, OpRewind, OpUndoRollback, OpTake, OpPutBack,
 		OpUpdate, OpResolve, OpPush, OpMerge, OpQueueMerge, OpUnmerge, OpDiscard, OpRestore,
 	}
 }
@@ -88,6 +90,8 @@ func (t *Task) Allows(op Op, inTerminal bool) error {
 		return t.allowsMessage(inTerminal)
 	case OpQueueMerge:
 		return t.allowsQueueMerge()
+	case OpPutBack:
+		return t.allowsPutBack()
 	case OpUnmerge:
 		if t.State != Merged {
 			return wrongState("Task %s is not merged, so there is no merge to undo.", t.ID)

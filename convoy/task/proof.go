@@ -61,7 +61,7 @@ const ActionFixMerge Action = "fix_merge"
 
 // TurnValid reports whether the turn itself was valid, whatever checks or conflicts have said since.
 func (v Verdict) TurnValid() bool {
-	return v.State == Ready || v.AwaitsChecks() || v.Reason == Conflict
+	return v.State == Ready || v.AwaitsChecks() || v.Reason == Conflict || v.Reason == CheckoutChanged
 }
 
 // Rejudge gives a settled task whose turn was valid the state and explanation of another verdict.
@@ -71,11 +71,11 @@ func (t *Task) Rejudge(by Verdict) error {
 		return nil
 	}
 	verdict.State = Ready
-	*verdict = verdict.Overruled(by)
+	*verdict = t.HeedHarms(verdict.Overruled(by))
 	if err := t.Become(Checking); err != nil {
 		return err
 	}
-	return t.Become(by.State)
+	return t.Become(verdict.State)
 }
 
 func (w Weakening) Sentence() string {

@@ -24,6 +24,8 @@ type Task struct {
 	// Notices are sentences that the next turn is told ahead of its prompt, once.
 	Notices []string  `json:"notices,omitempty"`
 	Review  Reviewing `json:"review,omitzero"`
+	// Harms are what the task's agents did to the user's own checkout and stash, and nobody has put back.
+	Harms []Harm `json:"harms,omitempty"`
 	// Mail counts the task's messages, and Recorded its [Evidence]. Both are stored apart.
 	Mail     Mail `json:"mail,omitzero"`
 	Recorded int  `json:"recorded,omitempty"`

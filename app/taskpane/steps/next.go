@@ -11,6 +11,9 @@ import (
 
 // Next returns the one sensible thing to do next, if there is any.
 func (r *Runner) Next() offer.Offer {
+	if r.hasOpenHarms() && r.Task.Allows(task.OpPutBack) {
+		return r.Offer(PutBack)
+	}
 	if r.Task.State == task.Merged && r.Session.CountTasks("", task.GroupNeedsYou, task.GroupReady) > 0 {
 		return r.Offer(GoToNextTask)
 	}

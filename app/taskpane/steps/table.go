@@ -63,6 +63,8 @@ const (
 	CopyBranch
 	CopyWorktree
 	CopyID
+	PutBack
+	LeaveCheckout
 	SetBudget
 	RevokeGrants
 	AcknowledgeAll
@@ -213,6 +215,16 @@ var table = []step{
 		menu: copyMenu, listed: func(r *Runner) bool { return r.Task.Worktree != "" && r.isOpen() },
 	},
 	CopyID: {label: "Copy task id", do: func(r *Runner) { r.copy("task id", string(r.Task.ID)) }, menu: copyMenu},
+
+	// The user's own checkout.
+	PutBack: {
+		label: "Put my work back", op: task.OpPutBack, call: puttingBack(api.PutBack{}), doing: "Putting back…", failed: "Not put back",
+		menu: manageMenu,
+	},
+	LeaveCheckout: {
+		label: "Leave my checkout as it is", op: task.OpPutBack, call: puttingBack(api.PutBack{Leave: true}), doing: "Saving…", failed: "Not changed",
+		menu: manageMenu, listed: (*Runner).hasOpenHarms,
+	},
 
 	// The task itself.
 	SetBudget: {

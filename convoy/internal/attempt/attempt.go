@@ -43,8 +43,13 @@ func (s *Service) runTurn(ctx context.Context, id task.ID) error {
 	}
 	defer transcript.Close()
 
+	saving := s.SaveCheckout(ctx, Subject{Task: t})
+	defer saving.Abandon()
 	job, visit, refusal := s.prepare(ctx, t, transcript)
 	defer visit.Leave()
+	if refusal == nil {
+		s.Ledger.Warn(id, saving.Finish(ctx, job.Turn.Worktree, t.Workspaces, job.Turn.Env.Home()))
+	}
 	switch {
 	case ctx.Err() != nil:
 		return s.settle(ctx, id, agents.Halted(agents.HaltOf(ctx)), transcript)

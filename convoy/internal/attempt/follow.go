@@ -8,11 +8,13 @@ import (
 	"drover/agents"
 	"drover/convoy/account"
 	"drover/convoy/internal/agy"
+	"drover/convoy/internal/guard"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/internal/tools"
 	"drover/convoy/runner"
 	"drover/convoy/task"
+	"drover/convoy/touched"
 	"drover/store"
 )
 
@@ -44,6 +46,11 @@ func (s *Service) agyTurn(of Subject) agy.Turn {
 	return agy.Turn{Key: of.key(), Journal: s.journalOf(of)}
 }
 
+// SaveCheckout begins to save the user's uncommitted work, ahead of a subject's turn.
+func (s *Service) SaveCheckout(ctx context.Context, of Subject) *guard.Saving {
+	return s.Guard.StartSaving(ctx, of.Task, s.journalOf(of))
+}
+
 // Supervise has the runner run a job as the turn of a subject, and follows it to its verdict.
 func (s *Service) Supervise(ctx context.Context, of Subject, job agents.Job, visit *account.Visit, transcript *store.Transcript) task.Verdict {
 	own, err := s.Runners.Own()
@@ -71,7 +78,9 @@ func (s *Service) follow(of Subject, transcript *store.Transcript, f runner.Foll
 	defer s.Turns.Begin(of.key())()
 	var recordErr error
 	keepReceipts := s.receiptKeeper(of.Task)
+	var calls touched.Calls
 	f.Show = func(events []task.Event) {
+		calls.Add(events)
 		if recordErr == nil && transcript != nil {
 			recordErr = errors.Join(transcript.Append(events...), keepReceipts(events))
 		}
@@ -93,6 +102,7 @@ func (s *Service) follow(of Subject, transcript *store.Transcript, f runner.Foll
 
 	outcome := run(f)
 	stopMetering()
+	s.Guard.Inspect(s.TaskEnv.AsTask(context.Background(), of.Task.ID), s.journalOf(of), &calls)
 	verdict := s.verdictOf(of, f.Adapter.Info(), outcome)
 	if recordErr != nil {
 		return verdict.Overruled(ledger.CannotRecord(recordErr))

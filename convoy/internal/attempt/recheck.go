@@ -18,7 +18,7 @@ func (s *Service) recheck(ctx context.Context, t task.Task) error {
 		attempt := t.Last()
 		// Checks prove a conflict that was resolved by hand, as they do any other edit.
 		resolved := attempt.Verdict.Reason == task.Conflict && !marked && p.Standing != task.StandingNone
-		if v := attempt.Verdict; v.AwaitsChecks() || resolved {
+		if v := attempt.Verdict; v.AwaitsChecks() || resolved || v.Reason == task.CheckoutChanged {
 			v.State = task.Ready
 			v.Reason = ""
 			v.Detail = ledger.ReadyDetail(attempt.Unchanged)

@@ -7,6 +7,7 @@ import (
 	"drover/convoy/internal/agy"
 	"drover/convoy/internal/asking"
 	"drover/convoy/internal/checks"
+	"drover/convoy/internal/guard"
 	"drover/convoy/internal/land"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/queue"
@@ -34,6 +35,7 @@ type Service struct {
 	TaskEnv   *taskenv.Service
 	Turns     *turns.Service
 	Roster    *roster.Service
+	Guard     *guard.Service
 	Workspace *workspace.Service
 	Agy       *agy.Service
 	Reviews   *reviews.Service

@@ -134,7 +134,7 @@ func (s *Service) settle(ctx context.Context, id task.ID, verdict task.Verdict, 
 	if err := s.Queue.NoteQuota(t.Last(), verdict); err != nil {
 		return err
 	}
-	if p.SendBack != "" && s.Queue.WithinBudget(&t, task.Spend{Usage: verdict.Usage}) == nil {
+	if p.SendBack != "" && len(task.OpenHarms(t.Harms)) == 0 && s.Queue.WithinBudget(&t, task.Spend{Usage: verdict.Usage}) == nil {
 		return s.sendBack(id, p.SendBack, record)
 	}
 	defer s.Reviews.WishReadAhead(id, checkpoints)

@@ -247,6 +247,7 @@ func (p Proof) Apply(t *task.Task) error {
 	if p.objection != nil {
 		*attempt.Verdict = attempt.Verdict.Overruled(*p.objection)
 	}
+	*attempt.Verdict = t.HeedHarms(*attempt.Verdict)
 	for _, warning := range p.warnings {
 		if !slices.Contains(attempt.Warnings, warning) {
 			attempt.Warnings = append(attempt.Warnings, warning)

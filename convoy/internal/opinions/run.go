@@ -107,6 +107,8 @@ func (s *Service) runReviewer(ctx context.Context, current opinionRun) task.Verd
 	if err != nil {
 		return failed(ledger.Unavailable(err))
 	}
+	saving := s.Attempt.SaveCheckout(ctx, current.subject())
+	defer saving.Abandon()
 	prompt, err := s.checkOutCopy(ctx, current)
 	if err != nil {
 		return failed(ledger.SetupFailed(err))
@@ -124,6 +126,9 @@ func (s *Service) runReviewer(ctx context.Context, current opinionRun) task.Verd
 		return failed(ledger.Unavailable(err))
 	}
 	defer visit.Leave()
+	place := current.Workspaces[0]
+	place.Worktree = current.dir
+	s.Ledger.Warn(current.ID, saving.Finish(ctx, current.dir, []task.Workspace{place}, env.Home()))
 	_, err = s.Ledger.Update(current.ID, func(t *task.Task) error {
 		t.LastOpinion().Executable = agent.Path
 		t.LastOpinion().Version = agent.Version

@@ -20,6 +20,9 @@ func PrintOutcome(w io.Writer, t api.Task) {
 	if t.Detail != "" {
 		cli.Say(w, "%s %s", t.Detail, t.Advice)
 	}
+	if harms := task.DescribeHarms(t.Harms); harms != "" && t.Reason != task.CheckoutChanged {
+		cli.Say(w, "%s", harms)
+	}
 	for _, held := range t.Held[:min(len(t.Held), task.NamedFindings)] {
 		cli.Say(w, "%s", held.Sentence())
 	}
@@ -34,6 +37,8 @@ func PrintOutcome(w io.Writer, t api.Task) {
 
 func nextCommand(t api.Task) string {
 	switch {
+	case len(task.OpenHarms(t.Harms)) > 0 && t.Allows(task.OpPutBack):
+		return fmt.Sprintf("drover put-back %[1]s, or drover put-back %[1]s --leave", t.ID)
 	case !t.State.Settled(), t.Action == task.ActionAnswer, t.Action == task.ActionAllow:
 		return ""
 	case t.LostTo != "":

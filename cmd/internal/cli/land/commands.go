@@ -12,6 +12,7 @@ func Commands(c *cli.Invocation) []*cobra.Command {
 	return cli.InTopic(cli.TopicLanding,
 		mergeCommand(c),
 		unmergeCommand(c),
+		putBackCommand(c),
 		updateCommand(c),
 		resolveCommand(c),
 		mergeQueueCommand(c),
