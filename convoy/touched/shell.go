@@ -20,6 +20,8 @@ const (
 	// mostWords bounds a command's arguments, and mostSteps the statements that are followed in one call.
 	mostWords = 1000
 	mostSteps = 5000
+	// longestValue bounds a variable, which could double on each line.
+	longestValue = 1 << 10
 )
 
 // shell follows one call's command line, and runs nothing.
@@ -175,7 +177,7 @@ func (s *shell) loop(loop *syntax.ForClause) {
 func (s *shell) assign(assignments []*syntax.Assign) {
 	for _, assignment := range assignments {
 		if assignment.Name != nil && assignment.Value != nil {
-			s.variables[assignment.Name.Value] = s.text(assignment.Value)
+			s.variables[assignment.Name.Value] = task.Clip(s.text(assignment.Value), longestValue)
 		}
 	}
 }

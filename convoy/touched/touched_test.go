@@ -45,7 +45,11 @@ for f in $(ls -A . | grep -v '^src$\|^.git$') src/*; do echo $f; readlink $f || 
 
 func newScene(t *testing.T) *scene {
 	t.Parallel()
-	root, err := filepath.EvalSymlinks(t.TempDir())
+	// Not t.TempDir, which would put the command that names the test into a path for the shell.
+	made, err := os.MkdirTemp("", "touched")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(made) })
+	root, err := filepath.EvalSymlinks(made)
 	require.NoError(t, err)
 	s := &scene{t: t, root: root}
 	config := "[user]\nname = Test User\nemail = user@example.com\n[core]\nfsync = none\n"
