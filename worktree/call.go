@@ -19,6 +19,12 @@ type caller struct {
 	options []string
 	env     []string
 	stdin   string
+	// reader, if set, takes the place of stdin, and serves one command.
+	reader io.Reader
+	// store is nil where Git sees the repository alone. alternate is that repository's object folder.
+	store         *store
+	alternate     string
+	alwaysInStore bool
 	// reach is set where git must run in a sandbox.
 	reach func(context.Context) (Reach, error)
 }
@@ -51,6 +57,11 @@ func (c caller) withInput(text string) caller {
 	return c
 }
 
+func (c caller) withReader(input io.Reader) caller {
+	c.reader = input
+	return c
+}
+
 // alsoWriting adds a folder to the sandbox, if there is one.
 func (c caller) alsoWriting(folder string) caller {
 	if narrower := c.reach; narrower != nil {
@@ -76,13 +87,24 @@ func (c caller) withoutMaintenance() caller {
 
 // stream copies the command's output to out, and returns the end of its stderr.
 func (c caller) stream(ctx context.Context, out io.Writer, args ...string) (string, error) {
+	usesStore := c.usesStore(args[0])
+	if usesStore {
+		c = c.inStore()
+	}
+	// Every snapshot and every forecast ends in one of these.
+	if usesStore && (args[0] == "write-tree" || args[0] == "merge-tree") {
+		defer c.store.sweepIfDue()
+	}
 	var stderr tail
-	command := Command{Dir: c.dir, Args: slices.Concat(c.options, args), Env: c.env, Stdout: out, Stderr: &stderr}
+	command := Command{Dir: c.dir, Args: slices.Concat(c.options, args), Env: c.env, Stdin: c.reader, Stdout: out, Stderr: &stderr}
 	if c.stdin != "" {
 		command.Stdin = strings.NewReader(c.stdin)
 	}
 	if c.reach != nil {
 		reach, err := c.reach(ctx)
+		if err == nil && usesStore {
+			err = c.store.open(&reach)
+		}
 		if err != nil {
 			return "", err
 		}

@@ -36,7 +36,7 @@ func (r *Repo) Checkpoint(ctx context.Context, id task.ID, w task.Workspace, lab
 
 func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, label string) (Checkpoint, error) {
 	s := r.locate(w.Worktree)
-	found, err := r.workAt(ctx, w, s)
+	found, err := r.workToSave(ctx, w, s)
 	if err != nil {
 		return Checkpoint{}, err
 	}
@@ -93,11 +93,16 @@ func (r *Repo) Current(ctx context.Context, w task.Workspace) (from, to string, 
 
 // record commits work under a label.
 func (r *Repo) record(ctx context.Context, id task.ID, found work, label string) (string, error) {
-	commit, err := r.ownCommit(ctx, "Checkpoint "+label+" of task "+string(id), found.tree, found.head, found.merging)
+	if !found.inRepository {
+		if err := r.admit(ctx, found.tree, found.head, found.merging); err != nil {
+			return "", err
+		}
+	}
+	git := r.main.withoutStore().withoutHooks()
+	commit, err := commitAsDrover(ctx, git, "Checkpoint "+label+" of task "+string(id), found.tree, found.head, found.merging)
 	if err != nil {
 		return "", err
 	}
-	git := r.main.withoutHooks()
 	ref := taskRef(id, label)
 	r.remember(commit, found.tree)
 	taken := git.run(ctx, "update-ref", ref, commit, "")
@@ -114,15 +119,20 @@ func (r *Repo) record(ctx context.Context, id task.ID, found work, label string)
 	return commit, git.run(ctx, "update-ref", ref, commit, earlier)
 }
 
-// ownCommit needs no identity and is never signed. Empty parents are skipped.
+// ownCommit makes a commit of Drover's in the store.
 func (r *Repo) ownCommit(ctx context.Context, message, tree string, parents ...string) (string, error) {
+	return commitAsDrover(ctx, r.main, message, tree, parents...)
+}
+
+// commitAsDrover needs no identity and never signs. Empty parents are skipped.
+func commitAsDrover(ctx context.Context, git caller, message, tree string, parents ...string) (string, error) {
 	args := []string{"commit-tree", "--no-gpg-sign", "-m", message}
 	for _, parent := range parents {
 		if parent != "" {
 			args = append(args, "-p", parent)
 		}
 	}
-	return r.main.withEnv("GIT_AUTHOR_NAME="+ownName, "GIT_AUTHOR_EMAIL="+ownEmail,
+	return git.withEnv("GIT_AUTHOR_NAME="+ownName, "GIT_AUTHOR_EMAIL="+ownEmail,
 		"GIT_COMMITTER_NAME="+ownName, "GIT_COMMITTER_EMAIL="+ownEmail).text(ctx, append(args, tree)...)
 }
 

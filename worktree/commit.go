@@ -72,7 +72,10 @@ func (r *Repo) signedCommit(ctx context.Context, d draft) (string, error) {
 		args = append(args, "-p", d.joins)
 	}
 	commit, err := r.main.withEnv(d.author...).withInput(d.message).text(ctx, append(args, d.tree)...)
-	return commit, explain(err, "Git could not make or sign the commit, so nothing was changed:")
+	if err != nil {
+		return "", explain(err, "Git could not make or sign the commit, so nothing was changed:")
+	}
+	return commit, r.admit(ctx, commit)
 }
 
 // scratchPath is where a task's merge is committed. It is always the same, so
@@ -91,6 +94,9 @@ func (r *Repo) commitWithHooks(ctx context.Context, w task.Workspace, hooks stri
 		return "", err
 	}
 	if err := r.eraseScratch(ctx, w); err != nil {
+		return "", err
+	}
+	if err := r.admit(ctx, d.tree, d.parent, d.joins); err != nil {
 		return "", err
 	}
 	defer func() { _ = r.eraseScratch(ctx, w) }() // A leftover does not undo the commit.

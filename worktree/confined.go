@@ -119,7 +119,7 @@ func replace(file string, content []byte) error {
 
 // inSite runs git in a folder of a worktree: in a sandbox, if that is confined.
 func (r *Repo) inSite(s site, dir string) caller {
-	git := r.git.in(dir)
+	git := r.git.in(dir).withStore(r.store, r.objects())
 	if s.confined != nil {
 		git.reach = func(ctx context.Context) (Reach, error) {
 			// The sandbox is the guard, so a file that cannot be put back stops nothing.

@@ -107,12 +107,13 @@ func (r *Repo) ReadMessages(ctx context.Context, commits []string, visit ObjectV
 	})
 }
 
+const longestPointer = 1024
+
 var lfsPointer = regexp.MustCompile(`\Aversion https://\S+\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\n`)
 
 // ReadBlobs visits each blob. A Git LFS pointer is followed by the file that it
 // stands for, if this repository has that file and so could upload it.
 func (r *Repo) ReadBlobs(ctx context.Context, blobs []string, visit ObjectVisitor) error {
-	const longestPointer = 1024
 	in := bufio.NewReaderSize(nil, longestPointer)
 	storage := ""
 	return r.readObjects(ctx, "blob", blobs, func(id string, contents io.Reader) error {
@@ -128,8 +129,11 @@ func (r *Repo) ReadBlobs(ctx context.Context, blobs []string, visit ObjectVisito
 				return err
 			}
 		}
-		name := string(pointer[1])
-		file, err := os.Open(filepath.Join(storage, "objects", name[:2], name[2:4], name))
+		path := lfsFile(storage, string(pointer[1]))
+		if r.store != nil && !exists(path) {
+			path = lfsFile(r.store.lfs(), string(pointer[1]))
+		}
+		file, err := os.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return visit(id, in)
 		}
@@ -140,6 +144,10 @@ func (r *Repo) ReadBlobs(ctx context.Context, blobs []string, visit ObjectVisito
 		// The file comes first, so that its lines keep their numbers.
 		return visit(id, io.MultiReader(file, bytes.NewReader([]byte{'\n'}), in))
 	})
+}
+
+func lfsFile(storage, name string) string {
+	return filepath.Join(storage, "objects", name[:2], name[2:4], name)
 }
 
 func (r *Repo) lfsStorage(ctx context.Context) (string, error) {

@@ -46,6 +46,10 @@ func (r *Repo) Ensure(ctx context.Context, id task.ID, w task.Workspace) (warnin
 	if err := r.clear(ctx, id, w, s); err != nil {
 		return nil, err
 	}
+	// The work may start from a closed task's, or be put together from two commits.
+	if err := r.admit(ctx, w.BaseCommit, saved.head, saved.tree); err != nil {
+		return nil, err
+	}
 	var spare *takenSpare
 	if r.isFirstCheckout(id, w, saved) {
 		spare = r.takeSpare(ctx, w.Project, saved.tree)

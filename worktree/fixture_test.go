@@ -63,6 +63,7 @@ func newHome(t testing.TB) *fixture {
 	root := realPath(t.TempDir())
 	f := &fixture{t: t, ctx: t.Context(), root: root, runner: &realGit{home: root}}
 	f.engine = New(f.runner)
+	f.engine.StoreIn(filepath.Join(root, "my dätä"))
 	f.write(root, ".gitconfig", "[user]\nname = Test User\nemail = user@example.com\nuseConfigOnly = true\n"+
 		"[protocol \"file\"]\nallow = always\n[maintenance]\nauto = false\n[core]\nfsync = none\n")
 	return f

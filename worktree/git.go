@@ -46,14 +46,17 @@ type Git struct {
 	// mark is in the name of each temporary folder.
 	mark    string
 	spareAt func(task.ProjectID) string
+	// storesFolder holds the store of each repository.
+	storesFolder string
 
-	mu    sync.Mutex
-	turns map[string]*turns // by common Git directory
+	mu     sync.Mutex
+	turns  map[string]*turns // by common Git directory
+	stores map[string]*store // by name
 }
 
 // New returns a Git that runs its commands through r.
 func New(r Runner) *Git {
-	return &Git{runner: r, turns: map[string]*turns{}}
+	return &Git{runner: r, turns: map[string]*turns{}, stores: map[string]*store{}}
 }
 
 // turns serialises work on one repository. They are separate so that a slow

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"drover/convoy/task"
 )
@@ -31,7 +32,11 @@ func (r *Repo) Inside(w task.Workspace, submodule string) (*Repo, error) {
 
 func (r *Repo) inside(s site, submodule string) *Repo {
 	git := r.innerAt(s, submodule).git
-	return &Repo{git: r.git, main: git, path: git.dir}
+	gitDir := filepath.Join(git.dir, ".git")
+	if link, linked := strings.CutPrefix(readLine(gitDir), "gitdir: "); linked {
+		gitDir = relativeTo(git.dir, link)
+	}
+	return &Repo{git: r.git, main: git.withStore(r.store, filepath.Join(gitDir, "objects")), path: git.dir, store: r.store}
 }
 
 // Submodules returns the two trees of each submodule, at any depth, that differs
@@ -106,7 +111,8 @@ func (r *Repo) filesNow(ctx context.Context) (tree string, err error) {
 	if err != nil {
 		return "", err
 	}
-	err = r.withIndex(r.main.withConfig("core.safecrlf=false"), index, func(git caller) error {
+	defer r.store.noteLook(r.path, time.Now())
+	err = r.withIndex(r.main.lookingAtFiles().withConfig("core.safecrlf=false"), index, func(git caller) error {
 		if _, err := addAll(ctx, git); err != nil {
 			return err
 		}

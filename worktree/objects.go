@@ -56,7 +56,7 @@ func (r *Repo) WriteBlob(ctx context.Context, contents string) (string, error) {
 	return r.main.withInput(contents).text(ctx, "hash-object", "-w", "--no-filters", "--stdin")
 }
 
-// withIndex runs work with a throwaway index, a copy of source if that exists.
+// withIndex runs work with a throwaway index, a copy of source if that exists. New objects go to the store.
 func (r *Repo) withIndex(git caller, source string, work func(caller) error) error {
 	scratch, err := r.git.scratch()
 	if err != nil {
@@ -67,7 +67,7 @@ func (r *Repo) withIndex(git caller, source string, work func(caller) error) err
 	if err := copyIndex(source, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return work(git.alsoWriting(scratch).withEnv("GIT_INDEX_FILE=" + index).withConfig("core.splitIndex=false"))
+	return work(git.looking().alsoWriting(scratch).withEnv("GIT_INDEX_FILE=" + index).withConfig("core.splitIndex=false"))
 }
 
 // withTree runs work with a throwaway index that holds a tree.

@@ -47,6 +47,9 @@ func (r *Repo) Scratch(ctx context.Context, w task.Workspace, dir, tree string) 
 			return Place{}, err
 		}
 	}
+	if err := r.admit(ctx, commit); err != nil {
+		return Place{}, err
+	}
 	s, err := r.register(ctx, dir, commit)
 	if err == nil {
 		err = r.confine(&s, w.Confined, "")

@@ -25,7 +25,7 @@ func (r *Repo) Pulse(ctx context.Context, w task.Workspace) (uint64, error) {
 	}
 	sum := fnv.New64a()
 	fmt.Fprint(sum, head)
-	err = r.feel(ctx, sum, s, r.at(s), "")
+	err = r.feel(ctx, sum, s, r.at(s).lookingAtFiles(), "")
 	return sum.Sum64(), err
 }
 

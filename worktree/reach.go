@@ -35,11 +35,9 @@ func (r *Repo) reach(ctx context.Context, s site) (Reach, error) {
 		return Reach{}, err
 	}
 	reach := Reach{Repo: r.path, Read: append(settings, r.common), Write: []string{s.path}}
-	objects := filepath.Join(r.common, "objects")
+	objects := r.objects()
 	// Loose objects only: the packs, which hold most of the history, stay out of reach.
-	for fan := range 256 {
-		reach.Records = append(reach.Records, filepath.Join(objects, fmt.Sprintf("%02x", fan)))
-	}
+	reach.Records = looseFolders(objects)
 	// A branch is named prefix/id/title, so its folder is the task's alone.
 	if folder := path.Dir(s.confined.Branch); strings.Contains(folder, "/") && !exists(filepath.Join(r.common, "reftable")) {
 		reach.Records = append(reach.Records, filepath.Join(r.common, heads, folder), filepath.Join(r.common, "logs", heads, folder))

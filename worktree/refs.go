@@ -118,7 +118,11 @@ func (r *Repo) contains(ctx context.Context, commit, ancestor string) (bool, err
 	return err == nil, err
 }
 
+// setRef points one of Drover's refs at a commit, which may be in the store.
 func (r *Repo) setRef(ctx context.Context, ref, commit string) error {
+	if err := r.admit(ctx, commit); err != nil {
+		return err
+	}
 	return r.main.withoutHooks().run(ctx, "update-ref", ref, commit)
 }
 

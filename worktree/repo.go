@@ -22,6 +22,7 @@ type Repo struct {
 	// plainRefs says that go-git understands how refs are stored.
 	plainRefs bool
 	turns     *turns
+	store     *store
 	// settings keeps the answer of settingsFiles.
 	settings atomic.Pointer[[]string]
 }
@@ -53,7 +54,8 @@ func (g *Git) Open(ctx context.Context, path string) (*Repo, error) {
 		return nil, task.Refuse(task.CodeInvalid, "The path %q has a line break in it. Rename the folder and try again.", path)
 	}
 	r := &Repo{git: g, gitDir: realPath(facts[1]), common: realPath(facts[2]), path: realPath(facts[3])}
-	r.main = g.in(r.path)
+	r.store = g.storeOf(r.common)
+	r.main = g.in(r.path).withStore(r.store, r.objects())
 	r.turns = g.turnsOf(r.common)
 	r.plainRefs = facts[0] == "sha1" && !exists(filepath.Join(r.common, "reftable"))
 

@@ -74,6 +74,10 @@ func (r *Repo) RollBack(ctx context.Context, w task.Workspace, now Checkpoint, t
 	if err := r.checkRollback(ctx, w, s, now, to); err != nil {
 		return err
 	}
+	// No sweep may take a file away while it is being checked out.
+	if err := r.admit(ctx, to.Tree, to.Merging); err != nil {
+		return err
+	}
 	var ignoredBy map[string]string
 	if to.KeepIgnoring {
 		ignored, err := r.at(s).list(ctx, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--ignore-submodules=all")

@@ -86,7 +86,7 @@ type inner struct{ git caller }
 
 func (r *Repo) innerAt(s site, path string) inner {
 	dir := filepath.Join(s.path, path)
-	return inner{r.inSite(s, dir).withoutHooks().withEnv("GIT_DIR="+filepath.Join(dir, ".git"), "GIT_WORK_TREE="+dir)}
+	return inner{r.inSite(s, dir).withoutStore().withoutHooks().withEnv("GIT_DIR="+filepath.Join(dir, ".git"), "GIT_WORK_TREE="+dir)}
 }
 
 // edited reports uncommitted changes. A repository that Git cannot read counts

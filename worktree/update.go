@@ -59,6 +59,9 @@ func (r *Repo) PlanUpdate(ctx context.Context, id task.ID, w task.Workspace, che
 	// Git labels the sides of a conflict with the names that it was given.
 	mine := taskRef(id, "update/this-task")
 	theirs := taskRef(id, "update/incoming")
+	if err := r.admit(ctx, checkpoint, f.ours); err != nil {
+		return u, err
+	}
 	if err := r.main.withoutHooks().withInput("update "+mine+" "+checkpoint+"\nupdate "+theirs+" "+f.ours+"\n").run(ctx, "update-ref", "--stdin"); err != nil {
 		return u, err
 	}
@@ -167,6 +170,9 @@ func (r *Repo) moveHead(ctx context.Context, s site, from, to string) error {
 		return err
 	} else if now != from {
 		return task.Refuse(task.CodeChanged, "Someone committed in the task's worktree just now. Try again.")
+	}
+	if err := r.admit(ctx, to); err != nil {
+		return err
 	}
 	return explain(git.run(ctx, "reset", "--quiet", "--mixed", to, "--"), "Git could not move the task's branch:")
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,7 +27,9 @@ type work struct {
 	merging string
 	// unreadable says that tree lacks files that Git could not open.
 	unreadable bool
-	warnings   []string
+	// inRepository says that all of it is in the repository, and none only in the store.
+	inRepository bool
+	warnings     []string
 }
 
 func (k *work) warn(format string, args ...any) {
@@ -85,8 +88,23 @@ func (r *Repo) savedWork(ctx context.Context, w task.Workspace, tip string) (wor
 	return saved, err
 }
 
-// snapshot writes the worktree's files as a tree, through a copy of its index.
+// workToSave is workAt for work that will get a ref, which may as well go straight to the repository.
+func (r *Repo) workToSave(ctx context.Context, w task.Workspace, s site) (work, error) {
+	if s.condition != sound {
+		return r.workAt(ctx, w, s)
+	}
+	found, err := r.snapshotWith(ctx, r.at(s).withoutStore(), w, s)
+	found.inRepository = true
+	return found, err
+}
+
+// snapshot writes the worktree's files as a tree in the store, through a copy of its index.
 func (r *Repo) snapshot(ctx context.Context, w task.Workspace, s site) (work, error) {
+	defer r.store.noteLook(s.path, time.Now())
+	return r.snapshotWith(ctx, r.at(s).lookingAtFiles(), w, s)
+}
+
+func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s site) (work, error) {
 	scratch, err := r.git.scratch()
 	if err != nil {
 		return work{}, err
@@ -102,7 +120,7 @@ func (r *Repo) snapshot(ctx context.Context, w task.Workspace, s site) (work, er
 	}
 
 	index := filepath.Join(scratch, "index")
-	git := r.at(s).alsoWriting(scratch).withEnv("GIT_INDEX_FILE="+index).withConfig("core.safecrlf=false", "core.splitIndex=false", "advice.addEmbeddedRepo=false")
+	git = git.alsoWriting(scratch).withEnv("GIT_INDEX_FILE="+index).withConfig("core.safecrlf=false", "core.splitIndex=false", "advice.addEmbeddedRepo=false")
 	err = copyIndex(filepath.Join(s.gitDir, "index"), index)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = git.run(ctx, "read-tree", found.head)

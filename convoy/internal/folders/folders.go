@@ -20,6 +20,9 @@ func WorktreesFolder(home api.Home) string { return filepath.Join(string(home), 
 
 func KeptFolder(home api.Home) string { return filepath.Join(string(home), "kept") }
 
+// StoresFolder holds the Git objects that Drover keeps out of each repository.
+func StoresFolder(home api.Home) string { return filepath.Join(string(home), "objects") }
+
 func SampleFolder(home api.Home) string { return filepath.Join(string(home), "sample") }
 
 func CommandLedger(home api.Home) shell.Ledger {
@@ -32,7 +35,7 @@ func NeutralFolder(home api.Home) string { return filepath.Join(string(home), "e
 // PrepareFolders hides Drover's folders from a repository that holds them, as
 // one of dot-files does: the token must never be committed.
 func PrepareFolders(home api.Home) error {
-	for _, folder := range []string{home.Private(), WorktreesFolder(home), KeptFolder(home)} {
+	for _, folder := range []string{home.Private(), WorktreesFolder(home), KeptFolder(home), StoresFolder(home)} {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return err
 		}
