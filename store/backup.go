@@ -47,10 +47,14 @@ func (s *Store) BackUp() error {
 	if err := s.Trouble(); err != nil {
 		return err
 	}
+	return s.backUpUnless(versionOf(s.db.path + backupSuffix))
+}
+
+// backUpUnless does nothing if the last transaction is the one that is saved. Its caller holds backingUp.
+func (s *Store) backUpUnless(saved int) error {
 	backup := s.db.path + backupSuffix
 	fresh := s.db.path + ".copy"
 	defer os.Remove(fresh)
-	saved := versionOf(backup)
 	copied, err := view(s, func(tx *bolt.Tx) (bool, error) {
 		if tx.ID() == saved {
 			return false, nil

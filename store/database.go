@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -22,6 +23,8 @@ var ErrDamaged = errors.New("Drover's database is damaged")
 type database struct {
 	bolt *bolt.DB
 	path string
+	// inUse is shared by all transactions, and taken alone while the file is replaced.
+	inUse sync.RWMutex
 	// damage stays once it is found. unwritable goes with the next write that succeeds.
 	damage, unwritable atomic.Pointer[error]
 }
@@ -42,6 +45,8 @@ func openDatabase(path string, readOnly bool) (*database, error) {
 }
 
 func (d *database) View(read func(*bolt.Tx) error) error {
+	d.inUse.RLock()
+	defer d.inUse.RUnlock()
 	return d.guard(func() error { return d.bolt.View(read) })
 }
 
@@ -50,6 +55,8 @@ func (d *database) Update(write func(*bolt.Tx) error) error {
 	if known := d.damage.Load(); known != nil && !backedUp(d.path).IsZero() {
 		return *known
 	}
+	d.inUse.RLock()
+	defer d.inUse.RUnlock()
 	var committing bool
 	err := d.guard(func() error {
 		return d.bolt.Update(func(tx *bolt.Tx) error {

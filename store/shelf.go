@@ -28,6 +28,14 @@ func shelve[T any](tx *bolt.Tx, s shelf, id task.ID, number int, record T) error
 	return put(bucket, binary.BigEndian.AppendUint64(nil, uint64(number)), record)
 }
 
+func unshelve(tx *bolt.Tx, s shelf, id task.ID, number int) error {
+	bucket, err := s.of(tx, id)
+	if err != nil {
+		return err
+	}
+	return bucket.Delete(binary.BigEndian.AppendUint64(nil, uint64(number)))
+}
+
 // shelved returns a task's records in order, and never nil.
 func shelved[T any](tx *bolt.Tx, s shelf, id task.ID) ([]T, error) {
 	records := []T{}

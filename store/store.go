@@ -108,7 +108,11 @@ func checkFormat(path string) error {
 }
 
 // Close closes the store.
-func (s *Store) Close() error { return s.db.bolt.Close() }
+func (s *Store) Close() error {
+	s.db.inUse.RLock()
+	defer s.db.inUse.RUnlock()
+	return s.db.bolt.Close()
+}
 
 func put[T any](bucket *bolt.Bucket, key []byte, record T) error {
 	data, err := json.Marshal(record)
