@@ -180,6 +180,18 @@ func (w *Window) showTask(id task.ID) {
 	w.open(taskPage)
 }
 
+// leaveTask takes a task that no longer exists off the screen.
+func (w *Window) leaveTask(id task.ID) {
+	if id != w.session.State().Task {
+		return
+	}
+	w.session.Remember(func(state *session.State) { state.Task = "" })
+	w.pane.Open("")
+	if w.page == taskPage {
+		w.newTask()
+	}
+}
+
 // newTask opens the form, on the project that the list is narrowed to.
 func (w *Window) newTask() {
 	if project, ok := w.session.Project(w.session.State().Filter); ok {

@@ -98,6 +98,7 @@ func lastSize(state session.State) fyne.Size {
 func fill(blank fyne.Window, s *session.Session, h host.Host) *Window {
 	w := &Window{Window: blank, session: s, toast: newToast(s), stage: kit.Stack()}
 	s.ShowTask = w.showTask
+	s.OnForgotten(w.leaveTask)
 	s.ShowAgents = func() {
 		w.closePopup()
 		w.open(agentsPage)

@@ -33,6 +33,8 @@ func (e *Engine) startBackground(ticks <-chan time.Time) {
 		for _, id := range untidy {
 			ledger.LogFailure(e.Workspace.Tidy(ctx, id))
 		}
+		ledger.LogFailure(e.store.Scrub())
+		e.Workspace.KeepRepositoriesTidy(ctx)
 	})
 	loops.Go(func() { e.watchStore(ctx) })
 	loops.Go(func() { e.Workspace.KeepSpares(ctx) })

@@ -2,6 +2,7 @@ package convoy
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"drover/convoy/api"
@@ -67,6 +68,10 @@ func (e *Engine) sendChanges(ctx context.Context, pending ledger.Changes, send f
 	}
 	for id := range pending.Tasks {
 		t, err := e.Tasks.Task(ctx, id.Whole())
+		if refusal, refused := errors.AsType[*task.Refusal](err); refused && refusal.Code == task.CodeNotFound {
+			emit(api.Update{Kind: api.UpdateForgotten, Forgotten: id}, nil)
+			continue
+		}
 		emit(api.Update{Kind: api.UpdateTask, Task: &t.Task}, err)
 	}
 	if pending.Status {

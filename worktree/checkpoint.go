@@ -25,6 +25,8 @@ type Checkpoint struct {
 	// Stat measures all of the task's work, as Current does.
 	Stat     task.Stat
 	Warnings []string
+	// Large are the untracked files that were left out because of their size.
+	Large []string
 }
 
 // Checkpoint commits the whole worktree under refs/drover/<id>/<label>, touching
@@ -69,7 +71,7 @@ func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, 
 			found.warn("Uncommitted edits inside a submodule are not checkpointed or merged: %s.", names(edited))
 		}
 	}
-	return Checkpoint{Commit: commit, Tree: found.tree, Head: found.head, Fork: fork, Stat: changes.Stat, Warnings: found.warnings}, nil
+	return Checkpoint{Commit: commit, Tree: found.tree, Head: found.head, Fork: fork, Stat: changes.Stat, Warnings: found.warnings, Large: found.large}, nil
 }
 
 // Current returns the two trees between which all of the task's work lies:

@@ -111,7 +111,7 @@ func (r *Repo) filesNow(ctx context.Context) (tree string, err error) {
 	if err != nil {
 		return "", err
 	}
-	defer r.store.noteLook(r.path, time.Now())
+	defer r.store.noteLook(r.path, time.Now(), nil)
 	err = r.withIndex(r.main.lookingAtFiles().withConfig("core.safecrlf=false"), index, func(git caller) error {
 		if _, err := addAll(ctx, git); err != nil {
 			return err

@@ -141,7 +141,7 @@ func writeList(note string, paths []string) error {
 // Knows reports whether a task has had a worktree in this repository.
 func (r *Repo) Knows(ctx context.Context, id task.ID) (bool, error) {
 	ref, err := r.main.text(ctx, "for-each-ref", "--count=1", taskRef(id, ""))
-	return ref != "", err
+	return ref != "" || r.archivedHere(id), err
 }
 
 // ReadFile returns a plain file of a commit, or nil if there is none. It stops

@@ -149,8 +149,7 @@ func (v Inventory) LeftOut() (left task.LeftOut) {
 
 // fold returns the entries for the files at or under top.
 func fold(top string, names []string) (entries []task.LeftOutEntry) {
-	isRepository := slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == ".git" })
-	if isRepository || len(names) > mostUnfolded {
+	if holdsRepository(names) || len(names) > mostUnfolded {
 		folder := commonFolder(top, names)
 		return []task.LeftOutEntry{{Path: folder + "/", Files: len(names), Repository: slices.Contains(names, folder+"/.git")}}
 	}
@@ -159,6 +158,12 @@ func fold(top string, names []string) (entries []task.LeftOutEntry) {
 	}
 	return entries
 }
+
+func holdsRepository(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == ".git" })
+}
+
+func isToolFolder(name string) bool { return task.LeftOutEntry{Path: name}.FromATool() }
 
 // commonFolder returns the deepest folder, at or under top, that holds all the files.
 func commonFolder(top string, names []string) string {
@@ -220,33 +225,46 @@ func (p Place) runCheckoutHook(ctx context.Context, hooks, head string) error {
 	return p.runNotingProducts(ctx, run)
 }
 
-// DropReproducible deletes the extras that preparing a worktree would bring
-// again: copies that still equal the checkout's, and what the set-up made and
-// nobody has touched since. What it cannot delete stays like any ignored file.
-func (v Inventory) DropReproducible() {
+// DropReproducible deletes the extras that Drover's own steps would bring again: copies
+// that still equal the checkout's, and what the set-up made, with whatever the checks added
+// to its folders. What it cannot delete stays like any ignored file.
+//
+// A tool's folder that the set-up or a check filled, such as node_modules, goes even if someone
+// else wrote there too. It first has setAside move their files out.
+func (v Inventory) DropReproducible(setAside func(paths []string) error) {
 	p := v.place
 	root, err := os.OpenRoot(p.site.path)
 	if err != nil {
 		return
 	}
 	defer root.Close()
-	// A folder goes whole or not at all, since half of node_modules would break the next set-up.
-	reproducible := map[string]bool{}
-	for name, found := range v.extras {
-		untouched := !v.foreign(name) && v.products[name].checked == ""
-		others, seen := reproducible[found.top]
-		reproducible[found.top] = untouched && (others || !seen)
-	}
+	differs := map[string]bool{}
 	for _, name := range p.repo.copies(p.site) {
 		if sameContent(filepath.Join(p.site.path, name), filepath.Join(p.repo.path, name)) {
 			_ = root.Remove(name)
 		} else {
-			reproducible[v.extras[name].top] = false
+			differs[name] = true
 		}
 	}
-	for top, drop := range reproducible {
-		if drop {
-			_ = root.RemoveAll(top)
+	// A folder goes whole or not at all, since half of node_modules would break the next set-up.
+	made := map[string]bool{}
+	written := map[string][]string{}
+	for name, found := range v.extras {
+		switch {
+		case found.stamp == emptyFolder && v.foreign(name):
+		case v.foreign(name) || differs[name]:
+			written[found.top] = append(written[found.top], name)
+		case v.products[name].checked == "" || isToolFolder(found.top):
+			made[found.top] = true
 		}
+	}
+	for top := range made {
+		others := written[top]
+		if len(others) > 0 {
+			if holdsRepository(others) || !isToolFolder(top) || setAside(others) != nil {
+				continue
+			}
+		}
+		_ = root.RemoveAll(top)
 	}
 }

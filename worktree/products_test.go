@@ -105,7 +105,7 @@ func TestAnIgnoredFileInASubmoduleIsLeftOut(t *testing.T) {
 func TestOnlyWhatTheSetUpMadeAndNobodyTouchedIsDropped(t *testing.T) {
 	j := prepared(t)
 	j.write("lib/mine", "x")
-	j.inventory().DropReproducible()
+	j.inventory().DropReproducible(nil)
 	assert.NoDirExists(t, filepath.Join(j.Worktree, "deps"))
 	assert.FileExists(t, filepath.Join(j.Worktree, "lib", "mine"))
 	assert.FileExists(t, filepath.Join(j.Worktree, "out", "log"))
@@ -116,6 +116,36 @@ func TestOnlyWhatTheSetUpMadeAndNobodyTouchedIsDropped(t *testing.T) {
 		return nil
 	}))
 	j.write("deps/two", "patched")
-	j.inventory().DropReproducible()
+	j.inventory().DropReproducible(nil)
 	assert.FileExists(t, filepath.Join(j.Worktree, "deps", "one"))
+}
+
+func TestAToolsFolderGoesThoughSomeoneWroteThere(t *testing.T) {
+	f := newFixture(t)
+	f.commit(f.dir, ".gitignore", "node_modules/\n.venv/\ndeps/\n")
+	j := f.start("1")
+	require.NoError(t, j.place().Prepare(f.ctx, "recipe", func() error {
+		j.write("node_modules/left/index.js", "1")
+		j.write("node_modules/right/index.js", "2")
+		j.write("deps/one", "1")
+		return nil
+	}))
+	beforeChecks := j.inventory()
+	j.write("node_modules/.cache/result", "by a check")
+	j.write("deps/cache", "by a check")
+	j.write(".venv/bin/python", "by a check")
+	require.NoError(t, beforeChecks.NoteChecks(f.ctx))
+	j.write("node_modules/left/index.js", "patched by the agent")
+
+	j.inventory().DropReproducible(func([]string) error { return os.ErrPermission })
+	assert.FileExists(t, filepath.Join(j.Worktree, "node_modules", "left", "index.js"), "what cannot be set aside stays")
+	var aside []string
+	j.inventory().DropReproducible(func(paths []string) error {
+		aside = append(aside, paths...)
+		return nil
+	})
+	assert.Equal(t, []string{"node_modules/left/index.js"}, aside)
+	for _, folder := range []string{"node_modules", "deps", ".venv"} {
+		assert.NoDirExists(t, filepath.Join(j.Worktree, folder))
+	}
 }

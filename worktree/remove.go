@@ -11,7 +11,7 @@ import (
 )
 
 // Ignored lists what is in the worktree but not in a checkpoint: ignored files,
-// nested repositories and submodules with uncommitted edits. A folder is listed
+// very large untracked ones, nested repositories and submodules with uncommitted edits. A folder is listed
 // once, with a final slash.
 func (r *Repo) Ignored(ctx context.Context, w task.Workspace) ([]string, error) {
 	s := r.locate(w.Worktree)
@@ -36,6 +36,11 @@ func (r *Repo) Ignored(ctx context.Context, w task.Workspace) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
+	large, err := r.largeFiles(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	paths = append(paths, large...)
 	edited, err := r.editedSubmodules(ctx, s)
 	for _, path := range edited {
 		nested = append(nested, path+"/")

@@ -97,12 +97,11 @@ func (r *Repo) RollBack(ctx context.Context, w task.Workspace, now Checkpoint, t
 
 	ctx = context.WithoutCancel(ctx)
 	return r.withIndex(r.at(s), filepath.Join(s.gitDir, "index"), func(git caller) error {
-		entries, err := markedEntries(ctx, git)
+		files, err := listFiles(ctx, git, "--cached")
 		if err != nil {
 			return err
 		}
-		_, err = unhideEdits(ctx, s, git, entries)
-		if err != nil {
+		if err := unhideEdits(ctx, s, git, files); err != nil {
 			return err
 		}
 		if err := git.run(ctx, "read-tree", "--reset", now.Tree); err != nil {

@@ -29,7 +29,7 @@ type store struct {
 	mu    sync.Mutex
 	swept time.Time
 	// looks has the latest snapshot of each worktree, whose objects a client may still ask for.
-	looks map[string]period
+	looks map[string]look
 }
 
 // storeCommands change no ref, index or file.
@@ -63,7 +63,7 @@ func (g *Git) storeNamed(name string) *store {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.stores[name] == nil {
-		g.stores[name] = &store{folder: filepath.Join(g.storesFolder, name), archiving: make(turn, 1), looks: map[string]period{}}
+		g.stores[name] = &store{folder: filepath.Join(g.storesFolder, name), archiving: make(turn, 1), looks: map[string]look{}}
 	}
 	return g.stores[name]
 }

@@ -22,22 +22,25 @@ const (
 	clockSlack = 2 * time.Second
 )
 
-// period is the time that a snapshot took. Git touches each object that it would write again,
-// so that is when all of the snapshot's objects in the store were last modified, or later.
-type period struct{ from, to time.Time }
+// look is one snapshot of a worktree. Git touches each object that it would write again,
+// so the time of a file in the store tells which look needed it last.
+type look struct {
+	began, ended time.Time
+	large        []string
+}
 
-func (p period) holds(moment time.Time) bool {
-	return moment.After(p.from.Add(-clockSlack)) && moment.Before(p.to.Add(clockSlack))
+func (l look) holds(moment time.Time) bool {
+	return moment.After(l.began.Add(-clockSlack)) && moment.Before(l.ended.Add(clockSlack))
 }
 
 // noteLook spares the objects of a snapshot that has just ended, until that worktree's next.
-func (s *store) noteLook(worktree string, began time.Time) {
+func (s *store) noteLook(worktree string, began time.Time, large []string) {
 	if s == nil {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.looks[worktree] = period{from: began, to: time.Now()}
+	s.looks[worktree] = look{began: began, ended: time.Now(), large: large}
 }
 
 // sweepIfDue keeps the store within its budget.
@@ -66,7 +69,7 @@ type looseFile struct {
 func (s *store) sweep(budget int64, before time.Time) (freed int64) {
 	inUse := s.latestLooks()
 	files := slices.DeleteFunc(s.looseFiles(), func(file looseFile) bool {
-		return !file.modified.Before(before) || slices.ContainsFunc(inUse, func(look period) bool { return look.holds(file.modified) })
+		return !file.modified.Before(before) || slices.ContainsFunc(inUse, func(l look) bool { return l.holds(file.modified) })
 	})
 	burden := func(file looseFile) float64 {
 		return float64(max(file.size, smallestFile)) * before.Sub(file.modified).Seconds()
@@ -82,20 +85,20 @@ func (s *store) sweep(budget int64, before time.Time) (freed int64) {
 }
 
 // latestLooks returns those of the worktrees that still exist.
-func (s *store) latestLooks() (periods []period) {
+func (s *store) latestLooks() (latest []look) {
 	s.mu.Lock()
 	looks := maps.Clone(s.looks)
 	s.mu.Unlock()
 	for worktree, look := range looks {
 		if exists(worktree) {
-			periods = append(periods, look)
+			latest = append(latest, look)
 			continue
 		}
 		s.mu.Lock()
 		delete(s.looks, worktree)
 		s.mu.Unlock()
 	}
-	return periods
+	return latest
 }
 
 func (s *store) looseFiles() (files []looseFile) {

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"drover/convoy/task"
 )
 
@@ -27,6 +25,8 @@ type work struct {
 	merging string
 	// unreadable says that tree lacks files that Git could not open.
 	unreadable bool
+	// large are the untracked files that tree lacks because of their size.
+	large []string
 	// inRepository says that all of it is in the repository, and none only in the store.
 	inRepository bool
 	warnings     []string
@@ -100,8 +100,10 @@ func (r *Repo) workToSave(ctx context.Context, w task.Workspace, s site) (work, 
 
 // snapshot writes the worktree's files as a tree in the store, through a copy of its index.
 func (r *Repo) snapshot(ctx context.Context, w task.Workspace, s site) (work, error) {
-	defer r.store.noteLook(s.path, time.Now())
-	return r.snapshotWith(ctx, r.at(s).lookingAtFiles(), w, s)
+	began := time.Now()
+	found, err := r.snapshotWith(ctx, r.at(s).lookingAtFiles(), w, s)
+	r.store.noteLook(s.path, began, found.large)
+	return found, err
 }
 
 func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s site) (work, error) {
@@ -128,38 +130,8 @@ func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s
 	if err != nil {
 		return work{}, err
 	}
-	// Marks that hide an edit are rare, so the search for them does not hold up the rest.
-	var entries []string
-	var listing errgroup.Group
-	listing.Go(func() (err error) {
-		entries, err = markedEntries(ctx, git)
-		return err
-	})
-	said, err := addAll(ctx, git)
-	if err := listing.Wait(); err != nil {
-		return work{}, err
-	}
-	hidden, unhiding := unhideEdits(ctx, s, git, entries)
-	if unhiding != nil {
-		return work{}, unhiding
-	}
-	if hidden {
-		var more string
-		more, err = addAll(ctx, git)
-		said = cmp.Or(said, more)
-	}
-	if err != nil {
+	if err := stageWork(ctx, s, git, &found); err != nil {
 		return work{}, explain(err, "Git could not read the task's worktree:")
-	}
-	// Git remarks on every nested repository, so silence saves looking for them.
-	if said != "" {
-		if err := r.leaveOutNested(ctx, s, git, &found); err != nil {
-			return work{}, err
-		}
-	}
-	if strings.Contains(said, "error: open(") || strings.Contains(said, "could not open directory") {
-		found.unreadable = true
-		found.warn("Git could not read some files, so the checkpoint lacks their changes:\n%s", said)
 	}
 	if err := r.leaveOutCopies(ctx, w, s, git); err != nil {
 		return work{}, err
@@ -176,9 +148,55 @@ func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s
 	return found, err
 }
 
-// addAll stages every file that Git can read, and returns what Git said of the others.
-func addAll(ctx context.Context, git caller) (said string, err error) {
-	said, err = git.stream(ctx, io.Discard, "add", "--all", "--sparse", "--ignore-errors")
+// stageWork brings a snapshot's index up to date with the files, and notes what it leaves out.
+func stageWork(ctx context.Context, s site, git caller, found *work) error {
+	files, err := listFiles(ctx, git, "--cached", "--others")
+	if err != nil {
+		return err
+	}
+	if err := unhideEdits(ctx, s, git, files); err != nil {
+		return err
+	}
+	if found.large, err = largeAmong(ctx, git, files.untracked); err != nil {
+		return err
+	}
+	if len(found.large) > 0 {
+		found.warn("%s", task.LargeFilesNote(found.large))
+	}
+	// Git would add each as a pointer to a commit that nobody else could ever fetch.
+	nested := reposAmong(files.untracked)
+	if len(nested) > 0 {
+		found.warn("A Git repository inside the worktree is not checkpointed or merged: %s. To include its files, delete its .git folder.", names(nested))
+	}
+	var said string
+	if files.complete && len(files.untracked) == len(nested)+len(found.large) {
+		// There is no new file, so Git need not search the folders again.
+		said, err = add(ctx, git, "--update")
+	} else {
+		said, err = addAll(ctx, git, slices.Concat(nested, found.large)...)
+	}
+	if strings.Contains(said, "error: open(") || strings.Contains(said, "could not open directory") {
+		found.unreadable = true
+		found.warn("Git could not read some files, so the checkpoint lacks their changes:\n%s", said)
+	}
+	return err
+}
+
+// addAll stages every file that Git can read, except some untracked paths, and returns what Git said of the others.
+func addAll(ctx context.Context, git caller, except ...string) (said string, err error) {
+	if len(except) == 0 {
+		return add(ctx, git, "--all")
+	}
+	var pathspecs strings.Builder
+	for _, path := range except {
+		pathspecs.WriteString(":(exclude,literal)" + path + "\x00")
+	}
+	git = git.withInput(pathspecs.String()).withEnv("GIT_LITERAL_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
+	return add(ctx, git, "--all", "--pathspec-from-file=-", "--pathspec-file-nul")
+}
+
+func add(ctx context.Context, git caller, options ...string) (said string, err error) {
+	said, err = git.stream(ctx, io.Discard, append([]string{"add", "--sparse", "--ignore-errors"}, options...)...)
 	// Status 1 means that files were left out. That is a failure if Git read one and could not
 	// store it, as on a full disk or when `git gc` has just removed the object's folder.
 	if exitCode(err) == 1 && !strings.Contains(said, "failed to insert into database") {
@@ -187,16 +205,36 @@ func addAll(ctx context.Context, git caller) (said string, err error) {
 	return said, err
 }
 
-func markedEntries(ctx context.Context, git caller) ([]string, error) {
-	entries, err := git.list(ctx, "ls-files", "-z", "-v", "--sparse")
-	return entries, explain(err, "Git could not read the task's worktree:")
+// fileListing is the files of a worktree that are not plainly tracked.
+type fileListing struct {
+	// marked are the tracked files that have a mark, each after its letter and a space.
+	marked []string
+	// untracked are the files that `git add` would take in, and nested repositories with a final slash.
+	untracked []string
+	// complete is false if Git could not read every folder.
+	complete bool
+}
+
+// listFiles takes the options --cached and --others.
+func listFiles(ctx context.Context, git caller, kinds ...string) (fileListing, error) {
+	var out strings.Builder
+	said, err := git.stream(ctx, &out, append([]string{"ls-files", "-z", "-v", "--sparse", "--exclude-standard"}, kinds...)...)
+	files := fileListing{complete: said == ""}
+	for entry := range strings.SplitSeq(out.String(), "\x00") {
+		if path, untracked := strings.CutPrefix(entry, "? "); untracked {
+			files.untracked = append(files.untracked, path)
+		} else if entry != "" && entry[0] != 'H' {
+			files.marked = append(files.marked, entry)
+		}
+	}
+	return files, err
 }
 
 // unhideEdits clears the marks that make Git overlook a tracked file, in a
 // throwaway index. Checks run on such a file, and it goes with the worktree.
-func unhideEdits(ctx context.Context, s site, snapshot caller, entries []string) (hidden bool, err error) {
+func unhideEdits(ctx context.Context, s site, snapshot caller, files fileListing) error {
 	var assumed, skipped strings.Builder
-	for _, entry := range entries {
+	for _, entry := range files.marked {
 		tag, path, _ := strings.Cut(entry, " ")
 		if tag == "h" || tag == "s" {
 			assumed.WriteString(path + "\x00")
@@ -214,25 +252,17 @@ func unhideEdits(ctx context.Context, s site, snapshot caller, entries []string)
 		}
 		return snapshot.withInput(paths).run(ctx, "update-index", flag, "-z", "--stdin")
 	}
-	return assumed.Len()+skipped.Len() > 0, errors.Join(unmark("--no-assume-unchanged", assumed.String()), unmark("--no-skip-worktree", skipped.String()))
-}
-
-// leaveOutNested takes nested repositories out of a snapshot's index. Git adds
-// each as a pointer to a commit that nobody else could ever fetch.
-func (r *Repo) leaveOutNested(ctx context.Context, s site, snapshot caller, found *work) error {
-	nested, err := r.untrackedRepos(ctx, s)
-	if err != nil || len(nested) == 0 {
-		return err
-	}
-	found.warn("A Git repository inside the worktree is not checkpointed or merged: %s. To include its files, delete its .git folder.", names(nested))
-	paths := strings.ReplaceAll(strings.Join(nested, "\x00")+"\x00", "/\x00", "\x00")
-	return snapshot.withInput(paths).run(ctx, "update-index", "--force-remove", "-z", "--stdin")
+	return errors.Join(unmark("--no-assume-unchanged", assumed.String()), unmark("--no-skip-worktree", skipped.String()))
 }
 
 // untrackedRepos lists nested repositories, each with a final slash.
 func (r *Repo) untrackedRepos(ctx context.Context, s site) ([]string, error) {
-	untracked, err := r.at(s).list(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	return slices.DeleteFunc(untracked, func(path string) bool { return !strings.HasSuffix(path, "/") }), err
+	files, err := listFiles(ctx, r.at(s), "--others")
+	return reposAmong(files.untracked), err
+}
+
+func reposAmong(untracked []string) []string {
+	return slices.DeleteFunc(slices.Clone(untracked), func(path string) bool { return !strings.HasSuffix(path, "/") })
 }
 
 // copyIndex keeps the time of the index. Git compares it with each file's to

@@ -62,6 +62,11 @@ func newResults(p *Page) *results {
 		r.actions.canary.Container, bar, r.noticeCard.Container,
 		kit.Grow(kit.Column(0, r.headings(), kit.Grow(r.table))), kit.Row(8, kit.Grow(r.prompt), r.actions.send))
 	p.session.OnTask(r.taskChanged)
+	p.session.OnForgotten(func(id task.ID) {
+		if r.inView() && r.result(id) != nil {
+			r.load(false)
+		}
+	})
 	return r
 }
 

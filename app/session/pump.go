@@ -161,6 +161,8 @@ func (s *Session) apply(update api.Update) {
 		for _, listener := range s.onTask {
 			listener(*update.Task)
 		}
+	case api.UpdateForgotten:
+		s.forget(update.Forgotten)
 	}
 }
 
@@ -193,7 +195,7 @@ func (b *inbox) fill(from *api.Updates) error {
 }
 
 func (b *inbox) put(update api.Update) {
-	about := subject{kind: update.Kind}
+	about := subject{kind: update.Kind, task: update.Forgotten}
 	if update.Task != nil {
 		about.task = update.Task.ID
 	}

@@ -70,6 +70,7 @@ type Session struct {
 	projects []task.Project
 
 	onTask                                                             []func(api.Task)
+	onForgotten                                                        []func(task.ID)
 	onStatus, onAgents, onProjects, onConnected, onConnection, onClock listeners
 }
 

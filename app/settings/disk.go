@@ -113,7 +113,10 @@ func (d *disk) show() {
 		}
 	}
 	d.tasks.Hidden = len(d.found.Tasks) == 0
-	d.summary.Text = fmt.Sprintf("Open tasks take %s, finished tasks %s and history %s.", task.Bytes(open), task.Bytes(finished), task.Bytes(d.found.HistoryBytes))
+	d.summary.Text = fmt.Sprintf("Drover holds %s in all. Open tasks take %s, finished tasks %s and history %s.",
+		task.Bytes(d.found.TotalBytes), task.Bytes(open), task.Bytes(finished), task.Bytes(d.found.HistoryBytes))
+	d.summary.Text += fmt.Sprintf(" The checkpoints of finished tasks take %s, Drover's files inside your repositories %s, and caches and the rest %s.",
+		task.Bytes(d.found.CheckpointsBytes), task.Bytes(d.found.InRepositoriesBytes), task.Bytes(d.found.CacheBytes+d.found.OtherBytes))
 	if d.found.SparesBytes > 0 {
 		d.summary.Text += " Spare checkouts take " + task.Bytes(d.found.SparesBytes) + "."
 	}

@@ -67,6 +67,10 @@ func New(s *session.Session, newTask func()) *List {
 	l.ExtendBaseWidget(l)
 	s.OnConnected(l.load)
 	s.OnTask(l.hear)
+	s.OnForgotten(func(id task.ID) {
+		delete(l.tasks, id)
+		l.rebuild()
+	})
 	s.OnStatus(l.rebuild)
 	s.OnAgents(l.rows.Reload)
 	s.OnSecond(l.rows.Reload)

@@ -26,6 +26,16 @@ type Disk struct {
 	HistoryBytes int64 `json:"history_bytes"`
 	// SparesBytes is the checkouts that are kept ready for new tasks.
 	SparesBytes int64 `json:"spares_bytes"`
+	// CheckpointsBytes is the checkpoints of closed tasks, with the history under them.
+	CheckpointsBytes int64 `json:"checkpoints_bytes"`
+	// CacheBytes is what looking at changes has made. Drover keeps it small by itself.
+	CacheBytes int64 `json:"cache_bytes"`
+	// InRepositoriesBytes is what Drover holds inside the user's repositories, such as the checkpoints of open tasks.
+	InRepositoriesBytes int64 `json:"in_repositories_bytes"`
+	// OtherBytes is the rest of the data folder, and the worktrees of trials and second opinions.
+	OtherBytes int64 `json:"other_bytes"`
+	// TotalBytes is all of these, and the tasks.
+	TotalBytes int64 `json:"total_bytes"`
 	// Tasks has one entry for each task that has files, the largest first.
 	Tasks []TaskDisk `json:"tasks"`
 }

@@ -74,6 +74,8 @@ const (
 	// UpdateTask carries Task. It also comes when the task's transcript or raw
 	// output has grown.
 	UpdateTask UpdateKind = "task"
+	// UpdateForgotten carries Forgotten, the id of a task that has been erased.
+	UpdateForgotten UpdateKind = "forgotten"
 	// UpdateAgents carries Agents, each with its accounts.
 	UpdateAgents UpdateKind = "agents"
 	// UpdateProjects carries Projects.
@@ -83,9 +85,10 @@ const (
 // Update is one message of the event stream. It carries the newest state of
 // one thing, so a slow reader misses steps but never the outcome.
 type Update struct {
-	Kind     UpdateKind     `json:"kind"`
-	Status   *Status        `json:"status,omitempty"`
-	Task     *Task          `json:"task,omitempty"`
-	Agents   []Agent        `json:"agents,omitempty"`
-	Projects []task.Project `json:"projects,omitempty"`
+	Kind      UpdateKind     `json:"kind"`
+	Status    *Status        `json:"status,omitempty"`
+	Task      *Task          `json:"task,omitempty"`
+	Agents    []Agent        `json:"agents,omitempty"`
+	Projects  []task.Project `json:"projects,omitempty"`
+	Forgotten task.ID        `json:"forgotten,omitempty"`
 }

@@ -100,7 +100,7 @@ func FixPrompt(t task.Task) string {
 	}
 	prompt := task.FixPrompt(failure.Checks) + "\n\nThey ran " + failure.Where() + ", on only the files that Git would commit."
 	if files := leftOutWork(t); len(files) > 0 {
-		prompt += fmt.Sprintf(" These files of your worktree were not there, because Git ignores them or they are in a nested repository: %q.", files[:min(len(files), 20)])
+		prompt += fmt.Sprintf(" These files of your worktree were not there, because they are ignored, very large and untracked, or in a nested repository: %q.", files[:min(len(files), 20)])
 	}
 	return prompt
 }

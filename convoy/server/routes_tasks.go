@@ -29,6 +29,7 @@ func (s *server) taskRoutes(mux *http.ServeMux) {
 	mux.Handle("POST /v1/tasks/{id}/merge", byTaskWithBody(e.Land.Merge))
 	mux.Handle("POST /v1/tasks/{id}/discard", byTask(e.Tasks.Discard))
 	mux.Handle("POST /v1/tasks/{id}/restore", byTask(e.Tasks.Restore))
+	mux.Handle("POST /v1/tasks/{id}/forget", byTask(e.Tasks.Forget))
 }
 
 func (s *server) outputRoutes(mux *http.ServeMux) {

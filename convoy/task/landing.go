@@ -84,6 +84,8 @@ type Landing struct {
 	// LeftOut and Weakened are what the last look at the worktree found.
 	LeftOut  LeftOut     `json:"left_out,omitzero"`
 	Weakened []Weakening `json:"weakened,omitempty"`
+	// Large are the untracked files that the work lacks because of their size.
+	Large []string `json:"large,omitempty"`
 	// Accepted holds the ids of the weakenings and likely secrets that the user has let through.
 	Accepted []string `json:"accepted,omitempty"`
 }

@@ -8,8 +8,8 @@ import (
 )
 
 // LeftOut lists the files that were written in a worktree but will not land:
-// those that Git ignores, and nested repositories. What Drover copied in, and
-// what the set-up and the checks made, is not among them.
+// those that Git ignores, very large untracked ones, and nested repositories. What
+// Drover copied in, and what the set-up and the checks made, is not among them.
 type LeftOut struct {
 	// Files counts them all. Entries may name only the first.
 	Files   int            `json:"files"`
@@ -33,6 +33,16 @@ func (e LeftOutEntry) String() string {
 		return fmt.Sprintf("%s (%s)", e.Path, Count(e.Files, "file"))
 	}
 	return e.Path
+}
+
+// LargeFile is the size above which an untracked file is left out of the work, and kept as an
+// ignored one is. Forges warn of such a file, and Git would hold every version of it.
+const LargeFile = 50_000_000
+
+// LargeFilesNote tells the user of such files.
+func LargeFilesNote(paths []string) string {
+	return fmt.Sprintf("An untracked file of more than %d MB is kept outside Git, and is not merged or pushed: %s. To include it, run `git add` on it in the worktree.",
+		LargeFile/1_000_000, Names(paths, 5))
 }
 
 // toolOutput names what build tools write by themselves, and can write again.

@@ -42,6 +42,8 @@ const (
 	OpRestore    Op = "restore"
 	// OpPutBack undoes or accepts what the agent did to the user's checkout and stash.
 	OpPutBack Op = "put_back"
+	// OpForget erases a task for good.
+	OpForget Op = "forget"
 )
 
 // Ops lists every operation.
@@ -49,7 +51,7 @@ func Ops() []Op {
 	return []Op{
 		OpStop, OpEditQueued, OpQueueDraft, OpMakeDraft, OpContinue, OpMessage, OpEditPlan, OpApprovePlan,
 		OpTerminal, OpEndSession, OpCheck, OpOpinion, OpRevert, OpRewind, OpUndoRollback, OpTake, OpPutBack,
-		OpUpdate, OpResolve, OpPush, OpMerge, OpQueueMerge, OpUnmerge, OpDiscard, OpRestore,
+		OpUpdate, OpResolve, OpPush, OpMerge, OpQueueMerge, OpUnmerge, OpDiscard, OpRestore, OpForget,
 	}
 }
 
@@ -100,6 +102,11 @@ func (t *Task) Allows(op Op, inTerminal bool) error {
 	case OpRestore:
 		if t.State != Discarded {
 			return wrongState("Task %s was not discarded, so there is nothing to restore.", t.ID)
+		}
+		return nil
+	case OpForget:
+		if !t.State.Closed() {
+			return wrongState("Task %s is still open; merge or discard it, then forget it.", t.ID)
 		}
 		return nil
 	case OpDiscard:

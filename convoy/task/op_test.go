@@ -59,8 +59,8 @@ func TestWhatEachTaskAllows(t *testing.T) {
 		"linked":             {task: taskIn(Stopped, hasRun, twoProjects), want: worked},
 		"opinion under way":  {task: taskIn(Stopped, hasRun, opinionQueued), want: worked},
 		"open in a terminal": {task: taskIn(Stopped, hasRun), inTerminal: true},
-		"merged":             {task: taskIn(Merged, hasRun), want: []Op{OpUnmerge}},
-		"discarded":          {task: taskIn(Discarded, hasRun), want: []Op{OpRestore}},
+		"merged":             {task: taskIn(Merged, hasRun), want: []Op{OpUnmerge, OpForget}},
+		"discarded":          {task: taskIn(Discarded, hasRun), want: []Op{OpRestore, OpForget}},
 	} {
 		assert.ElementsMatch(t, c.want, c.task.Allowed(c.inTerminal), name)
 	}

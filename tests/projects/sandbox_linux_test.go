@@ -265,3 +265,14 @@ func TestAKernelWithoutLandlockRefusesTheModeFull(t *testing.T) {
 	s.Refused(s.Drover("run", "--agent", "claude", "--repo", s.repo, "--mode", "full", "Go"), reason)
 	assert.Contains(t, s.Must("modes", "--agent", "claude"), reason)
 }
+
+func TestAConfinedWorktreeIsLookedAtAndRestoredThroughTheDataFolder(t *testing.T) {
+	s := newShop(t)
+	ready := s.ready("--mode", "full")
+	s.Write(filepath.Join(ready.Worktree, "a.txt"), "by hand\n")
+	assert.Contains(t, s.do(ready.ID, "diff"), "+by hand")
+	s.do(ready.ID, "discard")
+	s.prune()
+	s.do(ready.ID, "restore")
+	assert.Contains(t, s.do(ready.ID, "diff"), "+by hand")
+}

@@ -16,7 +16,7 @@ func leftOutSummary(left task.LeftOut) string {
 }
 
 func (t *Tab) listLeftOut() {
-	choices := kit.Choices{Width: 460, Note: "They are ignored, or in a repository of their own.", OnPicked: func(string) {}}
+	choices := kit.Choices{Width: 460, Note: "They are ignored, untracked and over 50 MB, or in a repository of their own.", OnPicked: func(string) {}}
 	for _, entry := range t.review.LeftOut.Entries {
 		choices.Options = append(choices.Options, kit.Option{Value: entry.Path, Label: tail(entry.String(), kit.Body, 420)})
 	}

@@ -70,6 +70,7 @@ const (
 	AcknowledgeAll
 	Discard
 	Restore
+	Forget
 )
 
 // step is a row of the table.
@@ -249,4 +250,5 @@ var table = []step{
 		label: "Restore", op: task.OpRestore, call: returningTask((*api.Client).Restore), doing: "Restoring…", failed: "Not restored",
 		bulk: &bulkRule{label: "Restore", done: "Restored %s.", needs: "Select a discarded task"},
 	},
+	Forget: {label: "Forget for good…", op: task.OpForget, do: (*Runner).confirmForget, menu: discardMenu},
 }

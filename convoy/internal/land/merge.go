@@ -155,6 +155,9 @@ func (part examinedPart) landingNotes(ctx context.Context, way exit) (notes []st
 	if part.Landed.Method == "" {
 		return []string{fmt.Sprintf("These changes were already in %s, so no commit was made.", cmp.Or(part.LandedIn, part.Target))}
 	}
+	if large := part.checkpoint.Large; len(large) > 0 {
+		notes = append(notes, "Too large to be merged while untracked, and so left out: "+task.Names(large, 5)+".")
+	}
 	if way.method == task.Rebase && way.message != "" {
 		if _, uncommitted, err := part.repo.Commits(ctx, part.Forecast); err == nil && !uncommitted {
 			notes = append(notes, "The task's commits kept their own messages.")

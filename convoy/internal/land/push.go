@@ -78,6 +78,9 @@ func (p snapshot) pushNotes(ctx context.Context, sent task.Push, baseRemote stri
 	if n, _ := p.repo.Unpublished(ctx, p.w, baseRemote, sent.Commit); n > 0 {
 		notes = append(notes, fmt.Sprintf("The branch also carries %s of %s that %s lacks.", task.Count(n, "commit"), p.w.Target, baseRemote))
 	}
+	if len(p.checkpoint.Large) > 0 {
+		notes = append(notes, task.LargeFilesNote(p.checkpoint.Large))
+	}
 	if len(p.carries) > 0 {
 		notes = append(notes, fmt.Sprintf("The branch also carries the work of task %s, which this one started from.", p.After.Task))
 	}

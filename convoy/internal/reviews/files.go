@@ -151,12 +151,16 @@ func (s *Service) Mark(ctx context.Context, ref task.Ref, m api.Mark) (task.Revi
 }
 
 // sight keeps the new side of a view from garbage collection, and dates it.
-func sight(ctx context.Context, repo *worktree.Repo, id task.ID, v task.View) (task.Sighting, error) {
-	err := repo.Hold(ctx, id, v.To)
-	if err == nil {
-		err = repo.Hold(ctx, id, v.Base)
+func sight(ctx context.Context, repo *worktree.Repo, t task.Task, v task.View) (task.Sighting, error) {
+	seen := task.Sighting{Base: v.Base, Tree: v.To, At: time.Now().UTC()}
+	if t.State.Closed() {
+		// Its checkpoints hold both trees, and it is to have no refs in the repository.
+		return seen, nil
 	}
-	return task.Sighting{Base: v.Base, Tree: v.To, At: time.Now().UTC()}, err
+	if err := repo.Hold(ctx, t.ID, v.To); err != nil {
+		return seen, err
+	}
+	return seen, repo.Hold(ctx, t.ID, v.Base)
 }
 
 // noteSeen records that the user is reviewing a view. One attempt's changes are not the whole work.
@@ -164,7 +168,7 @@ func (s *Service) noteSeen(ctx context.Context, repo *worktree.Repo, t task.Task
 	if seen := t.Workspace().Review.Seen; v.Scope == task.ScopeAttempt || v.Base == "" || seen.Tree == v.To && seen.Base == v.Base {
 		return nil
 	}
-	seen, err := sight(ctx, repo, t.ID, v)
+	seen, err := sight(ctx, repo, t, v)
 	if err != nil {
 		return err
 	}
@@ -181,7 +185,7 @@ func (s *Service) FinishReview(ctx context.Context, ref task.Ref, v task.View) e
 	if err != nil {
 		return err
 	}
-	seen, err := sight(ctx, repo, t.ID, v)
+	seen, err := sight(ctx, repo, t, v)
 	if err != nil {
 		return err
 	}

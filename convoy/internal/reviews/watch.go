@@ -2,6 +2,7 @@ package reviews
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -162,11 +163,14 @@ func (s *Service) RefreshPart(ctx context.Context, repo *worktree.Repo, t task.T
 // NoteWork records whether the tree just found in a settled task's worktree is
 // the one that its verdict and its checks are about. t was read before the tree.
 func (s *Service) NoteWork(ctx context.Context, repo *worktree.Repo, t task.Task, base, tree string) (task.Task, error) {
-	if !t.State.Settled() || t.Last().Checkpoints == nil || t.Edited() && t.Workspace().Review.EditedTree == tree {
+	// A very large file comes and goes with no change to the tree.
+	large := repo.LargeAtLastLook(*t.Workspace())
+	sameLarge := slices.Equal(large, t.Workspace().Large)
+	if !t.State.Settled() || t.Last().Checkpoints == nil || sameLarge && t.Edited() && t.Workspace().Review.EditedTree == tree {
 		return t, nil
 	}
 	judged, err := repo.Trees(ctx, t.Last().Checkpoints[t.Index()])
-	if err != nil || !t.Edited() && t.Workspace().SameWork(judged[0], tree) {
+	if err != nil || sameLarge && !t.Edited() && t.Workspace().SameWork(judged[0], tree) {
 		return t, err
 	}
 	changes, err := repo.Changes(ctx, base, tree)
@@ -182,6 +186,7 @@ func (s *Service) NoteWork(ctx context.Context, repo *worktree.Repo, t task.Task
 		}
 		found.record(now.Workspace())
 		now.Workspace().Stat = changes.Stat
+		now.Workspace().Large = large
 		now.Workspace().Review.EditedAfter = t.Last().Number
 		now.Workspace().Review.EditedTree = tree
 		if t.Workspace().SameWork(judged[0], tree) {

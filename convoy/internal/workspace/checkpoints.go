@@ -45,4 +45,5 @@ func RecordCheckpoint(w *task.Workspace, checkpoint worktree.Checkpoint) {
 	w.Checkpoint = checkpoint.Commit
 	w.Head = checkpoint.Head
 	w.Stat = checkpoint.Stat
+	w.Large = checkpoint.Large
 }

@@ -31,13 +31,12 @@ func (s *Service) Disk(ctx context.Context) (d api.Disk, err error) {
 	}
 	d.FreeBytes = folders.FreeBytes(ctx, d.Folder)
 	d.Tasks = []api.TaskDisk{}
-	d.HistoryBytes, _ = measure(ctx, s.Home.Private())
-	d.SparesBytes, _ = measure(ctx, folders.SparesFolder(d.Folder))
 	for _, t := range tasks {
 		if use, found := s.diskOf(ctx, t); found {
 			d.Tasks = append(d.Tasks, use)
 		}
 	}
+	s.measureRest(ctx, &d, tasks)
 	slices.SortStableFunc(d.Tasks, func(a, b api.TaskDisk) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return d, ctx.Err()
 }
@@ -57,15 +56,19 @@ func (s *Service) diskOf(ctx context.Context, t task.Task) (use api.TaskDisk, fo
 }
 
 func (s *Service) diskOfWorkspace(ctx context.Context, t task.Task, w task.Workspace) (use api.TaskDisk, found bool) {
-	kept := s.kept(w).folder
-	if entries, err := os.ReadDir(kept); err == nil {
-		var holdsRepo bool
-		use.Bytes, holdsRepo = measure(ctx, kept)
+	for _, kept := range s.kept(w).folders() {
+		entries, err := os.ReadDir(kept)
+		if err != nil {
+			continue
+		}
+		size, holdsRepo := measure(ctx, kept)
+		use.Bytes += size
+		work := slices.Concat(w.Large, w.LeftOut.Work())
+		slices.Sort(work)
 		if holdsRepo {
 			use.Caution = "Its kept files include a Git repository, which may hold work."
-		}
-		if work := w.LeftOut.Work(); len(work) > 0 && !holdsRepo {
-			use.Caution = "Its kept files hold the only copy of " + task.Names(work, 3) + ", which the task wrote."
+		} else if len(work) > 0 && use.Caution == "" {
+			use.Caution = "Its kept files hold the only copy of " + task.Names(slices.Compact(work), 3) + ", which the task wrote."
 		}
 		for _, entry := range entries {
 			use.Ignored = append(use.Ignored, entry.Name())
@@ -120,7 +123,7 @@ func measure(ctx context.Context, folder string) (size int64, holdsRepo bool) {
 	return size, holdsRepo
 }
 
-// Free deletes what finished tasks left on disk. Nothing is ever freed unasked.
+// Free deletes what finished tasks left on disk, and the cache. No task's file is ever freed unasked.
 func (s *Service) Free(ctx context.Context, f api.Free) (api.Freed, error) {
 	for _, id := range f.Tasks {
 		t, err := s.Store.FindTask(id)
@@ -134,7 +137,7 @@ func (s *Service) Free(ctx context.Context, f api.Free) (api.Freed, error) {
 			}
 		}
 	}
-	freed := api.Freed{Tasks: []api.TaskDisk{}}
+	freed := api.Freed{Tasks: []api.TaskDisk{}, Bytes: s.Git.SweepStores()}
 	for _, id := range f.Tasks {
 		if use, err := s.free(ctx, id); err != nil {
 			freed.Notes = append(freed.Notes, fmt.Sprintf("The files of task %s stay: %v", id, err))
@@ -181,6 +184,12 @@ func (s *Service) freeWorkspace(ctx context.Context, t task.Task) error {
 		if err := repo.Remove(ctx, t.ID, w); err != nil {
 			return err
 		}
+		s.archiveSoon(ctx, repo, t)
 	}
-	return worktree.RemoveAll(s.kept(w).folder)
+	for _, folder := range s.kept(w).folders() {
+		if err := worktree.RemoveAll(folder); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -24,6 +24,14 @@ func (s *Service) kept(w task.Workspace) keptFiles {
 	return keptFiles{worktree: w.Worktree, folder: filepath.Join(folders.KeptFolder(s.Home), filepath.Base(w.Worktree))}
 }
 
+// edits holds what was written into a tool's folder that has been deleted. It is never
+// brought back, since a few files of node_modules would mislead the next set-up.
+func (k keptFiles) edits() keptFiles {
+	return keptFiles{worktree: k.worktree, folder: k.folder + ".edits"}
+}
+
+func (k keptFiles) folders() []string { return []string{k.folder, k.edits().folder} }
+
 func (k keptFiles) setAside(paths []string) error {
 	for _, path := range paths {
 		path = filepath.FromSlash(strings.TrimSuffix(path, "/"))

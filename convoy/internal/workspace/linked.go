@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"drover/convoy/task"
 )
@@ -16,7 +17,9 @@ func Strays(t task.Task) []string {
 	entries, _ := os.ReadDir(t.Folder()) // A folder that is gone holds none.
 	var names []string
 	for _, entry := range entries {
-		if !slices.ContainsFunc(t.Workspaces, func(w task.Workspace) bool { return entry.Name() == w.Name || entry.Name() == w.Name+".kept" }) {
+		if !slices.ContainsFunc(t.Workspaces, func(w task.Workspace) bool {
+			return entry.Name() == w.Name || strings.HasPrefix(entry.Name(), w.Name+".kept")
+		}) {
 			names = append(names, entry.Name())
 		}
 	}

@@ -3,14 +3,18 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"drover/convoy/task"
 	"drover/worktree"
 )
 
-// Rebuild gives a closed task its branches, its worktrees and its ignored files again.
+// Rebuild gives a closed task its checkpoints, its branches, its worktrees and its ignored files again.
 func (s *Service) Rebuild(ctx context.Context, t task.Task) error {
 	return s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		if err := repo.Unarchive(ctx, t.ID); err != nil {
+			return err
+		}
 		if _, err := repo.Ensure(ctx, t.ID, *part.Workspace()); err != nil {
 			return err
 		}
@@ -26,8 +30,8 @@ func LastCheckpoint(ctx context.Context, repo *worktree.Repo, id task.ID, w task
 	return repo.Checkpoint(ctx, id, w, "closed")
 }
 
-// ClearAway removes a closed task's chosen worktree and its branch, and returns notes on
-// whatever stayed.
+// ClearAway removes a closed task's chosen worktree and its branch, moves its checkpoints
+// out of the repository, and returns notes on whatever stayed.
 func (s *Service) ClearAway(ctx context.Context, repo *worktree.Repo, t task.Task) (notes []string) {
 	w := *t.Workspace()
 	notes = s.stopAndTearDown(ctx, repo, t)
@@ -46,6 +50,7 @@ func (s *Service) ClearAway(ctx context.Context, repo *worktree.Repo, t task.Tas
 	if err != nil {
 		notes = append(notes, fmt.Sprintf("The worktree was kept at %s: %v", w.Worktree, err))
 	}
+	s.archiveSoon(ctx, repo, t)
 	return notes
 }
 
@@ -67,7 +72,16 @@ func (s *Service) stopAndTearDown(ctx context.Context, repo *worktree.Repo, t ta
 	}
 	// What cannot be listed is kept, like any ignored file.
 	if inventory, err := b.Place.Inventory(ctx, b.W.Checkpoint); err == nil {
-		inventory.DropReproducible()
+		edits := s.kept(b.W).edits()
+		var moved []string
+		inventory.DropReproducible(func(paths []string) error {
+			moved = append(moved, paths...)
+			return edits.setAside(paths)
+		})
+		if moved != nil {
+			slices.Sort(moved)
+			notes = append(notes, edits.note(moved))
+		}
 	}
 	return notes
 }

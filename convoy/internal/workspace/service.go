@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"sync/atomic"
 	"time"
 
 	"drover/agents/proc"
@@ -30,6 +31,9 @@ type Service struct {
 	// Commands holds the project's commands that are under way.
 	Commands commands
 	wishes   chan spareWish
+	// unarchived wakes the moving of checkpoints, and archiving says that it is under way.
+	unarchived chan struct{}
+	archiving  atomic.Bool
 	// started tells the spare checkouts of an earlier engine from this one's.
 	started time.Time
 }

@@ -152,6 +152,7 @@ func dropSpares(worktrees string) {
 func (s *Service) Open() {
 	s.wishes = make(chan spareWish, 4*maxSpares)
 	s.started = time.Now()
+	s.unarchived = make(chan struct{}, 1)
 }
 
 // ProjectChanged has a spare made for a project that was added or, for "", has those of removed projects deleted.

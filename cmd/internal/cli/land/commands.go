@@ -20,5 +20,6 @@ func Commands(c *cli.Invocation) []*cobra.Command {
 		pullCommand(c),
 		discardCommand(c),
 		restoreCommand(c),
+		forgetCommand(c),
 	)
 }

@@ -15,7 +15,7 @@ import (
 func diskCommand(c *cli.Invocation) *cobra.Command {
 	cmd := c.JSONFlag(&cobra.Command{
 		Use:   "disk",
-		Short: "Show the room that worktrees take, free it, or choose where they live",
+		Short: "Show the room that Drover takes, free it, or choose where worktrees live",
 		Args:  cli.Takes(0, 0),
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, _ []string) error {
 			disk, err := client.Disk(ctx)
@@ -38,7 +38,22 @@ func printDisk(c *cli.Invocation, disk api.Disk) {
 	if disk.NoSpares {
 		spares = "off"
 	}
-	cli.Table(c.Stdout, [][]string{{"Worktrees in", disk.Folder}, {"Free there", free}, {"History", task.Bytes(disk.HistoryBytes)}, {"Spare checkouts", spares}})
+	var ofTasks int64
+	for _, t := range disk.Tasks {
+		ofTasks += t.Bytes
+	}
+	cli.Table(c.Stdout, [][]string{
+		{"Worktrees in", disk.Folder},
+		{"Free there", free},
+		{"Worktrees and kept files", task.Bytes(ofTasks)},
+		{"History", task.Bytes(disk.HistoryBytes)},
+		{"Checkpoints of closed tasks", task.Bytes(disk.CheckpointsBytes)},
+		{"Inside your repositories", task.Bytes(disk.InRepositoriesBytes)},
+		{"Spare checkouts", spares},
+		{"Cache", task.Bytes(disk.CacheBytes)},
+		{"Other", task.Bytes(disk.OtherBytes)},
+		{"In all", task.Bytes(disk.TotalBytes)},
+	})
 	rows := [][]string{{"ID", "STATE", "SIZE", "TITLE", "IN NO CHECKPOINT"}}
 	var spare int64
 	for _, t := range disk.Tasks {
