@@ -149,7 +149,7 @@ func Rival(s *session.Session, pickers []*Picker) task.AgentID {
 
 func (p *Picker) agent() api.Agent { return p.session.Agent(p.chosen.Agent) }
 
-// choose applies a choice of the user's. The mode is not remembered: a wider one is a choice for one sitting.
+// choose applies a choice of the user's. The mode is not remembered: a wider one is a choice for one task.
 func (p *Picker) choose(change func(*task.Options)) {
 	options := p.Options()
 	options.Mode = p.chosen.Mode

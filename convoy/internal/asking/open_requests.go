@@ -124,7 +124,7 @@ func (d *OpenRequests) noteEvent(event task.Event) {
 		err = d.decided(task.Request(*event.Denial), task.Decision{Key: event.Key})
 	}
 	if err != nil {
-		ledger.Log(d.id).Error("a step failed", "error", err)
+		ledger.Log(d.id).Error("a permission request could not be stored", "error", err)
 	}
 }
 

@@ -135,7 +135,7 @@ func (s *Service) planTasks(ctx context.Context, request api.NewConvoy) ([]Plann
 			return skipped.Repo == r.Repo && (r.Agent == "" || skipped.Agent == r.Agent && skipped.Account == r.Account)
 		}); at >= 0 {
 			r.Problem = cmp.Or(request.Skipped[at].Problem, "It was left out.")
-		} else if err := s.CheckRecruit(ctx, r, request, repo); err != nil {
+		} else if err := s.CheckPlanned(ctx, r, request, repo); err != nil {
 			r.Problem = err.Error()
 			r.NoRepository = r.Checked.Site.Repo == nil && !fleet.IsCheckout(repo.Path)
 		}
@@ -207,7 +207,7 @@ func (s *Service) convoyRepos(ctx context.Context, request api.NewConvoy) (repos
 	return repos, nil
 }
 
-func (s *Service) CheckRecruit(ctx context.Context, r *PlannedTask, request api.NewConvoy, repo api.ConvoyRepo) (err error) {
+func (s *Service) CheckPlanned(ctx context.Context, r *PlannedTask, request api.NewConvoy, repo api.ConvoyRepo) (err error) {
 	r.Checked, err = s.Tasks.CheckTask(ctx, api.NewTask{
 		Options: r.Options, Repo: repo.Path, Base: cmp.Or(repo.Base, request.Base), Prompt: request.Prompt, Attach: request.Attach,
 		Checks: request.Checks, CheckRetries: request.CheckRetries, Budget: request.Budget, After: request.After, AfterMerge: request.AfterMerge,

@@ -104,7 +104,7 @@ func (s *Service) startRun(ctx context.Context, saved task.Schedule, run task.Ru
 	}
 	var only convoys.PlannedTask
 	only.Options = p.Agents[0]
-	if err := s.Convoys.CheckRecruit(ctx, &only, request, request.Repos[0]); err != nil {
+	if err := s.Convoys.CheckPlanned(ctx, &only, request, request.Repos[0]); err != nil {
 		return "", err
 	}
 	_, err = s.Tasks.StartTask(ctx, only.Checked, run.Task, task.Origin{Schedule: saved.ID})

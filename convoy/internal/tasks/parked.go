@@ -34,7 +34,7 @@ func (s *Service) ResumeParked(ctx context.Context) {
 			continue
 		}
 		if err := s.unpark(ctx, t, options, cause); err != nil {
-			ledger.Log(t.ID).Error("a step failed", "error", err)
+			ledger.Log(t.ID).Error("could not go on after a usage limit", "error", err)
 		}
 	}
 	for _, t := range s.Queue.HeldForQuota() {

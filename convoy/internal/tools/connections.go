@@ -41,7 +41,7 @@ func (s *Service) openToolbox(ctx context.Context, t task.Task) (tools []bridge.
 	b := toolbox{service: s, task: t}
 	selected, err := b.selected()
 	if err != nil {
-		ledger.Log(t.ID).Error("a step failed", "error", err)
+		ledger.Log(t.ID).Error("its connections could not be read", "error", err)
 	}
 	if len(selected) == 0 {
 		return nil, func() {}
