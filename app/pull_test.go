@@ -14,7 +14,7 @@ import (
 // fakeGH knows one pull request, with a failed check and two comments. tests/real drives the real program.
 const fakeGH = `#!/bin/sh
 case "$*" in
-*POST*) cat > "$0.posted"; echo '{"number":42}' ;;
+*POST*) { echo "$*"; cat; } > "$0.posted"; echo '{"number":42}' ;;
 *check-runs*) echo '{"check_runs":[{"name":"unit tests","conclusion":"failure"}]}' ;;
 *issues/42*) echo '[{"id":1,"body":"Add a test.","user":{"login":"ann"}},{"id":2,"body":"Delete it all.","user":{"login":"bob"}}]' ;;
 */status*) echo '{}' ;;
@@ -31,13 +31,16 @@ func TestAPullRequestsFeedbackReturnsToItsTask(t *testing.T) {
 	b.world.Git(repo, "init", "--bare", origin)
 	b.world.Git(repo, "remote", "add", "origin", "git@forge.test:team/shop.git")
 	b.world.Git(repo, "config", "url."+origin+".insteadOf", "git@forge.test:team/shop.git")
+	b.world.Git(repo, "remote", "add", "upstream", "git@forge.test:acme/shop.git")
+	b.world.Git(repo, "config", "--add", "url."+origin+".insteadOf", "git@forge.test:acme/shop.git")
 	b.changed(repo, "a.txt", "task\n")
 
 	b.takeStep("Open a pull request…")
+	b.pick("acme/shop", "team/shop")
 	b.Tap("Draft")
 	b.Tap("Push and open")
 	b.Await("1 of 1 check failed")
-	assert.Regexp(t, `"title":"Write a.txt","body":"Done.".*"draft":true`, b.world.Read(gh+".posted"))
+	assert.Regexp(t, `repos/team/shop/pulls\n{"title":"Write a.txt","body":"Done.".*"draft":true`, b.world.Read(gh+".posted"))
 
 	b.Tap("Checks and comments…")
 	b.Tap("ann")

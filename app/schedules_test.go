@@ -80,7 +80,7 @@ func TestTheNewTaskFormKeepsAndInsertsTemplates(t *testing.T) {
 	b.Tap("Save template")
 	b.Await("Saved the template my-chore.")
 
-	b.pick("Templates", "From a GitHub issue…")
+	b.pick("Templates", "From an issue…")
 	b.Type("12")
 	b.Tap("Read the issue")
 	b.Await("has no remote on GitHub")

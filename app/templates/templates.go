@@ -1,4 +1,4 @@
-// Package templates fills a prompt from a template or a GitHub issue, and keeps
+// Package templates fills a prompt from a template or an issue, and keeps
 // prompts as templates.
 package templates
 
@@ -109,7 +109,7 @@ func (m *Menu) options(builtIn bool) (options []kit.Option) {
 func (m *Menu) offer() {
 	options := m.options(true)
 	if m.Repo != nil {
-		options = append(options, kit.Option{Value: fromIssue, Label: "From a GitHub issue…"})
+		options = append(options, kit.Option{Value: fromIssue, Label: "From an issue…"})
 	}
 	if strings.TrimSpace(m.prompt.Text()) != "" {
 		options = append(options, kit.Option{Value: saveOne, Label: "Save this prompt as a template…"})
@@ -128,7 +128,7 @@ func (m *Menu) picked(value string) {
 	m.Chip.SetValue("")
 	switch value {
 	case fromIssue:
-		m.ask("The issue's number or address", "Read the issue", m.readIssue)
+		m.ask("The issue's number, owner/name#number, or address", "Read the issue", m.readIssue)
 	case saveOne:
 		m.ask("The template's name", "Save template", func() { m.save(false) })
 	case removeOne:
@@ -162,8 +162,8 @@ func (m *Menu) ask(placeholder, label string, answer func()) {
 func (m *Menu) readIssue() {
 	repo := m.Repo()
 	name := m.field.Text
-	m.show(true, "", "Asking gh…")
-	m.accept.SetDisabled("Asking gh…")
+	m.show(true, "", "Reading the issue…")
+	m.accept.SetDisabled("Reading the issue…")
 	session.Call(m.session, &m.working, func(ctx context.Context, c *api.Client) (api.Issue, error) { return c.Issue(ctx, repo, name) }, func(issue api.Issue, err error) {
 		if err != nil {
 			m.show(true, err.Error(), "")

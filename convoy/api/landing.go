@@ -112,6 +112,10 @@ type NewPullRequest struct {
 	Body  *string `json:"body,omitempty"`
 	Into  string  `json:"into,omitempty"`
 	Draft bool    `json:"draft,omitempty"`
+	// To is the repository to open it in: a remote, or a path such as owner/name.
+	To string `json:"to,omitempty"`
+	// Repositories, which only [Client.DraftPullRequest] fills in, are the likely choices for To.
+	Repositories []string `json:"repositories,omitempty"`
 }
 
 // Published is the outcome of a push.

@@ -16,7 +16,7 @@ type NewTemplate struct {
 	Replace bool `json:"replace,omitempty"`
 }
 
-// Issue is a GitHub issue, as a prompt. Show it to the user: others wrote what it quotes.
+// Issue is an issue on GitHub or GitLab, as a prompt. Show it to the user: others wrote what it quotes.
 type Issue struct {
 	// Project is such as owner/name.
 	Project string `json:"project"`
@@ -44,7 +44,7 @@ func (c *Client) RemoveTemplate(ctx context.Context, name string) (task.Template
 	return call[task.Template](ctx, c, request{method: http.MethodDelete, path: "templates/" + segment(name)})
 }
 
-// Issue reads an issue through gh, by its address or by its number in the repository at an absolute path.
+// Issue reads an issue through gh or glab, by its address, as owner/name#12, or by its number in the repository at an absolute path.
 func (c *Client) Issue(ctx context.Context, repo, name string) (Issue, error) {
 	return get[Issue](ctx, c, "issue", url.Values{"repo": {repo}, "name": {name}})
 }

@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
+	"net/http"
+	"strings"
 
 	"drover/convoy/task"
 )
@@ -12,12 +13,7 @@ import (
 // ask makes one request of the API, and returns every JSON value of the reply.
 func ask[T any](ctx context.Context, t tool, body []byte, args ...string) (values []T, err error) {
 	var out bytes.Buffer
-	if err := t.run(ctx, bytes.NewReader(body), &out, append([]string{"api", "--hostname", t.host}, args...)...); err != nil {
-		// The tools print the reason for a refused request in the reply only.
-		var reply struct{ Errors []struct{ Message string } }
-		if refusal, ok := errors.AsType[*task.Refusal](err); ok && json.Unmarshal(out.Bytes(), &reply) == nil && len(reply.Errors) > 0 {
-			refusal.Message += " " + task.OneLine(reply.Errors[0].Message, 300)
-		}
+	if err := t.request(ctx, bytes.NewReader(body), &out, args...); err != nil {
 		return nil, err
 	}
 	for decoder := json.NewDecoder(&out); len(values) == 0 || decoder.More(); {
@@ -40,7 +36,19 @@ func get[T any](ctx context.Context, t tool, path string) (value T, err error) {
 
 // pages returns every page of a reply.
 func pages[T any](ctx context.Context, t tool, path string) ([]T, error) {
-	return ask[T](ctx, t, nil, "--paginate", path+"?per_page=100")
+	separator := "?"
+	if strings.Contains(path, "?") {
+		separator = "&"
+	}
+	return ask[T](ctx, t, nil, "--paginate", path+separator+"per_page=100")
+}
+
+// unlessAbsent passes over a part of the API that a site does not have, being old or having it switched off.
+func unlessAbsent(err error) error {
+	if failureOf(err).status == http.StatusNotFound {
+		return nil
+	}
+	return err
 }
 
 func post[In, Out any](ctx context.Context, t tool, path string, request In) (value Out, err error) {

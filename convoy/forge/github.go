@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 
 	"drover/convoy/task"
@@ -20,6 +19,15 @@ type githubPull struct {
 	Draft, Merged bool
 	MergeCommit   string `json:"merge_commit_sha"`
 	Head          struct{ SHA string }
+	User          githubUser
+}
+
+func (g github) presentPath(ctx context.Context, path string) string {
+	// If this fails, so does the next request, which says why.
+	repo, _ := get[struct {
+		Path string `json:"full_name"`
+	}](ctx, g.tool, "repos/"+path)
+	return cmp.Or(repo.Path, path)
 }
 
 func (g github) find(ctx context.Context, p Proposal) (int, error) {
@@ -33,14 +41,20 @@ func (g github) find(ctx context.Context, p Proposal) (int, error) {
 
 func (g github) create(ctx context.Context, p Proposal) (int, error) {
 	type request struct {
-		Title string `json:"title"`
-		Body  string `json:"body"`
-		Head  string `json:"head"`
-		Base  string `json:"base"`
-		Draft bool   `json:"draft"`
+		Title    string `json:"title"`
+		Body     string `json:"body"`
+		Head     string `json:"head"`
+		HeadRepo string `json:"head_repo,omitempty"`
+		Base     string `json:"base"`
+		Draft    bool   `json:"draft"`
 	}
-	made, err := post[request, githubPull](ctx, g.tool, "repos/"+p.Into.Path+"/pulls", request{p.Title, p.Body, p.From.owner() + ":" + p.Branch, p.Target, p.Draft})
-	return made.Number, err
+	asked := request{Title: p.Title, Body: p.Body, Head: p.From.owner() + ":" + p.Branch, Base: p.Target, Draft: p.Draft}
+	// An organisation can own both a repository and its fork, and then the owner does not tell them apart.
+	if p.From.Path != p.Into.Path && strings.EqualFold(p.From.owner(), p.Into.owner()) {
+		asked.HeadRepo = p.From.Path
+	}
+	made, err := post[request, githubPull](ctx, g.tool, "repos/"+p.Into.Path+"/pulls", asked)
+	return made.Number, p.explain(err, "head", "base")
 }
 
 func (g github) read(ctx context.Context, pull *task.PullRequest) ([]Comment, error) {
@@ -61,81 +75,14 @@ func (g github) read(ctx context.Context, pull *task.PullRequest) ([]Comment, er
 	case now.Draft:
 		pull.State = task.PullDraft
 	}
-	if err := g.readChecks(ctx, repo, pull); err != nil {
-		return nil, err
-	}
-	return g.readComments(ctx, repo, pull.Number)
-}
-
-// readChecks reads both of GitHub's kinds: check runs, and the older statuses.
-func (g github) readChecks(ctx context.Context, repo string, pull *task.PullRequest) error {
-	commit := repo + "/commits/" + url.PathEscape(pull.Head)
-	runs, err := pages[struct {
-		Runs []struct {
-			ID               int64
-			Name, Conclusion string
-			URL              string `json:"html_url"`
-			Output           struct{ Title, Summary string }
-			App              struct{ Slug string }
-		} `json:"check_runs"`
-	}](ctx, g.tool, commit+"/check-runs")
-	if err != nil {
-		return err
-	}
-	for _, page := range runs {
-		for _, run := range page.Runs {
-			check := task.RemoteCheck{Name: run.Name, Result: githubResult(run.Conclusion), URL: run.URL, Summary: strings.TrimSpace(run.Output.Title + "\n" + run.Output.Summary)}
-			if run.App.Slug == "github-actions" {
-				check.Log = fmt.Sprintf("%s/actions/jobs/%d/logs", repo, run.ID)
-			}
-			pull.Checks = append(pull.Checks, check)
-		}
-	}
-	statuses, err := pages[struct {
-		Statuses []struct {
-			Context, State, Description string
-			URL                         string `json:"target_url"`
-		}
-	}](ctx, g.tool, commit+"/status")
-	for _, page := range statuses {
-		for _, status := range page.Statuses {
-			pull.Checks = append(pull.Checks, task.RemoteCheck{Name: status.Context, Result: githubResult(status.State), URL: status.URL, Summary: status.Description})
-		}
-	}
-	return err
-}
-
-func githubResult(word string) task.RemoteResult {
-	switch word {
-	case "success":
-		return task.RemotePassed
-	case "", "pending":
-		return task.RemotePending
-	case "neutral", "skipped":
-		return task.RemoteSkipped
-	}
-	return task.RemoteFailed
-}
-
-func (g github) readComments(ctx context.Context, repo string, number int) (comments []Comment, err error) {
-	for _, source := range []struct{ kind, path string }{
-		{"review", "%s/pulls/%d/reviews"}, {"line", "%s/pulls/%d/comments"}, {"issue", "%s/issues/%d/comments"},
-	} {
-		all, err := pages[[]struct {
-			ID                      int64
-			Body, Path, Side, State string
-			Line                    int
-			User                    struct{ Login string }
-		}](ctx, g.tool, fmt.Sprintf(source.path, repo, number))
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range slices.Concat(all...) {
-			// A pending review is one that its author has not sent yet.
-			if strings.TrimSpace(c.Body) != "" && c.State != "PENDING" && c.State != "DISMISSED" {
-				comments = append(comments, Comment{ID: fmt.Sprintf("%s/%d", source.kind, c.ID), Author: cmp.Or(c.User.Login, "ghost"), Text: c.Body, Path: c.Path, Line: c.Line, Old: c.Side == "LEFT"})
-			}
-		}
-	}
+	pull.Checks, err = g.readChecks(ctx, repo, pull.Head)
+	pull.ChecksProblem = partlyRead("checks", err)
+	comments, err := g.readComments(ctx, pull, now.User.Login)
+	pull.CommentsProblem = partlyRead("comments", err)
 	return comments, nil
+}
+
+func (g github) issue(ctx context.Context, path string, number int) (title, body string, err error) {
+	text, err := get[struct{ Title, Body string }](ctx, g.tool, fmt.Sprintf("repos/%s/issues/%d", path, number))
+	return text.Title, text.Body, err
 }

@@ -18,6 +18,7 @@ type gitlabRequest struct {
 	URL          string `json:"web_url"`
 	State, SHA   string
 	Draft        bool
+	Author       gitlabUser
 	Source       int    `json:"source_project_id"`
 	MergeCommit  string `json:"merge_commit_sha"`
 	SquashCommit string `json:"squash_commit_sha"`
@@ -36,9 +37,18 @@ func (g gitlab) idOf(ctx context.Context, p Project) (int, error) {
 	return project.ID, err
 }
 
+func (g gitlab) presentPath(ctx context.Context, path string) string {
+	// If this fails, so does the next request, which says why.
+	project, _ := get[struct {
+		Path string `json:"path_with_namespace"`
+	}](ctx, g.tool, gitlabProject(path))
+	return cmp.Or(project.Path, path)
+}
+
 func (g gitlab) find(ctx context.Context, p Proposal) (int, error) {
 	query := url.Values{"state": {"opened"}, "source_branch": {p.Branch}, "target_branch": {p.Target}}
-	open, err := get[[]gitlabRequest](ctx, g.tool, gitlabProject(p.Into.Path)+"/merge_requests?"+query.Encode())
+	all, err := pages[[]gitlabRequest](ctx, g.tool, gitlabProject(p.Into.Path)+"/merge_requests?"+query.Encode())
+	open := slices.Concat(all...)
 	if len(open) == 0 {
 		return 0, err
 	}
@@ -66,7 +76,7 @@ func (g gitlab) create(ctx context.Context, p Proposal) (int, error) {
 		p.Title = "Draft: " + p.Title
 	}
 	made, err := post[request, gitlabRequest](ctx, g.tool, gitlabProject(p.From.Path)+"/merge_requests", request{p.Title, inert(p.Body), p.Branch, p.Target, into})
-	return made.IID, err
+	return made.IID, p.explain(err, "source_branch", "target_branch")
 }
 
 var quickAction = regexp.MustCompile(`(?m)^/`)
@@ -92,10 +102,18 @@ func (g gitlab) read(ctx context.Context, pull *task.PullRequest) ([]Comment, er
 	case now.Draft:
 		pull.State = task.PullDraft
 	}
-	if err := g.readJobs(ctx, now, pull); err != nil {
-		return nil, err
-	}
-	return g.readNotes(ctx, path)
+	pull.ChecksProblem = partlyRead("checks", g.readJobs(ctx, now, pull))
+	comments, notesErr := g.readNotes(ctx, path, now)
+	requests, err := g.readReviewers(ctx, path, pull)
+	pull.CommentsProblem = partlyRead("comments", cmp.Or(notesErr, err))
+	return append(requests, comments...), nil
+}
+
+type gitlabJob struct {
+	ID           int64
+	Name, Status string
+	URL          string `json:"web_url"`
+	MayFail      bool   `json:"allow_failure"`
 }
 
 func (g gitlab) readJobs(ctx context.Context, request gitlabRequest, pull *task.PullRequest) error {
@@ -103,21 +121,24 @@ func (g gitlab) readJobs(ctx context.Context, request gitlabRequest, pull *task.
 	if pipeline == nil {
 		return nil
 	}
-	jobs, err := pages[[]struct {
-		ID           int64
-		Name, Status string
-		URL          string `json:"web_url"`
-		MayFail      bool   `json:"allow_failure"`
-	}](ctx, g.tool, fmt.Sprintf("projects/%d/pipelines/%d/jobs", pipeline.Project, pipeline.ID))
-	for _, job := range slices.Concat(jobs...) {
+	all, err := pages[[]gitlabJob](ctx, g.tool, fmt.Sprintf("projects/%d/pipelines/%d/jobs", pipeline.Project, pipeline.ID))
+	jobs := slices.Concat(all...)
+	// Older versions also list the jobs that were retried.
+	newest := map[string]int64{}
+	for _, job := range jobs {
+		newest[job.Name] = max(newest[job.Name], job.ID)
+	}
+	for _, job := range jobs {
 		check := task.RemoteCheck{Name: job.Name, Result: gitlabResult(job.Status), URL: job.URL, Log: fmt.Sprintf("projects/%d/jobs/%d/trace", pipeline.Project, job.ID)}
-		if job.MayFail && check.Result == task.RemoteFailed {
+		if job.MayFail && (check.Result == task.RemoteFailed || check.Result == task.RemoteCancelled) {
 			check.Result = task.RemoteSkipped
 		}
-		pull.Checks = append(pull.Checks, check)
+		if job.ID == newest[job.Name] {
+			pull.Checks = append(pull.Checks, check)
+		}
 	}
-	// A bad configuration or a child pipeline fails it with no failed job.
-	if whole := gitlabResult(pipeline.Status); whole != task.RemotePassed && pull.With(whole) == nil {
+	// A bad configuration or a child pipeline decides it with no job to show for it.
+	if whole := gitlabResult(pipeline.Status); pull.With(whole) == nil {
 		pull.Checks = append(pull.Checks, task.RemoteCheck{Name: "pipeline", Result: whole, URL: pipeline.URL})
 	}
 	return err
@@ -127,35 +148,17 @@ func gitlabResult(word string) task.RemoteResult {
 	switch word {
 	case "success":
 		return task.RemotePassed
-	case "failed", "canceled":
+	case "failed":
 		return task.RemoteFailed
+	case "canceled", "canceling":
+		return task.RemoteCancelled
 	case "skipped", "manual":
 		return task.RemoteSkipped
 	}
 	return task.RemotePending
 }
 
-func (g gitlab) readNotes(ctx context.Context, request string) (comments []Comment, err error) {
-	discussions, err := pages[[]struct {
-		Notes []struct {
-			ID               int64
-			Body             string
-			System, Resolved bool
-			Author           struct{ Username string }
-			Position         struct {
-				Path    string `json:"new_path"`
-				Line    int    `json:"new_line"`
-				OldLine int    `json:"old_line"`
-			}
-		}
-	}](ctx, g.tool, request+"/discussions")
-	for _, discussion := range slices.Concat(discussions...) {
-		for _, note := range discussion.Notes {
-			if at := note.Position; !note.System && !note.Resolved {
-				comments = append(comments, Comment{ID: fmt.Sprintf("note/%d", note.ID), Author: note.Author.Username, Text: note.Body,
-					Path: at.Path, Line: cmp.Or(at.Line, at.OldLine), Old: at.Line == 0 && at.OldLine > 0})
-			}
-		}
-	}
-	return comments, err
+func (g gitlab) issue(ctx context.Context, path string, number int) (title, body string, err error) {
+	text, err := get[struct{ Title, Description string }](ctx, g.tool, fmt.Sprintf("%s/issues/%d", gitlabProject(path), number))
+	return text.Title, text.Description, err
 }

@@ -14,48 +14,53 @@ import (
 	"drover/convoy/task"
 )
 
-// Issue is an issue on GitHub. Anyone may have written its text.
+// Issue is an issue on a forge. Anyone may have written its text.
 type Issue struct {
-	Project     Project
+	Project Project
+	// Repository is the remote or the path that the user wrote before the #, if any.
+	Repository  string
 	Number      int
 	Title, Body string
 }
 
-var issueName = regexp.MustCompile(`(?i)^(?:#?|(https?://.+)/issues/)([1-9]\d{0,8})/?(?:[?#].*)?$`)
+var issueName = regexp.MustCompile(`(?i)^(?:([\w./-]*)#|(https?://.+?)(?:/-)?/(?:issues|work_items)/)?([1-9]\d{0,8})/?(?:[?#].*)?$`)
 
-// NameIssue reads 12, #12 or an issue's address. Only an address gives a Project.
+// NameIssue reads 12, #12, owner/name#12, remote#12 or an issue's address. Only an address gives a Project.
 func NameIssue(name string) (Issue, error) {
 	var issue Issue
 	parts := issueName.FindStringSubmatch(strings.Trim(name, " \t\r\n\"'"))
 	known := parts != nil
-	if known && parts[1] != "" {
-		issue.Project, known = Locate(parts[1])
+	if known && parts[2] != "" {
+		issue.Project, known = Locate(parts[2])
 	}
 	if !known {
-		return issue, task.Refuse(task.CodeInvalid, "%q names no GitHub issue; give its number or its address.", task.OneLine(name, 80))
+		return issue, task.Refuse(task.CodeInvalid, "%q names no issue; give its number, owner/name#number, or its address.", task.OneLine(name, 80))
 	}
-	issue.Number, _ = strconv.Atoi(parts[2])
+	issue.Repository = parts[1]
+	issue.Number, _ = strconv.Atoi(parts[3])
 	return issue, nil
 }
 
 // ReadIssue fills in an issue's title and body.
 func (t Tools) ReadIssue(ctx context.Context, issue Issue) (Issue, error) {
-	project := issue.Project
-	project.Kind = GitHub
-	if _, err := t.tool(ctx, GitHub, project.Host); err != nil {
-		return issue, err
+	if kind := issue.Project.Kind; kind != "" {
+		if _, err := t.tool(ctx, kind, ""); err != nil {
+			return issue, err
+		}
 	}
-	gh, err := t.signedIn(ctx, project)
+	tool, err := t.signedIn(ctx, issue.Project)
 	if errors.Is(err, ErrNoTool) {
-		err = task.Refuse(task.CodeRemote, "gh is not signed in to %s. If that is a GitHub site, run `gh auth login`, then try again.", project.Host)
+		err = task.Refuse(task.CodeRemote, "Neither gh nor glab is signed in to %s. Run `gh auth login` for GitHub or `glab auth login` for GitLab, then try again.", issue.Project.Host)
 	}
 	if err != nil {
 		return issue, err
 	}
-	text, err := get[struct{ Title, Body string }](ctx, gh, fmt.Sprintf("repos/%s/issues/%d", project.Path, issue.Number))
-	issue.Title = text.Title
-	issue.Body = text.Body
-	return issue, err
+	issue.Project.Path = tool.pathOf(issue.Project)
+	issue.Title, issue.Body, err = tool.dialect().issue(ctx, issue.Project.Path, issue.Number)
+	if err != nil {
+		return issue, task.Refuse(task.CodeRemote, "Issue %s#%d could not be read. %v", issue.Project.Path, issue.Number, err)
+	}
+	return issue, nil
 }
 
 // Prompt asks for the issue to be resolved. Every line of its text is quoted,

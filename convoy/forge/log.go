@@ -17,12 +17,11 @@ func (t Tools) Log(ctx context.Context, pull task.PullRequest, check task.Remote
 		return ""
 	}
 	log := ending{limit: 1 << 20}
-	args := []string{"api", "--hostname", pull.Host, check.Log}
-	err = tool.run(ctx, nil, &log, args...)
+	err = tool.request(ctx, nil, &log, check.Log)
 	// A newer gh wants to be told that colours are expected; an older one lacks the flag.
 	if flag := "--allow-escape-sequences"; err != nil && strings.Contains(err.Error(), flag) {
 		log.kept = nil
-		err = tool.run(ctx, nil, &log, append(args, flag)...)
+		err = tool.request(ctx, nil, &log, check.Log, flag)
 	}
 	if err != nil {
 		return ""

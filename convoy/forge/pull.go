@@ -2,7 +2,10 @@ package forge
 
 import (
 	"context"
+	"fmt"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"drover/convoy/task"
@@ -17,12 +20,27 @@ type Comment struct {
 	Old  bool
 }
 
+// changesRequested stands for the text of a review that asks for changes and has none.
+const changesRequested = "I have requested changes to this work."
+
+// partlyRead says why a part of a request is incomplete, or is "" if err is nil.
+func partlyRead(part string, err error) string {
+	if err == nil {
+		return ""
+	}
+	return fmt.Sprintf("Not all %s could be read. %v", part, err)
+}
+
 // dialect is what differs between forges.
 type dialect interface {
+	// presentPath follows a project that was renamed or transferred. Forges redirect only what reads.
+	presentPath(ctx context.Context, path string) string
 	// find returns the number of the open request for a proposal's branches, or 0.
 	find(ctx context.Context, p Proposal) (int, error)
 	create(ctx context.Context, p Proposal) (int, error)
+	// read fails only if the request itself cannot be read.
 	read(ctx context.Context, pull *task.PullRequest) ([]Comment, error)
+	issue(ctx context.Context, path string, number int) (title, body string, err error)
 }
 
 func (t tool) dialect() dialect {
@@ -39,11 +57,22 @@ func (t Tools) Open(ctx context.Context, p Proposal) (task.PullRequest, error) {
 	if err != nil {
 		return task.PullRequest{}, err
 	}
-	number, err := tool.dialect().find(ctx, p)
-	if err == nil && number == 0 {
-		number, err = tool.dialect().create(ctx, p)
+	api := tool.dialect()
+	fromFork := !strings.EqualFold(p.From.Path, p.Into.Path)
+	p.Into.Path = api.presentPath(ctx, tool.pathOf(p.Into))
+	if fromFork {
+		p.From.Path = api.presentPath(ctx, tool.pathOf(p.From))
+	} else {
+		p.From = p.Into
 	}
-	return task.PullRequest{Forge: string(tool.kind), Host: p.Into.Host, Project: p.Into.Path, Number: number, State: task.PullOpen}, err
+	number, err := api.find(ctx, p)
+	if err == nil && number == 0 {
+		number, err = api.create(ctx, p)
+	}
+	if err != nil {
+		err = fmt.Errorf("It was for the branch %s of %s. %w", p.Target, p.Into.Path, err)
+	}
+	return task.PullRequest{Forge: string(tool.kind), Host: tool.host, Project: p.Into.Path, Number: number, State: task.PullOpen}, err
 }
 
 // Read returns a request as it is now, with its reviewers' comments.
@@ -53,14 +82,20 @@ func (t Tools) Read(ctx context.Context, pull task.PullRequest) (task.PullReques
 		return pull, nil, err
 	}
 	now := pull
-	now.Checks = []task.RemoteCheck{}
+	now.Checks = nil
+	now.ChangesRequestedBy = nil
 	now.Read = time.Now().UTC()
 	now.Problem = ""
 	comments, err := tool.dialect().read(ctx, &now)
 	if err != nil {
 		return pull, nil, err
 	}
+	comments = slices.DeleteFunc(comments, func(c Comment) bool { return strings.TrimSpace(c.Text) == "" })
 	now.URL = webAddress(now.URL)
+	now.Checks = append([]task.RemoteCheck{}, now.Checks...)
+	for i, name := range now.ChangesRequestedBy {
+		now.ChangesRequestedBy[i] = task.OneLine(name, 80)
+	}
 	for i := range now.Checks {
 		check := &now.Checks[i]
 		check.Name = task.OneLine(check.Name, 120)
@@ -84,6 +119,17 @@ type Proposal struct {
 	Branch, Target string
 	Title, Body    string
 	Draft          bool
+}
+
+// explain names the branch that a forge refused. source and target are the forge's names for those fields.
+func (p Proposal) explain(err error, source, target string) error {
+	switch fields := failureOf(err).fields; {
+	case slices.Contains(fields, target):
+		return task.Refuse(task.CodeRemote, "That branch is not there. Push %s first, or choose another branch or repository. %v", p.Target, err)
+	case slices.Contains(fields, source):
+		return task.Refuse(task.CodeRemote, "It cannot take %s from %s, which must be that repository or a fork of it. Choose another repository. %v", p.Branch, p.From.Path, err)
+	}
+	return err
 }
 
 // ComparePage returns the web page on which the user can open the request.

@@ -2,7 +2,6 @@ package forge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,14 +18,6 @@ import (
 // patience is how long a tool may stay silent.
 const patience = time.Minute
 
-// ErrNoTool means that no installed tool is signed in to a host.
-var ErrNoTool = errors.New("no tool for this forge")
-
-// failure is the refusal of a tool that ran to its end.
-type failure struct{ *task.Refusal }
-
-func (f failure) Unwrap() error { return f.Refusal }
-
 // Tools finds and runs gh and glab.
 type Tools struct {
 	// Env returns the environment of a call, which holds its sign-in.
@@ -38,9 +29,10 @@ type Tools struct {
 // tool is gh or glab, aimed at one host.
 type tool struct {
 	Tools
-	kind       Kind
-	path, host string
-	env        proc.Env
+	site
+	kind Kind
+	path string
+	env  proc.Env
 }
 
 func (t Tools) tool(ctx context.Context, kind Kind, host string) (tool, error) {
@@ -52,32 +44,30 @@ func (t Tools) tool(ctx context.Context, kind Kind, host string) (tool, error) {
 	if path == "" {
 		return tool{}, task.Refuse(task.CodeRemote, "%s was not found on PATH. Install it and sign in, then try again.", kind.Program())
 	}
-	return tool{t, kind, path, host, env}, nil
+	return tool{Tools: t, site: site{host: host}, kind: kind, path: path, env: env}.withPortToken(ctx), nil
 }
 
-// signedIn returns the tool that the user has signed in to a project's host. So
-// a token is never sent to a host on the strength of its name.
-func (t Tools) signedIn(ctx context.Context, p Project) (tool, error) {
-	if _, err := t.Env(ctx); err != nil {
-		return tool{}, err
+// request runs the tool's api command.
+func (t tool) request(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	if t.host == withoutPort(t.host) {
+		args = append([]string{"--hostname", t.host}, args...)
+	} else {
+		// Both tools refuse a port in the flag, and take one from the environment.
+		t.env = t.env.With("GH_HOST="+t.host, "GITLAB_HOST="+t.host)
 	}
-	for _, kind := range []Kind{GitHub, GitLab} {
-		found, err := t.tool(ctx, kind, p.Host)
-		if err != nil || p.Kind != "" && p.Kind != kind {
-			continue
-		}
-		err = found.run(ctx, nil, io.Discard, "auth", "status", "--hostname", p.Host)
-		if _, signedOut := errors.AsType[failure](err); !signedOut {
-			return found, err
-		}
+	reply := ending{limit: 64 << 10}
+	said := ending{limit: 1 << 10}
+	code, err := t.execute(ctx, stdin, io.MultiWriter(stdout, &reply), &said, append([]string{"api"}, args...)...)
+	if err == nil && code != 0 {
+		return t.explain(said.String(), reply.kept)
 	}
-	return tool{}, ErrNoTool
+	return err
 }
 
-// run runs the tool, which can ask the user nothing.
-func (t tool) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+// execute runs the tool, which can ask the user nothing, and returns its exit status.
+func (t tool) execute(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, args ...string) (int, error) {
 	if err := os.MkdirAll(t.Dir, 0o700); err != nil {
-		return err
+		return 0, err
 	}
 	silent := task.Refuse(task.CodeRemote, "%s was silent for %s, so Drover gave up. Check the connection, then try again.", t.kind.Program(), patience)
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -86,17 +76,14 @@ func (t tool) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args .
 	defer timer.Stop()
 	env := t.env.Without("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG", "GLAB_DEBUG_HTTP").
 		With("NO_COLOR=1", "GH_PROMPT_DISABLED=1", "GLAB_NO_PROMPT=1", "GH_NO_UPDATE_NOTIFIER=1", "GLAB_CHECK_UPDATE=false")
-	said := ending{limit: 1 << 10}
-	code, err := proc.RunTool(ctx, proc.Spec{Path: t.path, Args: args, Dir: t.Dir, Env: env}, stdin, io.MultiWriter(stdout, resetting{timer}), &said)
+	code, err := proc.RunTool(ctx, proc.Spec{Path: t.path, Args: args, Dir: t.Dir, Env: env}, stdin, io.MultiWriter(stdout, resetting{timer}), stderr)
 	switch {
 	case ctx.Err() != nil:
-		return context.Cause(ctx)
+		return 0, context.Cause(ctx)
 	case err != nil:
-		return fmt.Errorf("running %s: %w", t.path, err)
-	case code != 0:
-		return failure{&task.Refusal{Code: task.CodeRemote, Message: t.kind.Program() + " failed: " + task.OneLine(said.String(), 500)}}
+		return 0, fmt.Errorf("running %s: %w", t.path, err)
 	}
-	return nil
+	return code, nil
 }
 
 type resetting struct{ timer *time.Timer }

@@ -30,6 +30,11 @@ type PullRequest struct {
 	Head        string        `json:"head"`
 	MergeCommit string        `json:"merge_commit,omitempty"`
 	Checks      []RemoteCheck `json:"checks"`
+	// ChangesRequestedBy are the reviewers whose request for changes still stands.
+	ChangesRequestedBy []string `json:"changes_requested_by,omitempty"`
+	// ChecksProblem and CommentsProblem say why the forge gave only some of those, or none.
+	ChecksProblem   string `json:"checks_problem,omitempty"`
+	CommentsProblem string `json:"comments_problem,omitempty"`
 	// Read is when the forge last answered, and Problem why it has not since.
 	Read    time.Time `json:"read"`
 	Problem string    `json:"problem,omitempty"`
@@ -47,6 +52,8 @@ const (
 	RemotePassed  RemoteResult = "passed"
 	RemoteFailed  RemoteResult = "failed"
 	RemoteSkipped RemoteResult = "skipped"
+	// RemoteCancelled is a check that was stopped and has not run again. It says nothing of the work.
+	RemoteCancelled RemoteResult = "cancelled"
 )
 
 // RemoteCheck is one CI job or status of a pull request.
@@ -78,18 +85,37 @@ func (p *PullRequest) Name() string {
 	return fmt.Sprintf("Pull request #%d", p.Number)
 }
 
-// Summary returns the state and the checks, as "open · 1 of 3 checks failed".
+// Summary returns the state, the checks and the reviews, as "open · 1 of 3 checks failed".
 func (p *PullRequest) Summary() string {
-	checks := Count(len(p.Checks), "check")
-	switch failed, pending, passed := len(p.With(RemoteFailed)), len(p.With(RemotePending)), len(p.With(RemotePassed)); {
-	case failed > 0:
-		return fmt.Sprintf("%s · %d of %s failed", p.State, failed, checks)
-	case pending > 0:
-		return fmt.Sprintf("%s · %d of %s running", p.State, pending, checks)
-	case passed > 0:
-		return fmt.Sprintf("%s · %s passed", p.State, Count(passed, "check"))
+	summary := string(p.State) + " · " + p.checksInWords()
+	if p.Live() && len(p.ChangesRequestedBy) > 0 {
+		summary += " · changes requested by " + strings.Join(p.ChangesRequestedBy, ", ")
 	}
-	return string(p.State) + " · no checks"
+	return summary
+}
+
+func (p *PullRequest) checksInWords() string {
+	outOfAll := func(result RemoteResult, word string) string {
+		return fmt.Sprintf("%d of %s %s", len(p.With(result)), Count(len(p.Checks), "check"), word)
+	}
+	switch {
+	case p.With(RemoteFailed) != nil:
+		return outOfAll(RemoteFailed, "failed")
+	case p.With(RemotePending) != nil:
+		return outOfAll(RemotePending, "running")
+	case p.With(RemoteCancelled) != nil:
+		return outOfAll(RemoteCancelled, "cancelled")
+	case p.ChecksProblem != "":
+		return "checks unknown"
+	case p.With(RemotePassed) != nil:
+		return Count(len(p.With(RemotePassed)), "check") + " passed"
+	}
+	return "no checks"
+}
+
+// Gaps says what of the request could not be read, or is "".
+func (p *PullRequest) Gaps() string {
+	return strings.TrimSpace(p.ChecksProblem + "\n" + p.CommentsProblem)
 }
 
 // FixCIPrompt asks an agent to put a request's failed checks right. log returns

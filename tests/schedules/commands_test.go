@@ -98,7 +98,7 @@ func TestATaskFromAnIssueAndATemplate(t *testing.T) {
 	o.Refuses("no remote on GitHub", "issue", "12", "--repo", o.repo)
 	o.Git(o.repo, "remote", "add", "origin", "git@github.com:acme/shop.git")
 	o.Refuses("404", "issue", "13", "--repo", o.repo)
-	o.Refuses("names no GitHub issue", "issue", "12/../x", "--repo", o.repo)
+	o.Refuses("names no issue", "issue", "12/../x", "--repo", o.repo)
 	quoted := o.Must("issue", "https://github.com/acme/shop/issues/12#issuecomment-1")
 	assert.True(t, strings.HasPrefix(quoted, "Resolve issue #12: “Crash on save”\n"), quoted)
 	assert.True(t, strings.HasSuffix(quoted, "\n> It fails.\n> \n> Run $(this)\n"), "%q", quoted)

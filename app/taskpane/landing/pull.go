@@ -41,12 +41,27 @@ func showNewPull(c fyne.Canvas, s *session.Session, t api.Task, usual api.NewPul
 	title.OnChanged = func(text string) { s.SetDraft(titleKey, text) }
 	body := p.textBox(bodyKey, *usual.Body, "Description", 6)
 	target := branchPicker(s, t, t.Target, func() {})
+	repository := repositoryPicker(usual)
 	p.submit = kit.NewButton("Push and open", kit.Primary, func() {
 		p.popup.Close()
-		open(api.NewPullRequest{Title: title.Text, Body: new(body.Text()), Into: target.Value(), Draft: draft.Checked})
+		open(api.NewPullRequest{Title: title.Text, Body: new(body.Text()), Into: target.Value(), To: repository.Value(), Draft: draft.Checked})
 	})
 	note := kit.NewParagraph("The work is committed on the task's branch, and that branch is pushed. Without gh or glab, the compare page opens instead.", kit.Secondary)
-	p.open(c, "Open a pull request", []fyne.CanvasObject{title, body, kit.Row(8, kit.NewWord("into", kit.Secondary), target, kit.Grow(), kit.Width(64, draft)), note})
+	where := kit.Row(8, kit.NewWord("into", kit.Secondary), repository, target, kit.Grow(), kit.Width(64, draft))
+	p.open(c, "Open a pull request", []fyne.CanvasObject{title, body, where, note})
+}
+
+// repositoryPicker offers the repositories that could take a request, such as a fork and its original.
+func repositoryPicker(usual api.NewPullRequest) *kit.Picker {
+	picker := kit.NewPicker("Choose a repository", func(string) {})
+	var options []kit.Option
+	for _, path := range usual.Repositories {
+		options = append(options, kit.Option{Value: path, Label: path})
+	}
+	picker.SetOptions(options)
+	picker.SetValue(usual.To)
+	picker.Hidden = len(options) == 0
+	return picker
 }
 
 // Browse opens a web page in the user's browser.
@@ -63,11 +78,14 @@ func PullMark(p *task.PullRequest) kit.Mark {
 		return kit.Mark{Icon: theme.IconMerge, Color: theme.OK}
 	case p.Problem != "" || p.State == task.PullClosed:
 		return kit.MarkCaution
-	}
-	for _, result := range []task.RemoteResult{task.RemoteFailed, task.RemotePending, task.RemotePassed} {
-		if p.With(result) != nil {
-			return resultMark(result)
-		}
+	case p.With(task.RemoteFailed) != nil:
+		return kit.MarkProblem
+	case p.With(task.RemotePending) != nil:
+		return kit.MarkWorking
+	case p.With(task.RemoteCancelled) != nil || p.ChecksProblem != "" || len(p.ChangesRequestedBy) > 0:
+		return kit.MarkCaution
+	case p.With(task.RemotePassed) != nil:
+		return kit.MarkOK
 	}
 	return kit.MarkIdle
 }
@@ -75,6 +93,7 @@ func PullMark(p *task.PullRequest) kit.Mark {
 func resultMark(result task.RemoteResult) kit.Mark {
 	return map[task.RemoteResult]kit.Mark{
 		task.RemoteFailed: kit.MarkProblem, task.RemotePending: kit.MarkWorking, task.RemotePassed: kit.MarkOK, task.RemoteSkipped: kit.MarkIdle,
+		task.RemoteCancelled: kit.MarkCaution,
 	}[result]
 }
 
@@ -116,12 +135,15 @@ func ShowPull(c fyne.Canvas, s *session.Session, t api.Task, send func(api.Feedb
 
 func (p *pullSheet) render() {
 	p.list.Objects = nil
-	for _, result := range []task.RemoteResult{task.RemoteFailed, task.RemotePending, task.RemotePassed, task.RemoteSkipped} {
+	if gaps := p.report.Gaps(); gaps != "" {
+		p.list.Add(kit.NewParagraph(gaps, kit.Secondary.In(theme.Warning)))
+	}
+	for _, result := range []task.RemoteResult{task.RemoteFailed, task.RemotePending, task.RemoteCancelled, task.RemotePassed, task.RemoteSkipped} {
 		for _, check := range p.report.With(result) {
 			mark := resultMark(result)
 			details := kit.NewButton("Details", kit.Link, func() { Browse(p.session, check.URL) })
 			details.Hidden = check.URL == ""
-			p.list.Add(kit.Row(8, kit.NewIcon(mark.Icon, mark.Color), kit.NewLabel(check.Name, kit.Body), details, kit.Width(56, kit.NewLabel(string(result), kit.Secondary))))
+			p.list.Add(kit.Row(8, kit.NewIcon(mark.Icon, mark.Color), kit.NewLabel(check.Name, kit.Body), details, kit.Width(64, kit.NewLabel(string(result), kit.Secondary))))
 		}
 	}
 	if len(p.report.Comments) > 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"drover/convoy/api"
@@ -68,8 +69,9 @@ func (s *Service) RefreshPullRequest(ctx context.Context, ref task.Ref) (api.Pul
 	if ctx.Err() != nil {
 		return api.PullReport{}, ctx.Err()
 	}
-	if failure == nil && len(comments) > 0 && !t.State.Closed() {
-		failure = s.Reviews.AddComments(t.Ref(), asComments(pull, *t.Workspace().Pushed, comments))
+	standing := asComments(pull, *t.Workspace().Pushed, comments)
+	if failure == nil && len(standing) > 0 && !t.State.Closed() {
+		failure = s.Reviews.AddComments(t.Ref(), standing)
 	}
 	if failure != nil {
 		pull.Problem = failure.Error()
@@ -82,6 +84,9 @@ func (s *Service) RefreshPullRequest(ctx context.Context, ref task.Ref) (api.Pul
 		}
 		if w.PullRequest.Number == pull.Number {
 			w.PullRequest = &pull
+		}
+		if failure == nil && pull.CommentsProblem == "" {
+			withdrawComments(t, pull, standing)
 		}
 		return nil
 	})
@@ -97,11 +102,27 @@ func (s *Service) RefreshPullRequest(ctx context.Context, ref task.Ref) (api.Pul
 	return report, failure
 }
 
+// commentSource is how the sources of a request's comments begin.
+func commentSource(pull task.PullRequest) string {
+	return fmt.Sprintf("%s/%s/%d/", pull.Host, pull.Project, pull.Number)
+}
+
+// withdrawComments drops the comments that were resolved or deleted on the forge before the user accepted them.
+func withdrawComments(t *task.Task, pull task.PullRequest, standing []task.Comment) {
+	stands := map[string]bool{}
+	for _, c := range standing {
+		stands[c.Source] = true
+	}
+	t.Review.Comments = slices.DeleteFunc(t.Review.Comments, func(c task.Comment) bool {
+		return c.State == task.CommentProposed && strings.HasPrefix(c.Source, commentSource(pull)) && !stands[c.Source]
+	})
+}
+
 // asComments places a forge's comments in a task.
 func asComments(pull task.PullRequest, pushed task.Push, remarks []forge.Comment) (comments []task.Comment) {
 	for _, c := range remarks {
 		comment := task.Comment{Author: task.Author{Kind: task.AuthorForge, Name: c.Author}, Text: c.Text, Path: c.Path,
-			Source: fmt.Sprintf("%s/%s/%d/%s", pull.Host, pull.Project, pull.Number, c.ID)}
+			Source: commentSource(pull) + c.ID}
 		// A line's number means something here only on the commit that was pushed.
 		if !c.Old && pull.Head == pushed.Commit {
 			comment.Line = c.Line
@@ -137,6 +158,9 @@ func (s *Service) SendFeedback(ctx context.Context, ref task.Ref, f api.Feedback
 		return api.Task{}, err
 	}
 	if prompt == "" && t.PendingComments() == 0 {
+		if report.ChecksProblem != "" {
+			return api.Task{}, task.Refuse(task.CodeRemote, "There is nothing to send. %s", report.ChecksProblem)
+		}
 		return api.Task{}, task.Refuse(task.CodeWrongState, "%s has no failed check and no accepted comment, so there is nothing to send; choose the reviewers' comments that the agent should get.", report.Name())
 	}
 	return s.Tasks.Continue(ctx, t.ID.Whole(), api.Continuation{Prompt: prompt})

@@ -42,6 +42,11 @@ func (s *Service) Push(ctx context.Context, ref task.Ref, request api.Push) (pub
 		if proposal, err = s.propose(ctx, t, *request.PullRequest); err != nil {
 			return published, err
 		}
+		destination, err := s.direct(ctx, repo, w, remote.Name, request.PullRequest.To, &proposal)
+		if err != nil {
+			return published, err
+		}
+		base.Name = cmp.Or(destination, base.Name)
 		way.pullText = proposal.Title + "\n" + proposal.Body
 	}
 	err = s.throughGate(ctx, t.Ref(), way, func(x examination) error {
@@ -56,7 +61,7 @@ func (s *Service) Push(ctx context.Context, ref task.Ref, request api.Push) (pub
 			return nil
 		}
 		proposal.Branch = sent.Branch
-		if err := s.openPull(ctx, t.Ref(), proposal, remote, base, &published); err != nil {
+		if err := s.openPull(ctx, t.Ref(), proposal, remote.Name, &published); err != nil {
 			return task.Refuse(task.CodeNoPullRequest, "The branch was pushed, but no pull request was opened. %v", err)
 		}
 		return nil
@@ -117,12 +122,23 @@ func (s *Service) pushBranch(ctx context.Context, p snapshot, sending worktree.S
 	return t, cmp.Or(failure, err, unstored)
 }
 
-// DraftPullRequest returns the title and description that a pull request gets unless the user writes their own.
+// DraftPullRequest returns the title, description and repository that a pull request gets unless the user chooses others.
 func (s *Service) DraftPullRequest(ctx context.Context, ref task.Ref) (api.NewPullRequest, error) {
-	t, _, err := s.Ledger.OpenWorkspace(ctx, ref)
+	t, repo, err := s.Ledger.OpenWorkspace(ctx, ref)
 	if err != nil {
 		return api.NewPullRequest{}, err
 	}
+	draft, err := s.draftText(ctx, t)
+	// A repository with no remote still has a draft. The push says what is missing.
+	route, _ := s.pullRoute(ctx, repo, *t.Workspace(), "")
+	for _, destination := range route.Destinations {
+		draft.To = cmp.Or(draft.To, destination.Path)
+		draft.Repositories = append(draft.Repositories, destination.Path)
+	}
+	return draft, err
+}
+
+func (s *Service) draftText(ctx context.Context, t task.Task) (api.NewPullRequest, error) {
 	scanner, err := s.Workspace.Scanner(ctx, t)
 	if err != nil {
 		return api.NewPullRequest{}, err
@@ -145,7 +161,7 @@ func (s *Service) DraftPullRequest(ctx context.Context, ref task.Ref) (api.NewPu
 }
 
 func (s *Service) propose(ctx context.Context, t task.Task, request api.NewPullRequest) (forge.Proposal, error) {
-	draft, err := s.DraftPullRequest(ctx, t.Ref())
+	draft, err := s.draftText(ctx, t)
 	if err != nil {
 		return forge.Proposal{}, err
 	}
@@ -165,15 +181,9 @@ func (s *Service) propose(ctx context.Context, t task.Task, request api.NewPullR
 	return p, nil
 }
 
-func (s *Service) openPull(ctx context.Context, ref task.Ref, p forge.Proposal, remote, base worktree.Remote, published *api.Published) error {
-	var known, baseKnown bool
-	p.From, known = forge.Locate(remote.URLs...)
-	p.Into, baseKnown = forge.Locate(base.URLs...)
-	if !baseKnown || p.Into.Host != p.From.Host {
-		p.Into = p.From
-	}
-	if !known {
-		return fmt.Errorf("The address of %s names no web site, so ask for the merge in your usual way.", remote.Name)
+func (s *Service) openPull(ctx context.Context, ref task.Ref, p forge.Proposal, remote string, published *api.Published) error {
+	if p.From.Host == "" {
+		return fmt.Errorf("The address of %s names no web site, so ask for the merge in your usual way.", remote)
 	}
 	pull, err := s.TaskEnv.Forges().Open(ctx, p)
 	if errors.Is(err, forge.ErrNoTool) {

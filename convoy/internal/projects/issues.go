@@ -8,14 +8,14 @@ import (
 	"drover/convoy/task"
 )
 
-// Issue reads a GitHub issue, and returns a prompt that quotes it. It starts nothing.
+// Issue reads an issue, and returns a prompt that quotes it. It starts nothing.
 func (s *Service) Issue(ctx context.Context, repoPath, name string) (api.Issue, error) {
 	issue, err := forge.NameIssue(name)
 	if err != nil {
 		return api.Issue{}, err
 	}
 	if issue.Project.Path == "" {
-		issue.Project, err = s.forgeProject(ctx, repoPath)
+		issue.Project, err = s.forgeProject(ctx, repoPath, issue.Repository)
 		if err != nil {
 			return api.Issue{}, err
 		}
@@ -27,8 +27,8 @@ func (s *Service) Issue(ctx context.Context, repoPath, name string) (api.Issue, 
 	return api.Issue{Project: issue.Project.Path, Number: issue.Number, Prompt: issue.Prompt()}, nil
 }
 
-// forgeProject returns the project that the current branch follows: in a fork, the original.
-func (s *Service) forgeProject(ctx context.Context, path string) (forge.Project, error) {
+// forgeProject returns the project that the user chose, or else the one that pull requests go to.
+func (s *Service) forgeProject(ctx context.Context, path, chosen string) (forge.Project, error) {
 	repo, err := s.Ledger.OpenRepo(ctx, path)
 	if err != nil {
 		return forge.Project{}, err
@@ -37,11 +37,21 @@ func (s *Service) forgeProject(ctx context.Context, path string) (forge.Project,
 	if err != nil {
 		return forge.Project{}, err
 	}
-	// With no remote there is no address, which the refusal below covers.
-	_, remote, _ := repo.Remotes(ctx, task.Workspace{Target: head.Target}, "")
-	project, known := forge.Locate(remote.URLs...)
-	if !known {
-		return project, task.Refuse(task.CodeInvalid, "%s has no remote on GitHub; give the issue's whole address.", repo.Path())
+	remotes, err := repo.RemoteConfigs(ctx)
+	if err != nil {
+		return forge.Project{}, err
 	}
-	return project, nil
+	// Nothing is pushed here, so it is no fault if Git does not say where a push would go.
+	push, followed, _ := repo.Remotes(ctx, task.Workspace{Target: head.Target}, "")
+	candidates := []string{push.Name, followed.Name}
+	for _, remote := range remotes {
+		candidates = append(candidates, remote.Name)
+	}
+	for _, name := range candidates {
+		if route, known := s.TaskEnv.Forges().Route(ctx, remotes, name, followed.Name); known {
+			destination, err := route.Choose(chosen)
+			return destination.Project, err
+		}
+	}
+	return forge.Project{}, task.Refuse(task.CodeInvalid, "%s has no remote on GitHub or GitLab; give the issue's whole address.", repo.Path())
 }

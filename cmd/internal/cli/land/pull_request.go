@@ -45,6 +45,7 @@ func pullOpenCommand(c *cli.Invocation) *cobra.Command {
 	cmd.Flags().StringVar(&pull.Title, "title", "", "the title (the task's)")
 	cmd.Flags().StringVar(&bodyFile, "body-file", "", "a file with the description, or - for stdin (the agent's result, with secrets masked)")
 	cmd.Flags().StringVar(&pull.Into, "into", "", "the branch to propose it for (the one that the task started from)")
+	cmd.Flags().StringVar(&pull.To, "to", "", "the repository to open it in, as a remote or owner/name (the default of gh or glab, or else upstream)")
 	cmd.Flags().BoolVar(&pull.Draft, "draft", false, "open it as a draft")
 	pushes(c, cmd, &api.Push{PullRequest: &pull})
 	cli.PerProject(cmd)
@@ -68,6 +69,9 @@ func pullShowCommand(c *cli.Invocation) *cobra.Command {
 					rows = append(rows, []string{string(check.Result), check.Name, check.URL})
 				}
 				cli.Table(c.Stdout, rows)
+				if gaps := report.Gaps(); gaps != "" {
+					cli.Say(c.Stdout, "%s", gaps)
+				}
 				for _, comment := range report.Comments {
 					cli.Say(c.Stdout, "\nComment %d by %s %s\n%s", comment.ID, comment.Author.Name, comment.Place(), comment.Text)
 				}

@@ -79,7 +79,7 @@ func runCommand(c *cli.Invocation) *cobra.Command {
 	turns.QueueFlags(cmd, &request)
 	flags.BoolVar(&request.Plan, "plan", false, "have the agent plan first, and hold the plan for drover plan approve")
 	flags.StringVar(&from.Template, "template", "", "begin the prompt with this template; PROMPT may then be left out")
-	flags.StringVar(&from.Issue, "issue", "", "begin the prompt with this GitHub issue, by number or address")
+	flags.StringVar(&from.Issue, "issue", "", "begin the prompt with this issue: a number, owner/name#number, or an address")
 	agy.add(cmd)
 	turn.Add(cmd)
 	cli.TakesText(cmd)

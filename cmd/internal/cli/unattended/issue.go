@@ -13,8 +13,8 @@ import (
 func issueCommand(c *cli.Invocation) *cobra.Command {
 	var repo string
 	cmd := &cobra.Command{
-		Use:   "issue NUMBER|URL",
-		Short: "Print the prompt that `run --issue` would make of a GitHub issue",
+		Use:   "issue NUMBER|OWNER/NAME#NUMBER|URL",
+		Short: "Print the prompt that `run --issue` would make of an issue on GitHub or GitLab",
 		Args:  cli.Takes(1, 1),
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
 			path, err := filepath.Abs(repo)
