@@ -218,5 +218,8 @@ func (f *field) describe(project api.ProjectDetail) {
 		}
 		lines = append(lines, "Now matches "+copies+".")
 	}
+	if f.namesCopies && len(project.Unmatched) > 0 {
+		lines = append(lines, "No ignored file matches "+task.OneLine(strings.Join(project.Unmatched, ", "), 200)+".")
+	}
 	f.note.Text = strings.TrimSpace(strings.Join(lines, "\n"))
 }

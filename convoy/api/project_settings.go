@@ -22,6 +22,8 @@ type ProjectDetail struct {
 	// Copies names the first of the CopyCount files that a new worktree would get.
 	Copies    []string `json:"copies,omitempty"`
 	CopyCount int      `json:"copy_count"`
+	// Unmatched are the patterns of files to copy that match no ignored file.
+	Unmatched []string `json:"unmatched,omitempty"`
 	// Offered are ignored .env files that would not be copied, until the user has
 	// said whether they should be.
 	Offered []string `json:"offered,omitempty"`

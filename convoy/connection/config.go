@@ -107,6 +107,7 @@ func (c *Config) add(name string, value node) error {
 	if len(e.ignored) > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("%s: Drover does not use %s.", name, task.OneLine(strings.Join(e.ignored, ", "), 200)))
 	}
+	c.Notes = append(c.Notes, e.unfilledNotes()...)
 	c.Servers = append(c.Servers, e.Definition)
 	return nil
 }

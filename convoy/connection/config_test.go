@@ -1,7 +1,9 @@
 package connection
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -102,6 +104,41 @@ func TestAReferenceNeverPutsASecretInArguments(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, `/home/me/server /tree info "Authorization: Bearer ${AUTH}" --token ${MY_TOKEN}`, d.Summary())
 	assert.Equal(t, secret, d.Secrets["env/AUTH"])
+}
+
+func TestHomeAndVariablesAreReadAsAShellWould(t *testing.T) {
+	place := Place{Env: proc.Env{"HOME=/home/me", "DATA=/data", "proxy=on", "MY_TOKEN=" + secret}, Workspace: "/tree"}
+	for written, want := range map[string]string{
+		"~": "/home/me", "~/notes": "/home/me/notes", "--in=~/notes": "--in=/home/me/notes", "$HOME/a:$DATA": "/home/me/a:/data",
+		"%DATA%/a": "/data/a", "$PWD": "/tree", "$proxy": "on", "${NONE:-$DATA}": "$DATA",
+		"pa$DATA": "", "$2b$10$ABC": "", "$unset": "", "pkg@~1.2": "", "host:~/a": "", "/%C3%A9%20": "",
+	} {
+		d, err := place.resolve(only(t, fmt.Sprintf(`{"command": "$HOME/server", "args": [%[1]q], "env": {"A1": %[1]q}}`, written), "docs"))
+		require.NoError(t, err, written)
+		assert.Equal(t, "/home/me/server", d.Command)
+		assert.Equal(t, []string{cmp.Or(want, written)}, d.Args)
+		assert.Equal(t, cmp.Or(want, written), d.Secrets["env/A1"])
+	}
+	d, err := place.resolve(only(t, `{"url": "https://$DATA/mcp", "headers": {"Authorization": "Bearer $MY_TOKEN"}}`, "docs"))
+	require.NoError(t, err)
+	assert.Equal(t, "Bearer "+secret, d.Secrets["header/authorization"])
+
+	for _, line := range []string{`bash -lc 'X1=1; run $X1 $DATA'`, `ssh box ~/server $DATA`} {
+		written := only(t, line, "docs")
+		d, err := place.resolve(written)
+		require.NoError(t, err)
+		assert.Equal(t, written.Args, d.Args, "the shell that reads it fills it in")
+	}
+	for _, line := range []string{"server $NONE", "server ${NONE}", "A=$NONE server"} {
+		_, err := place.resolve(only(t, line, "docs"))
+		assert.ErrorContains(t, err, "variable NONE", line)
+	}
+}
+
+func TestAReferenceThatIsNotFilledInIsNamed(t *testing.T) {
+	config, err := Read(`{"command": "x", "args": ["--token", "$MY_TOKEN", "$(pwd)", "$HOME"], "env": {"KEY": "$(cat key)", "A": "${B}"}}`, "docs")
+	require.NoError(t, err)
+	assert.Regexp(t, `^docs: argument 2 refers to MY_TOKEN.*\ndocs: argument 3 needs a shell.*\ndocs: env/KEY needs a shell.*$`, strings.Join(config.Notes, "\n"))
 }
 
 func TestWhatIsShownToEditReadsBackTheSame(t *testing.T) {

@@ -202,7 +202,7 @@ func (e *entry) checkAddress() error {
 		return nil
 	}
 	// A variable may stand anywhere, so such an address is checked when it is used.
-	if !reference.MatchString(e.URL) {
+	if !hasReference(e.URL) {
 		if _, err := parseAddress(e.URL); err != nil {
 			return err
 		}
@@ -223,7 +223,7 @@ func parseAddress(text string) (*url.URL, error) {
 }
 
 // anchored matches a path that means the same wherever the engine was started.
-var anchored = regexp.MustCompile(`^([/~]|\\\\|[A-Za-z]:[/\\]|\$\{)`)
+var anchored = regexp.MustCompile(`^([/~]|\\\\|[A-Za-z]:[/\\]|\$[{A-Z_]|%\w+%)`)
 
 // isLine reports whether the command may be a whole command line, to be split into words.
 func (e *entry) isLine() bool {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"drover/agents/proc"
@@ -21,11 +20,8 @@ type Place struct {
 	Ledger    shell.Ledger
 }
 
-// reference matches ${NAME}, ${env:NAME}, ${NAME:-default} and {env:NAME}.
-var reference = regexp.MustCompile(`(?:\$\{(?:env:)?|\{env:)(\w+)(:-[^}]*)?\}`)
-
-// expand fills in references. It leaves those that have no value, or that spare
-// says to, and returns the name of the last of them.
+// expand fills in references, except those that spare says to leave. It also leaves
+// those that have no value, and returns the name of the last of them.
 func (p Place) expand(text string, spare func(name, value string) bool) (filled, left string) {
 	return reference.ReplaceAllStringFunc(text, func(whole string) string {
 		part := reference.FindStringSubmatch(whole)
@@ -33,11 +29,13 @@ func (p Place) expand(text string, spare func(name, value string) bool) (filled,
 		fallback := part[2]
 		value := p.Env.Get(part[1])
 		switch {
-		case name == "workspaceFolder", name == "workspaceRoot":
+		case name == "workspaceFolder", name == "workspaceRoot", name == "PWD":
 			return p.Workspace
 		case name == "userHome":
 			return p.Env.Home()
-		case spare != nil && spare(name, value), value == "" && fallback == "":
+		case spare != nil && spare(name, value):
+			return whole
+		case value == "" && fallback == "":
 			left = name
 			return whole
 		case value == "":
@@ -51,7 +49,7 @@ func (p Place) expand(text string, spare func(name, value string) bool) (filled,
 func (p Place) resolve(d Definition) (Definition, error) {
 	var missing string
 	fill := func(text string) string {
-		filled, left := p.expand(text, nil)
+		filled, left := p.expand(p.inLongForm(text), nil)
 		missing = cmp.Or(missing, left)
 		return filled
 	}
@@ -67,7 +65,13 @@ func (p Place) resolve(d Definition) (Definition, error) {
 	d.Dir = fill(d.Dir)
 	for i, arg := range d.Args {
 		// No secret goes in argv. Servers such as mcp-remote fill these in themselves.
-		d.Args[i], _ = p.expand(arg, func(name, value string) bool { return slices.Contains(d.Env, name) || looksSecret(name, value) })
+		if d.isScript(i) {
+			d.Args[i], _ = p.expand(arg, d.withheld)
+			continue
+		}
+		filled, left := p.expand(p.inLongForm(arg), d.withheld)
+		d.Args[i] = filled
+		missing = cmp.Or(missing, left)
 	}
 	if missing != "" {
 		return d, fmt.Errorf("it refers to the variable %s, which Drover's environment lacks; put the value in the connection instead", missing)

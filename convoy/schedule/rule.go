@@ -5,6 +5,7 @@ package schedule
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -47,6 +48,9 @@ func Parse(expression, zone string) (Rule, error) {
 	case !strings.HasPrefix(r.Cron, "@") && slices.ContainsFunc(words, malformed.MatchString):
 		return refuse("a list or a range is incomplete")
 	case len(words) == 5:
+		if err := checkSteps(words); err != nil {
+			return Rule{}, err
+		}
 		words[4] = sundayAsZero(words[4])
 	}
 	parsed, err := cron.ParseStandard(strings.Join(words, " "))
@@ -71,6 +75,29 @@ var (
 	toSunday  = regexp.MustCompile(`^(?:([0-7]|mon|tue|wed|thu|fri|sat)-)?(?:7|sun)(?:/([1-7]))?$`)
 	weekdays  = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 )
+
+var (
+	stepSize = regexp.MustCompile(`/\+?(\d+)`)
+	// cycles describes each field: what it counts, how many there are, and when the count restarts.
+	cycles = [5]struct {
+		unit    string
+		length  int
+		restart string
+	}{{"minutes", 60, "hour"}, {"hours", 24, "day"}, {"days", 31, "month"}, {"months", 12, "year"}, {"days", 7, "week"}}
+)
+
+// checkSteps refuses a step such as */90 minutes, which cron would run every hour.
+func checkSteps(fields []string) error {
+	for i, cycle := range cycles {
+		for _, match := range stepSize.FindAllStringSubmatch(fields[i], -1) {
+			if size, _ := strconv.Atoi(match[1]); size > cycle.length {
+				return task.Refuse(task.CodeInvalid, "%q cannot mean every %d %s, because cron starts counting again each %s; give a step of at most %d, or list the times.",
+					task.OneLine(fields[i], 60), size, cycle.unit, cycle.restart, cycle.length)
+			}
+		}
+	}
+	return nil
+}
 
 // sundayAsZero spells out 7 and ranges that end on Sunday, which crontab takes
 // and the library does not.

@@ -86,6 +86,17 @@ func TestBadRulesAreRefused(t *testing.T) {
 	}
 }
 
+func TestAStepLongerThanItsFieldIsNamed(t *testing.T) {
+	for cron, says := range map[string]string{
+		"*/90 * * * *": "90 minutes", "0,5-59/61 * * * *": "61 minutes", "0 */36 * * *": "36 hours",
+		"0 0 */45 * *": "45 days", "0 0 1 */18 *": "18 months", "0 0 * * 1/14": "14 days",
+	} {
+		_, err := Parse(cron, "UTC")
+		assert.ErrorContains(t, err, "cannot mean every "+says)
+	}
+	assert.Equal(t, "Every day at 00:00 (UTC)", rule(t, "*/60 */24 * * *", "UTC").Words())
+}
+
 func TestWhateverParsesHasWordsAndANextTime(t *testing.T) {
 	field := rapid.SampledFrom(strings.Fields("* * * ? 0 1 2 7 30 1-5 5-7 */2 */7 1-7/2 2,3 sun feb , - 1,, 99 @daily"))
 	rapid.Check(t, func(t *rapid.T) {

@@ -145,9 +145,14 @@ func CleanPattern(pattern string) (string, error) {
 	}
 	parts := strings.Split(strings.ReplaceAll(strings.TrimPrefix(pattern, "!"), `\`, "/"), "/")
 	if slices.Contains(parts, "..") || parts[0] == "~" || strings.HasSuffix(parts[0], ":") || strings.ContainsFunc(pattern, unicode.IsControl) {
-		return "", Refuse(CodeInvalid, "%q is not inside the repository; name files to copy from its top, such as .env or config/local.yml.", OneLine(pattern, 80))
+		return "", OutsideRepository(pattern)
 	}
 	return pattern, nil
+}
+
+// OutsideRepository refuses a pattern of files to copy.
+func OutsideRepository(pattern string) error {
+	return Refuse(CodeInvalid, "%q is not inside the repository; name files to copy from its top, such as .env or config/local.yml.", OneLine(pattern, 80))
 }
 
 // unquoted undoes what pasting adds to a path.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"drover/agents/registry"
+	"drover/convoy/copylist"
 	"drover/convoy/projectfile"
 	"drover/convoy/task"
 	"drover/store"
@@ -111,20 +112,26 @@ func (s *Service) StartingPoint(ctx context.Context, repo *worktree.Repo, id tas
 	return base, there, err
 }
 
-// Patterns returns all that is to be copied. The user's own patterns come last,
-// and so win.
-func (r Settings) Patterns(ctx context.Context, repo *worktree.Repo) (patterns, problems []string, err error) {
+// copyLines returns the lines that say what is to be copied. The user's own come last, and so win.
+func (r Settings) copyLines(ctx context.Context, repo *worktree.Repo) ([]string, error) {
 	data, err := repo.Includes(ctx, r.Source.Commit)
-	for line := range strings.Lines(task.CleanText(string(data))) {
-		switch pattern, bad := task.CleanPattern(line); {
-		case strings.HasPrefix(line, "#"):
-		case bad != nil:
-			problems = append(problems, fmt.Sprintf("A line of %s is not used. %v", worktree.IncludeFile, bad))
-		case pattern != "":
-			patterns = append(patterns, pattern)
+	lines := strings.FieldsFunc(task.CleanText(string(data)), func(r rune) bool { return r == '\n' || r == '\r' })
+	return append(lines, r.Copy...), err
+}
+
+// Patterns returns all that is to be copied, as .gitignore patterns.
+func (r Settings) Patterns(ctx context.Context, repo *worktree.Repo) (patterns, problems []string, err error) {
+	lines, err := r.copyLines(ctx, repo)
+	for _, line := range lines {
+		readings, unusable := copylist.Read(line, repo.Path())
+		patterns = append(patterns, readings...)
+		if unusable != nil && slices.Contains(r.Copy, line) {
+			problems = append(problems, fmt.Sprintf("One of the files to copy is not used. %v", unusable))
+		} else if unusable != nil {
+			problems = append(problems, fmt.Sprintf("A line of %s is not used. %v", worktree.IncludeFile, unusable))
 		}
 	}
-	return append(patterns, r.Copy...), problems, err
+	return patterns, problems, err
 }
 
 // RequireAnswer refuses while a command for one of purposes is undecided, and

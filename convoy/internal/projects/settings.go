@@ -2,12 +2,12 @@ package projects
 
 import (
 	"context"
+	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"drover/convoy/api"
+	"drover/convoy/copylist"
 	"drover/convoy/shell"
 	"drover/convoy/task"
 	"drover/store"
@@ -58,6 +58,11 @@ func (s *Service) describeProject(ctx context.Context, repo *worktree.Repo, d *a
 	copies, err := repo.IgnoredFiles(ctx, patterns)
 	d.Copies = copies[:min(len(copies), namedCopies)]
 	d.CopyCount = len(copies)
+	if err != nil {
+		return err
+	}
+	lines, err := r.copyLines(ctx, repo)
+	d.Unmatched = copylist.Unmatched(lines, repo.Path(), copies)
 	if err != nil || r.choices.OfferAnswered {
 		return err
 	}
@@ -95,8 +100,10 @@ func (s *Service) checkProjectSettings(ctx context.Context, id task.ProjectID, s
 		return settings, err
 	}
 	for i, pattern := range settings.Copy {
-		if inside, err := filepath.Rel(project.Path, pattern); err == nil && filepath.IsLocal(inside) {
-			settings.Copy[i] = literalPattern(filepath.ToSlash(inside))
+		// A file's full path is stored as a relative one, which outlasts a move of the repository.
+		inside, err := filepath.Rel(project.Path, pattern)
+		if _, missing := os.Lstat(pattern); missing == nil && err == nil && filepath.IsLocal(inside) {
+			settings.Copy[i] = copylist.Literal(filepath.ToSlash(inside))
 		}
 	}
 	if settings.Agent != "" {
@@ -109,13 +116,6 @@ func (s *Service) checkProjectSettings(ctx context.Context, id task.ProjectID, s
 		_, err = s.Base(ctx, id, settings.Base)
 	}
 	return settings, err
-}
-
-var wildcard = regexp.MustCompile(`[*?[\\]`)
-
-// literalPattern matches one path and no other.
-func literalPattern(path string) string {
-	return "/" + wildcard.ReplaceAllString(strings.TrimPrefix(path, "/"), `\$0`)
 }
 
 func (s *Service) changeProject(ctx context.Context, id task.ProjectID, change func(*store.ProjectChoices)) (api.ProjectDetail, error) {
@@ -171,7 +171,7 @@ func unblock(t *task.Task, news string) {
 func (s *Service) AnswerOffer(ctx context.Context, id task.ProjectID, a api.OfferAnswer) (api.ProjectDetail, error) {
 	var added task.ProjectSettings
 	for _, file := range a.Files {
-		added.Copy = append(added.Copy, literalPattern(file))
+		added.Copy = append(added.Copy, copylist.Literal(file))
 	}
 	added, err := added.Clean()
 	if err != nil {

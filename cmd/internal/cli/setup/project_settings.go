@@ -91,6 +91,9 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 		[]string{"Browser reaches", strings.Join(append([]string{"localhost"}, s.BrowserHosts...), ", ")},
 		[]string{"Submodules", strconv.FormatBool(!s.SkipsSubmodules())}))
 
+	if len(p.Unmatched) > 0 {
+		cli.Say(c.Stdout, "\nNo ignored file matches %s, so nothing is copied for that.", strings.Join(p.Unmatched, ", "))
+	}
 	for _, problem := range p.Problems {
 		cli.Say(c.Stdout, "\n%s", problem)
 	}
