@@ -1,10 +1,12 @@
 LINTER_VERSION := 2.12.2
 NFPM_VERSION := 2.48.0
 MISE_VERSION := 2026.4.3
+GIT_VERSION := 2.56
 # Relative, because make cannot name a target in a folder with a space.
 CACHE := .cache
 export NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/bin/nfpm
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
+NEW_GIT := $(CACHE)/git-$(GIT_VERSION)/bin/git
 # Only a Linux test runs it.
 MISE := $(if $(filter Linux,$(shell uname -s)),$(CACHE)/mise-$(MISE_VERSION)/bin/mise)
 
@@ -19,7 +21,7 @@ export RAPID_CHECKS ?= 30
 # The race detector stays on in every package: generic code is shared among them,
 # and one copy without it reports races that are none.
 GENERATED := modernc.org/... github.com/chromedp/cdproto/...
-CHECKS := test test-real test-desktop test-installed compile-desktop vet lint bench soak
+CHECKS := test test-git test-real test-desktop test-installed compile-desktop vet lint bench soak
 $(CHECKS): export CGO_CFLAGS := -O0
 $(CHECKS): export GOFLAGS += -gcflags=all=-dwarf=false $(foreach p,$(GENERATED),'-gcflags=$(p)=-dwarf=false -N -l')
 
@@ -59,6 +61,13 @@ package:
 test: $(MISE)
 	@.ci/packages build browser direnv keyring lfs python signing tmux
 	PATH='$(CURDIR)/$(dir $(MISE))':"$$PATH" go test -vet=off -count=1 -timeout 25m -parallel 4 -race -tags ci ./...
+
+# The Git suites again, with a current Git. REF_FORMAT=files tries the older way of storing refs.
+REF_FORMAT ?= reftable
+test-git: export DROVER_REF_FORMAT = $(REF_FORMAT)
+test-git: $(NEW_GIT)
+	@.ci/packages lfs signing
+	PATH='$(CURDIR)/$(dir $(NEW_GIT))':"$$PATH" CGO_ENABLED=0 go test -vet=off -count=1 -timeout 10m -parallel 4 -tags ci ./worktree/... ./tests/landing
 
 test-real:
 	@.ci/packages browser
@@ -137,6 +146,15 @@ $(CACHE)/mise-$(MISE_VERSION)/bin/mise:
 		micromamba create -q -y -p '$(CURDIR)/$(CACHE)/mise-$(MISE_VERSION)' -c conda-forge mise=$(MISE_VERSION); \
 	else \
 		npm install --global --prefix '$(CURDIR)/$(CACHE)/mise-$(MISE_VERSION)' mise; \
+	fi
+
+$(NEW_GIT):
+	if command -v micromamba >/dev/null; then \
+		micromamba create -q -y -p '$(CURDIR)/$(CACHE)/git-$(GIT_VERSION)' -c conda-forge git=$(GIT_VERSION); \
+	elif git version | awk -F'[ .]' '{ exit $$3 * 100 + $$4 < $(subst .,,$(GIT_VERSION)) }'; then \
+		mkdir -p '$(@D)' && ln -sf "$$(command -v git)" '$@'; \
+	else \
+		echo "This needs Git $(GIT_VERSION) or newer on PATH, or micromamba to fetch it from conda-forge." >&2; exit 1; \
 	fi
 
 $(NFPM):

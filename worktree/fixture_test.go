@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -65,7 +66,8 @@ func newHome(t testing.TB) *fixture {
 	f.engine = New(f.runner)
 	f.engine.StoreIn(filepath.Join(root, "my dätä"))
 	f.write(root, ".gitconfig", "[user]\nname = Test User\nemail = user@example.com\nuseConfigOnly = true\n"+
-		"[protocol \"file\"]\nallow = always\n[maintenance]\nauto = false\n[core]\nfsync = none\n")
+		"[protocol \"file\"]\nallow = always\n[maintenance]\nauto = false\n[core]\nfsync = none\n"+
+		"[init]\ndefaultRefFormat = "+cmp.Or(os.Getenv("DROVER_REF_FORMAT"), "files")+"\n")
 	return f
 }
 

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -58,7 +59,8 @@ func New(t testing.TB) *World {
 	})
 	temp := filepath.Join(dir, "tmp")
 	require.NoError(t, errors.Join(os.Mkdir(w.Bin, 0o700), os.Mkdir(temp, 0o700)))
-	w.Write(filepath.Join(w.Home, ".gitconfig"), "[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\n")
+	w.Write(filepath.Join(w.Home, ".gitconfig"), "[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\n"+
+		"defaultRefFormat = "+cmp.Or(os.Getenv("DROVER_REF_FORMAT"), "files")+"\n")
 	w.Env = proc.Env{
 		"PATH=" + w.Bin + string(os.PathListSeparator) + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
 		"HOME=" + w.Home, "USERPROFILE=" + w.Home, "TMPDIR=" + temp, "LANG=C.UTF-8",
