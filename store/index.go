@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,7 +35,7 @@ func reindex(tx *bolt.Tx, before, after *task.Task) error {
 		words = append(words, string(attempt.Agent))
 	}
 	for _, w := range after.Workspaces {
-		words = append(words, filepath.Base(w.Repo))
+		words = append(words, task.ProjectName(w.Repo))
 	}
 	value := fmt.Appendf(nil, "%s\n%s\n%s\n%s", projectsOf(after), after.State, after.Last().Agent, searchable(strings.Join(words, " ")))
 	if err := index.Put(indexKey(everyGroup, after), value); err != nil {

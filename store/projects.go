@@ -1,6 +1,7 @@
 package store
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ func (s *Store) Projects() ([]task.Project, error) {
 	err := s.db.View(func(tx *bolt.Tx) error {
 		bucket := tx.Bucket(projectsBucket)
 		return bucket.ForEach(func(key, _ []byte) error {
-			project, err := get[task.Project](bucket, key)
+			project, err := getProject(bucket, key)
 			projects = append(projects, project)
 			return err
 		})
@@ -29,10 +30,19 @@ func (s *Store) Projects() ([]task.Project, error) {
 // Project returns one project.
 func (s *Store) Project(id task.ProjectID) (task.Project, error) {
 	project, err := view(s, func(tx *bolt.Tx) (task.Project, error) {
-		return get[task.Project](tx.Bucket(projectsBucket), []byte(id))
+		return getProject(tx.Bucket(projectsBucket), []byte(id))
 	})
 	if err == nil && project.ID == "" {
 		err = task.Refuse(task.CodeNotFound, "There is no project %q; add it first.", id)
+	}
+	return project, err
+}
+
+// getProject renames a project that an earlier version named after its folder, such as .bare.
+func getProject(bucket *bolt.Bucket, key []byte) (task.Project, error) {
+	project, err := get[task.Project](bucket, key)
+	if project.Name == filepath.Base(project.Path) {
+		project.Name = task.ProjectName(project.Path)
 	}
 	return project, err
 }

@@ -2,7 +2,6 @@ package convoypage
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"drover/app/taskpane/words"
@@ -89,8 +88,6 @@ func (r *results) sharing(patch string) []task.ID {
 	return r.where(func(result api.Result) bool { return patch != "" && result.Patch == patch })
 }
 
-func projectName(repo string) string { return filepath.Base(repo) }
-
 // nameOf tells a task from the others: by its project, its agent or, failing those, its number.
 func (r *results) nameOf(t api.Task) string {
 	agentOf := func(t api.Task) string {
@@ -106,9 +103,9 @@ func (r *results) nameOf(t api.Task) string {
 	case r.convoy.Race:
 		return agent
 	case len(rivals) > 1:
-		return projectName(t.Repo) + " · " + agent
+		return task.ProjectName(t.Repo) + " · " + agent
 	}
-	return projectName(t.Repo)
+	return task.ProjectName(t.Repo)
 }
 
 func describeChanges(stat task.Stat) string {

@@ -3,7 +3,6 @@ package convoypage
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -75,7 +74,7 @@ func (p *preflight) open(found api.Preflight) {
 		} else if first == nil {
 			first = &t
 		}
-		p.rows.Objects = append(p.rows.Objects, plannedRow(kit.NewLabel(filepath.Base(t.Repo), kit.Strong), kit.Body, kit.ModeOption(t.Mode).Label+" · "+who(f.session, task.Options{Agent: t.Agent, Account: t.Account, Model: t.Model, Effort: t.Effort}), base,
+		p.rows.Objects = append(p.rows.Objects, plannedRow(kit.NewLabel(task.ProjectName(t.Repo), kit.Strong), kit.Body, kit.ModeOption(t.Mode).Label+" · "+who(f.session, task.Options{Agent: t.Agent, Account: t.Account, Model: t.Model, Effort: t.Effort}), base,
 			kit.Row(8, kit.NewIcon(mark.Icon, mark.Color), kit.NewParagraph(state, kit.Secondary.In(theme.Text)))))
 	}
 	if first == nil {
@@ -93,7 +92,7 @@ func (p *preflight) open(found api.Preflight) {
 		fact("Tasks at once", fmt.Sprintf("At most %d, as Settings allows", slots))
 	}
 	if frozen.Canary && found.Startable() > 1 {
-		fact("Canary", filepath.Base(first.Repo)+" runs first, and the rest wait for your approval")
+		fact("Canary", task.ProjectName(first.Repo)+" runs first, and the rest wait for your approval")
 	}
 	p.say("")
 	f.Present(p.screen)

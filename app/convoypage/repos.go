@@ -3,7 +3,6 @@ package convoypage
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -79,7 +78,7 @@ func (r *repos) list() {
 	r.offered = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.offered, r.chosen))))
 	r.rows.Objects = nil
 	for _, path := range r.offered {
-		box := kit.NewCheck(filepath.Base(path), func(on bool) {
+		box := kit.NewCheck(task.ProjectName(path), func(on bool) {
 			r.chosen = slices.DeleteFunc(r.chosen, func(chosen string) bool { return chosen == path })
 			if on {
 				r.chosen = append(r.chosen, path)

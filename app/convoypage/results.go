@@ -163,7 +163,7 @@ func (r *results) update() {
 	if c.ID != "" {
 		facts := []string{kind(c.Convoy), c.Progress.String()}
 		if c.Race {
-			facts[0] += " on " + projectName(c.Results[0].Task.Repo)
+			facts[0] += " on " + task.ProjectName(c.Results[0].Task.Repo)
 		}
 		if len(c.Skipped) > 0 {
 			facts = append(facts, fmt.Sprint(len(c.Skipped), " left out"))

@@ -154,7 +154,7 @@ func (r *results) fill(i int, w *row) {
 	w.cost.Text = ""
 	switch {
 	case l.skipped != nil:
-		w.name.Text = projectName(l.skipped.Repo)
+		w.name.Text = task.ProjectName(l.skipped.Repo)
 		if r.convoy.Race {
 			w.name.Text = r.session.AgentName(l.skipped.Agent)
 		}

@@ -3,7 +3,6 @@ package schedulepage
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"time"
@@ -163,7 +162,7 @@ func (c *card) describeWork() string {
 	s := c.schedule
 	var projects, agents []string
 	for _, repo := range s.Repos {
-		projects = append(projects, filepath.Base(repo))
+		projects = append(projects, task.ProjectName(repo))
 	}
 	for _, o := range s.Agents {
 		agents = append(agents, kit.Unconfined(cmp.Or(c.page.session.AgentName(o.Agent), "the project's default agent"), o.Mode))

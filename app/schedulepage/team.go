@@ -3,7 +3,6 @@ package schedulepage
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -77,7 +76,7 @@ func (t *team) showProjects() {
 	plan := &t.editor.draft.Plan
 	t.projects.Objects = nil
 	for i, path := range plan.Repos {
-		chip := kit.NewButton(task.OneLine(filepath.Base(path), 30), kit.Outlined, func() {
+		chip := kit.NewButton(task.OneLine(task.ProjectName(path), 30), kit.Outlined, func() {
 			plan.Repos = slices.Delete(plan.Repos, i, i+1)
 			t.changed()
 			kit.HandFocus(t.another)

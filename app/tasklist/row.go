@@ -2,7 +2,6 @@ package tasklist
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -123,7 +122,7 @@ func whose(s *session.Session, t *api.Task) string {
 	if t.Convoy == "" {
 		return s.AgentName(t.Agent)
 	}
-	return strings.TrimSpace(task.OneLine(filepath.Base(t.Repo), 20) + " · " + s.AgentName(t.Agent) + " " + t.Model)
+	return strings.TrimSpace(task.OneLine(task.ProjectName(t.Repo), 20) + " · " + s.AgentName(t.Agent) + " " + t.Model)
 }
 
 type row struct {

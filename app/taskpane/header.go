@@ -2,7 +2,6 @@ package taskpane
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -69,7 +68,7 @@ func (h *header) show(title, facts string, next offer.Offer, doing string) {
 // facts returns "project · branch · agent · attempts · tokens · cost".
 func (p *Pane) facts() string {
 	t := p.task
-	project := filepath.Base(t.Repo)
+	project := task.ProjectName(t.Repo)
 	if known, ok := p.session.Project(t.Project); ok {
 		project = known.Name
 	}

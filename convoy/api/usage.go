@@ -7,7 +7,6 @@ import (
 	"encoding/csv"
 	"math"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,7 +108,7 @@ func reportUsage(spends []task.Spend, now time.Time, days int) UsageReport {
 	for _, spend := range spends {
 		key := UsageRow{
 			Day: spend.At.In(now.Location()).Format(time.DateOnly), Agent: spend.Agent,
-			Project: spend.Project, ProjectName: filepath.Base(spend.Repo), Repo: spend.Repo,
+			Project: spend.Project, ProjectName: task.ProjectName(spend.Repo), Repo: spend.Repo,
 		}
 		if key.Day < report.From {
 			continue

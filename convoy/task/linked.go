@@ -33,7 +33,7 @@ func (t *Task) Choose(workspace string) error {
 		return nil
 	}
 	t.chosen = 1 + slices.IndexFunc(t.Workspaces, func(w Workspace) bool {
-		return strings.EqualFold(w.Name, workspace) || string(w.Project) == workspace || w.Repo == workspace || !t.Linked() && filepath.Base(w.Repo) == workspace
+		return strings.EqualFold(w.Name, workspace) || string(w.Project) == workspace || w.Repo == workspace || !t.Linked() && ProjectName(w.Repo) == workspace
 	})
 	if t.chosen == 0 {
 		return Refuse(CodeNotFound, "Task %s has no project %q; choose from %s.", t.ID, OneLine(workspace, 200), t.projectNames())
@@ -51,7 +51,7 @@ func (t *Task) RequireChoice() error {
 
 func (t *Task) projectNames() string {
 	if !t.Linked() {
-		return filepath.Base(t.Workspaces[0].Repo)
+		return ProjectName(t.Workspaces[0].Repo)
 	}
 	var names []string
 	for _, w := range t.Workspaces {

@@ -2,7 +2,6 @@ package landing
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -120,7 +119,7 @@ func queueTitle(s *session.Session, t api.Task) string {
 	if t.Convoy == "" {
 		return t.Title
 	}
-	return strings.TrimSpace(filepath.Base(t.Repo)+" · "+s.AgentName(t.Agent)+" "+t.Model) + " · " + t.Title
+	return strings.TrimSpace(task.ProjectName(t.Repo)+" · "+s.AgentName(t.Agent)+" "+t.Model) + " · " + t.Title
 }
 
 func queueHint(t api.Task) *kit.Label {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"drover/convoy/api"
@@ -227,7 +226,7 @@ func (s *Service) CheckPlanned(ctx context.Context, r *PlannedTask, request api.
 	if err != nil {
 		return err
 	}
-	asked.Prompt = fleet.Variables{Project: filepath.Base(repo.Path), Base: p.Base.Name, Agent: asked.Agent}.Fill(asked.Prompt)
+	asked.Prompt = fleet.Variables{Project: task.ProjectName(repo.Path), Base: p.Base.Name, Agent: asked.Agent}.Fill(asked.Prompt)
 	r.Options = asked.Options
 	r.Executable = agent.Path
 	r.Version = agent.Version

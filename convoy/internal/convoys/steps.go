@@ -3,7 +3,6 @@ package convoys
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -233,7 +232,7 @@ func (s *Service) retryMember(ctx context.Context, m member, choice api.ConvoySt
 
 func (s *Service) continueMember(ctx context.Context, m member, choice api.ConvoyStep) ([]string, error) {
 	w := m.Workspaces[0]
-	prompt := fleet.Variables{Project: filepath.Base(w.Repo), Base: w.Base, Agent: m.Last().Agent}.Fill(choice.Prompt)
+	prompt := fleet.Variables{Project: task.ProjectName(w.Repo), Base: w.Base, Agent: m.Last().Agent}.Fill(choice.Prompt)
 	if m.State.Active() {
 		_, err := s.Tasks.FollowUp(ctx, m.ID.Whole(), prompt)
 		return []string{"The follow-up is sent when its turn has ended well."}, err

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"drover/convoy/api"
@@ -40,7 +39,7 @@ func (s *Service) ProjectOf(ctx context.Context, repo *worktree.Repo) (task.Proj
 		sum := sha256.Sum256([]byte(seed))
 		id := task.ProjectID(fmt.Sprintf("%x", sum[:6]))
 		if !slices.ContainsFunc(projects, func(p task.Project) bool { return p.ID == id }) {
-			return task.Project{ID: id, Name: filepath.Base(path), Path: path, Sample: path == folders.SampleFolder(s.Home)}, nil
+			return task.Project{ID: id, Name: task.ProjectName(path), Path: path, Sample: path == folders.SampleFolder(s.Home)}, nil
 		}
 	}
 }
@@ -124,7 +123,7 @@ func (s *Service) relocate(ctx context.Context, project task.Project, repo *work
 		_ = repo.Relink(ctx, *moved.Workspace())
 	}
 	project.Path = repo.Path()
-	project.Name = filepath.Base(repo.Path())
+	project.Name = task.ProjectName(repo.Path())
 	defer s.Ledger.Feed.ProjectsChanged()
 	return project, s.Store.PutProject(project)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -241,7 +240,7 @@ func (r *round) projectLimit(e *entry) Hold {
 		limit := cmp.Or(r.settings().ProjectLimits[w.Project], r.settings().PerProject)
 		shares := func(other *entry) bool { return ledger.WorkspaceIn(other.task, w.Project) != nil }
 		if limit > 0 && r.count(shares) >= limit {
-			return Hold{Rule: task.HoldProjectLimit, Why: fmt.Sprintf("Waiting for %s, which runs %d at once", filepath.Base(w.Repo), limit)}
+			return Hold{Rule: task.HoldProjectLimit, Why: fmt.Sprintf("Waiting for %s, which runs %d at once", task.ProjectName(w.Repo), limit)}
 		}
 	}
 	return Hold{}

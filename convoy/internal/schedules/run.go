@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -113,7 +112,7 @@ func (s *Service) startRun(ctx context.Context, saved task.Schedule, run task.Ru
 
 func describeLeftOut(all []task.Skipped) (text string) {
 	for _, skipped := range all {
-		text = task.OneLine(text+" "+filepath.Base(skipped.Repo)+" was left out: "+skipped.Problem, 1000)
+		text = task.OneLine(text+" "+task.ProjectName(skipped.Repo)+" was left out: "+skipped.Problem, 1000)
 	}
 	return text
 }

@@ -22,7 +22,7 @@ func (s *Service) findLinkedSites(ctx context.Context, request api.NewTask, firs
 	for _, request.Repo = range request.Linked {
 		p, err := s.findSite(ctx, &request)
 		if err != nil {
-			return nil, ledger.InProject(task.Workspace{Name: filepath.Base(request.Repo)}, err)
+			return nil, ledger.InProject(task.Workspace{Name: task.ProjectName(request.Repo)}, err)
 		}
 		if at := slices.IndexFunc(sites, func(other Placement) bool { return other.Repo.Same(p.Repo) }); at >= 0 {
 			return nil, task.Refuse(task.CodeInvalid, "%s is in the same repository as %s; name each repository once.", request.Repo, sites[at].Repo.Path())
@@ -48,7 +48,7 @@ func (s *Service) placeLinked(ctx context.Context, c CheckedTask, t *task.Task) 
 	folder := filepath.Join(filepath.Dir(t.Workspaces[0].Worktree), string(t.ID)+"-linked")
 	for i := range t.Workspaces {
 		w := &t.Workspaces[i]
-		w.Name = freeName(filepath.Base(w.Repo), t.Workspaces[:i])
+		w.Name = freeName(task.ProjectName(w.Repo), t.Workspaces[:i])
 		w.Worktree = filepath.Join(folder, w.Name)
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -38,7 +37,7 @@ func PrintConvoy(w io.Writer, d api.ConvoyDetail) {
 				checks = t.Checks.LabelInColumn()
 			}
 		}
-		rows = append(rows, []string{string(t.ID), filepath.Base(t.Repo), AgentAndModel(t), Headline(t), checks, changes, took, cost, patch})
+		rows = append(rows, []string{string(t.ID), task.ProjectName(t.Repo), AgentAndModel(t), Headline(t), checks, changes, took, cost, patch})
 		if t.Reason != "" || r.Problem != "" {
 			remarks = append(remarks, fmt.Sprintf("%s: %s", t.ID, cmp.Or(r.Problem, t.Detail)))
 		}

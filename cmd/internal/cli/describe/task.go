@@ -3,7 +3,6 @@ package describe
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"drover/convoy/api"
@@ -26,7 +25,7 @@ func EnvironmentSource(source api.EnvironmentSource) string {
 // Projects names a task's projects, for a list.
 func Projects(t api.Task) string {
 	if t.Linked == nil {
-		return filepath.Base(t.Repo)
+		return task.ProjectName(t.Repo)
 	}
 	return t.LinkedNames()
 }

@@ -3,7 +3,6 @@ package turns
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"drover/cmd/internal/cli"
 	"drover/cmd/internal/cli/describe"
@@ -59,7 +58,7 @@ func AwaitConvoy(ctx context.Context, c *cli.Invocation, client *api.Client, d a
 			if err != nil {
 				return err
 			}
-			cli.Say(c.Stderr, "[%d/%d] %s %s: %s", at+1, len(d.Members), filepath.Base(t.Repo), describe.AgentAndModel(t), describe.Headline(t))
+			cli.Say(c.Stderr, "[%d/%d] %s %s: %s", at+1, len(d.Members), task.ProjectName(t.Repo), describe.AgentAndModel(t), describe.Headline(t))
 			if d.Held() || at == len(d.Members)-1 {
 				now, err := client.Convoy(ctx, id, false)
 				if err == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -100,7 +99,7 @@ func takeStep(ctx context.Context, c *cli.Invocation, client *api.Client, id tas
 		case step == api.StepPullRequest:
 			said = "Pushed."
 		}
-		rows = append(rows, []string{string(o.Task.ID), filepath.Base(o.Task.Repo), describe.AgentAndModel(o.Task), said + " " + strings.Join(o.Notes, " ")})
+		rows = append(rows, []string{string(o.Task.ID), task.ProjectName(o.Task.Repo), describe.AgentAndModel(o.Task), said + " " + strings.Join(o.Notes, " ")})
 	}
 	if step == api.StepKeep || step == api.StepDiscard {
 		defer cli.Say(c.Stderr, "`drover convoy restore %s` brings discarded tasks back.", id)
