@@ -16,12 +16,19 @@ type Base struct {
 	Name, Commit, Subject string
 	// Target is the local branch to merge into, or "" if the base is not a branch.
 	Target string
+	// Local says that the base is a branch of this repository, which is used as it is.
+	Local bool
+	// FetchWarning says that a base on a remote could not be fetched.
+	FetchWarning string
 	// Note says, in a sentence, how the branch differs from its upstream.
 	Note string
+	// Behind counts the commits of its upstream that it lacks.
+	Behind int
 }
 
 // ResolveBase finds a branch, remote branch, tag or commit. "" means HEAD. A
 // branch that is only on a remote becomes a local one when a task merges into it.
+// A name that means nothing comes back with its refusal, since a fetch may yet find it.
 func (r *Repo) ResolveBase(ctx context.Context, name string) (Base, error) {
 	name = strings.TrimSpace(name)
 	if name == "-" {
@@ -49,12 +56,13 @@ func (r *Repo) ResolveBase(ctx context.Context, name string) (Base, error) {
 	var noting errgroup.Group
 	if base.Commit == "" {
 		if b.commit == "" {
-			return Base{}, task.Refuse(task.CodeInvalid, "There is no branch, tag or commit %q in %s. Check the name, or fetch it first.", name, r.path)
+			return base, task.Refuse(task.CodeInvalid, "There is no branch, tag or commit %q in %s. Check the name, or fetch it first.", name, r.path)
 		}
 		base.Commit = b.commit
 		base.Target = name
+		base.Local = b.remoteRef == ""
 		noting.Go(func() (err error) {
-			base.Note, err = r.upstreamNote(ctx, name)
+			base.Note, base.Behind, err = r.upstreamNote(ctx, name)
 			return err
 		})
 	}
@@ -74,7 +82,7 @@ func (r *Repo) commitNamed(ctx context.Context, name string) (string, error) {
 	return commit, err
 }
 
-func (r *Repo) upstreamNote(ctx context.Context, name string) (string, error) {
+func (r *Repo) upstreamNote(ctx context.Context, name string) (note string, behind int, err error) {
 	out, err := r.main.text(ctx, "for-each-ref", "--count=1", "--format=%(upstream:short) %(upstream:track,nobracket)", heads+name)
 	upstream, track, _ := strings.Cut(out, " ")
 	var parts []string
@@ -84,9 +92,12 @@ func (r *Repo) upstreamNote(ctx context.Context, name string) (string, error) {
 		if n, _ := fmt.Sscan(part, &side, &count); n == 2 {
 			parts = append(parts, task.Count(count, "commit")+" "+strings.Replace(side, "ahead", "ahead of", 1))
 		}
+		if side == "behind" {
+			behind = count
+		}
 	}
 	if parts == nil {
-		return "", err
+		return "", 0, err
 	}
-	return fmt.Sprintf("%s is %s %s.", name, strings.Join(parts, " and "), upstream), err
+	return fmt.Sprintf("%s is %s %s.", name, strings.Join(parts, " and "), upstream), behind, err
 }

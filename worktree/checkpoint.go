@@ -20,8 +20,9 @@ const (
 type Checkpoint struct {
 	// Head is the worktree's HEAD, and the first parent of Commit.
 	Commit, Tree, Head string
-	// Fork is the commit that the task's work starts from.
-	Fork string
+	// Fork is the commit or tree that the task's work starts from, and TakenIn is for the workspace's record.
+	Fork    string
+	TakenIn []string
 	// Stat measures all of the task's work, as Current does.
 	Stat     task.Stat
 	Warnings []string
@@ -49,9 +50,9 @@ func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, 
 		return err
 	})
 	var changes task.Changes
-	fork, err := r.forkPoint(ctx, w, found)
+	from, err := r.findStart(ctx, w, found, "")
 	if err == nil {
-		changes, err = r.Changes(ctx, fork, found.tree)
+		changes, err = r.Changes(ctx, from.files, found.tree)
 	}
 	if err := cmp.Or(recording.Wait(), err); err != nil {
 		return Checkpoint{}, err
@@ -71,7 +72,7 @@ func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, 
 			found.warn("Uncommitted edits inside a submodule are not checkpointed or merged: %s.", names(edited))
 		}
 	}
-	return Checkpoint{Commit: commit, Tree: found.tree, Head: found.head, Fork: fork, Stat: changes.Stat, Warnings: found.warnings, Large: found.large}, nil
+	return Checkpoint{Commit: commit, Tree: found.tree, Head: found.head, Fork: from.files, TakenIn: from.takenIn, Stat: changes.Stat, Warnings: found.warnings, Large: found.large}, nil
 }
 
 // Current returns the two trees between which all of the task's work lies:
@@ -138,39 +139,8 @@ func commitAsDrover(ctx context.Context, git caller, message, tree string, paren
 		"GIT_COMMITTER_NAME="+ownName, "GIT_COMMITTER_EMAIL="+ownEmail).text(ctx, append(args, tree)...)
 }
 
-// forkPoint returns the newest commit that the work shares with its base or target.
+// forkPoint returns the commit or tree that the task's change is measured from.
 func (r *Repo) forkPoint(ctx context.Context, w task.Workspace, found work) (string, error) {
-	if err := checkIDs(w.BaseCommit); err != nil {
-		return "", err
-	}
-	commit := found.head
-	var err error
-	if found.merging != "" {
-		commit, err = r.ownCommit(ctx, "Unfinished merge", found.tree, found.head, found.merging)
-	}
-	if err != nil || commit == w.BaseCommit {
-		return commit, err
-	}
-	target, err := r.targetCommit(ctx, w)
-	if err != nil || target == "" || target == w.BaseCommit {
-		return w.BaseCommit, err
-	}
-	fork, err := r.main.lookup(ctx, "merge-base", commit, w.BaseCommit, target)
-	return cmp.Or(fork, w.BaseCommit), err
-}
-
-// targetCommit returns the newest commit that the task may have taken in, or "".
-func (r *Repo) targetCommit(ctx context.Context, w task.Workspace) (string, error) {
-	switch {
-	case w.Merged != "":
-		// The target as it was before the work reached it.
-		return r.main.resolve(ctx, cmp.Or(w.MergedOnto, w.Merged+"^"))
-	case w.Target == "":
-		return r.tip(ctx, remotes+w.Base)
-	}
-	target, err := r.findBranch(ctx, w.Target)
-	if _, ambiguous := errors.AsType[*task.Refusal](err); ambiguous {
-		return "", nil
-	}
-	return target.commit, err
+	s, err := r.findStart(ctx, w, found, "")
+	return s.files, err
 }

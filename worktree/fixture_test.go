@@ -218,6 +218,8 @@ func (j *job) checkpoint() Checkpoint {
 	c, err := j.f.repo.Checkpoint(j.f.ctx, j.id, j.Workspace, "1")
 	require.NoError(j.f.t, err)
 	j.Head, j.Checkpoint = c.Head, c.Commit
+	j.NoteTakenIn(c.TakenIn...)
+	j.TakenInAt = c.Head
 	return c
 }
 

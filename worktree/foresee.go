@@ -1,13 +1,13 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -19,7 +19,7 @@ import (
 
 // mergeTree merges two commits in memory. conflicts is nil for a clean merge.
 func (r *Repo) mergeTree(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
-	out, err := r.main.list(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+	out, err := r.main.list(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories", ours, theirs)
 	// A bad argument exits 1 as a conflict does, but prints no tree.
 	if len(out) == 0 || err != nil && exitCode(err) != 1 {
 		return "", nil, err
@@ -35,10 +35,15 @@ func (r *Repo) mergeTree(ctx context.Context, ours, theirs string) (tree string,
 type Forecast struct {
 	// Target is the branch, and Onto its commit.
 	Target, Onto string
-	// Behind counts the target's commits that the task lacks, and Extra the
-	// commits of the task's base that would land with it.
-	Behind, Extra int
-	// Fork is the commit that the task's changes start from, and Changed are their paths.
+	// Behind counts the target's commits that the task lacks. Omitted counts those
+	// that the task stands on and the target lacks, which do not land.
+	Behind, Omitted int
+	// BehindRemote counts the commits that the target lacks of its upstream, Remote.
+	BehindRemote int
+	Remote       string
+	// CatchUpFirst says that the conflict may only be with commits that a fast-forward of the target brings.
+	CatchUpFirst bool
+	// Fork is the commit or tree that the task's changes start from, and Changed are their paths.
 	Fork    string
 	Changed []string
 	// Tree is what would land. It is empty for a conflict.
@@ -49,13 +54,17 @@ type Forecast struct {
 	LandedIn string
 
 	target branch
-	// ours is the commit to merge into, and work the checkpoint's tree.
-	checkpoint, ours, work string
+	start  start
+	// work is the checkpoint's tree.
+	checkpoint, work string
 }
 
 // Outlook returns the part of the forecast that is shown on a task.
 func (f Forecast) Outlook() task.Outlook {
-	return task.Outlook{Target: f.Target, Behind: f.Behind, Conflicts: f.Conflicts, Landed: f.Landed.Commit, LandedIn: f.LandedIn}
+	return task.Outlook{
+		Target: f.Target, Behind: f.Behind, Omitted: f.Omitted, BehindRemote: f.BehindRemote, Remote: f.Remote,
+		CatchUpFirst: f.CatchUpFirst, Conflicts: f.Conflicts, Landed: f.Landed.Commit, LandedIn: f.LandedIn,
+	}
 }
 
 // Conflict returns the refusal of a merge that conflicts, or nil.
@@ -63,32 +72,21 @@ func (f Forecast) Conflict() error {
 	if f.Tree != "" || f.LandedIn != "" {
 		return nil
 	}
-	return conflictWith(f.Target, f.Conflicts)
+	refusal := conflictWith(f.Target, f.Conflicts)
+	if f.CatchUpFirst {
+		refusal.Action = task.ActionCatchUp
+		refusal.Message = fmt.Sprintf("The task conflicts with %[1]s in %[2]s. Nothing was changed. It stands on commits that %[1]s lacks, and %[1]s is behind %[3]s, so catch up with that first.", f.Target, names(f.Conflicts), f.Remote)
+	}
+	return refusal
 }
 
-func conflictWith(target string, files []string) error {
+func conflictWith(target string, files []string) *task.Refusal {
 	where := ""
 	if len(files) > 0 {
 		where = " in " + names(files)
 	}
 	return &task.Refusal{Code: task.CodeConflict, Files: files,
 		Message: "The task conflicts with " + target + where + ". Nothing was changed. Ask the agent to resolve the conflict, or resolve it by hand."}
-}
-
-// findTarget finds the branch to merge into. "" is the workspace's.
-func (r *Repo) findTarget(ctx context.Context, w task.Workspace, name string) (branch, error) {
-	name = strings.TrimPrefix(cmp.Or(strings.TrimSpace(name), w.Target), heads)
-	switch name {
-	case "":
-		return branch{}, task.Refuse(task.CodeNoTarget, "This task did not start from a branch. Choose the branch to merge it into.")
-	case w.Branch:
-		return branch{}, task.Refuse(task.CodeNoTarget, "%s is the task's own branch. Choose another branch to merge it into.", name)
-	}
-	target, err := r.findBranch(ctx, name)
-	if err == nil && target.commit == "" {
-		err = task.Refuse(task.CodeNoTarget, "There is no branch %q in %s. Choose another branch to merge into.", name, r.path)
-	}
-	return target, err
 }
 
 // Foresee works out the merge of a checkpoint into a branch. "" is the workspace's target.
@@ -101,78 +99,65 @@ func (r *Repo) Foresee(ctx context.Context, w task.Workspace, checkpoint, into s
 	if err != nil {
 		return Forecast{}, err
 	}
-	f.Landed, f.LandedIn, err = r.findLanding(ctx, w, f)
+	upstream, err := r.upstreamOf(ctx, target.name)
+	if err == nil && upstream.commit != "" {
+		f.BehindRemote, err = r.countCommits(ctx, upstream.commit, target.commit)
+	}
+	if err != nil {
+		return Forecast{}, err
+	}
+	if f.BehindRemote > 0 {
+		f.Remote = upstream.name
+	}
+	f.Landed, f.LandedIn, err = r.findLanding(ctx, w, f, upstream)
 	if f.LandedIn != "" {
 		f.Conflicts = nil
+	}
+	if err == nil && f.Conflicts != nil && f.Omitted > 0 && f.BehindRemote > 0 {
+		f.CatchUpFirst, err = r.contains(ctx, upstream.commit, target.commit)
 	}
 	return f, err
 }
 
+// forecast puts the task's change on a branch, by a three-way merge whose base is the task's start.
 func (r *Repo) forecast(ctx context.Context, w task.Workspace, checkpoint string, target branch) (f Forecast, err error) {
 	f = Forecast{Target: target.name, Onto: target.commit, target: target, checkpoint: checkpoint}
-	if err := checkIDs(checkpoint, w.BaseCommit); err != nil {
-		return f, err
-	}
 	if f.work, err = r.treeOf(ctx, checkpoint); err != nil {
 		return f, err
 	}
-	if f.ours, err = r.withBase(ctx, target.commit, w.BaseCommit); err != nil {
+	if f.start, err = r.findStart(ctx, w, work{head: checkpoint}, target.commit); err != nil {
 		return f, err
 	}
-	if f.Fork, err = r.main.lookup(ctx, "merge-base", f.ours, checkpoint); err != nil {
-		return f, err
-	}
-	if f.Fork == "" {
-		return f, task.Refuse(task.CodeInvalid, "The task and %s share no history here. Choose another branch, or run `git fetch --unshallow` if this is a shallow clone.", target.name)
-	}
+	f.Fork = f.start.files
 	if f.Changed, err = r.changedPaths(ctx, f.Fork, checkpoint); err != nil {
-		return f, err
-	}
-	if f.Extra, err = r.countCommits(ctx, w.BaseCommit, f.ours); err != nil {
 		return f, err
 	}
 	if f.Fork == target.commit {
 		f.Tree = f.work
 		return f, nil
 	}
+	if f.Omitted, err = r.countMissing(ctx, f.start.sources(), target.commit); err != nil {
+		return f, err
+	}
 	if f.Behind, err = r.countCommits(ctx, target.commit, checkpoint); err != nil {
 		return f, err
 	}
-	f.Tree, f.Conflicts, err = r.mergeTree(ctx, f.ours, checkpoint)
+	f.Tree, f.Conflicts, err = r.Graft(ctx, target.commit, f.Fork, f.work)
 	if f.Conflicts != nil {
 		f.Tree = ""
+	}
+	for i, file := range f.Conflicts {
+		f.Conflicts[i] = setAside.ReplaceAllString(file, "")
 	}
 	return f, explain(err, "Git could not work out the merge:")
 }
 
+// setAside ends the name of a file that meets a folder in a merge. It is the commit of its side.
+var setAside = regexp.MustCompile(`~[0-9a-f]{40,64}$`)
+
 // Trial returns a commit of a tree on a parent, for checks to run on.
 func (r *Repo) Trial(ctx context.Context, tree, parent string) (string, error) {
 	return r.ownCommit(ctx, "Trial merge", tree, parent)
-}
-
-// countCommits counts the commits in the history of one commit that another lacks.
-func (r *Repo) countCommits(ctx context.Context, in, notIn string) (int, error) {
-	if in == notIn {
-		return 0, nil
-	}
-	out, err := r.main.text(ctx, "rev-list", "--count", in, "^"+notIn, "--")
-	if err != nil {
-		return 0, err
-	}
-	return strconv.Atoi(out)
-}
-
-// withBase returns the commit to merge into. A task that follows another starts
-// from a commit whose changes reached the target as a squash. Git cannot see
-// that, and would merge them a second time unless the base is made a parent.
-func (r *Repo) withBase(ctx context.Context, target, base string) (string, error) {
-	if in, err := r.contains(ctx, target, base); err != nil || in {
-		return target, err
-	}
-	if held, err := r.holds(ctx, target, base); err != nil || !held {
-		return target, err
-	}
-	return r.ownCommit(ctx, "Base already landed", target+"^{tree}", target, base)
 }
 
 // Clash returns the files in which two tasks conflict with each other. A file
@@ -184,11 +169,19 @@ func (r *Repo) Clash(ctx context.Context, a, b Forecast) ([]string, error) {
 		!slices.ContainsFunc(b.Changed, func(file string) bool { return ours[file] }) {
 		return nil, nil
 	}
-	_, conflicts, err := r.mergeTree(ctx, a.checkpoint, b.checkpoint)
+	landed := a.Tree
+	if a.Tree == "" || b.Tree == "" {
+		landed = a.work
+	}
+	// With these parents the merge base is b's start, or any later work that the two share.
+	target, err := r.ownCommit(ctx, "One task landed", landed, append([]string{a.checkpoint}, b.start.parents()...)...)
+	if err != nil {
+		return nil, err
+	}
+	_, conflicts, err := r.mergeTree(ctx, target, b.checkpoint)
 	var files []string
 	for _, file := range conflicts {
-		// Git sets a file that meets a folder aside, under the name of its side.
-		file = strings.TrimSuffix(strings.TrimSuffix(file, "~"+a.checkpoint), "~"+b.checkpoint)
+		file = setAside.ReplaceAllString(file, "")
 		if ours[file] && theirs[file] {
 			files = append(files, file)
 		}

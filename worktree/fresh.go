@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -45,4 +46,70 @@ func (r *Repo) Fetch(ctx context.Context, u Upstream) (string, error) {
 		return "", err
 	}
 	return r.tip(ctx, remotes+name)
+}
+
+// String returns the name of the branch's copy here, such as origin/main.
+func (u Upstream) String() string { return u.Remote + "/" + u.Branch }
+
+// Followed returns the remote branch that a local one follows, if that was ever fetched.
+func (r *Repo) Followed(ctx context.Context, name string) (u Upstream, follows bool, err error) {
+	upstream, err := r.upstreamOf(ctx, name)
+	if err != nil || upstream.commit == "" {
+		return u, false, err
+	}
+	u, follows = r.RemoteBranch(ctx, remotes+upstream.name)
+	return u, follows, nil
+}
+
+// RemoteBranch returns the branch on a remote that a base names, fetched yet or not.
+// ok is false for a local branch, a tag or a commit.
+func (r *Repo) RemoteBranch(ctx context.Context, name string) (u Upstream, ok bool) {
+	if name == "" || strings.ContainsAny(name, "~^:*?[\\{ \x00") {
+		return u, false
+	}
+	// This also turns origin and origin/HEAD into the branch that they stand for.
+	ref, err := r.main.text(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name)
+	if err == nil && !strings.HasPrefix(ref, remotes) {
+		return u, false
+	}
+	if err != nil {
+		// A name that several remotes have is refused where it is resolved.
+		only, _ := r.findBranch(ctx, name)
+		ref = cmp.Or(only.remoteRef, name)
+	}
+	ref = strings.TrimPrefix(strings.TrimPrefix(ref, remotes), "remotes/")
+	all, _ := r.main.text(ctx, "remote")
+	for remote := range strings.FieldsSeq(all) {
+		if branch, on := strings.CutPrefix(ref, remote+"/"); on && len(remote) > len(u.Remote) {
+			u = Upstream{remote, branch}
+		}
+	}
+	if u.Remote == "" {
+		// Someone may have pushed a branch of that name since the last fetch.
+		u, _ = r.UpstreamOf(ctx, Base{Target: name})
+	}
+	return u, u.Branch != ""
+}
+
+// FastForward moves a local branch on to a remote one, with its checkout if it has one,
+// and returns by how many commits. After a refusal, nothing has changed.
+func (r *Repo) FastForward(ctx context.Context, name, upstream string) (commits int, err error) {
+	err = r.turns.merge.do(ctx, func() error {
+		target, err := r.findBranch(ctx, name)
+		if err != nil || target.commit == "" || target.remoteRef != "" {
+			return err
+		}
+		tip, err := r.tip(ctx, remotes+upstream)
+		if err != nil {
+			return err
+		}
+		if commits, err = r.countCommits(ctx, tip, target.commit); err != nil || commits == 0 {
+			return err
+		}
+		if behind, err := r.contains(ctx, tip, target.commit); err != nil || !behind {
+			return cmp.Or(err, task.Refuse(task.CodeDiverged, "It has commits that %s lacks, so pull it yourself.", upstream))
+		}
+		return r.advance(ctx, target, tip)
+	})
+	return commits, err
 }

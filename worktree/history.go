@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"drover/convoy/task"
@@ -20,21 +21,29 @@ func (r *Repo) history(ctx context.Context, w task.Workspace, l Landing, f Forec
 	}
 	switch l.Method {
 	case task.MergeCommit:
-		if last.joins, err = r.commitWork(ctx, w, l.Checkpoint, l.Message); err != nil {
+		if last.joins, err = r.sideToJoin(ctx, w, f, l.Message); err != nil {
 			return "", err
 		}
 		if !strings.HasPrefix(l.Message, "Merge ") {
 			last.message = fmt.Sprintf("Merge branch '%s' into %s\n\n%s", withoutTitle(w.Branch), f.Target, l.Message)
 		}
 	case task.Rebase:
-		if last.parent, err = r.replay(ctx, w, f, l.Message); err != nil {
-			return "", err
-		}
-		if tree, err := r.treeOf(ctx, last.parent); err != nil || tree == f.Tree {
-			return last.parent, err
-		}
+		return r.rebase(ctx, w, f, l.Message)
 	}
 	return r.userCommit(ctx, w, last)
+}
+
+// sideToJoin returns the second parent of a merge commit. That is the task's branch,
+// unless its history would bring the target commits that are not the task's own.
+func (r *Repo) sideToJoin(ctx context.Context, w task.Workspace, f Forecast, message string) (string, error) {
+	foreign, err := r.countMissing(ctx, slices.Concat(f.start.ancestors, f.start.copies), f.Onto)
+	if err != nil {
+		return "", err
+	}
+	if foreign > 0 {
+		return r.rebase(ctx, w, f, message)
+	}
+	return r.commitWork(ctx, w, f.checkpoint, message)
 }
 
 // unpack returns the commit that a checkpoint stands on, and its uncommitted
@@ -66,56 +75,74 @@ func (r *Repo) commitWork(ctx context.Context, w task.Workspace, checkpoint, mes
 // Commits returns the task's own commits that the target lacks, oldest first,
 // and whether it has uncommitted work too.
 func (r *Repo) Commits(ctx context.Context, f Forecast) (commits []string, uncommitted bool, err error) {
-	head, rest, err := r.unpack(ctx, f.checkpoint)
-	if err != nil {
-		return nil, false, err
+	for _, c := range f.ownCommits() {
+		commits = append(commits, c.id)
 	}
-	out, err := r.main.text(ctx, "rev-list", "--reverse", "--topo-order", "--no-merges", head, "^"+f.ours, "--")
-	return strings.Fields(out), rest != nil, err
+	_, rest, err := r.unpack(ctx, f.checkpoint)
+	return commits, rest != nil, err
 }
 
-// replay makes the task's commits again on the target, as a rebase does.
-func (r *Repo) replay(ctx context.Context, w task.Workspace, f Forecast, message string) (string, error) {
-	commits, _, err := r.Commits(ctx, f)
-	tip := f.Onto
-	for _, commit := range commits {
-		if tip, err = r.pick(ctx, w, commit, tip, message); err != nil {
-			break
+// ownCommits leaves out merges, and the checkpoint itself.
+func (f Forecast) ownCommits() []commitFacts {
+	return slices.DeleteFunc(slices.Clone(f.start.own), func(c commitFacts) bool { return c.id == f.checkpoint || len(c.parents) > 1 })
+}
+
+// rebase makes the task's commits again on the target, and one more for the rest of its work.
+func (r *Repo) rebase(ctx context.Context, w task.Workspace, f Forecast, message string) (string, error) {
+	tip, misfit, err := r.replay(ctx, f, func(d draft) (string, error) {
+		// The checkpoint of another task, which this one started from, has no author to keep.
+		if slices.Contains(d.author, "GIT_AUTHOR_EMAIL="+ownEmail) {
+			d.author = nil
+			d.message = message
+		}
+		return r.userCommit(ctx, w, d)
+	})
+	if err != nil {
+		return "", err
+	}
+	if misfit != "" {
+		return "", task.Refuse(task.CodeInvalid, "The task's commit %.10s does not apply to the target by itself, though the work as a whole does. Choose squash, or update the task first.", misfit)
+	}
+	if tree, err := r.treeOf(ctx, tip); err != nil || tree == f.Tree {
+		return tip, err
+	}
+	return r.userCommit(ctx, w, draft{tree: f.Tree, parent: tip, message: message})
+}
+
+// replay makes the task's own commits again on the target. It stops at misfit, the first that does not apply.
+func (r *Repo) replay(ctx context.Context, f Forecast, commit func(draft) (string, error)) (tip, misfit string, err error) {
+	tip = f.Onto
+	for _, c := range f.ownCommits() {
+		d, fits, err := r.pick(ctx, c, tip)
+		if err != nil || !fits {
+			return tip, c.id, err
+		}
+		before, err := r.treeOf(ctx, tip)
+		if err == nil && before != d.tree {
+			tip, err = commit(d)
+		}
+		if err != nil {
+			return "", "", err
 		}
 	}
-	return tip, err
+	return tip, "", nil
 }
 
-func (r *Repo) pick(ctx context.Context, w task.Workspace, commit, onto, message string) (string, error) {
+// pick returns a commit as it would be on another parent.
+func (r *Repo) pick(ctx context.Context, c commitFacts, onto string) (d draft, fits bool, err error) {
 	out, err := r.main.text(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8", "--date=raw",
-		"--format=%P%x00%an%x00%ae%x00%ad%x00%B", commit, "--")
-	facts := strings.SplitN(out, "\x00", 5)
-	if err != nil || len(facts) != 5 {
-		return "", explain(err, "Git could not read the commit "+commit+":")
+		"--format=%an%x00%ae%x00%ad%x00%B", c.id, "--")
+	facts := strings.SplitN(out, "\x00", 4)
+	if err != nil || len(facts) != 4 {
+		return d, false, explain(err, "Git could not read the commit "+c.id+":")
 	}
-	d := draft{parent: onto, message: message}
-	// The checkpoint of another task, which this one started from, has no author to keep.
-	if facts[2] != ownEmail {
-		d.message = facts[4]
-		d.author = []string{"GIT_AUTHOR_NAME=" + facts[1], "GIT_AUTHOR_EMAIL=" + facts[2], "GIT_AUTHOR_DATE=@" + facts[3]}
-	}
-	// With the commit's parent as its own, this makes the merge a cherry-pick.
-	ours, err := r.ownCommit(ctx, "Replay", onto+"^{tree}", facts[0])
+	parent, err := r.parentOf(ctx, c)
 	if err != nil {
-		return "", err
+		return d, false, err
 	}
-	tree, conflicts, err := r.mergeTree(ctx, ours, commit)
-	if conflicts != nil || exitCode(err) != 0 {
-		return "", task.Refuse(task.CodeInvalid, "The task's commit %.10s does not apply to the target by itself, though the work as a whole does. Choose squash or merge instead of rebase.", commit)
-	}
-	if err != nil {
-		return "", err
-	}
-	if before, err := r.treeOf(ctx, onto); err != nil || before == tree {
-		return onto, err
-	}
-	d.tree = tree
-	return r.userCommit(ctx, w, d)
+	tree, conflicts, err := r.Graft(ctx, onto, parent, c.id)
+	author := []string{"GIT_AUTHOR_NAME=" + facts[0], "GIT_AUTHOR_EMAIL=" + facts[1], "GIT_AUTHOR_DATE=@" + facts[2]}
+	return draft{tree: tree, parent: onto, message: facts[3], author: author}, conflicts == nil, err
 }
 
 // Snapshot is Checkpoint for a look ahead: no ref keeps the commit, and it has no Stat.

@@ -81,7 +81,7 @@ func TestRebaseRefusesACommitThatDoesNotApplyAlone(t *testing.T) {
 	j.write("new", "x")
 	before := f.commit(f.dir, "a.txt", "user"+tenLines)
 	_, err := j.tryLand(task.Rebase)
-	refused(t, err, task.CodeInvalid, "Choose squash or merge")
+	refused(t, err, task.CodeInvalid, "Choose squash")
 	assert.Equal(t, before, f.git(f.dir, "rev-parse", "main"))
 }
 
@@ -229,7 +229,7 @@ func TestASquashOnTheRemoteIsRecognisedOnceFetched(t *testing.T) {
 	moved, err := f.repo.Position(f.ctx, "main")
 	require.NoError(t, err)
 	assert.NotEqual(t, position, moved)
-	assert.Equal(t, task.Outlook{Target: "main", Landed: squash, LandedIn: "origin/main"}, j.foresee().Outlook())
+	assert.Equal(t, task.Outlook{Target: "main", BehindRemote: 1, Remote: "origin/main", Landed: squash, LandedIn: "origin/main"}, j.foresee().Outlook())
 	assert.Equal(t, squash, j.merge())
 	assert.Equal(t, "1", f.commitsOnMain())
 }

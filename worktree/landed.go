@@ -9,7 +9,7 @@ import (
 
 // findLanding looks for the work in the target and then in its upstream: by
 // Drover's receipt, by ancestry, or by content, which finds a squash.
-func (r *Repo) findLanding(ctx context.Context, w task.Workspace, f Forecast) (landed Landed, in string, err error) {
+func (r *Repo) findLanding(ctx context.Context, w task.Workspace, f Forecast, upstream branch) (landed Landed, in string, err error) {
 	if landed, err = r.findReceipt(ctx, w, f.work, f.Onto); err != nil {
 		return Landed{}, "", err
 	}
@@ -19,31 +19,17 @@ func (r *Repo) findLanding(ctx context.Context, w task.Workspace, f Forecast) (l
 	if err != nil || landed.Commit != "" {
 		return landed, f.Target, err
 	}
-	upstream, err := r.upstreamOf(ctx, f.Target)
-	if err != nil || upstream.commit == "" || upstream.commit == f.Onto {
-		return Landed{}, "", err
-	}
-	if in, err := r.contains(ctx, f.Onto, upstream.commit); err != nil || in {
-		return Landed{}, "", err
+	if f.BehindRemote == 0 {
+		return Landed{}, "", nil
 	}
 	if f, err = r.forecast(ctx, w, f.checkpoint, upstream); err != nil {
-		return Landed{}, "", ctx.Err() // An upstream with no history in common holds nothing.
+		return Landed{}, "", err
 	}
 	landed, err = r.landedByOthers(ctx, w, f)
 	if landed.Commit == "" {
 		return Landed{}, "", err
 	}
 	return landed, upstream.name, err
-}
-
-// upstreamOf returns the remote branch that a local one follows, if there is one.
-func (r *Repo) upstreamOf(ctx context.Context, name string) (branch, error) {
-	ref, err := r.main.text(ctx, "for-each-ref", "--count=1", "--format=%(upstream)", heads+name)
-	if err != nil || !strings.HasPrefix(ref, remotes) {
-		return branch{}, err
-	}
-	commit, err := r.tip(ctx, ref)
-	return branch{name: strings.TrimPrefix(ref, remotes), commit: commit}, err
 }
 
 func (r *Repo) landedByOthers(ctx context.Context, w task.Workspace, f Forecast) (landed Landed, err error) {
@@ -56,11 +42,11 @@ func (r *Repo) landedByOthers(ctx context.Context, w task.Workspace, f Forecast)
 	default:
 		var before string
 		if before, err = r.treeOf(ctx, f.Onto); err == nil && before == f.Tree {
-			landed.Commit, err = r.firstHolding(ctx, f.Onto, f.checkpoint)
+			landed.Commit, err = r.firstHolding(ctx, f)
 		}
 	}
 	if err == nil && landed.Commit != "" {
-		landed.Onto = f.Fork
+		landed.Onto = f.start.under[len(f.start.under)-1]
 	}
 	return landed, err
 }
@@ -73,7 +59,14 @@ func (r *Repo) landedAsItWas(ctx context.Context, w task.Workspace, f Forecast) 
 	if measured, err := r.treeOf(ctx, w.Checkpoint); err != nil || measured != f.work {
 		return Landed{}, err
 	}
-	commit, err := r.firstHolding(ctx, f.Onto, f.checkpoint)
+	// The target has the task's own commits, so its change is measured without the target.
+	own, err := r.findStart(ctx, w, work{head: f.checkpoint}, "")
+	if err != nil {
+		return Landed{}, err
+	}
+	whole := f
+	whole.Fork = own.files
+	commit, err := r.firstHolding(ctx, whole)
 	if err != nil {
 		return Landed{}, err
 	}
@@ -88,40 +81,49 @@ func (r *Repo) landedAsItWas(ctx context.Context, w task.Workspace, f Forecast) 
 // changed again since. Such a commit touches every one of the task's files.
 func (r *Repo) onceHeld(ctx context.Context, f Forecast) (string, error) {
 	const most = 20
-	out, err := r.main.text(ctx, "rev-list", "--first-parent", "--reverse", f.Onto, "^"+f.checkpoint, "--", ":(literal)"+f.Changed[0])
+	out, err := r.main.text(ctx, "rev-list", "--first-parent", "--min-parents=1", "--reverse", f.Onto, "^"+f.checkpoint, "--", ":(literal)"+f.Changed[0])
 	commits := strings.Fields(out)
 	for _, commit := range commits[:min(len(commits), most)] {
-		if held, err := r.holds(ctx, commit, f.checkpoint); err != nil || held {
+		_, held, err := r.fits(ctx, commit, f)
+		if err != nil {
+			return "", err
+		}
+		if !held {
+			continue
+		}
+		// A rewritten history may have had the same lines long before the task began.
+		parent, err := r.main.resolve(ctx, commit+"^")
+		if err != nil {
+			return "", err
+		}
+		if clean, held, err := r.fits(ctx, parent, f); err != nil || clean && !held {
 			return commit, err
 		}
 	}
 	return "", err
 }
 
-// holds reports whether merging changes into commit would alter nothing.
-func (r *Repo) holds(ctx context.Context, commit, changes string) (bool, error) {
-	merged, conflicts, err := r.mergeTree(ctx, commit, changes)
-	if exitCode(err) != 0 || conflicts != nil {
-		return false, nil // Git also fails on unrelated histories.
-	}
-	if err != nil {
-		return false, err
+// fits reports whether the task's change applies to a commit, and whether that would alter nothing.
+func (r *Repo) fits(ctx context.Context, commit string, f Forecast) (clean, held bool, err error) {
+	merged, conflicts, err := r.Graft(ctx, commit, f.Fork, f.work)
+	if err != nil || conflicts != nil {
+		return false, false, err
 	}
 	tree, err := r.treeOf(ctx, commit)
-	return tree == merged, err
+	return true, tree == merged, err
 }
 
-// firstHolding bisects the history of target, which holds the checkpoint's
-// changes, for the commit that brought them.
-func (r *Repo) firstHolding(ctx context.Context, target, checkpoint string) (string, error) {
-	out, err := r.main.text(ctx, "rev-list", "--first-parent", target, "^"+checkpoint, "--")
+// firstHolding bisects the history of the target, which holds the task's
+// change, for the commit that brought it.
+func (r *Repo) firstHolding(ctx context.Context, f Forecast) (string, error) {
+	out, err := r.main.text(ctx, "rev-list", "--first-parent", f.Onto, "^"+f.checkpoint, "--")
 	if err != nil || out == "" {
-		return target, err
+		return f.Onto, err
 	}
 	commits := strings.Fields(out) // newest first
 	for len(commits) > 1 {
 		middle := len(commits) / 2
-		held, err := r.holds(ctx, commits[middle], checkpoint)
+		_, held, err := r.fits(ctx, commits[middle], f)
 		if err != nil {
 			return "", err
 		}

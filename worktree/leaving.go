@@ -1,8 +1,8 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"drover/convoy/task"
@@ -11,8 +11,9 @@ import (
 // CommitsToMerge lists the commits that a merge would add to its target's history, unless it squashes them.
 func (r *Repo) CommitsToMerge(ctx context.Context, f Forecast) ([]string, error) {
 	// A checkpoint itself never lands. Its parents are the task's HEAD and any unfinished merge.
-	out, err := r.main.text(ctx, "rev-list", "--reverse", f.checkpoint+"^@", "^"+f.Onto, "--")
-	return strings.Fields(out), err
+	args := slices.Concat([]string{"rev-list", "--reverse", f.checkpoint + "^@", "--not", f.Onto}, f.start.ancestors, []string{"--"})
+	out, err := r.main.text(ctx, args...)
+	return pathsWhere(strings.Fields(out), setOf(f.start.copies), false), err
 }
 
 // PushForecast is what pushing a checkpoint would send.
@@ -21,29 +22,19 @@ type PushForecast struct {
 	Commits []string
 	// Published is the newest commit under the work that a remote has, or "".
 	Published string
-	// Fork is where the work leaves its target, so the work of a task that it follows comes after.
-	Fork string
 }
 
 // ForeseePush works out a push, and changes nothing.
 func (r *Repo) ForeseePush(ctx context.Context, w task.Workspace, s Sending) (f PushForecast, err error) {
-	target, err := r.targetCommit(ctx, w)
-	if err != nil {
-		return f, err
-	}
-	if target != "" {
-		if f.Fork, err = r.main.lookup(ctx, "merge-base", target, s.Checkpoint); err != nil {
-			return f, err
-		}
-	}
-	f.Fork = cmp.Or(f.Fork, w.BaseCommit)
-	tips := s.Checkpoint + "^@"
+	tips := []string{s.Checkpoint + "^@"}
 	if s.Squash {
-		if tips, err = r.forkPoint(ctx, w, work{head: s.Checkpoint}); err != nil {
+		from, err := r.findStart(ctx, w, work{head: s.Checkpoint}, "")
+		if err != nil {
 			return f, err
 		}
+		tips = from.parents()
 	}
-	args := []string{"rev-list", "--reverse", "--boundary", tips, "--not", "--remotes"}
+	args := slices.Concat([]string{"rev-list", "--reverse", "--boundary"}, tips, []string{"--not", "--remotes"})
 	if w.Pushed != nil {
 		args = append(args, w.Pushed.Commit)
 	}
@@ -60,7 +51,7 @@ func (r *Repo) ForeseePush(ctx context.Context, w task.Workspace, s Sending) (f 
 	}
 	if f.Commits == nil {
 		// Only the uncommitted work is new.
-		f.Published, err = r.main.resolve(ctx, strings.TrimSuffix(tips, "@"))
+		f.Published, err = r.main.resolve(ctx, strings.TrimSuffix(tips[0], "@"))
 	}
 	return f, err
 }

@@ -92,7 +92,11 @@ func (r *Repo) CheckLandable(ctx context.Context, w task.Workspace, f Forecast, 
 	if err := r.CheckFinished(ctx, w); err != nil {
 		return err
 	}
-	if len(f.Changed) == 0 {
+	before, err := r.treeOf(ctx, f.Onto)
+	if err != nil {
+		return err
+	}
+	if f.Tree == before {
 		return task.Refuse(task.CodeInvalid, "There is nothing to merge: the task has no changes that %s lacks. Continue the task, or discard it.", f.Target)
 	}
 	if err := r.checkMarkers(ctx, w, f.Fork, f.work, allowMarkers); err != nil {

@@ -191,20 +191,7 @@ func (r *Repo) Transplant(ctx context.Context, seen task.Sighting, base string) 
 	if seen.Base == base {
 		return seen.Tree, nil
 	}
-	// Git 2.38 cannot be told a merge base, so these commits give it one.
-	root, err := r.ownCommit(ctx, "The old base", seen.Base)
-	if err != nil {
-		return "", err
-	}
-	ours, err := r.ownCommit(ctx, "The work", seen.Tree, root)
-	if err != nil {
-		return "", err
-	}
-	theirs, err := r.ownCommit(ctx, "The new base", base, root)
-	if err != nil {
-		return "", err
-	}
-	tree, conflicts, err := r.mergeTree(ctx, ours, theirs)
+	tree, conflicts, err := r.Graft(ctx, seen.Tree, seen.Base, base)
 	if err != nil || conflicts == nil {
 		return tree, err
 	}

@@ -140,7 +140,7 @@ func (r *Repo) commitToPush(ctx context.Context, w task.Workspace, s site, p Sen
 	}
 	var commit string
 	if p.Squash {
-		commit, err = r.squash(ctx, w, p.Checkpoint, fork, message)
+		commit, err = r.squash(ctx, w, p.Checkpoint, message)
 	} else {
 		commit, err = r.commitWork(ctx, w, p.Checkpoint, message)
 	}
@@ -153,13 +153,22 @@ func (r *Repo) commitToPush(ctx context.Context, w task.Workspace, s site, p Sen
 	return commit, r.moveHead(context.WithoutCancel(ctx), s, head, commit)
 }
 
-// squash returns one commit of the user's with a checkpoint's files, on top of fork.
-func (r *Repo) squash(ctx context.Context, w task.Workspace, checkpoint, fork, message string) (string, error) {
+// squash returns one commit of the user's with a checkpoint's files, on top of the task's start.
+func (r *Repo) squash(ctx context.Context, w task.Workspace, checkpoint, message string) (string, error) {
 	tree, err := r.treeOf(ctx, checkpoint)
 	if err != nil {
 		return "", err
 	}
-	return r.userCommit(ctx, w, draft{tree: tree, parent: fork, message: message})
+	from, err := r.findStart(ctx, w, work{head: checkpoint}, "")
+	if err != nil {
+		return "", err
+	}
+	parents := from.parents()
+	d := draft{tree: tree, parent: parents[0], message: message}
+	if len(parents) > 1 {
+		d.joins = parents[len(parents)-1]
+	}
+	return r.userCommit(ctx, w, d)
 }
 
 // following returns a commit with the same files that has the last push in its
@@ -170,11 +179,7 @@ func (r *Repo) following(ctx context.Context, w task.Workspace, commit string) (
 		return commit, err
 	}
 	// Otherwise the joined history would undo what the target has gained.
-	fork, err := r.forkPoint(ctx, w, work{head: lastPushed})
-	if err != nil {
-		return "", err
-	}
-	if in, err := r.contains(ctx, commit, fork); err != nil || !in {
+	if newer, err := r.hasMoreOfTarget(ctx, w, lastPushed, commit); err != nil || newer {
 		return "", cmp.Or(err, task.Refuse(task.CodeWrongState, "The last push stood on a newer base than the task does now. Update the task from its base, then push again."))
 	}
 	tree, err := r.treeOf(ctx, commit)

@@ -87,14 +87,14 @@ func TestResolveBase(t *testing.T) {
 	ours := f.commit(f.dir, "two", "x")
 	f.git(f.dir, "tag", "main", first)
 
-	main := Base{"main", ours, "Change two", "main", "main is 2 commits ahead of and 1 commit behind origin/main."}
+	main := Base{Name: "main", Commit: ours, Subject: "Change two", Target: "main", Local: true, Note: "main is 2 commits ahead of and 1 commit behind origin/main.", Behind: 1}
 	for name, want := range map[string]Base{
 		"": main, "HEAD": main, " main\r\n": main, "refs/heads/main": main,
-		"team/remote-only": {"team/remote-only", first, "Change a.txt", "team/remote-only", ""},
-		"origin/main":      {"origin/main", theirs, "Change theirs", "", ""},
-		"v1":               {"v1", first, "Change a.txt", "", ""},
-		first[:9]:          {first[:9], first, "Change a.txt", "", ""},
-		"HEAD~2":           {"HEAD~2", first, "Change a.txt", "", ""},
+		"team/remote-only": {Name: "team/remote-only", Commit: first, Subject: "Change a.txt", Target: "team/remote-only"},
+		"origin/main":      {Name: "origin/main", Commit: theirs, Subject: "Change theirs"},
+		"v1":               {Name: "v1", Commit: first, Subject: "Change a.txt"},
+		first[:9]:          {Name: first[:9], Commit: first, Subject: "Change a.txt"},
+		"HEAD~2":           {Name: "HEAD~2", Commit: first, Subject: "Change a.txt"},
 	} {
 		got, err := f.repo.ResolveBase(f.ctx, name)
 		require.NoError(t, err, name)

@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"drover/convoy/task"
@@ -13,19 +14,29 @@ import (
 // Applying it leaves no merge in progress. The task's branch takes in the other
 // one at once, and conflicts become uncommitted markers in the files. So editing
 // is all that resolves them, and no commit ever holds a marker.
+//
+// If the task stands on commits that its target no longer has, its own commits
+// are made again on the target instead, so that the others leave its history.
 type Update struct {
 	// From is the branch, and Commits how many of its commits the task lacks.
 	From    string
 	Commits int
+	// Omitted counts the commits that the task stops standing on.
+	Omitted int
+	// TakesIn is From's commit if that becomes part of the task's start. It is "" for
+	// another branch, whose commits count as the task's work.
+	TakesIn string
 	// Conflicts are the files to resolve, and Causes says what happened in each.
 	Conflicts, Causes []string
 
-	checkpoint string
-	// commit is From's, and ours stands for it in merges.
-	commit, ours string
-	// before and after are the worktree's files.
-	before, after string
+	// onto is the task's change, put on From.
+	onto Forecast
+	// after is the worktree's files.
+	after string
 }
+
+// Needed reports whether the update changes anything.
+func (u Update) Needed() bool { return u.Commits > 0 || u.Omitted > 0 }
 
 // Tree returns the worktree's files as the update leaves them.
 func (u Update) Tree() string { return u.after }
@@ -49,9 +60,23 @@ func (r *Repo) PlanUpdate(ctx context.Context, id task.ID, w task.Workspace, che
 		return Update{}, err
 	}
 	f, err := r.forecast(ctx, w, checkpoint, source)
-	u := Update{From: source.name, Commits: f.Behind, checkpoint: checkpoint, commit: source.commit, ours: f.ours, before: f.work, after: f.Tree}
-	if err != nil || u.after != "" {
+	u := Update{From: source.name, Commits: f.Behind, onto: f, after: f.work}
+	if err == nil {
+		err = r.chooseUpdate(ctx, w, &u)
+	}
+	if err != nil || !u.Needed() {
 		return u, err
+	}
+	ours := checkpoint
+	incoming := source.commit
+	if u.Omitted > 0 {
+		if ours, incoming, err = r.graftSides(ctx, f.work, f.Fork, source.commit); err != nil {
+			return u, err
+		}
+	}
+	var conflicts []string
+	if u.after, conflicts, err = r.mergeTree(ctx, ours, incoming); err != nil || conflicts == nil {
+		return u, explain(err, "Git could not work out the merge:")
 	}
 	if err := r.checkMarkers(ctx, w, f.Fork, f.work, true); err != nil {
 		return u, err
@@ -59,13 +84,13 @@ func (r *Repo) PlanUpdate(ctx context.Context, id task.ID, w task.Workspace, che
 	// Git labels the sides of a conflict with the names that it was given.
 	mine := taskRef(id, "update/this-task")
 	theirs := taskRef(id, "update/incoming")
-	if err := r.admit(ctx, checkpoint, f.ours); err != nil {
+	if err := r.admit(ctx, ours, incoming); err != nil {
 		return u, err
 	}
-	if err := r.main.withoutHooks().withInput("update "+mine+" "+checkpoint+"\nupdate "+theirs+" "+f.ours+"\n").run(ctx, "update-ref", "--stdin"); err != nil {
+	if err := r.main.withoutHooks().withInput("update "+mine+" "+ours+"\nupdate "+theirs+" "+incoming+"\n").run(ctx, "update-ref", "--stdin"); err != nil {
 		return u, err
 	}
-	out, err := r.main.text(ctx, "merge-tree", "--write-tree", "-z", "--name-only", mine, theirs)
+	out, err := r.main.text(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--allow-unrelated-histories", mine, theirs)
 	if exitCode(err) > 1 || ctx.Err() != nil {
 		return u, explain(err, "Git could not work out the merge:")
 	}
@@ -84,10 +109,42 @@ func (r *Repo) PlanUpdate(ctx context.Context, id task.ID, w task.Workspace, che
 	return u, checkIDs(u.after)
 }
 
+// chooseUpdate sets TakesIn and Omitted.
+func (r *Repo) chooseUpdate(ctx context.Context, w task.Workspace, u *Update) error {
+	f := u.onto
+	if strings.HasSuffix(u.From, "/"+w.Branch) || w.Pushed != nil && u.From == w.Pushed.Remote+"/"+w.Pushed.Branch {
+		return nil
+	}
+	target, missing := r.findSource(ctx, w, "")
+	if missing != nil {
+		// With no target left, the branch that the user names takes its place.
+		target = f.target
+	}
+	isTarget := target.commit == f.Onto
+	if !isTarget {
+		if tips, err := r.targetTips(ctx, w); err != nil || !slices.Contains(tips, f.Onto) {
+			return err
+		}
+	}
+	u.TakesIn = f.Onto
+	if f.Omitted == 0 {
+		return nil
+	}
+	// A task that is only ahead of its target, on commits of the remote's, stays there.
+	lost, err := r.countLost(ctx, f.start, target)
+	if lost > 0 || isTarget && (f.Behind > 0 || f.Tree == "") {
+		u.Omitted = f.Omitted
+	}
+	return err
+}
+
 func (r *Repo) findSource(ctx context.Context, w task.Workspace, name string) (branch, error) {
 	name = strings.TrimSpace(name)
 	if name == "" && w.Target == "" {
-		name = w.Base
+		name = strings.TrimPrefix(w.Base, remotes)
+	}
+	if name == "" {
+		return r.findTarget(ctx, w, "")
 	}
 	for _, place := range []string{heads, remotes} {
 		if commit, err := r.tip(ctx, place+name); err != nil || commit != "" && name != w.Branch {
@@ -107,7 +164,7 @@ func (r *Repo) ApplyUpdate(ctx context.Context, w task.Workspace, u Update) erro
 	if err != nil {
 		return err
 	}
-	if err := r.RollBack(ctx, w, Checkpoint{Commit: u.checkpoint, Tree: u.before, Head: head}, Rollback{Tree: u.after, Head: joined}); err != nil {
+	if err := r.RollBack(ctx, w, Checkpoint{Commit: u.onto.checkpoint, Tree: u.onto.work, Head: head}, Rollback{Tree: u.after, Head: joined}); err != nil {
 		return err
 	}
 	return r.followSubmodules(ctx, w, u)
@@ -124,7 +181,7 @@ func (r *Repo) followSubmodules(ctx context.Context, w task.Workspace, u Update)
 	if err != nil {
 		return err
 	}
-	changed, err := r.changedPaths(ctx, u.before, u.after)
+	changed, err := r.changedPaths(ctx, u.onto.work, u.after)
 	for _, path := range pathsWhere(all, setOf(changed), true) {
 		// After a failure, the old commit shows in the review as a change.
 		_, _ = r.inSite(s, s.path).online(ctx, r.git.patience(), "submodule", "update", "--init", "--recursive", "--checkout", "--progress", "--", ":(literal)"+path)
@@ -180,9 +237,14 @@ func (r *Repo) moveHead(ctx context.Context, s site, from, to string) error {
 // joinHistories returns the worktree's HEAD, and a commit to follow it that has
 // the update in its history.
 func (r *Repo) joinHistories(ctx context.Context, w task.Workspace, u Update) (head, joined string, err error) {
-	head, uncommitted, err := r.unpack(ctx, u.checkpoint)
+	head, uncommitted, err := r.unpack(ctx, u.onto.checkpoint)
 	if err != nil {
 		return "", "", err
+	}
+	if u.Omitted > 0 {
+		// A commit that does not apply, and all after it, become uncommitted work.
+		joined, _, err = r.replay(ctx, u.onto, func(d draft) (string, error) { return r.signedCommit(ctx, d) })
+		return head, joined, err
 	}
 	mine := head
 	if uncommitted != nil && uncommitted.joins != "" {
@@ -191,21 +253,21 @@ func (r *Repo) joinHistories(ctx context.Context, w task.Workspace, u Update) (h
 			return "", "", err
 		}
 	}
-	if in, err := r.contains(ctx, u.ours, mine); err != nil || in {
-		return head, u.commit, err
+	if in, err := r.contains(ctx, u.onto.Onto, mine); err != nil || in {
+		return head, u.onto.Onto, err
 	}
-	tree, conflicts, err := r.mergeTree(ctx, mine, u.ours)
+	tree, conflicts, err := r.mergeTree(ctx, mine, u.onto.Onto)
 	if err != nil {
 		return "", "", err
 	}
 	if conflicts != nil {
 		// The task's side of these files stays in the worktree, between markers.
-		tree, err = r.takeFiles(ctx, tree, u.commit, conflicts)
+		tree, err = r.takeFiles(ctx, tree, u.onto.Onto, conflicts)
 		if err != nil {
 			return "", "", err
 		}
 	}
-	joined, err = r.signedCommit(ctx, draft{tree: tree, parent: mine, joins: u.commit, message: "Merge branch '" + u.From + "' into " + withoutTitle(w.Branch) + "\n"})
+	joined, err = r.signedCommit(ctx, draft{tree: tree, parent: mine, joins: u.onto.Onto, message: "Merge branch '" + u.From + "' into " + withoutTitle(w.Branch) + "\n"})
 	return head, joined, err
 }
 

@@ -18,6 +18,7 @@ func (j *job) tryUpdate(from string) (Update, error) {
 		return u, err
 	}
 	j.Conflicted = u.Conflicts
+	j.NoteTakenIn(strings.Fields(u.TakesIn)...)
 	return u, j.f.repo.ApplyUpdate(j.f.ctx, j.Workspace, u)
 }
 

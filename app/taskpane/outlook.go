@@ -26,6 +26,8 @@ func (p *Pane) outlookMessage() (m banner.Message) {
 		return m
 	case o.Landed != "":
 		return banner.Message{Mark: kit.Mark{Icon: theme.IconMerge, Color: theme.OK}, Title: "Already in " + o.LandedIn, Aside: "Commit " + task.Clip(o.Landed, 8) + " brought these changes."}
+	case o.CatchUpFirst:
+		m = banner.Message{Mark: kit.MarkCaution, Title: o.RemoteLag(), Aside: "Until it catches up, the task conflicts in " + task.Names(o.Conflicts, 3) + "."}
 	case len(o.Conflicts) > 0:
 		m = banner.Message{Mark: kit.MarkCaution, Title: "Conflicts with " + o.Target, Aside: task.Names(o.Conflicts, 5), Offer: p.steps.Offer(steps.ResolveByHand)}
 	case len(o.LandedParts) > 0:
@@ -36,6 +38,11 @@ func (p *Pane) outlookMessage() (m banner.Message) {
 			Offer: offer.Offer{Label: "Show it", Do: func() { p.session.ShowTask(other.Task) }}}
 	case len(o.Clashes) > 1:
 		m = banner.Message{Mark: kit.MarkCaution, Title: "Conflicts with " + task.Count(len(o.Clashes), "other task")}
+	case o.BehindRemote > 0:
+		m = banner.Message{Mark: kit.MarkCaution, Title: o.RemoteLag(), Offer: p.steps.Offer(steps.CatchUp).As("Catch up")}
+	case o.Omitted > 0:
+		m = banner.Message{Mark: kit.MarkCaution, Title: o.Target + " lacks " + task.Count(o.Omitted, "commit") + " that the task stands on",
+			Aside: "Only the task's own change lands.", Offer: p.steps.Offer(steps.UpdateFromBase)}
 	}
 	if m.Offer.ID == p.steps.Next().ID {
 		m.Offer = offer.Offer{}

@@ -73,6 +73,10 @@ type UpdateFromBase struct {
 	// From is another branch to take in. Pushed fetches and takes in the task's own from its remote.
 	From   string `json:"from,omitempty"`
 	Pushed bool   `json:"pushed,omitempty"`
+	// Fetch fetches the target's upstream and takes that in. The target is fast-forwarded too, where that harms nothing.
+	Fetch bool `json:"fetch,omitempty"`
+	// Onto makes another branch the task's target, and moves the task's own change there.
+	Onto string `json:"onto,omitempty"`
 	// ByHand leaves a conflict in the files for the user. Without it, a conflict is refused.
 	ByHand bool `json:"by_hand,omitempty"`
 }
@@ -83,6 +87,20 @@ type Updated struct {
 	From      string   `json:"from"`
 	Commits   int      `json:"commits"`
 	Conflicts []string `json:"conflicts,omitempty"`
+	// Omitted counts the commits that the task stood on and From lacks, which it no longer has.
+	Omitted int      `json:"omitted,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
+}
+
+// Summary says in a sentence what the update did to the task.
+func (u Updated) Summary() string {
+	switch {
+	case u.Omitted > 0:
+		return "Moved the task's own change onto " + u.From + ", without " + task.Count(u.Omitted, "commit") + " that it stood on."
+	case u.Commits > 0:
+		return "Took in " + task.Count(u.Commits, "commit") + " of " + u.From + "."
+	}
+	return "Already up to date with " + u.From + "."
 }
 
 // QueueMerges asks to add ready tasks to the merge queue, in this order.

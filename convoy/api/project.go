@@ -24,4 +24,6 @@ type Base struct {
 	Note string `json:"note,omitempty"`
 	// UnusedSettings tells of a settings file in the checkout that is not committed, or is misnamed.
 	UnusedSettings string `json:"unused_settings,omitempty"`
+	// Behind counts the commits that the branch lacks of its upstream, as last fetched.
+	Behind int `json:"behind,omitempty"`
 }

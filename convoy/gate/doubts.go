@@ -41,8 +41,11 @@ func (p Project) doubts(t task.Task, checked bool) (all []task.Refusal) {
 	if len(p.Unreviewed) > 0 {
 		all = append(all, changedSince("you last reviewed it", p.Unreviewed))
 	}
-	if p.UnseenCommits > 0 {
-		all = append(all, unproven("The target lacks %s of the task's base, which the review does not show and which would land too.", task.Count(p.UnseenCommits, "commit")))
+	if p.Unready != "" {
+		all = append(all, unproven("Task %s, which this one started from, is not ready, and its work would land too.", p.Unready))
+	}
+	if p.Unmerged != "" {
+		all = append(all, unproven("This task started from unfinished work of task %s, and would land without it. Merge that task first.", p.Unmerged))
 	}
 	switch standing := p.standing(t); {
 	case standing == task.StandingFailed:

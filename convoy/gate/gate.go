@@ -41,8 +41,9 @@ type Project struct {
 	// with ReviewNamed, that differ from the tree which the request names.
 	Unreviewed  []string
 	ReviewNamed bool
-	// UnseenCommits counts the commits of the task's base that would land too.
-	UnseenCommits int
+	// Unready is an earlier task that is not ready, and whose work would land too.
+	// Unmerged is one whose work this stands on, and would land without.
+	Unready, Unmerged task.ID
 	// Weakenings and Secrets are all that were found, accepted or not.
 	Weakenings []task.Weakening
 	Secrets    []task.Secret

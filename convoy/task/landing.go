@@ -66,12 +66,20 @@ const (
 // ActionResolve asks the agent to resolve the task's conflicts.
 const ActionResolve Action = "resolve"
 
+// ActionCatchUp fetches the task's target, and updates the task from it.
+const ActionCatchUp Action = "catch_up"
+
 // Landing is a workspace's record of its way to the target.
 type Landing struct {
 	// MergedOnto is the target's commit before the work reached it.
 	MergedOnto string `json:"merged_onto,omitempty"`
 	// MergedBy is empty when the work was merged outside Drover.
 	MergedBy Method `json:"merged_by,omitempty"`
+	// TakenIn are the commits of the target, here or on a remote, that the task has taken in by a
+	// merge, a rebase or an update. With BaseCommit they are its start, whatever becomes of the target.
+	TakenIn []string `json:"taken_in,omitempty"`
+	// TakenInAt is the worktree's HEAD when TakenIn was last brought up to date.
+	TakenInAt string `json:"taken_in_at,omitempty"`
 	// UpdatedTo is the worktree's tree after the last clean update from the base,
 	// and UpdatedFrom the trees that such updates alone have led to it from.
 	UpdatedTo   string   `json:"updated_to,omitempty"`
@@ -88,6 +96,15 @@ type Landing struct {
 	Large []string `json:"large,omitempty"`
 	// Accepted holds the ids of the weakenings and likely secrets that the user has let through.
 	Accepted []string `json:"accepted,omitempty"`
+}
+
+// NoteTakenIn adds commits to TakenIn. None is ever taken out, since a rewind may return to it.
+func (l *Landing) NoteTakenIn(commits ...string) {
+	for _, commit := range commits {
+		if !slices.Contains(l.TakenIn, commit) {
+			l.TakenIn = append(l.TakenIn, commit)
+		}
+	}
 }
 
 // NoteUpdate records that a clean update from the base changed one tree to another.
@@ -128,6 +145,13 @@ type Outlook struct {
 	Target string `json:"target"`
 	// Behind counts the target's commits that the task lacks.
 	Behind int `json:"behind"`
+	// Omitted counts the commits that the task stands on and the target lacks. They do not land.
+	Omitted int `json:"omitted,omitempty"`
+	// BehindRemote counts the commits that the target lacks of its upstream Remote, as last fetched.
+	BehindRemote int    `json:"behind_remote,omitempty"`
+	Remote       string `json:"remote,omitempty"`
+	// CatchUpFirst says that the conflicts may go once the target has those commits.
+	CatchUpFirst bool `json:"catch_up_first,omitempty"`
 	// Conflicts are the files that conflict with the target.
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Clashes are the open tasks that will conflict once this one has landed.
@@ -152,6 +176,12 @@ func (o *Outlook) Sentences() (said []string) {
 	case o.Behind > 0:
 		said = append(said, fmt.Sprintf("%s has %s that this task lacks, and no conflict with it.", o.Target, Count(o.Behind, "commit")))
 	}
+	if o.Omitted > 0 {
+		said = append(said, fmt.Sprintf("The task stands on %s that %s lacks. Only the task's own change lands.", Count(o.Omitted, "commit"), o.Target))
+	}
+	if o.BehindRemote > 0 {
+		said = append(said, o.RemoteLag()+".")
+	}
 	if len(o.LandedParts) > 0 {
 		said = append(said, fmt.Sprintf("Already merged: %s. A merge lands the other projects.", strings.Join(o.LandedParts, ", ")))
 	}
@@ -163,6 +193,11 @@ func (o *Outlook) Sentences() (said []string) {
 		said = append(said, fmt.Sprintf("Conflicts with %s too.", Count(more, "more open task")))
 	}
 	return said
+}
+
+// RemoteLag says how far the target is behind its remote, as in "main is 2 commits behind origin/main".
+func (o *Outlook) RemoteLag() string {
+	return fmt.Sprintf("%s is %s behind %s", o.Target, Count(o.BehindRemote, "commit"), o.Remote)
 }
 
 // Clash is another task that changes the same lines.

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -157,6 +158,10 @@ func JoinOutlooks(workspaces []Workspace, outlooks []Outlook) (all Outlook) {
 		}
 		waiting = waiting || w.Stat.Files > 0
 		all.Behind = all.Behind + o.Behind
+		all.Omitted += o.Omitted
+		all.BehindRemote += o.BehindRemote
+		all.CatchUpFirst = all.CatchUpFirst || o.CatchUpFirst
+		all.Remote = cmp.Or(all.Remote, o.Remote)
 		all.Conflicts = append(all.Conflicts, w.Paths(o.Conflicts...)...)
 		for _, clash := range o.Clashes {
 			if at := slices.IndexFunc(all.Clashes, func(c Clash) bool { return c.Task == clash.Task }); at >= 0 {

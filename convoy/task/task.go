@@ -98,6 +98,8 @@ type Workspace struct {
 	// Base is the name that the user chose, and BaseCommit what it meant then.
 	Base       string `json:"base"`
 	BaseCommit string `json:"base_commit"`
+	// FetchWarning says that Base is on a remote, and could not be fetched before it was used.
+	FetchWarning string `json:"fetch_warning,omitempty"`
 	// SettingsBranch and then SettingsCommit are where the project's settings file
 	// is read when Target is no branch of the user's. Neither is ever a task's work.
 	SettingsBranch string `json:"settings_branch,omitempty"`

@@ -87,14 +87,6 @@ func TestATurnAfterTheLastReviewNeedsAnotherLook(t *testing.T) {
 	y.Must("merge", id)
 }
 
-func TestCommitsOutsideTheReviewNeedConfirming(t *testing.T) {
-	y := newYard(t)
-	y.Git(y.repo, "switch", "-c", "experiment")
-	y.commit(y.repo, "risky.txt", "x")
-	id, _ := y.ready("a.txt", "task\n")
-	y.fails(2, "lacks 1 commit of the task's base", "merge", "--into", "main", id)
-}
-
 func TestASquashMadeElsewhereIsShownAndNotMadeAgain(t *testing.T) {
 	y := newYard(t)
 	id, worktree := y.ready("a.txt", "task\n")

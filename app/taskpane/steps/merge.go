@@ -82,10 +82,12 @@ func (r *Runner) mergeFailed(t api.Task, request api.Merge, err error) {
 		m.Offer = offer.Offer{}
 	case code == task.CodePartlyMerged:
 		m.Title = "Partly merged"
+	case refusal.Action == task.ActionCatchUp:
+		m.Offer = r.catchUpLink(t.ID, t.Agent, request.Into)
 	case code == task.CodeConflict && request.Into == t.Target:
 		m.Offer = r.resolveLink(t.ID, t.Agent, api.UpdateFromBase{})
 	case code == task.CodeConflict:
-		m.Offer = r.resolveLink(t.ID, t.Agent, api.UpdateFromBase{From: request.Into})
+		m.Offer = r.resolveLink(t.ID, t.Agent, api.UpdateFromBase{Onto: request.Into})
 	case needsChoice, code == task.CodeNoTarget, code == task.CodeInvalid:
 		m.Offer = r.link(MergeOptions, showOptions)
 	}

@@ -57,6 +57,8 @@ func (r *Runner) obstacleStep() offer.Offer {
 		return r.Offer(CloseAsMerged)
 	case t.LostTo != "":
 		return r.Offer(Discard).Plainly()
+	case conflicts && t.Outlook.CatchUpFirst:
+		return r.Offer(CatchUp)
 	case conflicts && scripted:
 		return r.Offer(ResolveByHand)
 	case conflicts, t.Action == task.ActionResolve && !scripted:

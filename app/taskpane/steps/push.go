@@ -65,9 +65,17 @@ func (r *Runner) push(part api.Task, request api.Push) {
 // pushRemedy returns the step most likely to help after a refused push.
 func (r *Runner) pushRemedy(part api.Task, request api.Push, refusal *task.Refusal) offer.Offer {
 	again := func() { r.push(part, request) }
+	into := ""
+	if request.PullRequest != nil {
+		into = request.PullRequest.Into
+	}
 	switch code := refusal.Code; {
+	case refusal.Action == task.ActionCatchUp:
+		return r.catchUpLink(part.ID, part.Agent, into)
 	case code == task.CodeDiverged:
 		return offer.Offer{Label: "Take their commits in", Do: func() { r.update(part.ID, part.Agent, api.UpdateFromBase{Pushed: true}) }}
+	case code == task.CodeConflict && into != "" && into != part.Target:
+		return r.resolveLink(part.ID, part.Agent, api.UpdateFromBase{Onto: into})
 	case code == task.CodeConflict:
 		return r.resolveLink(part.ID.In(""), part.Agent, api.UpdateFromBase{})
 	case landing.HasFindings(refusal):

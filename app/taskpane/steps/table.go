@@ -39,6 +39,7 @@ const (
 	CloseAsMerged
 	Unmerge
 	UpdateFromBase
+	CatchUp
 	Resolve
 	ResolveByHand
 	Push
@@ -168,6 +169,7 @@ var table = []step{
 		menu: mergeMenu,
 	},
 	UpdateFromBase: {label: "Update from base", op: task.OpUpdate, do: updating(api.UpdateFromBase{}), menu: mergeMenu},
+	CatchUp:        {label: "Catch up with the remote", op: task.OpUpdate, do: updating(api.UpdateFromBase{Fetch: true}), menu: mergeMenu},
 	Resolve:        {label: "Ask the agent to resolve", op: task.OpResolve, do: func(r *Runner) { r.resolve(r.Task.ID, api.UpdateFromBase{}) }},
 	ResolveByHand:  {label: "Resolve by hand", op: task.OpUpdate, do: updating(api.UpdateFromBase{ByHand: true})},
 

@@ -19,10 +19,10 @@ func updating(source api.UpdateFromBase) func(*Runner) {
 func (r *Runner) update(id task.ID, agent task.AgentID, source api.UpdateFromBase) {
 	var updated api.Updated
 	r.Task.Perform(current.Request{
-		Task: id, Doing: "Updating…", Cancellable: source.Pushed,
+		Task: id, Doing: "Updating…", Cancellable: source.Pushed || source.Fetch,
 		Call: func(ctx context.Context, c *api.Client) (_ api.Closed, err error) {
 			updated, err = c.UpdateFromBase(ctx, id, source)
-			return current.WithoutNotes(updated.Task, err)
+			return api.Closed{Task: updated.Task, Notes: updated.Notes}, err
 		},
 		OnError: func(err error) {
 			m := banner.Problem("Not updated", err)
@@ -32,16 +32,17 @@ func (r *Runner) update(id task.ID, agent task.AgentID, source api.UpdateFromBas
 			r.Task.Tell(id, m)
 		},
 		OnSuccess: func() {
-			if updated.Commits == 0 {
-				r.Session.Toast(session.Toast{Text: "Already up to date with " + updated.From + "."})
-				return
-			}
-			r.Session.Toast(session.Toast{Text: "Took in " + task.Count(updated.Commits, "commit") + " of " + updated.From + "."})
+			r.Session.Toast(session.Toast{Text: updated.Summary()})
 			if r.Task.Is(id) {
 				r.Changes.Reload()
 			}
 		},
 	})
+}
+
+// catchUpLink is the way on from a conflict with a branch that is behind its remote. "" is the task's target.
+func (r *Runner) catchUpLink(id task.ID, agent task.AgentID, branch string) offer.Offer {
+	return r.link(CatchUp, func() { r.update(id, agent, api.UpdateFromBase{Fetch: true, Onto: branch}) })
 }
 
 // resolveLink is the way on from a conflict. It is left to the user if the agent only follows a script.

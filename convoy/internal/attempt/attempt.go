@@ -90,6 +90,7 @@ func (s *Service) prepare(ctx context.Context, t task.Task, transcript *store.Tr
 	if err != nil {
 		return agents.Job{}, nil, new(ledger.SetupFailed(err))
 	}
+	s.Land.FetchTargets(t)
 	policy, err := s.Workspace.SandboxOf(ctx, t)
 	if err != nil {
 		return agents.Job{}, nil, new(ledger.SetupFailed(err))
@@ -164,6 +165,9 @@ func (s *Service) prepareWorkspaces(ctx context.Context, t task.Task, transcript
 		}
 		if !t.EverStarted() {
 			said = append(said, b.Source.UnusedSettings(ctx, repo)...)
+		}
+		if !t.EverStarted() && w.FetchWarning != "" {
+			said = append(said, w.FetchWarning)
 		}
 		start := w.BaseCommit
 		if attempt := t.Last().Number; attempt > 1 || setUpRan {

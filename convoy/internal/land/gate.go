@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -211,6 +212,9 @@ func (s *Service) examinePart(ctx context.Context, t task.Task, way exit, label 
 	// The checks that count are those of the branch that gets the work.
 	landing := part.w
 	landing.Target = cmp.Or(strings.TrimPrefix(way.into, "refs/heads/"), landing.Target)
+	if renamed, err := part.repo.TargetName(ctx, part.w, landing.Target); err == nil {
+		landing.Target = renamed
+	}
 	if part.prepared, _, err = s.Workspace.WorktreeOf(ctx, part.repo, t, landing); err != nil {
 		return part, project, err
 	}
@@ -225,7 +229,7 @@ func (s *Service) examinePart(ctx context.Context, t task.Task, way exit, label 
 	if !way.merging {
 		return part, project, nil
 	}
-	if part.Forecast, err = part.foresee(ctx, way.into); err != nil {
+	if part.Forecast, err = part.foresee(ctx, part.toMerge(), way.into); err != nil {
 		return part, project, err
 	}
 	project.Workspace.Target = part.Target
@@ -241,6 +245,11 @@ func (s *Service) examinePart(ctx context.Context, t task.Task, way exit, label 
 		project.Leaving, _, err = part.repo.Differences(ctx, part.Onto, part.Onto)
 	}
 	if refusal, refused := errors.AsType[*task.Refusal](err); refused {
+		if refusal.Code == task.CodeConflict && part.Tree == "" && part.unmerged != "" {
+			// No update resolves this.
+			refusal = &task.Refusal{Code: task.CodeWrongState, Files: refusal.Files, Message: fmt.Sprintf(
+				"The task's change to %s does not apply without the work of task %s, which it started from. Merge that task first.", task.Names(refusal.Files, 5), part.unmerged)}
+		}
 		project.Obstacle = refusal
 		err = nil
 	}
@@ -262,8 +271,9 @@ func (s *Service) findDoubts(ctx context.Context, part examinedPart, project *ga
 			return err
 		}
 	}
-	if project.Due {
-		project.UnseenCommits = s.unvouched(part.snapshot, part.Forecast)
+	if project.Due && part.Onto != "" {
+		project.Unready = part.unready
+		project.Unmerged = part.unmerged
 	}
 	if reviewed != "" {
 		project.ReviewNamed = true
@@ -306,21 +316,6 @@ func (s *Service) findObstacles(ctx context.Context, part examinedPart, project 
 	}
 	project.Secrets, project.SquashHelps, err = s.secretsLeaving(ctx, part, leaving, way, accepted)
 	return err
-}
-
-// unvouched counts the commits of a task's base that would land with it, unless
-// that base is the work of a task that is ready.
-func (s *Service) unvouched(work snapshot, f worktree.Forecast) int {
-	if f.Extra == 0 {
-		return 0
-	}
-	open, _ := s.Store.OpenTasks() // What cannot be read vouches for nothing.
-	if slices.ContainsFunc(open, func(t task.Task) bool {
-		return t.State == task.Ready && slices.Contains(t.Last().Checkpoints, work.w.BaseCommit)
-	}) {
-		return 0
-	}
-	return f.Extra
 }
 
 func lastSighting(r task.Trail) task.Sighting {

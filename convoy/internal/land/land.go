@@ -19,13 +19,15 @@ type lander struct {
 	merging  map[task.ProjectID]bool
 	outlooks map[task.Ref]outlook
 	callers  map[task.ID]mergeCaller
+	fetches  map[targetKey]backgroundFetch
 }
 
 // Start begins to watch the open tasks, and takes up the merges that an earlier engine left.
 func (s *Service) Start() error {
 	l := &s.state
-	l.ctx, l.stop = context.WithCancel(context.Background())
 	l.mu.Lock()
+	l.ctx, l.stop = context.WithCancel(context.Background())
+	l.fetches = map[targetKey]backgroundFetch{}
 	l.merging = map[task.ProjectID]bool{}
 	l.callers = map[task.ID]mergeCaller{}
 	l.mu.Unlock()

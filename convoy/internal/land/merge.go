@@ -114,7 +114,7 @@ func moveTargets(ctx context.Context, x examination, way exit) error {
 	for i := range x.parts {
 		if part := &x.parts[i]; x.Projects[i].Due {
 			due = append(due, part)
-			merges = append(merges, worktree.Merging{Repo: part.repo, Workspace: part.w, Landing: worktree.Landing{
+			merges = append(merges, worktree.Merging{Repo: part.repo, Workspace: part.toMerge(), Landing: worktree.Landing{
 				Checkpoint: part.checkpoint.Commit, Target: part.Target, Expect: part.Tree, Carries: part.carries,
 				Method: way.method, Message: way.commitMessage(x.Task), AllowMarkers: way.AllowMarkers,
 			}})
@@ -163,7 +163,10 @@ func (part examinedPart) landingNotes(ctx context.Context, way exit) (notes []st
 			notes = append(notes, "The task's commits kept their own messages.")
 		}
 	}
-	if part.Extra > 0 && len(part.carries) > 0 {
+	if part.Omitted > 0 {
+		notes = append(notes, fmt.Sprintf("The task stood on %s that %s lacks. Only the task's own change landed.", task.Count(part.Omitted, "commit"), part.Target))
+	}
+	if len(part.carries) > 0 {
 		notes = append(notes, fmt.Sprintf("The work of task %s, which this one started from, landed with it.", part.After.Task))
 	}
 	return notes

@@ -87,6 +87,8 @@ type forecaster struct {
 type premise struct {
 	checkpoint, target, position string
 	mergedOnForge                bool
+	// underlying counts the open tasks that the work stands on.
+	underlying int
 }
 
 // memo keeps answers from one round to the next, and forgets those not asked for again.
@@ -143,9 +145,16 @@ func (s *forecaster) forecastAll(ctx context.Context, open []task.Task) (found [
 		}
 		p := snapshot{Task: t, w: w, repo: repo, checkpoint: worktree.Checkpoint{Commit: w.Checkpoint}}
 		position := positions.get([2]string{w.Repo, w.Target}, func() (string, error) { return repo.Position(ctx, w.Target) })
-		f := s.forecasts.get(premise{w.Checkpoint, w.Target, position, w.PullRequest != nil && w.PullRequest.State == task.PullMerged}, func() (*worktree.Forecast, error) {
-			if f, err := p.foresee(ctx, ""); err == nil {
-				return &f, nil
+		given := premise{
+			checkpoint: w.Checkpoint, target: w.Target, position: position + s.service.lastFetched(w),
+			mergedOnForge: w.PullRequest != nil && w.PullRequest.State == task.PullMerged,
+			underlying:    len(s.service.Ledger.Underlying(t, w.Project)),
+		}
+		f := s.forecasts.get(given, func() (*worktree.Forecast, error) {
+			p.earlierWork = s.service.findEarlierWork(ctx, repo, t)
+			if f, err := p.foresee(ctx, p.withEarlierWork(), ""); err == nil {
+				// The target may have been renamed.
+				return &f, s.service.storeTarget(t, f.Target)
 			}
 			// Such as a deleted target. A merge says so, and asking again would not help.
 			return nil, nil

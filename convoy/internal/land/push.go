@@ -49,14 +49,21 @@ func (s *Service) Push(ctx context.Context, ref task.Ref, request api.Push) (pub
 		base.Name = cmp.Or(destination, base.Name)
 		way.pullText = proposal.Title + "\n" + proposal.Body
 	}
+	moved, err := s.moveBeforePush(ctx, t.Ref(), proposal.Target)
+	if err != nil {
+		return published, err
+	}
 	err = s.throughGate(ctx, t.Ref(), way, func(x examination) error {
 		snapshot := x.parts[t.Index()].snapshot
+		if err := snapshot.checkStillOnTarget(ctx); err != nil {
+			return err
+		}
 		pushed, err := s.pushBranch(ctx, snapshot, way.sending(snapshot, remote.Name))
 		if err != nil {
 			return err
 		}
 		sent := *pushed.Workspace().Pushed
-		published.Notes = snapshot.pushNotes(ctx, sent, base.Name)
+		published.Notes = append(moved, snapshot.pushNotes(ctx, sent, base.Name)...)
 		if !opens {
 			return nil
 		}
@@ -86,8 +93,8 @@ func (p snapshot) pushNotes(ctx context.Context, sent task.Push, baseRemote stri
 	if len(p.checkpoint.Large) > 0 {
 		notes = append(notes, task.LargeFilesNote(p.checkpoint.Large))
 	}
-	if len(p.carries) > 0 {
-		notes = append(notes, fmt.Sprintf("The branch also carries the work of task %s, which this one started from.", p.After.Task))
+	if len(p.under) > 0 {
+		notes = append(notes, fmt.Sprintf("The branch also carries the work of task %s, which this one started from.", cmp.Or(p.After.Task, p.Parent)))
 	}
 	return notes
 }

@@ -51,7 +51,7 @@ func (s *Service) landedElsewhere(ctx context.Context, t task.Task, into string)
 	}
 	saved := snapshot{Task: t, w: w, repo: repo}
 	saved.checkpoint.Commit = w.Checkpoint
-	forecast, err := saved.foresee(ctx, into)
+	forecast, err := saved.foresee(ctx, saved.w, into)
 	return err == nil && forecast.LandedIn != ""
 }
 

@@ -22,10 +22,10 @@ func (s *Service) Resolve(ctx context.Context, ref task.Ref, request api.UpdateF
 		return api.Task{}, err
 	}
 	var prompts []string
-	t, u, err := s.updateEach(t, func(part task.Task) (worktree.Update, error) {
+	t, u, err := s.updateEach(t, func(part task.Task) (update, error) {
 		if request.Pushed {
 			if err := t.RequireChoice(); err != nil {
-				return worktree.Update{}, err
+				return update{}, err
 			}
 		}
 		u, prompt, err := s.prepareResolution(ctx, part, request)
@@ -43,13 +43,13 @@ func (s *Service) Resolve(ctx context.Context, ref task.Ref, request api.UpdateF
 		return api.Task{}, err
 	case prompts != nil:
 		return s.Tasks.Continue(ctx, t.ID.Whole(), api.Continuation{Prompt: strings.Join(prompts, "\n\n")})
-	case u.Commits == 0:
+	case !u.Needed():
 		return api.Task{}, task.Refuse(task.CodeWrongState, "Task %s has no conflict to resolve, and is up to date with %s.", t.ID, u.From)
 	}
 	return s.afterUpdate(ctx, t, u), nil
 }
 
-func (s *Service) prepareResolution(ctx context.Context, t task.Task, request api.UpdateFromBase) (u worktree.Update, prompt string, err error) {
+func (s *Service) prepareResolution(ctx context.Context, t task.Task, request api.UpdateFromBase) (u update, prompt string, err error) {
 	// No markers are left for an agent that cannot start.
 	if err := s.Roster.Preflight(ctx, t.Last().Options); err != nil {
 		return u, "", err
@@ -66,8 +66,8 @@ func (s *Service) prepareResolution(ctx context.Context, t task.Task, request ap
 	if err != nil || len(marked) > 0 {
 		return u, resolvePrompt(marked, nil), err
 	}
-	if into := refusedTarget(t); request.From == "" && into != p.w.Target {
-		request.From = into
+	if into := refusedTarget(t); request.From == "" && request.Onto == "" && !request.Pushed && into != p.w.Target {
+		request.Onto = into
 	}
 	request.ByHand = true
 	t, u, err = s.takeIn(ctx, t, request)

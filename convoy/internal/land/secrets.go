@@ -39,7 +39,7 @@ func remoteBranch(masked task.Task, remote string) string {
 // leavingWork is all that a merge or a push would send out of one project.
 type leavingWork struct {
 	secret.Outgoing
-	// fork is the commit that the work starts from.
+	// fork is the commit or tree that the work starts from.
 	fork string
 }
 
@@ -47,9 +47,13 @@ func (part examinedPart) leaving(ctx context.Context, way exit) (work leavingWor
 	work.Texts = []secret.Text{{In: task.SecretInCommitMessage, Text: way.commitMessage(part.Task)}, {In: task.SecretInPullRequest, Text: way.pullText}}
 	if !way.merging {
 		push, err := part.repo.ForeseePush(ctx, part.w, way.sending(part.snapshot, ""))
-		work.fork = push.Fork
+		if err != nil {
+			return work, err
+		}
+		all, err := part.repo.Sight(ctx, part.withEarlierWork(), part.checkpoint.Commit)
+		work.fork = all.Base
 		work.Commits = push.Commits
-		work.From = cmp.Or(push.Published, push.Fork)
+		work.From = cmp.Or(push.Published, all.Base)
 		work.To = part.checkpoint.Tree
 		return work, err
 	}

@@ -15,18 +15,22 @@ type snapshot struct {
 	w          task.Workspace
 	repo       *worktree.Repo
 	checkpoint worktree.Checkpoint
-	carries    []task.Workspace
+	earlierWork
 }
 
 // takeSnapshot takes a checkpoint of a claimed task, under label. With no label it only looks.
 func (s *Service) takeSnapshot(ctx context.Context, t task.Task, label string) (p snapshot, err error) {
-	p = snapshot{Task: t, w: *t.Workspace(), carries: s.Ledger.Carried(t, *t.Workspace())}
+	p = snapshot{Task: t, w: *t.Workspace()}
 	if !t.EverStarted() {
 		return p, task.Refuse(task.CodeUnproven, "Task %s never started, so it has no work; continue it, or discard it.", t.ID)
 	}
 	if p.repo, err = s.Git.Open(ctx, p.w.Repo); err != nil {
 		return p, err
 	}
+	if renamed, err := p.repo.TargetName(ctx, p.w, ""); err == nil {
+		p.w.Target = renamed
+	}
+	p.earlierWork = s.findEarlierWork(ctx, p.repo, t)
 	if label == "" {
 		p.checkpoint, err = p.repo.Snapshot(ctx, p.w)
 	} else if _, err = p.repo.Ensure(ctx, t.ID, p.w); err == nil {
@@ -36,8 +40,8 @@ func (s *Service) takeSnapshot(ctx context.Context, t task.Task, label string) (
 }
 
 // foresee also knows of a merge on the forge that has not been fetched yet.
-func (p snapshot) foresee(ctx context.Context, into string) (worktree.Forecast, error) {
-	f, err := p.repo.Foresee(ctx, p.w, p.checkpoint.Commit, into)
+func (p snapshot) foresee(ctx context.Context, w task.Workspace, into string) (worktree.Forecast, error) {
+	f, err := p.repo.Foresee(ctx, w, p.checkpoint.Commit, into)
 	pull := p.w.PullRequest
 	pushed := p.w.Pushed
 	if err != nil || f.LandedIn != "" || pull == nil || pull.State != task.PullMerged || pull.Head != pushed.Commit {

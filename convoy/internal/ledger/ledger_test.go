@@ -126,10 +126,9 @@ func TestAFollowerIsHeldUntilItsPredecessorIsLookedAtOrMerged(t *testing.T) {
 	f.add("aaaa0001", task.Ready, "", task.Weakening{ID: "first"}, task.Weakening{ID: "second"})
 	f.add("bbbb0002", task.Ready, "aaaa0001")
 	last := f.add("cccc0003", task.Ready, "bbbb0002")
-	carried := f.Carried(last, last.Workspaces[0])
-	require.Len(t, carried, 2)
-	assert.Equal(t, "start of cccc0003", carried[0].Checkpoint)
-	assert.Equal(t, "start of bbbb0002", carried[1].Checkpoint)
+	under := f.Underlying(last, "shop")
+	require.Len(t, under, 2)
+	assert.Equal(t, []task.ID{"bbbb0002", "aaaa0001"}, []task.ID{under[0].ID, under[1].ID})
 	assert.Len(t, f.Held(last), 2)
 
 	f.change("aaaa0001", func(t *task.Task) { t.Workspaces[0].Accept("first") })

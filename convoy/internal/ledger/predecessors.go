@@ -1,17 +1,18 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"drover/convoy/task"
 )
 
 // Predecessors returns the tasks that t follows in a project, nearest first, up to
-// the first that is merged. Their work lands with t's.
+// the first that is closed. Their work can land with t's.
 func (l *Ledger) Predecessors(t task.Task, project task.ProjectID) (line []task.Task) {
 	for t.After.Task != "" {
 		before, err := l.Store.FindTask(t.After.Task)
-		if err != nil || WorkspaceIn(before, project) == nil || before.State == task.Merged {
+		if err != nil || WorkspaceIn(before, project) == nil || before.State.Closed() {
 			break
 		}
 		line = append(line, before)
@@ -20,15 +21,18 @@ func (l *Ledger) Predecessors(t task.Task, project task.ProjectID) (line []task.
 	return line
 }
 
-// Carried returns the workspaces of the Predecessors, each at the checkpoint that its follower started from.
-func (l *Ledger) Carried(t task.Task, w task.Workspace) (carried []task.Workspace) {
-	for _, before := range l.Predecessors(t, w.Project) {
-		earlier := *WorkspaceIn(before, w.Project)
-		earlier.Checkpoint = w.BaseCommit
-		carried = append(carried, earlier)
-		w = earlier
+// Underlying returns the open tasks whose work t started from in a project, nearest
+// first: its Predecessors, and the parent of a subtask.
+func (l *Ledger) Underlying(t task.Task, project task.ProjectID) (line []task.Task) {
+	for t.After.Task != "" || t.Parent != "" {
+		before, err := l.Store.FindTask(cmp.Or(t.After.Task, t.Parent))
+		if err != nil || WorkspaceIn(before, project) == nil || before.State.Closed() {
+			break
+		}
+		line = append(line, before)
+		t = before
 	}
-	return carried
+	return line
 }
 
 // Held returns the weakened checks that the user has yet to look at, in a task's

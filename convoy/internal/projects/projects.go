@@ -1,6 +1,7 @@
 package projects
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -85,10 +86,11 @@ func (s *Service) Base(ctx context.Context, id task.ProjectID, name string) (api
 		return api.Base{}, err
 	}
 	described := DescribeBase(base)
+	described.Note = cmp.Or(described.Note, s.lastFetchWarning(ctx, repo, base))
 	described.UnusedSettings = strings.Join(r.Source.UnusedSettings(ctx, repo), " ")
 	return described, nil
 }
 
 func DescribeBase(base worktree.Base) api.Base {
-	return api.Base{Name: base.Name, Commit: base.Commit, Subject: base.Subject, Target: base.Target, Note: base.Note}
+	return api.Base{Name: base.Name, Commit: base.Commit, Subject: base.Subject, Target: base.Target, Note: base.Note, Behind: base.Behind}
 }

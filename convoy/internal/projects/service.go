@@ -28,4 +28,6 @@ type Service struct {
 
 	// OnChanged is told of a project that was added or, as "", that one was removed.
 	OnChanged func(task.ProjectID)
+
+	fetches fetches
 }

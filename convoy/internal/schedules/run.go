@@ -124,13 +124,13 @@ func (s *Service) scheduledBase(ctx context.Context, p task.Plan, path string, p
 	if err != nil {
 		return worktree.Base{}, err
 	}
-	base, _, err := s.Projects.StartingPoint(ctx, repo, project, p.Base)
+	base, _, err := s.Projects.FreshStartingPoint(ctx, repo, project, p.Base)
 	if err != nil || !p.Fetch {
 		return base, err
 	}
 	upstream, err := repo.UpstreamOf(ctx, base)
 	if err == nil {
-		base.Commit, err = repo.Fetch(ctx, upstream)
+		base.Commit, err = s.Projects.Fetch(ctx, repo, upstream)
 	}
 	return base, err
 }

@@ -100,21 +100,8 @@ func (s *Service) ResolveBase(ctx context.Context, t task.Task) (_ task.Task, er
 				continue
 			}
 		}
-		if w.Target == "" {
-			continue
-		}
-		repo, err := s.Git.Open(ctx, w.Repo)
-		if err != nil {
+		if err := s.moveToTip(ctx, w, result); err != nil {
 			return t, err
-		}
-		tip, err := repo.ResolveBase(ctx, w.Target)
-		if err != nil {
-			return t, err
-		}
-		// Work that was merged on a forge may not have reached the local branch yet.
-		if result.Merged == "" || repo.BuildsOn(ctx, task.Workspace{BaseCommit: tip.Commit}, result.Merged) {
-			w.Base = tip.Name
-			w.BaseCommit = tip.Commit
 		}
 	}
 	return s.Ledger.Update(t.ID, func(t *task.Task) error {
@@ -122,9 +109,36 @@ func (s *Service) ResolveBase(ctx context.Context, t task.Task) (_ task.Task, er
 			t.Workspaces[i].Base = w.Base
 			t.Workspaces[i].BaseCommit = w.BaseCommit
 			t.Workspaces[i].Target = w.Target
+			t.Workspaces[i].FetchWarning = w.FetchWarning
 			projects.InheritSettings(&t.Workspaces[i], w)
 		}
 		t.Floating = false
 		return nil
 	})
+}
+
+// moveToTip makes a workspace start from its branch as that is now. merged is its predecessor's, if it has one.
+func (s *Service) moveToTip(ctx context.Context, w *task.Workspace, merged task.Workspace) error {
+	repo, err := s.Git.Open(ctx, w.Repo)
+	if err != nil {
+		return err
+	}
+	if renamed, err := repo.TargetName(ctx, *w, ""); err == nil {
+		w.Target = renamed
+	}
+	if _, onRemote := repo.RemoteBranch(ctx, w.Base); w.Target == "" && !onRemote {
+		return nil
+	}
+	branch := cmp.Or(w.Target, w.Base)
+	w.FetchWarning = s.Projects.FetchBase(ctx, repo, branch)
+	tip, err := repo.ResolveBase(ctx, branch)
+	if err != nil {
+		return err
+	}
+	// Work that was merged on a forge may not have reached the local branch yet.
+	if merged.Merged == "" || merged.MergedBy != "" || repo.BuildsOn(ctx, task.Workspace{BaseCommit: tip.Commit}, merged.Merged) {
+		w.Base = tip.Name
+		w.BaseCommit = tip.Commit
+	}
+	return nil
 }

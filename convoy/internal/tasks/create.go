@@ -146,7 +146,7 @@ func (s *Service) findSite(ctx context.Context, request *api.NewTask) (p Placeme
 	if err != nil {
 		return p, err
 	}
-	if p.Base, p.Settings, err = s.Projects.StartingPoint(ctx, p.Repo, project.ID, request.Base); err != nil {
+	if p.Base, p.Settings, err = s.Projects.FreshStartingPoint(ctx, p.Repo, project.ID, request.Base); err != nil {
 		return p, err
 	}
 	if request.Agent == "" {
@@ -168,6 +168,6 @@ func (s *Service) placeTask(ctx context.Context, p Placement, t task.Task) (task
 	return task.Workspace{
 		Project: project.ID, Repo: project.Path, Base: p.Base.Name, BaseCommit: p.Base.Commit, Target: p.Base.Target,
 		Worktree: folders.WorktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(),
-		SettingsBranch: p.Source.Branch, SettingsCommit: p.Source.Commit,
+		SettingsBranch: p.Source.Branch, SettingsCommit: p.Source.Commit, FetchWarning: p.Base.FetchWarning,
 	}, err
 }

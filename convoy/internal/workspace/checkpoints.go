@@ -46,4 +46,6 @@ func RecordCheckpoint(w *task.Workspace, checkpoint worktree.Checkpoint) {
 	w.Head = checkpoint.Head
 	w.Stat = checkpoint.Stat
 	w.Large = checkpoint.Large
+	w.NoteTakenIn(checkpoint.TakenIn...)
+	w.TakenInAt = checkpoint.Head
 }

@@ -55,6 +55,8 @@ func nextCommand(t api.Task) string {
 		return fmt.Sprintf("drover checks run %s", t.ID)
 	case t.Action == task.ActionOpenProject:
 		return fmt.Sprintf("drover project show %s", t.Project)
+	case t.State == task.Ready && t.Outlook != nil && t.Outlook.CatchUpFirst:
+		return fmt.Sprintf("drover update %s --fetch", t.ID)
 	case t.Action == task.ActionResolve, t.State == task.Ready && t.Outlook != nil && len(t.Outlook.Conflicts) > 0:
 		return "drover resolve " + string(t.ID)
 	case t.State == task.Ready && t.Stat.Files > 0:

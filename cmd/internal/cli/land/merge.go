@@ -36,7 +36,7 @@ func mergeCommand(c *cli.Invocation) *cobra.Command {
 				refusal.Message += " Name it with --into."
 			}
 			if err != nil {
-				return withNextCommand(err, args[0], api.UpdateFromBase{From: merge.Into})
+				return withNextCommand(err, args[0], api.UpdateFromBase{Onto: merge.Into})
 			}
 			c.PrintNotes(closed.Notes)
 			return c.Print(closed, func() { printMerged(c, closed.Task) })
@@ -84,7 +84,7 @@ func previewMerge(ctx context.Context, c *cli.Invocation, client *api.Client, id
 	problems := slices.Concat(preview.Obstacles, preview.Doubts)
 	err = c.Print(preview, func() {
 		for _, problem := range problems {
-			cli.Say(c.Stdout, "%s%s", problem.Message, nextCommandAfter(problem, string(id), api.UpdateFromBase{From: merge.Into}))
+			cli.Say(c.Stdout, "%s%s", problem.Message, nextCommandAfter(problem, string(id), api.UpdateFromBase{Onto: merge.Into}))
 		}
 		for _, sentence := range preview.Sentences()[min(len(preview.Conflicts), 1):] {
 			cli.Say(c.Stdout, "%s", sentence)

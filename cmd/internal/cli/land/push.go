@@ -19,7 +19,7 @@ func pushes(c *cli.Invocation, cmd *cobra.Command, push *api.Push) *cobra.Comman
 		published, err := client.Push(ctx, task.ID(args[0]), *push)
 		stop()
 		if err != nil {
-			return withNextCommand(err, args[0], api.UpdateFromBase{})
+			return withNextCommandAfterPush(err, args[0], *push)
 		}
 		c.PrintNotes(published.Notes)
 		return c.Print(published, func() {

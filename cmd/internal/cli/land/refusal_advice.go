@@ -19,6 +19,17 @@ func withNextCommand(err error, id string, source api.UpdateFromBase) error {
 	return err
 }
 
+func withNextCommandAfterPush(err error, id string, push api.Push) error {
+	if refusal, refused := errors.AsType[*task.Refusal](err); refused && refusal.Code == task.CodeNoTarget && push.PullRequest == nil {
+		refusal.Message += fmt.Sprintf(" Next: `drover update %s --onto BRANCH`.", id)
+	}
+	var source api.UpdateFromBase
+	if push.PullRequest != nil {
+		source.Onto = push.PullRequest.Into
+	}
+	return withNextCommand(err, id, source)
+}
+
 // nextCommandAfter returns sentences to add to a refusal, each with a space before it.
 func nextCommandAfter(refusal task.Refusal, id string, source api.UpdateFromBase) string {
 	withSource := id
@@ -26,6 +37,11 @@ func nextCommandAfter(refusal task.Refusal, id string, source api.UpdateFromBase
 		withSource += " --pushed"
 	} else if source.From != "" {
 		withSource += " --from " + source.From
+	} else if source.Onto != "" {
+		withSource += " --onto " + source.Onto
+	}
+	if source.Fetch || refusal.Action == task.ActionCatchUp {
+		withSource += " --fetch"
 	}
 	confirm := " To go ahead all the same, confirm with --" + strings.ReplaceAll(string(refusal.Confirm), "_", "-") + "."
 	switch {
@@ -35,10 +51,12 @@ func nextCommandAfter(refusal task.Refusal, id string, source api.UpdateFromBase
 		return fmt.Sprintf(" `drover resolve %s` sends that failure to the agent.", id) + confirm
 	case refusal.Confirm != "":
 		return confirm
+	case refusal.Action == task.ActionCatchUp:
+		return fmt.Sprintf(" Next: `drover update %s`.", withSource)
 	case refusal.Code == task.CodeConflict:
 		return fmt.Sprintf(" Next: `drover resolve %[1]s`, or `drover update %[1]s --by-hand`.", withSource)
 	case refusal.Code == task.CodeDiverged:
-		return fmt.Sprintf(" Next: `drover update --pushed %s`.", withSource)
+		return fmt.Sprintf(" Next: `drover update --pushed %s`.", id)
 	case refusal.Code == task.CodeHeld:
 		return fmt.Sprintf(" Read it with `drover review %s FILE`. Then `drover review %[1]s --finish` releases the task, and so does %s here.", cmp.Or(string(refusal.Held[0].Task), id), acceptFlag(refusal))
 	case refusal.Code == task.CodeSecret:

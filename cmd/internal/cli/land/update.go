@@ -15,7 +15,10 @@ import (
 func sourceFlags(cmd *cobra.Command, update *api.UpdateFromBase) {
 	cmd.Flags().StringVar(&update.From, "from", "", "the branch to take in (the task's target)")
 	cmd.Flags().BoolVar(&update.Pushed, "pushed", false, "fetch and take in the commits that others pushed to the task's branch")
-	cmd.MarkFlagsMutuallyExclusive("from", "pushed")
+	cmd.Flags().BoolVar(&update.Fetch, "fetch", false, "catch up with the target's remote, and fast-forward the target where that harms nothing")
+	cmd.Flags().StringVar(&update.Onto, "onto", "", "move the task's own change onto another branch, which becomes its target")
+	cmd.MarkFlagsMutuallyExclusive("from", "pushed", "fetch")
+	cmd.MarkFlagsMutuallyExclusive("from", "pushed", "onto")
 }
 
 func updateCommand(c *cli.Invocation) *cobra.Command {
@@ -34,10 +37,9 @@ func updateCommand(c *cli.Invocation) *cobra.Command {
 				return withNextCommand(err, args[0], update)
 			}
 			err = c.Print(updated, func() {
-				if updated.Commits == 0 {
-					cli.Say(c.Stdout, "Already up to date with %s.", updated.From)
-				} else {
-					cli.Say(c.Stdout, "Took in %s of %s.", task.Count(updated.Commits, "commit"), updated.From)
+				cli.Say(c.Stdout, "%s", updated.Summary())
+				for _, note := range updated.Notes {
+					cli.Say(c.Stdout, "%s", note)
 				}
 				describe.PrintOutcome(c.Stdout, updated.Task)
 			})

@@ -68,7 +68,14 @@ func runCommand(c *cli.Invocation) *cobra.Command {
 			if base.UnusedSettings != "" {
 				cli.Say(c.Stderr, "Note: %s", base.UnusedSettings)
 			}
-			return turns.Finish(ctx, c, client, t, turn.Detach)
+			err = turns.Finish(ctx, c, client, t, turn.Detach)
+			if !turn.Detach {
+				// The base was fetched while the agent worked.
+				if now, _ := client.Base(ctx, t.Project, t.Base); now.Behind > base.Behind {
+					cli.Say(c.Stderr, "Note: %s `drover update %s --fetch` catches up.", now.Note, t.ID)
+				}
+			}
+			return err
 		}),
 	}
 	flags := cmd.Flags()

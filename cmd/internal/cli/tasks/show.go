@@ -78,6 +78,9 @@ func landingRows(t api.Task) (rows [][]string) {
 	for _, sentence := range t.Outlook.Sentences() {
 		rows = append(rows, []string{"Outlook", sentence})
 	}
+	if o := t.Outlook; o != nil && o.BehindRemote > 0 && o.Landed == "" {
+		rows = append(rows, []string{"Catch up", "drover update " + string(t.ID) + " --fetch"})
+	}
 	if t.MergeQueue != nil {
 		rows = append(rows, []string{"Merge queue", describe.MergeQueueEntry(t.MergeQueue)})
 	}

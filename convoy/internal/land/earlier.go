@@ -1,0 +1,59 @@
+package land
+
+import (
+	"context"
+
+	"drover/convoy/internal/ledger"
+	"drover/convoy/task"
+	"drover/worktree"
+)
+
+// earlierWork is the work of other open tasks that a task stands on, and that has not landed.
+type earlierWork struct {
+	// under has their workspaces, nearest first, each at the checkpoint that the next started from.
+	under []task.Workspace
+	// carries are the first of them, which land with the task: its predecessors, while they are as it found them.
+	carries []task.Workspace
+	// unready is a task whose work is carried though it is not ready, and unmerged the first whose work is not carried.
+	unready, unmerged task.ID
+}
+
+func (s *Service) findEarlierWork(ctx context.Context, repo *worktree.Repo, t task.Task) (found earlierWork) {
+	w := *t.Workspace()
+	target := w.Target
+	for _, before := range s.Ledger.Underlying(t, w.Project) {
+		now := *ledger.WorkspaceIn(before, w.Project)
+		then := now
+		then.Checkpoint = w.BaseCommit
+		if then.Checkpoint == then.BaseCommit {
+			// It had done nothing yet.
+			t, w = before, then
+			continue
+		}
+		// What cannot be foreseen has not landed, and what cannot be read has changed.
+		if f, _ := repo.Foresee(ctx, then, then.Checkpoint, target); f.LandedIn != "" {
+			break
+		}
+		trees, err := repo.Trees(ctx, then.Checkpoint, now.Checkpoint)
+		isCarried := err == nil && now.SameWork(trees[0], trees[1]) && t.After.Task == before.ID
+		switch {
+		case found.unmerged != "":
+		case !isCarried:
+			found.unmerged = before.ID
+		default:
+			found.carries = append(found.carries, then)
+			if before.State != task.Ready {
+				found.unready = before.ID
+			}
+		}
+		found.under = append(found.under, then)
+		t, w = before, then
+	}
+	return found
+}
+
+// toMerge returns the workspace whose change is all that a merge lands.
+func (p snapshot) toMerge() task.Workspace { return worktree.Including(p.w, p.carries) }
+
+// withEarlierWork returns the workspace whose change is all that an update keeps, and a push sends.
+func (p snapshot) withEarlierWork() task.Workspace { return worktree.Including(p.w, p.under) }

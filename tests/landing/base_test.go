@@ -1,0 +1,101 @@
+package landing_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"drover/convoy/task"
+)
+
+// withColleague gives the repository an origin, and returns someone else's clone of that.
+func (y yard) withColleague() (origin, clone string) {
+	origin = filepath.Join(y.T.TempDir(), "origin.git")
+	clone = filepath.Join(y.T.TempDir(), "colleague")
+	y.Git(y.repo, "init", "--bare", "-b", "main", origin)
+	y.Git(y.repo, "remote", "add", "origin", origin)
+	y.Git(y.repo, "push", "-u", "origin", "main")
+	y.Git(y.repo, "clone", origin, clone)
+	return origin, clone
+}
+
+func (y yard) touched(dir, commits string) []string {
+	return strings.Fields(y.Git(dir, "log", "--format=", "--name-only", commits))
+}
+
+func TestADroppedCommitIsNeitherPushedNorMerged(t *testing.T) {
+	y := newYard(t)
+	origin, _ := y.withColleague()
+	y.commit(y.repo, "dropped.txt", "x\n")
+	pushed, _ := y.ready("pushed.txt", "x\n")
+	merged, _ := y.ready("merged.txt", "x\n")
+	y.Git(y.repo, "reset", "--hard", "HEAD~1")
+	y.Git(y.repo, "branch", "-m", "trunk")
+
+	branch := y.Task("push", pushed).Pushed.Branch
+	assert.Equal(t, []string{"pushed.txt"}, y.touched(origin, "main.."+branch))
+	y.Must("merge", "--method", "merge", merged)
+	assert.Equal(t, []string{"merged.txt"}, y.touched(y.repo, "origin/main..trunk"))
+}
+
+func TestATaskOutlivesItsBaseBranchAndItsPredecessor(t *testing.T) {
+	y := newYard(t)
+	y.Git(y.repo, "switch", "-c", "feature")
+	y.commit(y.repo, "feature.txt", "draft\n")
+	first, _ := y.ready("first.txt", "draft\n")
+	second, _ := y.ready("second.txt", "x\n", "--after", first)
+	y.Git(y.repo, "switch", "main")
+	y.commit(y.repo, "feature.txt", "revised and squashed\n")
+	y.Git(y.repo, "branch", "-D", "feature")
+
+	y.Must("continue", "--detach", first, "Finish it")
+	turn := y.cli.Turn()
+	turn.Write("first.txt", "finished\n")
+	turn.Finish("Done.")
+	y.settled(first, task.Ready, "")
+	y.fails(2, "Merge that task first", "merge", "--into", "main", second)
+
+	y.Must("merge", "--into", "main", first)
+	tip := y.commit(y.repo, "first.txt", "touched up\n")
+	assert.Contains(t, y.Must("update", "--onto", "main", second), "Moved the task's own change onto main")
+	y.Must("merge", second)
+	assert.Equal(t, []string{"second.txt"}, y.touched(y.repo, tip+"..main"))
+}
+
+func TestABaseOnARemoteIsFetchedFirst(t *testing.T) {
+	y := newYard(t)
+	_, colleague := y.withColleague()
+	y.commit(colleague, "theirs.txt", "x\n")
+	y.Git(colleague, "push", "origin", "main", "main:new")
+	for _, base := range []string{"origin/main", "origin/new"} {
+		_, worktree := y.ready("own.txt", "x\n", "--base", base)
+		assert.FileExists(t, filepath.Join(worktree, "theirs.txt"), base)
+	}
+
+	y.Git(y.repo, "remote", "set-url", "origin", filepath.Join(y.T.TempDir(), "gone"))
+	id, _ := y.ready("own.txt", "x\n", "--base", "origin/main")
+	assert.Contains(t, y.Must("show", id), "origin/main is used as it was last fetched")
+}
+
+func TestATaskSaysHowFarBehindItsBaseIsAndCatchesUp(t *testing.T) {
+	y := newYard(t)
+	_, colleague := y.withColleague()
+	theirs := y.commit(colleague, "theirs.txt", "x\n")
+	y.Git(colleague, "push")
+	id, worktree := y.ready("own.txt", "x\n")
+	y.outlook(id, func(o task.Outlook) bool { return o.BehindRemote == 1 })
+	assert.Contains(t, y.Must("show", id), "main is 1 commit behind origin/main")
+
+	y.Write(filepath.Join(y.repo, "theirs.txt"), "in the way\n")
+	assert.Contains(t, y.Must("update", "--fetch", id), "main was left where it is")
+	assert.Equal(t, "in the way\n", y.Read(y.repo, "theirs.txt"))
+	assert.FileExists(t, filepath.Join(worktree, "theirs.txt"))
+	assert.NotContains(t, y.Must("diff", id), "theirs.txt")
+
+	y.Git(y.repo, "clean", "-f")
+	assert.Contains(t, y.Must("update", "--fetch", id), "main moved on by 1 commit")
+	y.Must("merge", id)
+	assert.Equal(t, theirs, y.Git(y.repo, "rev-parse", "main~1"))
+}
