@@ -59,7 +59,10 @@ type Window struct {
 
 // NewWindow builds the window on a session that has not started yet.
 func NewWindow(a fyne.App, s *session.Session, h host.Host) *Window {
-	a.Settings().SetTheme(s.State().Theme)
+	// Setting a theme makes Fyne forget its fonts.
+	if a.Settings().Theme() != s.State().Theme {
+		a.Settings().SetTheme(s.State().Theme)
+	}
 	return fill(blankWindow(a, s.State()), s, h)
 }
 

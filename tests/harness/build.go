@@ -4,7 +4,9 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path"
@@ -14,8 +16,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
+	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
 )
 
@@ -45,28 +49,67 @@ func Main(m *testing.M) {
 // in one folder, as they do when installed. One that is given no flags is pure Go.
 func Build(t testing.TB, pkg string, flags ...string) string {
 	t.Helper()
+	return buildIn(t, binaries, pkg, flags...)
+}
+
+func buildIn(t testing.TB, folder, pkg string, flags ...string) string {
+	t.Helper()
 	require.NotEmpty(t, binaries, "call harness.Main from TestMain")
 	building.Lock()
 	defer building.Unlock()
-	program := filepath.Join(binaries, Executable(path.Base(pkg)))
+	program := filepath.Join(folder, Executable(path.Base(pkg)))
 	if _, err := os.Stat(program); err != nil {
-		args := slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", program}, flags, []string{pkg})
-		build := exec.CommandContext(context.Background(), "go", args...)
-		if len(flags) == 0 {
-			build.Env = append(build.Environ(), "CGO_ENABLED=0")
-		}
-		output, err := build.CombinedOutput()
-		require.NoError(t, err, "%s", output)
+		require.NoError(t, os.MkdirAll(folder, 0o755))
+		copyFromCache(t, program, pkg, flags)
 	}
 	return program
 }
 
+// copyFromCache copies a program from the project's cache, where Go brings it up to date.
+// Go links only a program that has changed, so all suites share the cost of one link.
+func copyFromCache(t testing.TB, program, pkg string, flags []string) {
+	t.Helper()
+	cached := filepath.Join(Root(t), ".cache", "programs", "build"+strings.Join(flags, ""), filepath.Base(program))
+	require.NoError(t, os.MkdirAll(filepath.Dir(cached), 0o755))
+	lock := flock.New(cached + ".lock")
+	require.NoError(t, lock.Lock())
+	defer lock.Close()
+
+	args := slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-w", "-o", cached}, flags, []string{pkg})
+	build := exec.CommandContext(context.Background(), "go", args...)
+	if len(flags) == 0 {
+		build.Env = append(build.Environ(), "CGO_ENABLED=0")
+	}
+	output, err := build.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	copyProgram(t, cached, program)
+}
+
+func copyProgram(t testing.TB, from, to string) {
+	t.Helper()
+	source, err := os.Open(from)
+	require.NoError(t, err)
+	defer source.Close()
+	// A child that another test forks now would hold the copy open for writing, and it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
+	require.NoError(t, err)
+	_, err = io.Copy(target, source)
+	require.NoError(t, errors.Join(err, target.Close()))
+}
+
 // Drover returns the drover command.
 func Drover(t testing.TB) string {
-	if info, _ := debug.ReadBuildInfo(); RaceEngine && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if engineHasRaceDetector() {
 		return Build(t, "drover/cmd/drover", "-race")
 	}
 	return Build(t, "drover/cmd/drover")
+}
+
+func engineHasRaceDetector() bool {
+	info, _ := debug.ReadBuildInfo()
+	return RaceEngine && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // Desktop builds a program that opens a real window.

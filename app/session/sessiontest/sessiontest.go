@@ -3,10 +3,12 @@ package sessiontest
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 
 	"drover/app/session"
@@ -25,13 +27,29 @@ type UI struct {
 	saved session.State
 }
 
-// New makes a test app with Drover's theme, and a session that is not started.
+// New clears the test app, and makes a session that is not started.
 func New(t testing.TB, state session.State, connect func(context.Context) (*api.Client, error)) *UI {
-	test.NewTempApp(t).Settings().SetTheme(theme.Theme{Appearance: theme.Dark})
+	clearApp()
 	ui := &UI{t: t, queue: make(chan func(), 4096)}
 	ui.Session = session.New(session.Config{Connect: connect, OnUI: func(f func()) { ui.queue <- f }, State: state, Store: ui})
 	t.Cleanup(ui.Close)
 	return ui
+}
+
+// clearApp leaves Fyne's test app with Drover's usual theme, an empty clipboard and one empty window.
+// A new app, or setting the same theme again, would have Fyne parse every font anew.
+func clearApp() {
+	app := fyne.CurrentApp()
+	for _, window := range slices.Clone(app.Driver().AllWindows()) {
+		window.SetOnClosed(nil)
+		window.Close()
+	}
+	// The driver looks for an object's canvas in its last window.
+	test.NewWindow(&fyne.Container{})
+	app.Clipboard().SetContent("")
+	if app.Settings().Theme() != (theme.Theme{}) {
+		app.Settings().SetTheme(theme.Theme{})
+	}
 }
 
 // Connect starts the session, and returns once it is connected and idle.
