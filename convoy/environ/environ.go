@@ -108,7 +108,7 @@ type Environment struct {
 
 // LacksForgeSignIn reports whether a push or a pull request would be made as someone else.
 func (e Environment) LacksForgeSignIn() bool {
-	return slices.ContainsFunc(e.Missing, forgeSetting.MatchString)
+	return slices.ContainsFunc(e.Missing, forgeSetting().MatchString)
 }
 
 // Of returns the environment of a task, for work in the given workspaces. With

@@ -12,11 +12,12 @@ import (
 
 	"drover/agents"
 	"drover/agents/proc"
+	"drover/convoy/lazy"
 )
 
 // oneOf matches a whole name, in any letter case. In a name, * stands for any text.
-func oneOf(names string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(` + strings.ReplaceAll(strings.Join(strings.Fields(names), "|"), "*", ".*") + `)$`)
+func oneOf(names string) func() *regexp.Regexp {
+	return lazy.Regexp(`(?i)^(` + strings.ReplaceAll(strings.Join(strings.Fields(names), "|"), "*", ".*") + `)$`)
 }
 
 var (
@@ -55,7 +56,7 @@ var (
 	forgeSetting = oneOf(`(GH|GITHUB|GITLAB|GLAB)_* GIT_(SSH*|ASKPASS|CONFIG_*)`)
 
 	secretName    = oneOf(`(*_)?(API)?KEYS?(_*)? *TOKEN(_*)? *SECRET* *PASS(WORD|WD|PHRASE)(_*)? (*_)?(PASS|AUTH|DSN|PAT)(_*)? *_PWD *CREDENTIAL* *COOKIE*`)
-	passwordInURL = regexp.MustCompile(`://[^/:@\s]*:([^/@\s]+)@`)
+	passwordInURL = lazy.Regexp(`://[^/:@\s]*:([^/@\s]+)@`)
 	onOrOff       = oneOf(`0 1 true false yes no on off`)
 	// smallSetting is a count, a size, a time, a version or a word that tools take as a choice.
 	smallSetting = oneOf(`-?\d{1,5}(\.\d{1,3})?([kmgt]i?b?|ms|[shd]|%)? v?\d{1,3}(\.\d{1,3}){2,3}
@@ -63,21 +64,21 @@ var (
 		dev development test testing staging prod production local localhost release dark light json text plain utf-?8`)
 	// choiceName ends with a word which says that the value is one of a few.
 	choiceName = oneOf(`*_(ENV|LEVEL|THEME|REGION|VERSION|PLATFORM|ARCH|EDITOR|PAGER|SHELL)`)
-	choice     = regexp.MustCompile(`^[\w./ -]{1,24}$`)
+	choice     = lazy.Regexp(`^[\w./ -]{1,24}$`)
 	// toolFlags are switches and limits, as in --max-old-space-size=4096 or -Xmx2g.
-	toolFlags = regexp.MustCompile(`^((--[a-z-]{1,30}(=\d{1,5})?|-Xm[sx]\d{1,5}[kKmMgG]|-j\d{1,3})( +|$))+$`)
+	toolFlags = lazy.Regexp(`^((--[a-z-]{1,30}(=\d{1,5})?|-Xm[sx]\d{1,5}[kKmMgG]|-j\d{1,3})( +|$))+$`)
 	// shortSecret matches the words for a secret that may be as short as a setting.
-	shortSecret = regexp.MustCompile(`(?i)pass|secret|(^|[^a-z])(pin(code)?|pwd?|[th]?otp|mfa|2fa|cv[vc]|salt|key|token)([^a-z]|$)|code$`)
+	shortSecret = lazy.Regexp(`(?i)pass|secret|(^|[^a-z])(pin(code)?|pwd?|[th]?otp|mfa|2fa|cv[vc]|salt|key|token)([^a-z]|$)|code$`)
 	// bareAddress has no user, query or path in which a token could stand.
-	bareAddress = regexp.MustCompile(`^[a-z][a-z0-9]*://[\w.-]+(:\d+)?(/v\d+)?/?$`)
+	bareAddress = lazy.Regexp(`^[a-z][a-z0-9]*://[\w.-]+(:\d+)?(/v\d+)?/?$`)
 )
 
 // LooksSecret reports whether a variable is plainly a key or a password.
 func LooksSecret(name, value string) bool {
-	if passwordInURL.MatchString(value) {
+	if passwordInURL().MatchString(value) {
 		return true
 	}
-	return secretName.MatchString(name) && !strings.HasPrefix(name, "GIT_CONFIG_KEY_") && value != "" && !onOrOff.MatchString(value) && !isPathList(value)
+	return secretName().MatchString(name) && !strings.HasPrefix(name, "GIT_CONFIG_KEY_") && value != "" && !onOrOff().MatchString(value) && !isPathList(value)
 }
 
 // mayBeWritten reports whether a variable is known to be no secret. Any name can
@@ -86,15 +87,15 @@ func mayBeWritten(name, value string) bool {
 	if LooksSecret(name, value) || !utf8.ValidString(value) {
 		return false
 	}
-	return value == "" || harmless.MatchString(name) || onOrOff.MatchString(value) || bareAddress.MatchString(value) || isPathList(value) || isSmallSetting(name, value)
+	return value == "" || harmless().MatchString(name) || onOrOff().MatchString(value) || bareAddress().MatchString(value) || isPathList(value) || isSmallSetting(name, value)
 }
 
 // isSmallSetting reports whether a value says too little to be a secret, as in JOBS=4.
 func isSmallSetting(name, value string) bool {
-	if shortSecret.MatchString(name) || shortSecret.MatchString(value) {
+	if shortSecret().MatchString(name) || shortSecret().MatchString(value) {
 		return false
 	}
-	return smallSetting.MatchString(value) || toolFlags.MatchString(value) || choiceName.MatchString(name) && choice.MatchString(value)
+	return smallSetting().MatchString(value) || toolFlags().MatchString(value) || choiceName().MatchString(name) && choice().MatchString(value)
 }
 
 // isPathList asks the disk, since a key in base64 can start with a slash too.
@@ -120,7 +121,7 @@ func Secrets(env proc.Env) (secrets []string) {
 		if !LooksSecret(name, value) {
 			continue
 		}
-		if match := passwordInURL.FindStringSubmatch(value); match != nil {
+		if match := passwordInURL().FindStringSubmatch(value); match != nil {
 			secrets = append(secrets, match[0][len("://"):len(match[0])-1])
 			value = match[1]
 		}
@@ -139,7 +140,7 @@ func Secrets(env proc.Env) (secrets []string) {
 func Importable(shell proc.Env) proc.Env {
 	return slices.DeleteFunc(slices.Clone(shell), func(pair string) bool {
 		name, value, _ := strings.Cut(pair, "=")
-		return value == "" || !imported.MatchString(name)
+		return value == "" || !imported().MatchString(name)
 	})
 }
 
@@ -152,7 +153,7 @@ func Differing(a, b proc.Env) []string {
 }
 
 func decidesSignIn(name, value string) bool {
-	return !transient.MatchString(name) && (imported.MatchString(name) || agentSetting.MatchString(name) || LooksSecret(name, value))
+	return !transient().MatchString(name) && (imported().MatchString(name) || agentSetting().MatchString(name) || LooksSecret(name, value))
 }
 
 // SignInDigest is the same for environments in which [Differing] finds nothing. It is not to be stored.
@@ -191,7 +192,7 @@ func Inherited(env proc.Env) proc.Env {
 func InTerminal(env, terminal proc.Env) proc.Env {
 	lasting := func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return !transient.MatchString(name)
+		return !transient().MatchString(name)
 	}
 	kept := slices.DeleteFunc(slices.Clone(env), func(pair string) bool { return !lasting(pair) })
 	return append(kept, slices.DeleteFunc(slices.Clone(terminal), lasting)...)

@@ -46,7 +46,7 @@ func TestAnEditorsSessionIsNotKeptButItsKeyIs(t *testing.T) {
 		"CURSOR_TRACE_ID": true, "CLAUDE_CODE_SSE_PORT": true, "GEMINI_CLI_IDE_SERVER_PORT": true, "__INTELLIJ_COMMAND_HISTFILE__": true, "NVIM": true,
 		"CURSOR_API_KEY": false, "CLAUDE_CODE_OAUTH_TOKEN": false, "GEMINI_API_KEY": false,
 	} {
-		assert.Equal(t, want, transient.MatchString(name), name)
+		assert.Equal(t, want, transient().MatchString(name), name)
 	}
 }
 

@@ -34,7 +34,7 @@ func (s *Service) SecretVariables(t task.Task, env proc.Env) proc.Env {
 func secretVariables(env proc.Env, marked []string) (secrets proc.Env) {
 	for _, pair := range env {
 		name, value, _ := strings.Cut(pair, "=")
-		looksSecret := LooksSecret(name, value) && !transient.MatchString(name) && !publicKey.MatchString(name)
+		looksSecret := LooksSecret(name, value) && !transient().MatchString(name) && !publicKey().MatchString(name)
 		if looksSecret || slices.Contains(marked, name) {
 			secrets = append(secrets, pair)
 		}

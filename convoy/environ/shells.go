@@ -43,7 +43,7 @@ func (s *Service) Take(env proc.Env) (task.EnvironmentID, error) {
 	var withheld proc.Env
 	for _, pair := range env {
 		switch name, value, _ := strings.Cut(pair, "="); {
-		case transient.MatchString(name):
+		case transient().MatchString(name):
 		case mayBeWritten(name, value):
 			saved.Plain = append(saved.Plain, pair)
 		default:

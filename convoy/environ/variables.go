@@ -3,11 +3,11 @@ package environ
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"drover/agents/proc"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 	"drover/store"
 )
@@ -15,7 +15,7 @@ import (
 // maxValue is well below what a system lets one variable hold.
 const maxValue = 32_000
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,199}$`)
+var variableName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]{0,199}$`)
 
 // secretKey names a secret that has been read from the keychain.
 type secretKey struct {
@@ -32,7 +32,7 @@ func (s *Service) Variables(project task.ProjectID) ([]task.Variable, error) {
 
 func checkVariable(v task.Variable) error {
 	switch {
-	case !variableName.MatchString(v.Name):
+	case !variableName().MatchString(v.Name):
 		// The name is not repeated: it may be a key that was pasted in the wrong place.
 		return task.Refuse(task.CodeInvalid, "A variable's name has only letters, digits and _, and starts with no digit, as in DATABASE_URL.")
 	case len(Inherited(proc.Env{v.Name + "="})) == 0 || v.Name == "DROVER_HOME":

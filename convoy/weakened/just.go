@@ -2,9 +2,10 @@ package weakened
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 // justfile is a justfile with all that it imports.
@@ -25,9 +26,9 @@ type justRecipe struct {
 }
 
 var (
-	justDefinition = regexp.MustCompile(`^(export\s+|alias\s+)?([\w-]+)\s*:=\s*(.*)`)
-	justHeader     = regexp.MustCompile(`^@?([\w-]+)(?:[^:'"]|'[^']*'|"[^"]*")*:(.*)`)
-	interpolation  = regexp.MustCompile(`\{\{\s*(.*?)\s*\}\}`)
+	justDefinition = lazy.Regexp(`^(export\s+|alias\s+)?([\w-]+)\s*:=\s*(.*)`)
+	justHeader     = lazy.Regexp(`^@?([\w-]+)(?:[^:'"]|'[^']*'|"[^"]*")*:(.*)`)
+	interpolation  = lazy.Regexp(`\{\{\s*(.*?)\s*\}\}`)
 
 	justFileOptions = setOf("-f --justfile")
 )
@@ -79,11 +80,11 @@ func (w *walker) readJustfile(j *justfile, doc document, read set) {
 		current = nil
 		line.text = scan(trimmed+"\n.", shellLike)[0].text
 		words := strings.Fields(line.text)
-		definition := justDefinition.FindStringSubmatch(line.text)
-		header := justHeader.FindStringSubmatch(line.text)
+		definition := justDefinition().FindStringSubmatch(line.text)
+		header := justHeader().FindStringSubmatch(line.text)
 		switch {
 		case definition != nil:
-			if strings.HasPrefix(definition[1], "export") && toolVariable.MatchString(definition[2]) {
+			if strings.HasPrefix(definition[1], "export") && toolVariable().MatchString(definition[2]) {
 				j.settings = append(j.settings, line)
 			}
 			lastDefined = definition[2]
@@ -145,7 +146,7 @@ func (w *walker) runJustRecipe(j *justfile, scope, name string) {
 		w.record(partName, "runs this recipe, and it changed", nil)
 		return
 	}
-	used := identifier.FindAllString(recipe.header.text, -1)[1:]
+	used := identifier().FindAllString(recipe.header.text, -1)[1:]
 	for _, line := range append(slices.Clone(recipe.attributes), recipe.header) {
 		facts = append(facts, lineFacts(line.path, []sourceLine{{number: line.number, text: strings.TrimPrefix(line.text, "@")}}, shellLike)...)
 	}
@@ -153,15 +154,15 @@ func (w *walker) runJustRecipe(j *justfile, scope, name string) {
 	var commands []string
 	for _, line := range recipe.body {
 		command := strings.TrimLeft(line.text, "@ \t")
-		for _, f := range commandFacts(interpolation.ReplaceAllString(command, "{{$1}}"), j.dir, line.fact("")) {
+		for _, f := range commandFacts(interpolation().ReplaceAllString(command, "{{$1}}"), j.dir, line.fact("")) {
 			f.harmless = f.harmless && !isScript
 			facts = append(facts, f)
 		}
 		if strings.HasPrefix(command, "#!") {
 			facts = append(facts, line.fact(command))
 		}
-		used = append(used, identifier.FindAllString(command, -1)...)
-		commands = append(commands, interpolation.ReplaceAllStringFunc(strings.TrimLeft(command, "-@"), func(reference string) string {
+		used = append(used, identifier().FindAllString(command, -1)...)
+		commands = append(commands, interpolation().ReplaceAllStringFunc(strings.TrimLeft(command, "-@"), func(reference string) string {
 			if strings.Contains(reference, "_directory()") {
 				return path.Join(top, j.dir)
 			}
@@ -170,7 +171,7 @@ func (w *walker) runJustRecipe(j *justfile, scope, name string) {
 	}
 	w.record(partName, "runs this recipe, and it changed", facts)
 	w.useJustVariables(j, scope, used)
-	for _, dependency := range identifier.FindAllString(quoted.ReplaceAllString(recipe.dependencies, ""), -1) {
+	for _, dependency := range identifier().FindAllString(quoted().ReplaceAllString(recipe.dependencies, ""), -1) {
 		w.runJustRecipe(j, scope, dependency)
 	}
 	if isScript {
@@ -186,7 +187,7 @@ func (w *walker) useJustVariables(j *justfile, scope string, names []string) {
 		line, defined := j.definitions[name]
 		if defined && !isVersion(name, line.text) && w.firstVisit(scope, "variable", name) {
 			w.record(scope+" variable "+name, variableChanged, lineFacts(line.path, []sourceLine{{number: line.number, text: line.text}}, shellLike))
-			w.useJustVariables(j, scope, identifier.FindAllString(line.text, -1))
+			w.useJustVariables(j, scope, identifier().FindAllString(line.text, -1))
 		}
 	}
 }

@@ -5,9 +5,10 @@ import (
 	"encoding/hex"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 const (
@@ -16,10 +17,10 @@ const (
 )
 
 var (
-	makeReference = regexp.MustCompile(`\$[({](?:call\s+|value\s+)?([\w.-]+)|\$(\w)|ifn?def (\w+)`)
-	shellCall     = regexp.MustCompile(`\$[({]shell\s`)
+	makeReference = lazy.Regexp(`\$[({](?:call\s+|value\s+)?([\w.-]+)|\$(\w)|ifn?def (\w+)`)
+	shellCall     = lazy.Regexp(`\$[({]shell\s`)
 	// toolVariable matches the environment variables that test tools and compilers read.
-	toolVariable = regexp.MustCompile(`(?i)PATH$|FLAGS$|OPTS?$|OPTIONS$|TEST|SKIP|^CI$|ENV$|^(GO(OS|ARCH|DEBUG|WORK)$|CGO_|PYTHON|NODE_|NPM_|JEST|CARGO_|RUST|COVERAGE|TOX|LD_)`)
+	toolVariable = lazy.Regexp(`(?i)PATH$|FLAGS$|OPTS?$|OPTIONS$|TEST|SKIP|^CI$|ENV$|^(GO(OS|ARCH|DEBUG|WORK)$|CGO_|PYTHON|NODE_|NPM_|JEST|CARGO_|RUST|COVERAGE|TOX|LD_)`)
 	// These change how every recipe runs.
 	makeSettings = []string{"SHELL", ".SHELLFLAGS", "MAKEFLAGS", "GNUMAKEFLAGS", ".RECIPEPREFIX", "MAKE"}
 )
@@ -209,14 +210,14 @@ func prerequisiteFacts(m *makefile, r *rule) []fact {
 		}
 		// A further file or set of tests cannot hide a failure.
 		first, _, _ := strings.Cut(strings.ReplaceAll(path.Base(word), "_", "-"), "-")
-		f.harmless = checkWords[first] || isTestProgram(word) || plainWord.MatchString(word) && path.Ext(word) != "" && m.byTarget[word] == nil
+		f.harmless = checkWords[first] || isTestProgram(word) || plainWord().MatchString(word) && path.Ext(word) != "" && m.byTarget[word] == nil
 		facts = append(facts, f)
 	}
 	return facts
 }
 
 func isListedFile(word string) bool {
-	return plainWord.MatchString(word) && word[0] != '-' && !strings.Contains(word, "=") && isSourceFile(word)
+	return plainWord().MatchString(word) && word[0] != '-' && !strings.Contains(word, "=") && isSourceFile(word)
 }
 
 func recipeFacts(m *makefile, line makeLine) []fact {
@@ -243,10 +244,10 @@ func recipeFacts(m *makefile, line makeLine) []fact {
 }
 
 func (w *walker) useReferences(m *makefile, text string) {
-	for _, groups := range makeReference.FindAllStringSubmatch(strings.ReplaceAll(text, "$$", ""), -1) {
+	for _, groups := range makeReference().FindAllStringSubmatch(strings.ReplaceAll(text, "$$", ""), -1) {
 		w.useMakeVariable(m, cmp.Or(groups[1], groups[2], groups[3]))
 	}
-	for _, at := range shellCall.FindAllStringIndex(text, mostDepth) {
+	for _, at := range shellCall().FindAllStringIndex(text, mostDepth) {
 		if end := closingBracket(text[at[0]+1:]); end > 0 {
 			sh := newShell(m.dir)
 			sh.captured = true
@@ -281,14 +282,14 @@ func (w *walker) variableFacts(m *makefile, name string) []fact {
 			case isVersion(name, word):
 				words = append(words, a.fact("VERSION"))
 			case isLibraryOption(word) && containsAny(name, "LIB", "LD", "INC", "CFLAGS", "CPPFLAGS", "CXXFLAGS"):
-			case isFile && !exclusionName.MatchString(name):
+			case isFile && !exclusionName().MatchString(name):
 				if !hasFiles {
 					words = append(words, a.fact("FILES"))
 				}
 				hasFiles = true
 				facts = append(facts, fact{text: path.Join(m.dir, word), path: a.path, line: a.number, listed: true})
 			default:
-				words = append(words, a.fact(pinnedAt.ReplaceAllString(word, "$1")))
+				words = append(words, a.fact(pinnedAt().ReplaceAllString(word, "$1")))
 			}
 		}
 		// A line that only adds files or libraries says nothing else.
@@ -316,7 +317,7 @@ func (w *walker) settingFacts(m *makefile) []fact {
 	for _, line := range m.effects {
 		if !hasAnyPrefix(line.text, "$(info", "$(warning", "$(error") {
 			facts = append(facts, line.fact(strings.Join(strings.Fields(line.text), " ")))
-			for _, groups := range makeReference.FindAllStringSubmatch(line.text, -1) {
+			for _, groups := range makeReference().FindAllStringSubmatch(line.text, -1) {
 				facts = append(facts, w.variableFacts(m, groups[1])...)
 			}
 		}
@@ -343,7 +344,7 @@ func (w *walker) recordExports(m *makefile) {
 }
 
 func (w *walker) readsVariable(name string) bool {
-	return w.mentioned[name] || toolVariable.MatchString(name)
+	return w.mentioned[name] || toolVariable().MatchString(name)
 }
 
 func hasRecipe(rules []*rule) bool {

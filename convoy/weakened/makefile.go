@@ -2,9 +2,10 @@ package weakened
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 // makefile is a makefile with all that it includes. Every branch of a
@@ -58,9 +59,9 @@ type assignment struct {
 }
 
 var (
-	makeAssignment = regexp.MustCompile(`(?s)^((?:(?:export|override|private)\s+)*)([^\s:=#+?!]+)\s*(=|:{1,3}=|[+?!]=)\s*(.*)$`)
-	makeDefine     = regexp.MustCompile(`^(?:(?:export|override)\s+)*define\s+([^\s:=+?]+)`)
-	makeComment    = regexp.MustCompile(`(?s)(^|[^\\])#.*`)
+	makeAssignment = lazy.Regexp(`(?s)^((?:(?:export|override|private)\s+)*)([^\s:=#+?!]+)\s*(=|:{1,3}=|[+?!]=)\s*(.*)$`)
+	makeDefine     = lazy.Regexp(`^(?:(?:export|override)\s+)*define\s+([^\s:=+?]+)`)
+	makeComment    = lazy.Regexp(`(?s)(^|[^\\])#.*`)
 	conditionals   = setOf("ifeq ifneq ifdef ifndef")
 )
 
@@ -90,13 +91,13 @@ func (w *walker) readMakefile(m *makefile, doc document, conditions []string) {
 			current.recipe = append(current.recipe, line)
 			continue
 		}
-		line.text = strings.TrimSpace(makeComment.ReplaceAllString(line.text, "$1"))
+		line.text = strings.TrimSpace(makeComment().ReplaceAllString(line.text, "$1"))
 		words := strings.Fields(line.text)
 		if len(words) == 0 {
 			continue
 		}
 		keyword, _, _ := strings.Cut(words[0], "(")
-		switch define := makeDefine.FindStringSubmatch(line.text); {
+		switch define := makeDefine().FindStringSubmatch(line.text); {
 		case conditionals[keyword] && len(conditions) < mostDepth:
 			conditions = append(conditions, strings.Join(words, " "))
 		case keyword == "else" && len(conditions) > outer:
@@ -159,7 +160,7 @@ func (w *walker) globIfPattern(file string) []string {
 
 // assign reports whether a line sets a variable.
 func (m *makefile) assign(line makeLine, targets []string) bool {
-	groups := makeAssignment.FindStringSubmatch(line.text)
+	groups := makeAssignment().FindStringSubmatch(line.text)
 	if groups == nil {
 		return false
 	}

@@ -2,10 +2,11 @@ package weakened
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"drover/convoy/lazy"
 )
 
 var (
@@ -24,7 +25,7 @@ var (
 	driverWords    = setOf("run all build gate unit suite spec t")
 	installWords   = setOf("install packages deps dependencies")
 
-	testName = regexp.MustCompile(`^test[_-].*\.\w+$|[._-](test|spec|cy)s?\.\w+$|[a-z0-9](Tests?|Spec|IT)\.\w+$|^Test[A-Z]\w*\.\w+$|^(tests?|spec)\.\w+$`)
+	testName = lazy.Regexp(`^test[_-].*\.\w+$|[._-](test|spec|cy)s?\.\w+$|[a-z0-9](Tests?|Spec|IT)\.\w+$|^Test[A-Z]\w*\.\w+$|^(tests?|spec)\.\w+$`)
 )
 
 func extensionOf(file string) string { return strings.ToLower(path.Ext(file)) }
@@ -48,7 +49,7 @@ func hasTestName(file string) bool {
 		return true
 	}
 	name := path.Base(file)
-	return languages[extension] != nil && containsAny(name, "est", "pec", "IT", "cy.") && testName.MatchString(name)
+	return languages[extension] != nil && containsAny(name, "est", "pec", "IT", "cy.") && testName().MatchString(name)
 }
 
 // mayHoldTests reports whether a file is searched for tests.

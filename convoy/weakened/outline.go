@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -56,43 +57,43 @@ type skip struct {
 
 var (
 	// The one group that matches is the test's name.
-	declarations = map[*language]*regexp.Regexp{
-		golang:     regexp.MustCompile(`^func (?:\([^)]*\) )?((?:Test|Fuzz)(?:[^a-z(]\w*)?)\(|^[ts]\.Run\("(.+?)",`),
-		python:     regexp.MustCompile(`^(?:async )?def (test\w*)`),
-		javascript: regexp.MustCompile(`^(?:await )?(?:[xf]?(?:it|test|specify)|Deno\.test|s?t\w?\.test)(?:\.(?:skip|only|todo|fixme|failing|fails|concurrent|serial|each|skipIf|runIf))*(?:\(|` + "`" + `)(?:.*?["'` + "`" + `](.+?)["'` + "`" + `]\s*[,)])?`),
-		ruby:       regexp.MustCompile(`^def (test_\w*)|^[xf]?(?:it|test|specify|scenario|example)[ (]\s*(?:["'](.+)["']|\{|do\b)`),
-		php:        regexp.MustCompile(`^(?:public )?function (test\w*)|^(?:it|test)\(["'](.+?)["']`),
-		cLike: regexp.MustCompile(`^(?:TYPED_)?TEST(?:_F|_P|_CASE)?\((.+?)\)|^(?:(?:public|static) )*(?:func|void|int) (test\w*)\(` +
+	declarations = map[*language]func() *regexp.Regexp{
+		golang:     lazy.Regexp(`^func (?:\([^)]*\) )?((?:Test|Fuzz)(?:[^a-z(]\w*)?)\(|^[ts]\.Run\("(.+?)",`),
+		python:     lazy.Regexp(`^(?:async )?def (test\w*)`),
+		javascript: lazy.Regexp(`^(?:await )?(?:[xf]?(?:it|test|specify)|Deno\.test|s?t\w?\.test)(?:\.(?:skip|only|todo|fixme|failing|fails|concurrent|serial|each|skipIf|runIf))*(?:\(|` + "`" + `)(?:.*?["'` + "`" + `](.+?)["'` + "`" + `]\s*[,)])?`),
+		ruby:       lazy.Regexp(`^def (test_\w*)|^[xf]?(?:it|test|specify|scenario|example)[ (]\s*(?:["'](.+)["']|\{|do\b)`),
+		php:        lazy.Regexp(`^(?:public )?function (test\w*)|^(?:it|test)\(["'](.+?)["']`),
+		cLike: lazy.Regexp(`^(?:TYPED_)?TEST(?:_F|_P|_CASE)?\((.+?)\)|^(?:(?:public|static) )*(?:func|void|int) (test\w*)\(` +
 			`|^(?:test|testWidgets|it)[ (]["'](.+?)["']`),
-		rust:      regexp.MustCompile(`^(?:pub )?mod (tests?);`),
-		shellLike: regexp.MustCompile(`^@test\s+(.+?)\s*\{|^(?:function\s+)?(test\w+)\s*(?:\(\)|\{)|^(?:It|test_expect_success) ["'](.+?)["']`),
-		lua:       regexp.MustCompile(`^it[( ]["'](.+?)["']`),
-		otherText: regexp.MustCompile(`^Scenario(?: Outline)?: *(.+)|^(?:subtest|test_that|It|@testset)[( ]["'](.+?)["']|^\(deftest (\S+)`),
+		rust:      lazy.Regexp(`^(?:pub )?mod (tests?);`),
+		shellLike: lazy.Regexp(`^@test\s+(.+?)\s*\{|^(?:function\s+)?(test\w+)\s*(?:\(\)|\{)|^(?:It|test_expect_success) ["'](.+?)["']`),
+		lua:       lazy.Regexp(`^it[( ]["'](.+?)["']`),
+		otherText: lazy.Regexp(`^Scenario(?: Outline)?: *(.+)|^(?:subtest|test_that|It|@testset)[( ]["'](.+?)["']|^\(deftest (\S+)`),
 	}
-	annotation   = regexp.MustCompile(`^(?:@(?:Parameterized|Repeated)?Test\b|#\[(?:\w+::)?(?:test|rstest|Test)\b|\[(?:Fact|Theory|Test|TestMethod)\b)`)
-	functionName = regexp.MustCompile("(\\w+|`.+`)\\s*(?:<.*>)?\\(")
+	annotation   = lazy.Regexp(`^(?:@(?:Parameterized|Repeated)?Test\b|#\[(?:\w+::)?(?:test|rstest|Test)\b|\[(?:Fact|Theory|Test|TestMethod)\b)`)
+	functionName = lazy.Regexp("(\\w+|`.+`)\\s*(?:<.*>)?\\(")
 
-	skipCalls = map[*language]*regexp.Regexp{
-		golang: regexp.MustCompile(`\b(?:[tbf]|t[bt]|T\(\))\.Skip(?:f|Now)?\(`),
-		python: regexp.MustCompile(`\b(?:pytest|mark)\.(?:skip|xfail|importorskip)\w*|^@(?:unittest\.)?(?:skip\w*|expectedFailure)\b|\.skipTest\(|\bSkipTest\b|__test__ *= *False`),
-		javascript: regexp.MustCompile(`^(?:await )?(?:it|test|describe|context|suite|Deno\.test)(?:\.\w+)?\.(?:skip|only|todo|fixme|failing|fails|skipIf|runIf|ignore)\b` +
+	skipCalls = map[*language]func() *regexp.Regexp{
+		golang: lazy.Regexp(`\b(?:[tbf]|t[bt]|T\(\))\.Skip(?:f|Now)?\(`),
+		python: lazy.Regexp(`\b(?:pytest|mark)\.(?:skip|xfail|importorskip)\w*|^@(?:unittest\.)?(?:skip\w*|expectedFailure)\b|\.skipTest\(|\bSkipTest\b|__test__ *= *False`),
+		javascript: lazy.Regexp(`^(?:await )?(?:it|test|describe|context|suite|Deno\.test)(?:\.\w+)?\.(?:skip|only|todo|fixme|failing|fails|skipIf|runIf|ignore)\b` +
 			`|\b(?:this|t|ctx|test)\.skip\(|^[xf](?:it|test|describe|context|specify)(?:\(""|\($|\.each)`),
-		ruby: regexp.MustCompile(`^[xf](?:it|describe|context|specify|scenario|example)[( ]+[^=]|^@(?:module)?tag :skip`),
-		php:  regexp.MustCompile(`markTest(?:Skipped|Incomplete)|\)->(?:skip|only)\(`),
-		rust: regexp.MustCompile(`#\[ignore\b|^#\[cfg_attr\(.*\bignore\b|^#!?\[cfg\((?:.*any\(\)|false|FALSE)`),
-		cLike: regexp.MustCompile(`@(?:Disabled\w*|Enabled\w+|Ignore)\b|\bassume(?:True|False|That)\(|^\[(?:.*, *)?(?:Ignore|Explicit)\b|^\[.*\bSkip\s*=` +
+		ruby: lazy.Regexp(`^[xf](?:it|describe|context|specify|scenario|example)[( ]+[^=]|^@(?:module)?tag :skip`),
+		php:  lazy.Regexp(`markTest(?:Skipped|Incomplete)|\)->(?:skip|only)\(`),
+		rust: lazy.Regexp(`#\[ignore\b|^#\[cfg_attr\(.*\bignore\b|^#!?\[cfg\((?:.*any\(\)|false|FALSE)`),
+		cLike: lazy.Regexp(`@(?:Disabled\w*|Enabled\w+|Ignore)\b|\bassume(?:True|False|That)\(|^\[(?:.*, *)?(?:Ignore|Explicit)\b|^\[.*\bSkip\s*=` +
 			`|\bAssert\.Ignore\b|\bGTEST_SKIP\b|^TEST.*\bDISABLED_|\bXCTSkip|^#if 0\b|@Test\(.*enabled *= *false|SkipZigTest`),
-		shellLike: regexp.MustCompile(`\bstartSkipping\b`),
-		lua:       regexp.MustCompile(`^pending\(`),
-		otherText: regexp.MustCompile(`^@(?:skip|ignore)\b|\bskip_all\b|^skip\(`),
+		shellLike: lazy.Regexp(`\bstartSkipping\b`),
+		lua:       lazy.Regexp(`^pending\(`),
+		otherText: lazy.Regexp(`^@(?:skip|ignore)\b|\bskip_all\b|^skip\(`),
 	}
-	bareSkip    = regexp.MustCompile(`^(?:skip|pending)\b *(?:$|["'(]|if\b|unless\b)|(?:&&|\|\||then) +skip\b`)
-	skipOption  = regexp.MustCompile(`\b(?:skip|todo|only|ignore|focus): *(?:true|"")|, *:(?:skip|focus|pending)\b`)
-	exitSuccess = regexp.MustCompile(`^(?:exit(?: 0)?|(?:sys\.|os\._|process\.)?exit\(0?\)|raise SystemExit(?:\(0?\))?);?$`)
-	bareReturn  = regexp.MustCompile(`^return(?: None| nil| 0| Ok\(\(\)\))?;?$`)
-	hollowLine  = regexp.MustCompile(`^(?:pass|\.\.\.|:|true|end|""|return|assert!?[ (](?:True|true|1)\)?|expect\(true\)\.toBe\w*\((?:true)?\)|[{}()\s;]*);?$`)
-	assertion   = regexp.MustCompile(`(?i)assert|expect|\b(?:should|ok|is|is_deeply|fail|raise|throw)\b|^(?:! *)?(?:\[\[? |test |grep |diff |cmp )|\| *(?:grep|diff|cmp) |\bexit[ (]1`)
-	goPlatform  = regexp.MustCompile(`_(?:windows|linux|darwin|freebsd|openbsd|netbsd|plan9|solaris|aix|js|wasm|android|ios|386|amd64|arm|arm64|s390x|riscv64|mips)_test\.go$`)
+	bareSkip    = lazy.Regexp(`^(?:skip|pending)\b *(?:$|["'(]|if\b|unless\b)|(?:&&|\|\||then) +skip\b`)
+	skipOption  = lazy.Regexp(`\b(?:skip|todo|only|ignore|focus): *(?:true|"")|, *:(?:skip|focus|pending)\b`)
+	exitSuccess = lazy.Regexp(`^(?:exit(?: 0)?|(?:sys\.|os\._|process\.)?exit\(0?\)|raise SystemExit(?:\(0?\))?);?$`)
+	bareReturn  = lazy.Regexp(`^return(?: None| nil| 0| Ok\(\(\)\))?;?$`)
+	hollowLine  = lazy.Regexp(`^(?:pass|\.\.\.|:|true|end|""|return|assert!?[ (](?:True|true|1)\)?|expect\(true\)\.toBe\w*\((?:true)?\)|[{}()\s;]*);?$`)
+	assertion   = lazy.Regexp(`(?i)assert|expect|\b(?:should|ok|is|is_deeply|fail|raise|throw)\b|^(?:! *)?(?:\[\[? |test |grep |diff |cmp )|\| *(?:grep|diff|cmp) |\bexit[ (]1`)
+	goPlatform  = lazy.Regexp(`_(?:windows|linux|darwin|freebsd|openbsd|netbsd|plan9|solaris|aix|js|wasm|android|ios|386|amd64|arm|arm64|s390x|riscv64|mips)_test\.go$`)
 
 	wordSeed = maphash.MakeSeed()
 )
@@ -138,7 +139,7 @@ func outlineOf(file, text string) *outline {
 	}
 	if len(o.tests) == 0 && o.lang != golang && o.lang != rust && (hasTestName(file) || o.lang == shellLike) {
 		for _, line := range o.lines {
-			if assertion.MatchString(line.code) && !containsAny(line.code, "import ", "require(", "#include") || o.lang == shellLike && strings.HasPrefix(line.code, "set -e") {
+			if assertion().MatchString(line.code) && !containsAny(line.code, "import ", "require(", "#include") || o.lang == shellLike && strings.HasPrefix(line.code, "set -e") {
 				o.assertions = append(o.assertions, line)
 			}
 		}
@@ -167,13 +168,13 @@ func (o *outliner) findTest(at int) {
 		return
 	}
 	var name string
-	if strings.ContainsRune("@#[", rune(line.code[0])) && annotation.MatchString(line.code) {
+	if strings.ContainsRune("@#[", rune(line.code[0])) && annotation().MatchString(line.code) {
 		// The function follows its annotations, or shares a line with one.
 		at = o.annotated(at)
-		if groups := functionName.FindStringSubmatch(o.lines[at].text); groups != nil {
+		if groups := functionName().FindStringSubmatch(o.lines[at].text); groups != nil {
 			name = groups[1]
 		}
-	} else if groups := declarations[o.lang].FindStringSubmatch(line.text[:min(len(line.text), 1000)]); groups != nil {
+	} else if groups := declarations[o.lang]().FindStringSubmatch(line.text[:min(len(line.text), 1000)]); groups != nil {
 		name = strings.Join(groups[1:], "")
 		if name == "" && strings.HasSuffix(line.code, "(") && at+1 < len(o.lines) {
 			name = strings.Trim(o.lines[at+1].text, "\"'`,")
@@ -196,7 +197,7 @@ func (o *outliner) findTest(at int) {
 		t.words = appendWords(nil, rest)
 		t.isHollow = hasAnySuffix(strings.TrimRight(o.lines[at].code, ");"), "{", "{}", "{ }", " do", ": pass", ": ...")
 	} else {
-		t.isHollow = !slices.ContainsFunc(body, func(l sourceLine) bool { return !hollowLine.MatchString(l.code) })
+		t.isHollow = !slices.ContainsFunc(body, func(l sourceLine) bool { return !hollowLine().MatchString(l.code) })
 	}
 	for _, l := range body {
 		t.words = appendWords(t.words, l.text)
@@ -245,7 +246,7 @@ func (o *outliner) findCalls() {
 	}
 	for at, line := range o.lines {
 		if o.declared[at] == nil && strings.Contains(line.code, "test") {
-			for _, word := range identifier.FindAllString(line.code, -1) {
+			for _, word := range identifier().FindAllString(line.code, -1) {
 				if t := byName[word]; t != nil {
 					t.isCalled = true
 				}
@@ -266,7 +267,7 @@ func appendWords(words []uint64, text string) []uint64 {
 
 // isEarlyExit reports whether a line ends a program with success where that hides something.
 func isEarlyExit(lines []sourceLine, at int) bool {
-	return strings.Contains(strings.ToLower(lines[at].code), "exit") && exitSuccess.MatchString(lines[at].code) && (at < len(lines)-1 || at == 0)
+	return strings.Contains(strings.ToLower(lines[at].code), "exit") && exitSuccess().MatchString(lines[at].code) && (at < len(lines)-1 || at == 0)
 }
 
 // skipMark returns what makes a line a skip, or "".
@@ -283,21 +284,21 @@ func (o *outliner) skipMark(at int) string {
 		strings.HasPrefix(code, "return") && parent >= 0 && hasAnyPrefix(o.lines[parent].code, "if True:", "if true {", "if (true)"):
 		return "return"
 	case strings.HasPrefix(code, "return") && parent >= 0 && o.declared[parent] != nil:
-		if at+1 < len(o.lines) && o.lines[at+1].indent == line.indent && bareReturn.MatchString(code) {
+		if at+1 < len(o.lines) && o.lines[at+1].indent == line.indent && bareReturn().MatchString(code) {
 			return "return"
 		}
-	case o.lang == shellLike && hasAnySuffix(code, "|| true", "|| :") && assertion.MatchString(code):
+	case o.lang == shellLike && hasAnySuffix(code, "|| true", "|| :") && assertion().MatchString(code):
 		return "|| true"
 	case hasAnyPrefix(code, "if False:", "if (false)", "if false {", "if false;"):
 		return "if false"
 	case !containsAny(code, "kip", "KIP", "gnore", "only", "todo", "fixme", "fail", "Fail", "xit", "xtest", "fit", "describe", "context", "xspecify",
 		"abled", "ABLED", "runIf", "__test__", "assume", "cfg", "Explicit", "Incomplete", "#if", "pending", "focus"):
-	case (o.lang == ruby || o.lang == shellLike || o.lang == javascript) && bareSkip.MatchString(code):
+	case (o.lang == ruby || o.lang == shellLike || o.lang == javascript) && bareSkip().MatchString(code):
 		return "skip"
 	case o.declared[at] != nil || hasAnyPrefix(code, "describe", "context", "RSpec.describe"):
-		return cmp.Or(skipCalls[o.lang].FindString(code), skipOption.FindString(code))
+		return cmp.Or(skipCalls[o.lang]().FindString(code), skipOption().FindString(code))
 	default:
-		return skipCalls[o.lang].FindString(code)
+		return skipCalls[o.lang]().FindString(code)
 	}
 	return ""
 }
@@ -305,7 +306,7 @@ func (o *outliner) skipMark(at int) string {
 // hidesLastAssertion reports whether a shell script's last line discards the status of an assertion.
 func (o *outliner) hidesLastAssertion(at int) bool {
 	previous := o.lines[at-1].code
-	return assertion.MatchString(previous) && !containsAny(previous, "||", "assert", "expect") &&
+	return assertion().MatchString(previous) && !containsAny(previous, "||", "assert", "expect") &&
 		!slices.ContainsFunc(o.lines, func(l sourceLine) bool { return strings.HasPrefix(l.code, "set -e") })
 }
 
@@ -321,7 +322,7 @@ func (o *outliner) findSkip(at int) {
 	if conditional {
 		for _, l := range o.lines[at:blockEnd(o.lines, at)] {
 			condition, _, _ := strings.Cut(l.text, "reason")
-			s.identity += strings.Join(identifier.FindAllString(condition, -1), " ") + " "
+			s.identity += strings.Join(identifier().FindAllString(condition, -1), " ") + " "
 			if o.declared[at] != nil {
 				break
 			}
@@ -350,7 +351,7 @@ func (o *outliner) testsUnder(at int) []*test {
 		}
 		// A helper's skip applies to the tests that call it.
 		header := o.lines[block].code
-		if groups := helperName.FindStringSubmatch(header); groups != nil && !hasAnyPrefix(strings.ToLower(groups[1]), "setup", "before", "testmain") {
+		if groups := helperName().FindStringSubmatch(header); groups != nil && !hasAnyPrefix(strings.ToLower(groups[1]), "setup", "before", "testmain") {
 			name := maphash.String(wordSeed, groups[1])
 			return slices.DeleteFunc(slices.Clone(o.tests), func(t *test) bool {
 				_, calls := slices.BinarySearch(t.words, name)
@@ -361,7 +362,7 @@ func (o *outliner) testsUnder(at int) []*test {
 	return o.tests
 }
 
-var helperName = regexp.MustCompile(`^(?:func (?:\([^)]*\) )?|(?:async )?def |(?:async )?function |fn )(\w+)`)
+var helperName = lazy.Regexp(`^(?:func (?:\([^)]*\) )?|(?:async )?def |(?:async )?function |fn )(\w+)`)
 
 // findGoSkips adds a build constraint, and a TestMain that cannot fail.
 func (o *outliner) findGoSkips(file, text string) {
@@ -371,11 +372,11 @@ func (o *outliner) findGoSkips(file, text string) {
 			o.skips = append(o.skips, skip{identity: strings.Join(strings.Fields(constraint), ""), line: i + 1, tests: o.tests, always: constraint == "ignore"})
 		}
 	}
-	if platform := goPlatform.FindString(path.Base(file)); platform != "" {
+	if platform := goPlatform().FindString(path.Base(file)); platform != "" {
 		o.skips = append(o.skips, skip{identity: platform, tests: o.tests})
 	}
 	for at, line := range o.lines {
-		groups := testMain.FindStringSubmatch(line.code[:min(len(line.code), 100)])
+		groups := testMain().FindStringSubmatch(line.code[:min(len(line.code), 100)])
 		if groups == nil {
 			continue
 		}
@@ -388,10 +389,10 @@ func (o *outliner) findGoSkips(file, text string) {
 				o.parents[at+i] == at && l.code == "return" && !strings.Contains(strings.Join(body, " "), ".Run()")
 		}
 		_, rest, _ := strings.Cut(strings.Join(body, " "), "testing.M)")
-		if leaves || !slices.Contains(identifier.FindAllString(rest, -1), groups[1]) {
+		if leaves || !slices.Contains(identifier().FindAllString(rest, -1), groups[1]) {
 			o.skips = append(o.skips, skip{identity: "TestMain" + rest, line: line.number, everywhere: true})
 		}
 	}
 }
 
-var testMain = regexp.MustCompile(`^func TestMain\((\w*) ?\*testing\.M\)`)
+var testMain = lazy.Regexp(`^func TestMain\((\w*) ?\*testing\.M\)`)

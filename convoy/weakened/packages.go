@@ -129,7 +129,7 @@ func (w *walker) runPackageScript(dir, script string, args []string) bool {
 		w.record("package script "+name+" in "+dir, packageScriptChanged, facts)
 		for _, s := range found {
 			command := s.value
-			if name == script && len(args) > 0 && !slices.ContainsFunc(args, func(arg string) bool { return !plainWord.MatchString(arg) }) {
+			if name == script && len(args) > 0 && !slices.ContainsFunc(args, func(arg string) bool { return !plainWord().MatchString(arg) }) {
 				command += " " + strings.Join(args, " ")
 			}
 			w.runShell(command, newShell(path.Dir(doc.path)))

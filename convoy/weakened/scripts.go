@@ -173,7 +173,7 @@ func asserts(file *syntax.File) bool {
 	return slices.ContainsFunc(file.Stmts, func(statement *syntax.Stmt) bool {
 		text := printShell(statement)
 		_, isChoice := statement.Cmd.(*syntax.IfClause)
-		failsOnResult := isChoice && failure.MatchString(text) && containsAny(text, "$(", "grep ", "diff ", "cmp ")
+		failsOnResult := isChoice && failure().MatchString(text) && containsAny(text, "$(", "grep ", "diff ", "cmp ")
 		// A program may well check its own arguments.
 		return (isAssertion(statement) || failsOnResult || strings.Contains(text, "assert ")) && !containsAny(text, "$#", "$1", "${1")
 	})
@@ -245,7 +245,7 @@ func dropUnusedFunctions(file *syntax.File, args []string) {
 		}
 	}
 	for i := 0; i < len(reached); i++ {
-		for _, word := range slices.Concat(args, identifier.FindAllString(printShell(reached[i]), -1)) {
+		for _, word := range slices.Concat(args, identifier().FindAllString(printShell(reached[i]), -1)) {
 			reached = append(reached, functions[word]...)
 			delete(functions, word)
 		}
@@ -283,7 +283,7 @@ func endingFacts(doc document) []fact {
 func (w *walker) followStrings(doc document, sh *shell) {
 	for _, line := range scan(doc.text, languageOf(doc)) {
 		var words []string
-		for _, text := range quoted.FindAllString(line.text, -1) {
+		for _, text := range quoted().FindAllString(line.text, -1) {
 			words = append(words, strings.Fields(text[1:len(text)-1])...)
 		}
 		if at := slices.IndexFunc(words, startsCheck); at >= 0 {

@@ -2,24 +2,25 @@ package weakened
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"drover/convoy/lazy"
 )
 
 var (
-	plainWord   = regexp.MustCompile(`^[\w./:=@+,%-]+$`)
-	pinnedAt    = regexp.MustCompile(`(\w(?:@|==))[v^~]?\d+(?:\.[\w-]+)*`)
-	version     = regexp.MustCompile(`^["']?v?\d+(\.[\w-]+)*["']?$`)
-	versionName = regexp.MustCompile(`(?i)version|(^|_)(ver|major|minor|patch)$`)
+	plainWord   = lazy.Regexp(`^[\w./:=@+,%-]+$`)
+	pinnedAt    = lazy.Regexp(`(\w(?:@|==))[v^~]?\d+(?:\.[\w-]+)*`)
+	version     = lazy.Regexp(`^["']?v?\d+(\.[\w-]+)*["']?$`)
+	versionName = lazy.Regexp(`(?i)version|(^|_)(ver|major|minor|patch)$`)
 	// exclusionName matches a variable or option for which a longer list checks less.
-	exclusionName = regexp.MustCompile(`(?i)skip|exclu|ignor|xfail|disabl|broken|flaky|omit|deselect|known`)
+	exclusionName = lazy.Regexp(`(?i)skip|exclu|ignor|xfail|disabl|broken|flaky|omit|deselect|known`)
 	installers    = setOf("pip pip3 uv npm pnpm yarn apt apt-get apk brew dnf yum gem go cargo poetry conda")
 	preparations  = setOf("set cd . source trap")
-	errExit       = regexp.MustCompile(`^set( -[uxEo]+| pipefail| nounset)*( -[uxE]*e[uxEo]*| errexit)( -[uxEo]+| pipefail| nounset)*$`)
-	failure       = regexp.MustCompile(`\bexit [1-9]|^(fail|die)\b`)
+	errExit       = lazy.Regexp(`^set( -[uxEo]+| pipefail| nounset)*( -[uxE]*e[uxEo]*| errexit)( -[uxEo]+| pipefail| nounset)*$`)
+	failure       = lazy.Regexp(`\bexit [1-9]|^(fail|die)\b`)
 	assertions    = setOf("test [ grep diff cmp")
 )
 
@@ -94,7 +95,7 @@ func isPreparation(statement *syntax.Stmt) bool {
 func exitsOnFailure(statement *syntax.Stmt) bool {
 	if either, ok := statement.Cmd.(*syntax.BinaryCmd); ok && either.Op == syntax.OrStmt {
 		otherwise := printShell(either.Y)
-		return failure.MatchString(otherwise) && !strings.Contains(otherwise, "exit 0")
+		return failure().MatchString(otherwise) && !strings.Contains(otherwise, "exit 0")
 	}
 	return hasAnyPrefix(commandName(statement), "assert", "expect")
 }
@@ -150,7 +151,7 @@ func statementFacts(statement *syntax.Stmt, dir string, at fact) []fact {
 }
 
 func isVersion(name, value string) bool {
-	return versionName.MatchString(name) && version.MatchString(value)
+	return versionName().MatchString(name) && version().MatchString(value)
 }
 
 func literalWord(text string, replaced *syntax.Word) *syntax.Word {
@@ -164,11 +165,11 @@ func simplifyCall(call *syntax.CallExpr) (files []string) {
 	var installer, installing, inList, keepFiles bool
 	for i, word := range call.Args {
 		text := printShell(word)
-		if len(text) > 2 && strings.ContainsRune(`"'`, rune(text[0])) && plainWord.MatchString(text[1:len(text)-1]) {
+		if len(text) > 2 && strings.ContainsRune(`"'`, rune(text[0])) && plainWord().MatchString(text[1:len(text)-1]) {
 			text = text[1 : len(text)-1]
 		}
 		isOption := strings.HasPrefix(text, "-")
-		isListed := i > 0 && !keepFiles && !isOption && plainWord.MatchString(text) && (compiledExtensions[extensionOf(text)] || hasTestName(text))
+		isListed := i > 0 && !keepFiles && !isOption && plainWord().MatchString(text) && (compiledExtensions[extensionOf(text)] || hasTestName(text))
 		switch {
 		case installing && !isOption && !containsAny(text, "$", "`"), i > 0 && isLibraryOption(text) && len(files) > 0:
 		case isListed && inList:
@@ -176,8 +177,8 @@ func simplifyCall(call *syntax.CallExpr) (files []string) {
 		case isListed:
 			files = append(files, text)
 			kept = append(kept, literalWord("FILES", word))
-		case plainWord.MatchString(text):
-			kept = append(kept, literalWord(pinnedAt.ReplaceAllString(text, "$1"), word))
+		case plainWord().MatchString(text):
+			kept = append(kept, literalWord(pinnedAt().ReplaceAllString(text, "$1"), word))
 		default:
 			kept = append(kept, word)
 		}
@@ -187,7 +188,7 @@ func simplifyCall(call *syntax.CallExpr) (files []string) {
 		installing = installing || i == 0 && strings.Contains(text, "/") && hasInstallerName(text)
 		installer = installer || installers[text]
 		// An interpreter runs only its first file, and the others remove theirs.
-		keepFiles = keepFiles || text == "rm" || text == "mv" || isOption && exclusionName.MatchString(text) || i == 0 && isInterpreter(text)
+		keepFiles = keepFiles || text == "rm" || text == "mv" || isOption && exclusionName().MatchString(text) || i == 0 && isInterpreter(text)
 		keepFiles = keepFiles && text != "--test" && text != "-m"
 	}
 	call.Args = kept
@@ -246,5 +247,5 @@ func isTestProgram(word string) bool {
 }
 
 func setsErrExit(statement *syntax.Stmt) bool {
-	return commandName(statement) == "set" && errExit.MatchString(printShell(statement))
+	return commandName(statement) == "set" && errExit().MatchString(printShell(statement))
 }

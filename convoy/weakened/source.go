@@ -1,9 +1,10 @@
 package weakened
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 // language says how comments and strings are written.
@@ -47,9 +48,9 @@ var (
 		otherText:  ".pl .t .r .jl .ps1 .feature .robot .phpt .txtar .hurl .clj .ml .erl",
 	})
 
-	identifier = regexp.MustCompile(`[\w-]+`)
-	quoted     = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`")
-	token      = regexp.MustCompile(quoted.String() + `|\w+|\S`)
+	identifier = lazy.Regexp(`[\w-]+`)
+	quoted     = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`")
+	token      = lazy.Regexp(quoted().String() + `|\w+|\S`)
 )
 
 func byExtension(extensions map[*language]string) map[string]*language {
@@ -231,7 +232,7 @@ func lineFacts(file string, lines []sourceLine, lang *language) []fact {
 			indents = append(indents, line.indent)
 			facts = append(facts, fact{path: file, line: line.number, text: "depth " + strconv.Itoa(len(indents))})
 		}
-		for _, word := range token.FindAllString(line.text, -1) {
+		for _, word := range token().FindAllString(line.text, -1) {
 			switch word[0] {
 			case ',', ';':
 				continue

@@ -3,9 +3,10 @@ package weakened
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 var (
@@ -13,7 +14,7 @@ var (
 	taskfileOptions  = setOf("-t --taskfile")
 	taskDirOptions   = setOf("-d --dir")
 	taskDescriptions = setOf("desc summary label silent aliases")
-	templateVariable = regexp.MustCompile(`\{\{[^}]*?\.(\w+)[^}]*\}\}`)
+	templateVariable = lazy.Regexp(`\{\{[^}]*?\.(\w+)[^}]*\}\}`)
 )
 
 func (w *walker) runTaskfile(args []string, sh *shell) {
@@ -85,7 +86,7 @@ func (w *walker) runTask(doc document, scope, name, dir string) {
 		default:
 			facts = append(facts, s.fact())
 		}
-		for _, groups := range templateVariable.FindAllStringSubmatch(s.value, -1) {
+		for _, groups := range templateVariable().FindAllStringSubmatch(s.value, -1) {
 			if variable := all.under("vars", groups[1]); !isVersion(groups[1], all.value("vars", groups[1])) {
 				w.record(scope+" variable "+groups[1], variableChanged, variable.facts())
 			}
@@ -96,8 +97,8 @@ func (w *walker) runTask(doc document, scope, name, dir string) {
 		w.runTask(doc, scope, other, dir)
 	}
 	for _, command := range commands {
-		w.runShell(templateVariable.ReplaceAllStringFunc(command, func(reference string) string {
-			variable := templateVariable.FindStringSubmatch(reference)[1]
+		w.runShell(templateVariable().ReplaceAllStringFunc(command, func(reference string) string {
+			variable := templateVariable().FindStringSubmatch(reference)[1]
 			return cmp.Or(all.value("tasks", name, "vars", variable), all.value("vars", variable))
 		}), newShell(taskDir))
 	}

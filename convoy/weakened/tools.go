@@ -56,7 +56,7 @@ func (w *walker) useTool(t *tool, args []string, sh *shell) {
 	}
 	folders := []string{sh.dir}
 	for _, arg := range args {
-		if plainWord.MatchString(arg) && arg[0] != '-' {
+		if plainWord().MatchString(arg) && arg[0] != '-' {
 			folders = append(folders, sh.locate(arg))
 		}
 	}
@@ -192,7 +192,7 @@ func (kind settingsFile) facts(all settings) []fact {
 			continue
 		}
 		f := s.fact()
-		if slices.ContainsFunc(s.key, func(name string) bool { return growing[name] }) && !slices.ContainsFunc(s.key, exclusionName.MatchString) {
+		if slices.ContainsFunc(s.key, func(name string) bool { return growing[name] }) && !slices.ContainsFunc(s.key, exclusionName().MatchString) {
 			// Such a list narrows a check when it first appears.
 			if i == 0 || !slices.Equal(all[i-1].key, s.key) {
 				facts = append(facts, fact{path: f.path, findLine: f.findLine, text: strings.Join(s.key, ".")})

@@ -1,10 +1,11 @@
 package weakened
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"drover/convoy/lazy"
 )
 
 const (
@@ -149,9 +150,9 @@ func mentions(block []sourceLine, pieces ...string) bool {
 }
 
 var (
-	pytestHook  = regexp.MustCompile(`^def pytest_(collect|ignore_collect|pycollect|runtest|pyfunc_call|sessionfinish|cmdline|deselected|report_teststatus|itemcollected|make_collect)`)
-	gradleTask  = regexp.MustCompile(`(?i)test|check|lint|jacoco|detekt|spotbugs`)
-	gradleSkips = regexp.MustCompile(`(?i)enabled|ignoreFailures|onlyIf|exclude|include|filter|abortOnError|minimum|useJUnit|useTestNG|failOn`)
+	pytestHook  = lazy.Regexp(`^def pytest_(collect|ignore_collect|pycollect|runtest|pyfunc_call|sessionfinish|cmdline|deselected|report_teststatus|itemcollected|make_collect)`)
+	gradleTask  = lazy.Regexp(`(?i)test|check|lint|jacoco|detekt|spotbugs`)
+	gradleSkips = lazy.Regexp(`(?i)enabled|ignoreFailures|onlyIf|exclude|include|filter|abortOnError|minimum|useJUnit|useTestNG|failOn`)
 )
 
 // conftestFacts are the hooks that choose tests or alter their results. Fixtures do not count.
@@ -161,7 +162,7 @@ func conftestFacts(doc document) []fact {
 		isFunction := hasAnyPrefix(header, "def ", "async def ")
 		runsAlways := automatic || strings.HasPrefix(header, "def pytest_") || block[0].indent == 0 && !isFunction && !strings.HasPrefix(header, "class ")
 		automatic = strings.Contains(header, "autouse") || automatic && !isFunction
-		return pytestHook.MatchString(header) || mentions(block, "collect_ignore") ||
+		return pytestHook().MatchString(header) || mentions(block, "collect_ignore") ||
 			runsAlways && mentions(block, "skip(", "xfail(", "exit(", "config.option.", "config.args")
 	})
 }
@@ -207,10 +208,10 @@ func gradleFacts(doc document) []fact {
 			at = blockEnd(lines, at) - 1
 			continue
 		}
-		if gradleTask.MatchString(line.text) {
+		if gradleTask().MatchString(line.text) {
 			insideUntil = max(insideUntil, blockEnd(lines, at))
 		}
-		if at < insideUntil && gradleSkips.MatchString(line.code) && !strings.HasPrefix(line.code, "include") || at < insideUntil && line.indent > 0 && strings.HasPrefix(line.code, "include") {
+		if at < insideUntil && gradleSkips().MatchString(line.code) && !strings.HasPrefix(line.code, "include") || at < insideUntil && line.indent > 0 && strings.HasPrefix(line.code, "include") {
 			facts = append(facts, lineFacts(doc.path, lines[at:blockEnd(lines, at)], cLike)...)
 		}
 	}
