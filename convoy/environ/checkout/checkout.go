@@ -73,8 +73,11 @@ func exists(path string) bool {
 
 // resolve follows the links in as much of a path as exists.
 func resolve(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	// EvalSymlinks asks the system about every folder on the way, and most paths here are only guesses.
+	if exists(path) {
+		if real, err := filepath.EvalSymlinks(path); err == nil {
+			return real
+		}
 	}
 	parent := filepath.Dir(path)
 	if parent == path {
@@ -104,7 +107,11 @@ func inside(folder, path string) (inner string, ok bool) {
 func (g Guard) locate(path string) (reference, bool) {
 	path = filepath.Clean(path)
 	// A link out of a checkout, such as .venv/bin/python, still belongs to it.
-	for _, spelling := range []string{path, filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path)), resolve(path)} {
+	spellings := []string{path, filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))}
+	if exists(path) {
+		spellings = append(spellings, resolve(path))
+	}
+	for _, spelling := range spellings {
 		if r, ok := g.locateExactly(spelling); ok {
 			return r, true
 		}
