@@ -144,6 +144,14 @@ func (b *Button) look() buttonLook {
 	return l
 }
 
+// buttonContent is all that a button's size depends on.
+type buttonContent struct {
+	text           string
+	kind           Kind
+	icon, trailing theme.Icon
+	textSize       float32
+}
+
 // CreateRenderer implements fyne.Widget.
 func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 	box := NewBox(theme.Clear, theme.Clear, theme.ControlRadius)
@@ -152,8 +160,6 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 	text := NewLabel("", Body)
 	trailing := NewIcon("", theme.Text)
 	content := Row(4, icon, Grow(text), trailing)
-	// The label asks for no width itself, so that it ends in an ellipsis when the button is squeezed.
-	wanted := func() float32 { return content.MinSize().Width + text.widthUpTo(wordWidth) }
 	dress := func() buttonLook {
 		l := b.look()
 		box.Fill = l.fill
@@ -170,20 +176,36 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		trailing.Hidden = b.Trailing == ""
 		return l
 	}
+	var measured buttonContent
+	var contentWidth float32
+	var least fyne.Size
+	// One layout asks for the size many times.
+	measure := func() {
+		now := buttonContent{b.Text, b.Kind, b.Icon, b.Trailing, theme.Size(theme.SizeText)}
+		if now == measured {
+			return
+		}
+		measured = now
+		l := dress()
+		// The label asks for no width itself, so that it ends in an ellipsis when the button is squeezed.
+		contentWidth = content.MinSize().Width + text.widthUpTo(wordWidth)
+		least = fyne.NewSquareSize(l.height)
+		if b.Text != "" {
+			least.Width = float32(int(contentWidth+1)) + 2*l.padding
+		}
+	}
 	return Drawing{
 		Widget: b.self, Parts: []fyne.CanvasObject{box, hover, content},
 		Min: func() fyne.Size {
-			l := dress()
-			if b.Text == "" {
-				return fyne.NewSquareSize(l.height)
-			}
-			return fyne.NewSize(float32(int(wanted()+1))+2*l.padding, l.height)
+			measure()
+			return least
 		},
 		Draw: func(size fyne.Size) {
 			l := dress()
 			box.Resize(size)
 			hover.Resize(size)
-			width := wanted()
+			measure()
+			width := contentWidth
 			if b.Trailing != "" {
 				width = size.Width - 2*l.padding
 			}

@@ -104,6 +104,18 @@ type Label struct {
 	Style Style
 	// MaxWidth is the most width that the label asks for. At 0 it asks for none.
 	MaxWidth float32
+
+	measured measuredLine
+}
+
+// measuredLine is a label's text as it was last measured. One layout asks for the size many times.
+type measuredLine struct {
+	text     string
+	font     fyne.TextStyle
+	textSize float32
+	// line is what is shown when there is room for all of it.
+	line string
+	size fyne.Size
 }
 
 // NewLabel returns a label that takes the width it is given.
@@ -128,8 +140,28 @@ func (l *Label) SetText(text string) {
 	}
 }
 
+func (l *Label) measure() measuredLine {
+	textSize := theme.Size(l.Style.Size)
+	last := l.measured
+	if last.text != l.Text || last.font != l.Style.Font || last.textSize != textSize {
+		line := task.OneLine(l.Text, maxLine)
+		size := fyne.NewSize(l.Style.Measure(line).Width, l.Style.Measure("M").Height)
+		l.measured = measuredLine{text: l.Text, font: l.Style.Font, textSize: textSize, line: line, size: size}
+	}
+	return l.measured
+}
+
 func (l *Label) widthUpTo(most float32) float32 {
-	return min(l.Style.Measure(task.OneLine(l.Text, maxLine)).Width, theme.Scale(most))
+	return min(l.measure().size.Width, theme.Scale(most))
+}
+
+// MinSize implements fyne.Widget.
+func (l *Label) MinSize() fyne.Size {
+	size := l.measure().size
+	if l.MaxWidth == 0 {
+		return fyne.NewSize(0, size.Height)
+	}
+	return fyne.NewSize(min(size.Width, theme.Scale(l.MaxWidth)), size.Height)
 }
 
 // CreateRenderer implements fyne.Widget.
@@ -137,21 +169,19 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 	line := &canvas.Text{}
 	return Drawing{
 		Widget: l, Parts: []fyne.CanvasObject{line},
-		Min: func() fyne.Size {
-			size := fyne.NewSize(0, l.Style.Measure("M").Height)
-			if l.MaxWidth > 0 {
-				size.Width = l.widthUpTo(l.MaxWidth)
-			}
-			return size
-		},
+		Min: l.MinSize,
 		Draw: func(size fyne.Size) {
 			before := line.Text
-			l.Style.Dress(line, l.Style.Ellipsise(task.OneLine(l.Text, maxLine), size.Width))
+			whole := l.measure()
+			shown := whole.line
+			if whole.size.Width > size.Width {
+				shown = l.Style.Ellipsise(shown, size.Width)
+			}
+			l.Style.Dress(line, shown)
 			if line.Text != before {
 				line.Refresh()
 			}
-			height := l.Style.Measure("M").Height
-			Place(line, 0, (size.Height-height+1)/2, size.Width, height)
+			Place(line, 0, (size.Height-whole.size.Height+1)/2, size.Width, whole.size.Height)
 		},
 	}.Renderer()
 }

@@ -23,6 +23,10 @@ func Scroll(content fyne.CanvasObject) *container.Scroll {
 	return scroll
 }
 
+// ForgetScrolls is for tests, which open one window after another. Fyne's test driver never frees
+// a closed window, and each of its areas would be looked for at every change of focus.
+func ForgetScrolls() { scrolls = nil }
+
 // reveal scrolls an object that has gained the keyboard into view.
 func reveal(object fyne.CanvasObject) {
 	// An object gains it again whenever its window does, and the user may have scrolled away on purpose.

@@ -4,6 +4,7 @@ package welcome
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,6 +29,8 @@ type Page struct {
 	found                 *fyne.Container
 	agentNote             *kit.Paragraph
 	openAgents, sample    *kit.Button
+	// shown is what the steps were last laid out for.
+	shown []string
 }
 
 type step struct {
@@ -103,6 +106,11 @@ func (p *Page) update() {
 	if !first && p.plain.Visible() && !p.firstRun.Visible() {
 		return
 	}
+	facts := p.facts(first)
+	if slices.Equal(facts, p.shown) {
+		return
+	}
+	p.shown = facts
 	p.firstRun.Hidden = !first
 	p.plain.Hidden = first
 	p.showAgents()
@@ -124,6 +132,20 @@ func (p *Page) update() {
 		p.work.set(kit.MarkWorking, "")
 	}
 	p.Refresh()
+}
+
+// facts lists all that the steps depend on. Most of the session's updates change none of it.
+func (p *Page) facts(first bool) []string {
+	s := p.session
+	_, unreached := s.Client()
+	facts := []string{fmt.Sprint(first, unreached)}
+	for _, agent := range s.Agents() {
+		facts = append(facts, fmt.Sprint(agent.ID, agent.Name, agent.Status))
+	}
+	for _, project := range s.Projects() {
+		facts = append(facts, fmt.Sprint(project.Name, project.Sample))
+	}
+	return facts
 }
 
 // showAgents names the missing agents on one line, so that the steps below stay put as checks end.

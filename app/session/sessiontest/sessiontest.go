@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 
+	"drover/app/kit"
 	"drover/app/session"
 	"drover/app/theme"
 	"drover/convoy/api"
@@ -44,6 +45,7 @@ func clearApp() {
 		window.SetOnClosed(nil)
 		window.Close()
 	}
+	kit.ForgetScrolls()
 	// The driver looks for an object's canvas in its last window.
 	test.NewWindow(&fyne.Container{})
 	app.Clipboard().SetContent("")
