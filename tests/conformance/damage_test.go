@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"testing"
@@ -36,24 +37,53 @@ type goodTurn struct {
 	decisive []int
 }
 
-func eachGoodTurn(t *testing.T, rule func(t *testing.T, g goodTurn)) {
-	eachAdapter(t, func(t *testing.T, adapter agents.Adapter) {
-		require.Contains(t, dialects, adapter.Info().ID)
-		for _, c := range casesOf(t, adapter) {
-			if c.Kind == "receipt" || c.Expect != task.Ready {
-				continue
-			}
-			g := goodTurn{Case: c, dialect: dialects[adapter.Info().ID], adapter: adapter, lines: slices.Collect(bytes.Lines(c.Stdout))}
-			for i, line := range g.lines {
-				if g.deciding.Match(line) {
-					g.decisive = append(g.decisive, i)
-				}
-			}
-			t.Run(c.Name, func(t *testing.T) {
-				require.NotEmpty(t, g.decisive)
-				rule(t, g)
-			})
+func goodTurnsOf(t *testing.T, adapter agents.Adapter) (turns []goodTurn) {
+	require.Contains(t, dialects, adapter.Info().ID)
+	for _, c := range casesOf(t, adapter) {
+		if c.Kind == "receipt" || c.Expect != task.Ready {
+			continue
 		}
+		g := goodTurn{Case: c, dialect: dialects[adapter.Info().ID], adapter: adapter, lines: slices.Collect(bytes.Lines(c.Stdout))}
+		for i, line := range g.lines {
+			if g.deciding.Match(line) {
+				g.decisive = append(g.decisive, i)
+			}
+		}
+		require.NotEmpty(t, g.decisive, c.Name)
+		turns = append(turns, g)
+	}
+	return turns
+}
+
+// goodTurns keeps the result of goodTurnsOf for each agent, since finding the deciding lines is slow.
+var goodTurns = map[task.AgentID][]goodTurn{}
+
+func eachAgentsGoodTurns(t *testing.T, rule func(t *testing.T, turns []goodTurn)) {
+	eachAdapter(t, func(t *testing.T, adapter agents.Adapter) {
+		id := adapter.Info().ID
+		if goodTurns[id] == nil {
+			goodTurns[id] = goodTurnsOf(t, adapter)
+		}
+		rule(t, goodTurns[id])
+	})
+}
+
+func eachGoodTurn(t *testing.T, rule func(t *testing.T, g goodTurn)) {
+	eachAgentsGoodTurns(t, func(t *testing.T, turns []goodTurn) {
+		for _, g := range turns {
+			t.Run(g.Name, func(t *testing.T) { rule(t, g) })
+		}
+	})
+}
+
+// anyGoodTurn searches each agent's turns for one that breaks a property.
+func anyGoodTurn(t *testing.T, property func(t *rapid.T, g goodTurn)) {
+	eachAgentsGoodTurns(t, func(t *testing.T, turns []goodTurn) {
+		rapid.Check(t, func(t *rapid.T) {
+			g := turns[rapid.IntRange(0, len(turns)-1).Draw(t, "turn")]
+			t.Log("the turn is", g.Name)
+			property(t, g)
+		})
 	})
 }
 
@@ -63,20 +93,34 @@ func (g goodTurn) with(t require.TestingT, i int, others ...[]byte) task.Verdict
 	return judge(t, g.adapter, g.Case)
 }
 
-func TestNoTruncationIsReady(t *testing.T) {
+// neededSize is the size of the output up to the end of its last deciding event.
+func (g goodTurn) neededSize() int {
+	last := g.decisive[len(g.decisive)-1]
+	return len(bytes.Join(g.lines[:last], nil)) + len(bytes.TrimSpace(g.lines[last]))
+}
+
+func (g goodTurn) requireNotReadyIfCut(t require.TestingT, size int) {
+	g.Stdout = g.Stdout[:size]
+	require.NotEqual(t, task.Ready, judge(t, g.adapter, g.Case).State, "cut to %d bytes", size)
+}
+
+func TestNoTruncationBetweenLinesIsReady(t *testing.T) {
 	eachGoodTurn(t, func(t *testing.T, g goodTurn) {
-		cutAt := func(t require.TestingT, size int) {
-			cut := g.Case
-			cut.Stdout = g.Stdout[:size]
-			require.NotEqual(t, task.Ready, judge(t, g.adapter, cut).State, "cut to %d bytes", size)
-		}
-		last, size := g.decisive[len(g.decisive)-1], 0
-		for _, line := range g.lines[:last] {
+		size := 0
+		for _, line := range g.lines[:g.decisive[len(g.decisive)-1]] {
 			size += len(line)
-			cutAt(t, size)
+			g.requireNotReadyIfCut(t, size)
 		}
-		whole := size + len(bytes.TrimSpace(g.lines[last]))
-		rapid.Check(t, func(t *rapid.T) { cutAt(t, rapid.IntRange(0, whole-1).Draw(t, "size")) })
+	})
+}
+
+func TestNoTurnIsReadyWithoutItsLastByte(t *testing.T) {
+	eachGoodTurn(t, func(t *testing.T, g goodTurn) { g.requireNotReadyIfCut(t, g.neededSize()-1) })
+}
+
+func TestNoTruncationIsReady(t *testing.T) {
+	anyGoodTurn(t, func(t *rapid.T, g goodTurn) {
+		g.requireNotReadyIfCut(t, rapid.IntRange(0, g.neededSize()-1).Draw(t, "size"))
 	})
 }
 
@@ -89,19 +133,32 @@ func TestNoDroppedOrDoubledDecidingEventIsReady(t *testing.T) {
 	})
 }
 
-func TestNoCorruptedDecidingEventIsReady(t *testing.T) {
+// corruptions returns a line cut short, split in two, and holding each of two bytes that JSON never does.
+func corruptions(line []byte, at int) [][]byte {
+	return [][]byte{
+		line[:at], slices.Concat(line[:at], []byte("\n"), line[at:]),
+		slices.Concat(line[:at], []byte{0}, line[at+1:]), slices.Concat(line[:at], []byte{0xff}, line[at+1:]),
+	}
+}
+
+func TestEveryDecidingEventMustBeSound(t *testing.T) {
 	eachGoodTurn(t, func(t *testing.T, g goodTurn) {
-		rapid.Check(t, func(t *rapid.T) {
-			i := rapid.SampledFrom(g.decisive).Draw(t, "line")
+		for _, i := range g.decisive {
 			line := bytes.TrimSpace(g.lines[i])
-			at := rapid.IntRange(1, len(line)-1).Draw(t, "byte")
-			// Cut short, split in two, or holding a byte that JSON never does.
-			damaged := rapid.SampledFrom([][]byte{
-				line[:at], slices.Concat(line[:at], []byte("\n"), line[at:]),
-				slices.Concat(line[:at], []byte{0}, line[at+1:]), slices.Concat(line[:at], []byte{0xff}, line[at+1:]),
-			}).Draw(t, "damaged")
-			require.NotEqual(t, task.Ready, g.with(t, i, damaged, []byte("\n")).State)
-		})
+			kinds := corruptions(line, len(line)/2)
+			damaged := kinds[i%len(kinds)]
+			assert.NotEqual(t, task.Ready, g.with(t, i, damaged, []byte("\n")).State, "with %.200q", damaged)
+		}
+	})
+}
+
+func TestNoCorruptedDecidingEventIsReady(t *testing.T) {
+	anyGoodTurn(t, func(t *rapid.T, g goodTurn) {
+		i := rapid.SampledFrom(g.decisive).Draw(t, "line")
+		line := bytes.TrimSpace(g.lines[i])
+		at := rapid.IntRange(1, len(line)-1).Draw(t, "byte")
+		damaged := rapid.SampledFrom(corruptions(line, at)).Draw(t, "damaged")
+		require.NotEqual(t, task.Ready, g.with(t, i, damaged, []byte("\n")).State)
 	})
 }
 
@@ -142,17 +199,17 @@ func TestUnknownEventsDecideNothing(t *testing.T) {
 // TestOddValuesNeverPanic swaps values for others of the wrong type, which keeps every line JSON.
 func TestOddValuesNeverPanic(t *testing.T) {
 	value := regexp.MustCompile(`":("[^"\\]*"|\d+|true|false|null|\[\]|\{\})`)
-	eachGoodTurn(t, func(t *testing.T, g goodTurn) {
-		rapid.Check(t, func(t *rapid.T) {
-			i := rapid.IntRange(0, len(g.lines)-1).Draw(t, "line")
-			spans := value.FindAllSubmatchIndex(g.lines[i], -1)
-			if len(spans) == 0 {
-				t.Skip("no plain value")
-			}
-			span := rapid.SampledFrom(spans).Draw(t, "value")
-			odd := rapid.SampledFrom([]string{`null`, `""`, `[]`, `[null]`, `{}`, `-1`, `1e400`, `true`}).Draw(t, "odd")
-			verdict := g.with(t, i, slices.Concat(g.lines[i][:span[2]], []byte(odd), g.lines[i][span[3]:]))
-			require.Contains(t, []task.State{task.Ready, task.NeedsAttention}, verdict.State)
-		})
+	anyGoodTurn(t, func(t *rapid.T, g goodTurn) {
+		i := rapid.IntRange(0, len(g.lines)-1).Draw(t, "line")
+		spans := value.FindAllSubmatchIndex(g.lines[i], -1)
+		if len(spans) == 0 {
+			t.Skip("no plain value")
+		}
+		span := rapid.SampledFrom(spans).Draw(t, "value")
+		odd := rapid.SampledFrom([]string{`null`, `""`, `[]`, `[null]`, `{}`, `-1`, `1e400`, `true`}).Draw(t, "odd")
+		verdict := g.with(t, i, slices.Concat(g.lines[i][:span[2]], []byte(odd), g.lines[i][span[3]:]))
+		require.Contains(t, []task.State{task.Ready, task.NeedsAttention}, verdict.State)
+		// A decoder's panic is caught, so only the verdict tells of it.
+		require.NotContains(t, fmt.Sprint(verdict), "Drover failed while reading it")
 	})
 }
