@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,7 +33,11 @@ func (r *Repo) advance(ctx context.Context, target branch, commit string) error 
 		git := r.inCheckout(checkout).withEnv("GIT_REFLOG_ACTION=drover merge", "DROVER_MERGE_OPTIONS=--ff")
 		// The user's options may say --squash. Unlike -c, this takes a name with = in it.
 		git.options = append(slices.Clip(git.options), "--config-env=branch."+target.name+".mergeOptions=DROVER_MERGE_OPTIONS")
-		err = git.withoutMaintenance().run(ctx, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
+		var said string
+		said, err = git.withoutMaintenance().stream(ctx, io.Discard, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
+		if err == nil {
+			hookLogOf(ctx).note(said) // The post-merge hook's.
+		}
 	case target.remoteRef != "":
 		if err = r.updateRefs(ctx, "create "+heads+target.name, commit); err == nil {
 			// The work has landed; a missing upstream is only a nuisance.

@@ -76,7 +76,8 @@ func (c caller) alsoWriting(folder string) caller {
 
 // withoutHooks is for Drover's own records, which are no event in the user's history.
 func (c caller) withoutHooks() caller {
-	return c.withConfig("core.hooksPath="+os.DevNull, "core.fsmonitor=false")
+	// The last two are for hooks that are set in the configuration.
+	return c.withConfig("core.hooksPath="+os.DevNull, "core.fsmonitor=false", "hook.reference-transaction.enabled=false", "hook.post-index-change.enabled=false")
 }
 
 // withoutMaintenance leaves garbage collection to the user's own commands. It

@@ -20,6 +20,8 @@ type confinement struct {
 	Worktree string `json:"worktree"`
 	// Branch is empty in a scratch worktree.
 	Branch string `json:"branch,omitempty"`
+	// Common, if set, stands in for the repository's common Git directory.
+	Common string `json:"common,omitempty"`
 	// Config is the entry's config.worktree from before the agent came.
 	Config []byte `json:"config,omitempty"`
 }
@@ -56,7 +58,14 @@ func (r *Repo) confine(s *site, confined bool, branch string) error {
 		s.confined = nil
 		return os.Remove(note)
 	}
-	s.confined = &confinement{Worktree: s.path, Branch: branch, Config: readSmall(s.gitDir, worktreeConfig)}
+	return s.noteConfinement(confinement{Branch: branch})
+}
+
+func (s *site) noteConfinement(c confinement) error {
+	c.Worktree = s.path
+	c.Config = readSmall(s.gitDir, worktreeConfig)
+	s.confined = &c
+	note := confinementNote(s.gitDir)
 	data, err := json.Marshal(s.confined)
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(note), 0o755)); err != nil {
 		return err
@@ -74,6 +83,14 @@ func (r *Repo) forgetConfinements() {
 	}
 }
 
+// commonOf returns the common Git directory of a worktree.
+func (r *Repo) commonOf(s site) string {
+	if s.confined != nil && s.confined.Common != "" {
+		return s.confined.Common
+	}
+	return r.common
+}
+
 // reseal puts back the files that tell Git where a confined worktree's repository
 // and settings are. The user's own Git reads them too, with no sandbox.
 func (r *Repo) reseal(s site) error {
@@ -81,7 +98,7 @@ func (r *Repo) reseal(s site) error {
 		return nil
 	}
 	link := filepath.Join(s.path, ".git")
-	err := errors.Join(repoint(filepath.Join(s.gitDir, "commondir"), "", r.common), repoint(filepath.Join(s.gitDir, "gitdir"), "", link))
+	err := errors.Join(repoint(filepath.Join(s.gitDir, "commondir"), "", r.commonOf(s)), repoint(filepath.Join(s.gitDir, "gitdir"), "", link))
 	// A folder there may hold commits. Git is told to pass over it, and mend refuses it.
 	if info, missing := os.Lstat(link); exists(s.path) && !isEmpty(s.path) && (missing != nil || !info.IsDir()) {
 		err = errors.Join(err, repoint(link, "gitdir: ", s.gitDir))
@@ -155,7 +172,7 @@ func (p Place) Confined() bool { return p.site.confined != nil }
 // ConfineScratch marks a scratch worktree in which a confined agent is about to work.
 func (p *Place) ConfineScratch() error { return p.repo.confine(&p.site, true, "") }
 
-// remake returns a commit with the message that confined hooks gave another. No key is in their reach, so that one is unsigned.
+// remake commits a draft with the message that hooks gave another commit. No key is in the reach of confined hooks, so theirs is unsigned.
 func (r *Repo) remake(ctx context.Context, commit string, d draft) (string, error) {
 	raw, err := r.main.text(ctx, "cat-file", "commit", commit)
 	if err != nil {

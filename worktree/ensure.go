@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"drover/convoy/task"
@@ -27,6 +28,9 @@ func (r *Repo) Ensure(ctx context.Context, id task.ID, w task.Workspace) (warnin
 		return nil, foreignFolder(w.Worktree)
 	case sound:
 		if err := r.confine(&s, w.Confined, w.Branch); err != nil {
+			return nil, err
+		}
+		if err := forgetSavedSubmodules(s); err != nil {
 			return nil, err
 		}
 		warnings, err = r.mend(ctx, s)
@@ -151,13 +155,18 @@ func (r *Repo) build(ctx context.Context, id task.ID, w task.Workspace, path, st
 	if err != nil {
 		return err
 	}
-	if !filled {
+	if filled {
+		err = r.trustCheckout(ctx, r.at(s))
+	} else {
 		err = r.fill(ctx, s, saved.tree)
-		if err != nil {
-			return err
-		}
+	}
+	if err != nil {
+		return err
 	}
 	if err := r.unshelve(id, s); err != nil {
+		return err
+	}
+	if err := r.restoreSubmodules(ctx, s); err != nil {
 		return err
 	}
 	if !w.NoSubmodules {
@@ -179,7 +188,11 @@ func (r *Repo) build(ctx context.Context, id task.ID, w task.Workspace, path, st
 	} else if err != nil {
 		return err
 	}
-	return os.Rename(filepath.Join(s.gitDir, lockFile), filepath.Join(s.gitDir, madeFile))
+	if err := os.Rename(filepath.Join(s.gitDir, lockFile), filepath.Join(s.gitDir, madeFile)); err != nil {
+		return err
+	}
+	_ = forgetSavedSubmodules(s) // The next Ensure tries again.
+	return nil
 }
 
 // unstage turns a checked-out checkpoint back into uncommitted work.
@@ -197,9 +210,14 @@ func (r *Repo) unstage(ctx context.Context, s site, saved *work) error {
 	if err != nil {
 		return err
 	}
+	added, err := r.changedPaths(ctx, saved.head, saved.tree, "--diff-filter=A")
+	if err != nil {
+		return err
+	}
 	err = git.run(ctx, "reset", "--quiet")
 	if err != nil {
 		return err
 	}
-	return r.stage(ctx, s, ignored, nil)
+	// A new submodule is part of the work only while it is staged.
+	return r.stage(ctx, s, ignored, slices.DeleteFunc(added, func(path string) bool { return !exists(filepath.Join(s.path, path, ".git")) }))
 }

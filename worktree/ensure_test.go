@@ -69,6 +69,7 @@ func TestFailingPostCheckoutHookIsAWarning(t *testing.T) {
 
 func TestSlowHookHoldsUpNoOtherTask(t *testing.T) {
 	f := newFixture(t)
+	f.hook("post-checkout", "true")
 	slow, quick := f.plan("t1", ""), f.plan("t2", "")
 	f.runner.before = func(c Command) {
 		if slices.Contains(c.Args, "post-checkout") && c.Dir == slow.Worktree {
@@ -121,6 +122,7 @@ func TestHalfMadeWorktreeIsRedone(t *testing.T) {
 		t.Run(step, func(t *testing.T) {
 			f := newFixture(t)
 			j := f.plan("t1", "")
+			f.hook("post-checkout", "true")
 			f.crash(step, func() { j.ensure() })
 			assert.Zero(t, j.checkpoint().Stat, "files that were never checked out are not deletions")
 			assert.Empty(t, j.ensure())
@@ -134,6 +136,7 @@ func TestHalfMadeWorktreeIsRedone(t *testing.T) {
 func TestEditsInAHalfMadeWorktreeAreSaved(t *testing.T) {
 	f := newFixture(t)
 	j := f.plan("t1", "")
+	f.hook("post-checkout", "true")
 	f.crash("post-checkout", func() { j.ensure() })
 	j.write("mine", "by hand")
 	j.ensure()

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -89,19 +90,32 @@ func (f Forecast) ownCommits() []commitFacts {
 
 // rebase makes the task's commits again on the target, and one more for the rest of its work.
 func (r *Repo) rebase(ctx context.Context, w task.Workspace, f Forecast, message string) (string, error) {
+	hooksChanged := false
 	tip, misfit, err := r.replay(ctx, f, func(d draft) (string, error) {
 		// The checkpoint of another task, which this one started from, has no author to keep.
 		if slices.Contains(d.author, "GIT_AUTHOR_EMAIL="+ownEmail) {
 			d.author = nil
 			d.message = message
 		}
-		return r.userCommit(ctx, w, d)
+		commit, err := r.userCommit(ctx, w, d)
+		// A commit keeps its own files, or the later ones would no longer apply.
+		if changes, changed := errors.AsType[*HookChanges](err); changed {
+			hooksChanged = true
+			return r.remake(ctx, changes.commit, d)
+		}
+		return commit, err
 	})
 	if err != nil {
 		return "", err
 	}
 	if misfit != "" {
 		return "", task.Refuse(task.CodeInvalid, "The task's commit %.10s does not apply to the target by itself, though the work as a whole does. Choose squash, or update the task first.", misfit)
+	}
+	if hooksChanged {
+		// What they change in the work as a whole goes into the task, and so into the last commit.
+		if _, err := r.userCommit(ctx, w, draft{tree: f.Tree, parent: f.Onto, message: message}); err != nil {
+			return "", err
+		}
 	}
 	if tree, err := r.treeOf(ctx, tip); err != nil || tree == f.Tree {
 		return tip, err

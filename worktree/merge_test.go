@@ -284,8 +284,6 @@ func TestCommitHooks(t *testing.T) {
 
 	f.script(j.Worktree, "node_modules/lint", `echo "$(git diff --cached --name-only) is bad, $(cat upstream)"; exit 1`)
 	j.mergeRefused(task.CodeInvalid, "a.txt is bad, from main")
-	f.script(j.Worktree, "node_modules/lint", "echo tidy > a.txt; git add a.txt")
-	assert.Equal(t, []string{"a.txt"}, j.mergeRefused(task.CodeChanged, "hook changed"))
 	f.script(j.Worktree, "node_modules/lint", "true")
 	j.merge()
 	assert.Equal(t, "Fix it\n\nChecked: yes\n", f.git(f.dir, "log", "-1", "--format=%B"))

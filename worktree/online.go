@@ -63,6 +63,10 @@ func remoteRefusal(err error, sentence string) error {
 	if signIn.MatchString(said) {
 		sentence = "Git needs you to sign in to the remote, and Drover never prompts. Set up a credential helper or an SSH agent, push once from a terminal, then try again."
 	}
-	said = credentials.ReplaceAllString(progressLine.ReplaceAllString(said, ""), "://")
-	return task.Refuse(task.CodeRemote, "%s\n%s", sentence, strings.TrimSpace(said))
+	return task.Refuse(task.CodeRemote, "%s\n%s", sentence, withoutProgress(said))
+}
+
+// withoutProgress also takes the credentials out of addresses.
+func withoutProgress(said string) string {
+	return strings.TrimSpace(credentials.ReplaceAllString(progressLine.ReplaceAllString(said, ""), "://"))
 }

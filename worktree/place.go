@@ -87,6 +87,7 @@ func TrialPath(w task.Workspace) string {
 
 // eraseScratches deletes the scratch worktrees that a crash left beside a task's own.
 func (r *Repo) eraseScratches(ctx context.Context, w task.Workspace) (err error) {
+	err = r.eraseScratch(ctx, w)
 	beside := r.locate(w.Worktree).path + "."
 	trial := r.locate(TrialPath(w)).path
 	for _, entry := range r.entries() {

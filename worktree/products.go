@@ -205,26 +205,6 @@ func (p Place) runNotingProducts(ctx context.Context, steps func() error) error 
 	return cmp.Or(failure, before.noteProducts(context.WithoutCancel(ctx), ""))
 }
 
-// RunCheckoutHook runs the user's post-checkout hook in a new worktree, as `git worktree add` would.
-func (p Place) RunCheckoutHook(ctx context.Context, head string) error {
-	hooks, err := p.repo.hooksDir(ctx)
-	if err != nil {
-		return err
-	}
-	return p.runCheckoutHook(ctx, hooks, head)
-}
-
-func (p Place) runCheckoutHook(ctx context.Context, hooks, head string) error {
-	run := func() error {
-		return p.repo.withUserHooks(p.site, hooks).run(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1")
-	}
-	// Looking for products would slow the start of every task, and most repositories have no such hook.
-	if !exists(filepath.Join(hooks, "post-checkout")) {
-		return run()
-	}
-	return p.runNotingProducts(ctx, run)
-}
-
 // DropReproducible deletes the extras that Drover's own steps would bring again: copies
 // that still equal the checkout's, and what the set-up made, with whatever the checks added
 // to its folders. What it cannot delete stays like any ignored file.

@@ -3,7 +3,9 @@ package worktree
 import (
 	"cmp"
 	"context"
-	"path/filepath"
+	"errors"
+	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -96,16 +98,62 @@ func (r *Repo) Push(ctx context.Context, w task.Workspace, p Sending) (task.Push
 	}
 	push := []string{"push", "--porcelain", "--progress", "--no-follow-tags", "--recurse-submodules=no"}
 	what := []string{"--", p.Remote, pushed.Commit + ":" + heads + pushed.Branch}
-	patience := r.git.patience()
-	if exists(filepath.Join(hooks, "pre-push")) {
-		// A hook may be silent for long, so first see that the remote answers.
-		if out, err := git.online(ctx, patience, slices.Concat(push, []string{"--dry-run", "--no-verify"}, what)...); err != nil {
-			return pushed, pushRefusal(pushed, out, err)
-		}
-		patience = max(patience, 30*time.Minute)
+	hooked, err := r.hasHook(ctx, hooks, "pre-push")
+	if err != nil {
+		return pushed, err
 	}
-	out, err := git.online(ctx, patience, slices.Concat(push, what)...)
-	return pushed, pushRefusal(pushed, out, err)
+	if !hooked {
+		out, err := git.online(ctx, r.git.patience(), slices.Concat(push, what)...)
+		return pushed, pushRefusal(pushed, out, err)
+	}
+	// A hook may be silent for long, so first see that the remote answers.
+	if out, err := git.online(ctx, r.git.patience(), slices.Concat(push, []string{"--dry-run", "--no-verify"}, what)...); err != nil {
+		return pushed, pushRefusal(pushed, out, err)
+	}
+	if git.dir == s.path {
+		defer r.lendPackages(s, hooks)()
+	}
+	return pushed, pushWithHook(ctx, git, pushed, slices.Concat(push, what))
+}
+
+// hookPatience is how long a push may be silent while its hook runs.
+const hookPatience = 2 * time.Hour
+
+// pushReport matches what `git push --porcelain` itself adds to the hook's stdout.
+var pushReport = regexp.MustCompile(`(?m)To .*\n[ +*!=-]\t.*(\nDone)?\s*\z`)
+
+// pushWithHook runs a push, and passes on what its pre-push hook says on either stream.
+func pushWithHook(ctx context.Context, git caller, pushed task.Push, args []string) error {
+	var stdout, stderr tail
+	git.runner = overhearing{Runner: git.runner, stdout: &stdout, stderr: &stderr}
+	_, err := git.online(ctx, hookPatience, args...)
+	words := strings.TrimSpace(pushReport.ReplaceAllString(stdout.String(), ""))
+	said := strings.TrimSpace(words + "\n" + withoutProgress(stderr.String()))
+	report := pushReport.FindString(stdout.String())
+	if err == nil {
+		hookLogOf(ctx).note(said)
+		return nil
+	}
+	if refusal, refused := errors.AsType[*task.Refusal](err); refused && refusal.Code == task.CodeRemote {
+		return task.Refuse(task.CodeRemote, "The push and its pre-push hook were silent for %s, so Drover gave up. They had said:\n%s", hookPatience, said)
+	}
+	// Git exits with 1 and reports on no ref if the hook refuses, and with 128 if it cannot go on.
+	if exitCode(err) == 1 && report == "" {
+		return task.Refuse(task.CodeRemote, "Your pre-push hook refused the push, so nothing was sent. Put this right and try again:\n%s", said)
+	}
+	return pushRefusal(pushed, report, err)
+}
+
+// overhearing is a runner that sends stdout to one writer, and a copy of stderr to another.
+type overhearing struct {
+	Runner
+	stdout, stderr io.Writer
+}
+
+func (o overhearing) Run(ctx context.Context, c Command) (int, error) {
+	c.Stdout = o.stdout
+	c.Stderr = io.MultiWriter(c.Stderr, o.stderr)
+	return o.Runner.Run(ctx, c)
 }
 
 func (r *Repo) commitToPush(ctx context.Context, w task.Workspace, s site, p Sending) (string, error) {

@@ -75,6 +75,8 @@ func TestPushHonoursHooksOnBothSides(t *testing.T) {
 	f, j, origin := pushable(t)
 	f.hook("pre-push", "head -n 1 a.txt >&2; exit 1")
 	refused(t, j.tryPush(), task.CodeRemote, "task1")
+	f.hook("pre-push", `echo "not from $(git symbolic-ref --short HEAD)"; exit 1`)
+	refused(t, j.tryPush(), task.CodeRemote, "hook refused the push, so nothing was sent. Put this right and try again:\nnot from "+j.Branch)
 	f.hook("pre-push", "true")
 	f.script(origin, "hooks/pre-receive", "echo protected; exit 1")
 	refused(t, j.tryPush(), task.CodeRemote, "remote: protected")

@@ -95,6 +95,10 @@ func (r *Repo) settingsFiles(ctx context.Context) (files []string, err error) {
 			if info, err := os.Lstat(filepath.Join(r.path, top)); err == nil && info.IsDir() {
 				files = append(files, filepath.Join(r.path, top))
 			}
+			// Their tools are lent from here to a worktree that has had no set-up.
+			if packages := r.packagesFolder(filepath.Join(r.path, value)); packages != "" {
+				files = append(files, filepath.Join(r.path, packages))
+			}
 		}
 	}
 	slices.Sort(files)

@@ -10,9 +10,8 @@ import (
 	"drover/convoy/task"
 )
 
-// Ignored lists what is in the worktree but not in a checkpoint: ignored files,
-// very large untracked ones, nested repositories and submodules with uncommitted edits. A folder is listed
-// once, with a final slash.
+// Ignored lists what is in the worktree but not in a checkpoint: ignored files and nested repositories,
+// in submodules too, and very large untracked files. A folder is listed once, with a final slash.
 func (r *Repo) Ignored(ctx context.Context, w task.Workspace) ([]string, error) {
 	s := r.locate(w.Worktree)
 	if s.condition != sound {
@@ -22,7 +21,9 @@ func (r *Repo) Ignored(ctx context.Context, w task.Workspace) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	paths = withoutAttachments(w, paths)
+	if paths, err = r.withoutHookFiles(ctx, s, withoutAttachments(w, paths)); err != nil {
+		return nil, err
+	}
 	// A copied file is in no checkpoint, even if it is no longer ignored.
 	for _, copied := range r.copies(s) {
 		listed := func(path string) bool {
@@ -40,12 +41,8 @@ func (r *Repo) Ignored(ctx context.Context, w task.Workspace) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	paths = append(paths, large...)
-	edited, err := r.editedSubmodules(ctx, s)
-	for _, path := range edited {
-		nested = append(nested, path+"/")
-	}
-	return slices.Sorted(slices.Values(append(paths, nested...))), err
+	inside, err := r.ignoredInSubmodules(ctx, s)
+	return slices.Sorted(slices.Values(slices.Concat(paths, large, nested, inside))), err
 }
 
 func (r *Repo) ignoredPaths(ctx context.Context, s site) ([]string, error) {
@@ -88,8 +85,11 @@ func (r *Repo) Remove(ctx context.Context, id task.ID, w task.Workspace) error {
 }
 
 func (r *Repo) removeSound(ctx context.Context, id task.ID, w task.Workspace, s site) error {
-	shelve, err := r.checkInner(ctx, s)
+	submodules, err := r.absorbSubmodules(ctx, s)
 	if err != nil {
+		return err
+	}
+	if err := r.checkNested(ctx, s, submodules); err != nil {
 		return err
 	}
 	found, err := r.snapshot(ctx, w, s)
@@ -97,12 +97,16 @@ func (r *Repo) removeSound(ctx context.Context, id task.ID, w task.Workspace, s 
 		return err
 	}
 	if found.unreadable {
-		return task.Refuse(task.CodeWrongState, "Git cannot read some files in %s, so they are in no checkpoint. Make them readable or delete them, then try again.", s.path)
+		return unreadableFiles(s.path)
 	}
 	if saved, _ := r.treeOf(ctx, w.Checkpoint); saved != found.tree || w.Head != found.head {
 		if _, err := r.record(ctx, id, found, "removed"); err != nil {
 			return err
 		}
+	}
+	shelve, err := r.saveSubmodules(ctx, s, submodules)
+	if err != nil {
+		return err
 	}
 	if shelve {
 		return r.shelveAndErase(ctx, id, s)
@@ -110,15 +114,18 @@ func (r *Repo) removeSound(ctx context.Context, id task.ID, w task.Workspace, s 
 	return r.erase(ctx, s)
 }
 
-// checkInner refuses if a repository inside the worktree holds work that would
-// be lost. shelve says that submodules have commits, which their shelf saves.
-func (r *Repo) checkInner(ctx context.Context, s site) (shelve bool, err error) {
+// checkNested refuses if a repository inside the worktree, other than the
+// submodules that can be saved, holds work that would be lost.
+func (r *Repo) checkNested(ctx context.Context, s site, submodules []savedSubmodule) error {
 	var atRisk []string
-	err = filepath.WalkDir(s.path, func(name string, entry fs.DirEntry, _ error) error {
+	err := filepath.WalkDir(s.path, func(name string, entry fs.DirEntry, _ error) error {
 		if entry == nil || entry.Name() != ".git" || filepath.Dir(name) == s.path {
 			return ctx.Err()
 		}
 		path := slashed(s.path, filepath.Dir(name))
+		if slices.ContainsFunc(submodules, func(saved savedSubmodule) bool { return saved.Path == path }) {
+			return nil
+		}
 		in := r.innerAt(s, path)
 		// Some tools leave an empty .git in their caches, which is no repository.
 		if !entry.IsDir() && readLine(name) == "" {
@@ -138,13 +145,12 @@ func (r *Repo) checkInner(ctx context.Context, s site) (shelve bool, err error) 
 		if entry.IsDir() {
 			return filepath.SkipDir
 		}
-		shelve = shelve || unpushed
 		return nil
 	})
 	if err == nil && atRisk != nil {
 		err = refuseFiles(task.CodeWrongState, "The worktree was kept, because a repository inside it has work that exists nowhere else: %s. Commit and push that work, or move or delete the folder, then try again.", atRisk)
 	}
-	return shelve, err
+	return err
 }
 
 func (r *Repo) removeBranch(ctx context.Context, id task.ID, w task.Workspace) error {

@@ -84,8 +84,7 @@ func TestSubmoduleWorkIsNeverLost(t *testing.T) {
 
 	f.write(sub, "b.txt", "edited\n")
 	assert.Contains(t, strings.Join(j.checkpoint().Warnings, ""), "lib é")
-	assert.Equal(t, []string{"lib é/"}, j.ignored())
-	refused(t, j.remove(), task.CodeWrongState, "lib é")
+	assert.Empty(t, j.ignored())
 	j.mergeRefused(task.CodeWrongState, "lib é")
 
 	commit := f.commit(sub, "b.txt", "committed\n")

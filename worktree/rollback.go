@@ -109,7 +109,11 @@ func (r *Repo) RollBack(ctx context.Context, w task.Workspace, now Checkpoint, t
 		}
 		// Or Git would clear away all work outside a sparse checkout's patterns.
 		git = git.withConfig("core.sparseCheckout=false")
-		if err := r.carry(ctx, git, now.Tree, to.Tree); err != nil {
+		from, err := r.asGitSeesIt(ctx, s, git, now.Tree)
+		if err != nil {
+			return err
+		}
+		if err := r.carry(ctx, git, from, to.Tree); err != nil {
 			return err
 		}
 		tree, err := r.ignoreAgain(ctx, s, git, now.Tree, to.Tree, ignoredBy)

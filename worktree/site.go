@@ -115,20 +115,9 @@ func samePath(a, b string) bool { return a == b || realPath(a) == realPath(b) }
 
 // at runs git in a worktree, whatever its .git and commondir files say.
 func (r *Repo) at(s site) caller {
-	git := r.inSite(s, s.path).withoutHooks().withEnv("GIT_COMMON_DIR=" + r.common)
+	git := r.inSite(s, s.path).withoutHooks().withEnv("GIT_COMMON_DIR=" + r.commonOf(s))
 	git.options = append(git.options, "--git-dir="+s.gitDir, "--work-tree="+s.path)
 	return git
-}
-
-// withUserHooks runs git in a new worktree with the hooks of the user's
-// checkout. A relative core.hooksPath often names an ignored folder, which a
-// new worktree lacks.
-func (r *Repo) withUserHooks(s site, hooks string) caller {
-	return r.inSite(s, s.path).withConfig("core.hooksPath=" + hooks)
-}
-
-func (r *Repo) hooksDir(ctx context.Context) (string, error) {
-	return r.main.text(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 }
 
 // register adds a half-made worktree with no files, at a branch or a commit.
@@ -143,12 +132,27 @@ func (r *Repo) register(ctx context.Context, path, start string) (site, error) {
 	if err == nil && s.condition != halfMade {
 		err = foreignFolder(path)
 	}
-	return s, err
+	if err != nil {
+		return s, err
+	}
+	return s, copyFilterKeys(r.gitDir, s.gitDir)
 }
 
 // fill checks a tree out into a newly registered worktree.
 func (r *Repo) fill(ctx context.Context, s site, tree string) error {
-	return checkOut(ctx, r.at(s).withConfig("checkout.workers=0"), tree)
+	copied, err := r.copyFilterFiles(ctx, s, tree)
+	if err != nil {
+		return err
+	}
+	workers := "checkout.workers=0"
+	if copied {
+		// Several workers would leave a filter's script missing for a while.
+		workers = "checkout.workers=1"
+	}
+	if err := checkOut(ctx, r.at(s).withConfig(workers), tree); err != nil {
+		return err
+	}
+	return r.trustCheckout(ctx, r.at(s))
 }
 
 // checkOut writes each file that is missing, differs from the tree, or was touched since the index saw it.

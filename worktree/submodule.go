@@ -2,8 +2,10 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"drover/convoy/task"
@@ -54,6 +56,9 @@ func (r *Repo) fillSubmodules(ctx context.Context, s site, saved *work) error {
 		git = r.git.in(s.path).withoutHooks().endingOnSilence()
 	}
 	for _, path := range paths {
+		if exists(filepath.Join(s.path, path, ".git")) {
+			continue // It came back from the shelf.
+		}
 		// init writes to the config that all worktrees share.
 		err := r.turns.admin.do(ctx, func() error { return git.run(ctx, "submodule", "--quiet", "init", "--", ":(literal)"+path) })
 		if err == nil {
@@ -63,21 +68,44 @@ func (r *Repo) fillSubmodules(ctx context.Context, s site, saved *work) error {
 			saved.warn("The submodule %s could not be filled. Git said:\n%s", path, said)
 		} else if err != nil {
 			return err
+		} else if err := r.trustSubmodule(ctx, s, path); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// trustSubmodule is trustCheckout for a submodule that has just been filled, and for those inside it.
+func (r *Repo) trustSubmodule(ctx context.Context, s site, path string) error {
+	if !exists(filepath.Join(s.path, path, ".git")) {
+		return nil
+	}
+	git := r.innerAt(s, path).git
+	if err := r.trustCheckout(ctx, git); err != nil || !exists(filepath.Join(git.dir, ".gitmodules")) {
+		return err
+	}
+	nested, err := gitlinks(ctx, git)
+	for _, name := range nested {
+		err = errors.Join(err, r.trustSubmodule(ctx, s, path+"/"+name))
+	}
+	return err
+}
+
 // submodules lists the submodules that have a folder in the worktree. A nested
 // repository that the agent staged is one too.
-func (r *Repo) submodules(ctx context.Context, s site) (paths []string, err error) {
-	entries, err := r.at(s).list(ctx, "ls-files", "-z", "--stage")
+func (r *Repo) submodules(ctx context.Context, s site) ([]string, error) {
+	return gitlinks(ctx, r.at(s))
+}
+
+func gitlinks(ctx context.Context, git caller) (paths []string, err error) {
+	entries, err := git.list(ctx, "ls-files", "-z", "--stage")
 	for _, entry := range entries {
-		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") && exists(filepath.Join(s.path, path)) {
+		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") && exists(filepath.Join(git.dir, path)) {
 			paths = append(paths, path)
 		}
 	}
-	return paths, err
+	// One in conflict has an entry for each side.
+	return slices.Compact(paths), err
 }
 
 // inner is a repository inside a worktree: a submodule, or one that was cloned
@@ -86,7 +114,11 @@ type inner struct{ git caller }
 
 func (r *Repo) innerAt(s site, path string) inner {
 	dir := filepath.Join(s.path, path)
-	return inner{r.inSite(s, dir).withoutStore().withoutHooks().withEnv("GIT_DIR="+filepath.Join(dir, ".git"), "GIT_WORK_TREE="+dir)}
+	return r.innerWith(s, dir, filepath.Join(dir, ".git"))
+}
+
+func (r *Repo) innerWith(s site, dir, gitDir string) inner {
+	return inner{r.inSite(s, dir).withoutStore().withoutHooks().withEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir)}
 }
 
 // edited reports uncommitted changes. A repository that Git cannot read counts
@@ -141,18 +173,43 @@ func (r *Repo) checkSubmodulesShared(ctx context.Context, w task.Workspace, s si
 		if edited, err := in.edited(ctx); err != nil || edited {
 			return edited, err
 		}
-		// A commit that the base already points to is not the task's doing.
 		before, err := r.main.resolve(ctx, w.BaseCommit+":"+path)
 		if err != nil {
 			return false, err
 		}
-		if now, _ := in.git.resolve(ctx, "HEAD"); now == before {
-			return false, nil
-		}
-		return in.unpushed(ctx, "HEAD")
+		return r.pointsAtUnpushed(ctx, s, path, before)
 	})
 	if err == nil && private != nil {
 		err = refuseFiles(task.CodeWrongState, "A submodule or nested repository has work that exists only in the task's worktree: %s. Commit and push it there, or undo it, then merge again.", private)
 	}
 	return err
+}
+
+// pointsAtUnpushed reports whether a submodule, or one inside it, has moved to a commit that
+// no remote has. before is the commit that the base points to, which is not the task's doing.
+func (r *Repo) pointsAtUnpushed(ctx context.Context, s site, path, before string) (bool, error) {
+	in := r.innerAt(s, path)
+	if now, _ := in.git.resolve(ctx, "HEAD"); now == before {
+		return false, nil
+	}
+	if unpushed, err := in.unpushed(ctx, "HEAD"); err != nil || unpushed {
+		return unpushed, err
+	}
+	nested, err := gitlinks(ctx, in.git)
+	if err != nil {
+		return false, err
+	}
+	for _, name := range nested {
+		if !filled(s, path+"/"+name) {
+			continue
+		}
+		var was string
+		if before != "" {
+			was, _ = in.git.resolve(ctx, before+":"+name) // One that was not there is new.
+		}
+		if unpushed, err := r.pointsAtUnpushed(ctx, s, path+"/"+name, was); err != nil || unpushed {
+			return unpushed, err
+		}
+	}
+	return false, nil
 }

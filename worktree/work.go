@@ -25,6 +25,8 @@ type work struct {
 	merging string
 	// unreadable says that tree lacks files that Git could not open.
 	unreadable bool
+	// listsAttributes says that the worktree has a .gitattributes file.
+	listsAttributes bool
 	// large are the untracked files that tree lacks because of their size.
 	large []string
 	// inRepository says that all of it is in the repository, and none only in the store.
@@ -133,6 +135,11 @@ func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s
 	if err := stageWork(ctx, s, git, &found); err != nil {
 		return work{}, explain(err, "Git could not read the task's worktree:")
 	}
+	if r.hasAttributes(found.listsAttributes) {
+		if err := r.leaveOutNormalising(ctx, s, git, w.BaseCommit, found.head); err != nil {
+			return work{}, explain(err, "Git could not read the task's worktree:")
+		}
+	}
 	if err := r.leaveOutCopies(ctx, w, s, git); err != nil {
 		return work{}, err
 	}
@@ -154,6 +161,7 @@ func stageWork(ctx context.Context, s site, git caller, found *work) error {
 	if err != nil {
 		return err
 	}
+	found.listsAttributes = files.attributes
 	if err := unhideEdits(ctx, s, git, files); err != nil {
 		return err
 	}
@@ -175,11 +183,16 @@ func stageWork(ctx context.Context, s site, git caller, found *work) error {
 	} else {
 		said, err = addAll(ctx, git, slices.Concat(nested, found.large)...)
 	}
-	if strings.Contains(said, "error: open(") || strings.Contains(said, "could not open directory") {
+	if lacksFiles(said) {
 		found.unreadable = true
 		found.warn("Git could not read some files, so the checkpoint lacks their changes:\n%s", said)
 	}
 	return err
+}
+
+// lacksFiles reports whether what `git add` said names a file that it could not read.
+func lacksFiles(said string) bool {
+	return strings.Contains(said, "error: open(") || strings.Contains(said, "could not open directory")
 }
 
 // addAll stages every file that Git can read, except some untracked paths, and returns what Git said of the others.
@@ -213,13 +226,15 @@ type fileListing struct {
 	untracked []string
 	// complete is false if Git could not read every folder.
 	complete bool
+	// attributes says that any listed file, even a plainly tracked one, is a .gitattributes.
+	attributes bool
 }
 
 // listFiles takes the options --cached and --others.
 func listFiles(ctx context.Context, git caller, kinds ...string) (fileListing, error) {
 	var out strings.Builder
 	said, err := git.stream(ctx, &out, append([]string{"ls-files", "-z", "-v", "--sparse", "--exclude-standard"}, kinds...)...)
-	files := fileListing{complete: said == ""}
+	files := fileListing{complete: said == "", attributes: strings.Contains(out.String(), ".gitattributes\x00")}
 	for entry := range strings.SplitSeq(out.String(), "\x00") {
 		if path, untracked := strings.CutPrefix(entry, "? "); untracked {
 			files.untracked = append(files.untracked, path)

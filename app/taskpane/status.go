@@ -70,6 +70,9 @@ func (p *Pane) statusMessage() banner.Message {
 	case t.State == task.Discarded:
 		m.Aside = "Its work is kept, and Restore brings it back."
 	}
+	if t.HookReport != "" {
+		m.Lines = append(m.Lines, banner.Line{Text: t.HookReport, Verbatim: true})
+	}
 	if t.Checks == task.StandingNone && (t.State == task.Ready || t.State == task.Merged) && !t.InTerminal {
 		m.Aside = strings.TrimSuffix("Not checked · "+m.Aside, " · ")
 	}

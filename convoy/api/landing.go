@@ -15,7 +15,9 @@ type Landing struct {
 	// checkpoint. It is nil until then. [Client.PreviewMerge] looks afresh.
 	Outlook *task.Outlook `json:"outlook,omitempty"`
 	// MergedBy is empty for work that was merged outside Drover.
-	MergedBy    task.Method       `json:"merged_by,omitempty"`
+	MergedBy task.Method `json:"merged_by,omitempty"`
+	// HookReport says what the user's Git hooks changed and printed during the merge.
+	HookReport  string            `json:"hook_report,omitempty"`
 	MergeQueue  *task.QueueEntry  `json:"merge_queue,omitempty"`
 	Pushed      *task.Push        `json:"pushed,omitempty"`
 	PullRequest *task.PullRequest `json:"pull_request,omitempty"`

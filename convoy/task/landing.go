@@ -80,8 +80,10 @@ type Landing struct {
 	TakenIn []string `json:"taken_in,omitempty"`
 	// TakenInAt is the worktree's HEAD when TakenIn was last brought up to date.
 	TakenInAt string `json:"taken_in_at,omitempty"`
-	// UpdatedTo is the worktree's tree after the last clean update from the base,
-	// and UpdatedFrom the trees that such updates alone have led to it from.
+	// HookReport says what the user's hooks changed and printed during the merge. The first workspace has it.
+	HookReport string `json:"hook_report,omitempty"`
+	// UpdatedTo is the worktree's tree after the last clean update from the base or change by
+	// a commit hook, and UpdatedFrom the trees that such steps alone have led to it from.
 	UpdatedTo   string   `json:"updated_to,omitempty"`
 	UpdatedFrom []string `json:"updated_from,omitempty"`
 	// Conflicted are the files that the last update left to be resolved.
@@ -107,7 +109,7 @@ func (l *Landing) NoteTakenIn(commits ...string) {
 	}
 }
 
-// NoteUpdate records that a clean update from the base changed one tree to another.
+// NoteUpdate records that a clean update from the base, or a commit hook, changed one tree to another.
 func (l *Landing) NoteUpdate(from, to string) {
 	if l.UpdatedTo != from {
 		l.UpdatedFrom = nil
@@ -116,7 +118,7 @@ func (l *Landing) NoteUpdate(from, to string) {
 	l.UpdatedTo = to
 }
 
-// SameWork reports whether two trees differ by nothing but clean updates from the base.
+// SameWork reports whether two trees differ by nothing but clean updates from the base, and changes by commit hooks.
 func (l *Landing) SameWork(earlier, now string) bool {
 	return earlier == now || now == l.UpdatedTo && slices.Contains(l.UpdatedFrom, earlier)
 }

@@ -27,6 +27,8 @@ type exit struct {
 	message, pullText string
 	// wanted, if set, is asked before each step whether the work is still to leave.
 	wanted func(*task.Task) bool
+	// work, if set, holds the tree that each worktree must still have.
+	work []string
 }
 
 // examination is the gate's decision on a task, with what it was made from.
@@ -35,6 +37,8 @@ type examination struct {
 	gate.Decision
 	// parts has an item for each of Projects.
 	parts []examinedPart
+	// hookChanged are the files that commit hooks have changed on this way out.
+	hookChanged []string
 }
 
 type examinedPart struct {
@@ -50,6 +54,9 @@ const mostTrials = 5
 // leave has not passed them, and then calls leave, with the task claimed.
 func (s *Service) throughGate(ctx context.Context, ref task.Ref, way exit, leave func(examination) error) error {
 	var tried examination
+	for _, tree := range way.work {
+		tried.Projects = append(tried.Projects, gate.Project{Work: tree})
+	}
 	for range mostTrials + 1 {
 		x, left, err := s.tryToLeave(ctx, ref, way, tried, leave)
 		switch {

@@ -66,6 +66,9 @@ func (s *Service) Describe(t task.Task) api.Landing {
 	w := t.Workspace()
 	landing := api.Landing{MergedBy: w.MergedBy, MergeQueue: t.InMergeQueue(), Pushed: w.Pushed, PullRequest: w.PullRequest}
 	landing.Unpushed = w.Pushed != nil && w.Pushed.Checkpoint != w.Checkpoint
+	if t.State == task.Merged {
+		landing.HookReport = t.Workspaces[0].HookReport
+	}
 	landing.Held = s.Ledger.Held(t)
 	landing.LostTo = s.winnerOver(t)
 	landing.Rechecking = s.Checks.TrialOf(t.ID).Why

@@ -86,7 +86,9 @@ func (s *Service) landAll(ctx context.Context, x examination, way exit) (closed 
 	if err := moveTargets(ctx, x, way); err != nil {
 		return closed, err
 	}
+	report := s.hookReport(ctx, x)
 	t, err := s.Ledger.Update(x.Task.ID, func(t *task.Task) error {
+		t.Workspaces[0].HookReport = report
 		for i, part := range x.parts {
 			part.record(&t.Workspaces[i], part.Landed, part.Target)
 		}
@@ -136,8 +138,9 @@ func moveTargets(ctx context.Context, x examination, way exit) error {
 			left = append(left, part.w.Name)
 		}
 	}
-	// After a target has moved, the gate is asked again for what is left.
-	if done == nil || errors.Is(err, worktree.ErrTargetMoved) {
+	// After a target has moved or a hook has changed files, the gate is asked again for what is left.
+	_, hooksChanged := errors.AsType[*worktree.HookChanges](err)
+	if done == nil || hooksChanged || errors.Is(err, worktree.ErrTargetMoved) {
 		return err
 	}
 	return task.Refuse(task.CodePartlyMerged, "Merged: %s. Not merged: %s. Put the cause right and merge again; nothing lands twice.\n%v", strings.Join(done, ", "), strings.Join(left, ", "), err)

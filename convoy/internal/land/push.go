@@ -53,7 +53,7 @@ func (s *Service) Push(ctx context.Context, ref task.Ref, request api.Push) (pub
 	if err != nil {
 		return published, err
 	}
-	err = s.throughGate(ctx, t.Ref(), way, func(x examination) error {
+	err = s.leaveWithHooks(ctx, t.Ref(), way, func(ctx context.Context, x examination) error {
 		snapshot := x.parts[t.Index()].snapshot
 		if err := snapshot.checkStillOnTarget(ctx); err != nil {
 			return err
@@ -64,6 +64,9 @@ func (s *Service) Push(ctx context.Context, ref task.Ref, request api.Push) (pub
 		}
 		sent := *pushed.Workspace().Pushed
 		published.Notes = append(moved, snapshot.pushNotes(ctx, sent, base.Name)...)
+		if report := s.hookReport(ctx, x); report != "" {
+			published.Notes = append(published.Notes, report)
+		}
 		if !opens {
 			return nil
 		}

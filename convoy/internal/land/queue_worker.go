@@ -86,7 +86,7 @@ func (s *Service) mergeQueued(t task.Task) error {
 		wanted: func(t *task.Task) bool { return stillQueued(t, entry) },
 	}
 	ctx := s.TaskEnv.ForTask(s.state.ctx, t.ID)
-	failure := s.throughGate(ctx, t.ID.Whole(), way, func(x examination) error {
+	failure := s.leaveWithHooks(ctx, t.ID.Whole(), way, func(ctx context.Context, x examination) error {
 		closed, err := s.landAll(ctx, x, way)
 		if err == nil {
 			s.state.tell(t.ID, entry, mergeOutcome{closed: closed})

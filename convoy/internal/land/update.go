@@ -160,7 +160,9 @@ func (s *Service) takeIn(ctx context.Context, t task.Task, request api.UpdateFro
 		workspace.RecordCheckpoint(t.Workspace(), after)
 		t.Notices = append(t.Notices, p.w.Say(u.notice())...)
 		w := t.Workspace()
-		w.MergeQueue = nil
+		if ctx.Value(partOfMerge{}) == nil {
+			w.MergeQueue = nil
+		}
 		if u.Conflict() != nil {
 			return holdForConflict(t, u)
 		}

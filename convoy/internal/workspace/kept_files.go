@@ -35,23 +35,24 @@ func (k keptFiles) folders() []string { return []string{k.folder, k.edits().fold
 func (k keptFiles) setAside(paths []string) error {
 	for _, path := range paths {
 		path = filepath.FromSlash(strings.TrimSuffix(path, "/"))
-		if err := move(filepath.Join(k.worktree, path), filepath.Join(k.folder, path)); err != nil {
+		if err := move(filepath.Join(k.worktree, path), filepath.Join(k.folder, path), false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (k keptFiles) bringBack() error {
-	if err := move(k.folder, k.worktree); err != nil {
+// bringBack returns the files. In a new worktree they replace what a hook or a submodule has just put there.
+func (k keptFiles) bringBack(newWorktree bool) error {
+	if err := move(k.folder, k.worktree, newWorktree); err != nil {
 		return fmt.Errorf("the ignored files in %s could not be put back: %w", k.folder, err)
 	}
 	return nil
 }
 
-// move renames from to to, merging folders. It overwrites nothing, and a
-// missing from is nothing to do.
-func move(from, to string) error {
+// move renames from to to, merging folders. It overwrites nothing unless
+// told to, and a missing from is nothing to do.
+func move(from, to string, overwrite bool) error {
 	source, err := os.Lstat(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -63,7 +64,11 @@ func move(from, to string) error {
 	if err != nil {
 		return errors.Join(os.MkdirAll(filepath.Dir(to), 0o755), os.Rename(from, to))
 	}
-	if !source.IsDir() || !target.IsDir() {
+	bothFolders := source.IsDir() && target.IsDir()
+	if !bothFolders && overwrite {
+		return errors.Join(os.RemoveAll(to), os.Rename(from, to))
+	}
+	if !bothFolders {
 		return fmt.Errorf("%s is in the way", to)
 	}
 	entries, err := os.ReadDir(from)
@@ -71,7 +76,7 @@ func move(from, to string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if err := move(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); err != nil {
+		if err := move(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name()), overwrite); err != nil {
 			return err
 		}
 	}

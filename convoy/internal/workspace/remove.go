@@ -15,10 +15,11 @@ func (s *Service) Rebuild(ctx context.Context, t task.Task) error {
 		if err := repo.Unarchive(ctx, t.ID); err != nil {
 			return err
 		}
+		_, stood := repo.Place(*part.Workspace())
 		if _, err := repo.Ensure(ctx, t.ID, *part.Workspace()); err != nil {
 			return err
 		}
-		return s.kept(*part.Workspace()).bringBack()
+		return s.kept(*part.Workspace()).bringBack(!stood)
 	})
 }
 

@@ -38,6 +38,7 @@ func mergeCommand(c *cli.Invocation) *cobra.Command {
 			if err != nil {
 				return withNextCommand(err, args[0], api.UpdateFromBase{Onto: merge.Into})
 			}
+			printHookReport(c, closed.Task)
 			c.PrintNotes(closed.Notes)
 			return c.Print(closed, func() { printMerged(c, closed.Task) })
 		}),
@@ -126,6 +127,12 @@ func changesTask(c *cli.Invocation, call func(*api.Client, context.Context, task
 		}
 		return describe.PrintOutcomes(c, t)
 	})
+}
+
+func printHookReport(c *cli.Invocation, t api.Task) {
+	if t.HookReport != "" {
+		cli.Say(c.Stderr, "%s", t.HookReport)
+	}
 }
 
 func printMerged(c *cli.Invocation, t api.Task) {

@@ -77,6 +77,7 @@ func mergeQueueAddCommand(c *cli.Invocation) *cobra.Command {
 				if err != nil {
 					return err
 				}
+				printHookReport(c, tasks[i])
 				if tasks[i].State != task.Merged {
 					outcome = cli.ErrAttention
 				}

@@ -1,0 +1,98 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// filterFolders are where filters keep their keys and scripts: git-crypt, and older
+// transcrypt. They look in the Git directory of the worktree, which is not the checkout's.
+var filterFolders = []string{"git-crypt", "crypt"}
+
+// copyFilterKeys gives a new Git directory the keys of an unlocked one. They are
+// copies, so that `git-crypt lock` in a worktree does not delete the user's own.
+func copyFilterKeys(from, to string) error {
+	for _, folder := range filterFolders {
+		source := realPath(filepath.Join(from, folder))
+		if info, err := os.Stat(source); err != nil || !info.IsDir() {
+			continue
+		}
+		// The folder keeps the keys private, since CopyFS does not keep a file's mode.
+		target := filepath.Join(to, folder)
+		if err := os.Mkdir(target, 0o700); errors.Is(err, fs.ErrExist) {
+			continue
+		}
+		if err := os.CopyFS(target, os.DirFS(source)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var wordBreaks = regexp.MustCompile(`[\s"'=:<>|;&()]+`)
+
+// filterFiles lists the checkout's files that the commands of filters name by a relative path.
+func (r *Repo) filterFiles(ctx context.Context) (files []string, err error) {
+	settings, err := r.main.lookup(ctx, "config", "-z", "--get-regexp", `^filter\..*\.(clean|smudge|process)$`)
+	for setting := range strings.SplitSeq(settings, "\x00") {
+		_, command, _ := strings.Cut(setting, "\n")
+		for _, word := range wordBreaks.Split(command, -1) {
+			name := path.Clean(word)
+			// A program of installed packages is of no use without the rest of them.
+			installed := strings.Contains(name, "node_modules/") || exists(filepath.Join(r.path, path.Dir(name), "..", "pyvenv.cfg"))
+			if filepath.IsLocal(name) && !strings.HasPrefix(name, ".git/") && !installed && readSmall(r.path, name) != nil {
+				files = append(files, name)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files))), err
+}
+
+// copyFilterFiles gives an empty worktree the keys and scripts that its filters need in order to
+// check a tree out. The tree's own replace them, and the others count as copied files.
+func (r *Repo) copyFilterFiles(ctx context.Context, s site, tree string) (copied bool, err error) {
+	files, err := r.filterFiles(ctx)
+	if err != nil || len(files) == 0 || r.path == r.gitDir {
+		return false, err
+	}
+	absent, err := r.untrackedIn(ctx, tree, slices.Clone(files))
+	if err != nil {
+		return false, err
+	}
+	private, err := r.untrackedIn(ctx, "HEAD", slices.Clone(absent))
+	if err != nil {
+		return false, err
+	}
+	if err := writeList(r.copiesNote(s), slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.copies(s), private))))); err != nil {
+		return false, err
+	}
+	from, err := os.OpenRoot(r.path)
+	if err != nil {
+		return false, err
+	}
+	defer from.Close()
+	to, err := os.OpenRoot(s.path)
+	if err != nil {
+		return false, err
+	}
+	defer to.Close()
+	for _, name := range slices.Concat(pathsWhere(files, setOf(absent), false), private) {
+		if err := copyEntry(from, to, name, nil); err != nil {
+			return false, err
+		}
+	}
+	products := map[string]product{}
+	for _, name := range private {
+		if info, err := to.Lstat(name); err == nil {
+			products[name] = product{stamp: stampOf(fs.FileInfoToDirEntry(info))}
+		}
+	}
+	return true, Place{repo: r, site: s}.writeProducts(products)
+}
