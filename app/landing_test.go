@@ -76,6 +76,21 @@ func TestAnEditAfterTheTurnTakesAConfirmation(t *testing.T) {
 	b.Await("Merged into main")
 }
 
+func TestABaseThatIsBehindItsRemoteIsCaughtUpInOneStep(t *testing.T) {
+	b, repo := withProject(t)
+	origin := filepath.Join(t.TempDir(), "origin.git")
+	b.commitByHand(repo, "theirs.txt", "x\n")
+	b.world.Git(repo, "clone", "--bare", repo, origin)
+	b.world.Git(repo, "reset", "--hard", "HEAD~1")
+	b.world.Git(repo, "remote", "add", "origin", origin)
+	b.world.Git(repo, "fetch", "origin")
+	b.changed(repo, "a.txt", "task\n")
+	b.Await("main is 1 commit behind origin/main")
+	b.Tap("Catch up")
+	b.Await("Took in 1 commit of origin/main.")
+	assert.Equal(t, "x\n", b.world.Read(repo, "theirs.txt"))
+}
+
 func TestConflictsShowBeforeAnyoneMerges(t *testing.T) {
 	b, repo := withProject(t)
 	first := b.changed(repo, "a.txt", "first\n")

@@ -84,7 +84,7 @@ func (r *Repo) RemoteBranch(ctx context.Context, name string) (u Upstream, ok bo
 			u = Upstream{remote, branch}
 		}
 	}
-	if u.Remote == "" {
+	if u.Remote == "" && err != nil {
 		// Someone may have pushed a branch of that name since the last fetch.
 		u, _ = r.UpstreamOf(ctx, Base{Target: name})
 	}

@@ -65,7 +65,7 @@ func (r *Repo) findStart(ctx context.Context, w task.Workspace, found work, onto
 	if head == w.BaseCommit {
 		return start{files: head, under: []string{head}, ancestors: []string{head}, takenIn: w.TakenIn}, nil
 	}
-	if s.takenIn, err = r.findTakenIn(ctx, w, head); err != nil {
+	if s.takenIn, err = r.findTakenIn(ctx, w, head, found.tree != ""); err != nil {
 		return s, err
 	}
 	others := append([]string{w.BaseCommit}, s.takenIn...)
@@ -96,7 +96,9 @@ func (r *Repo) findStart(ctx context.Context, w task.Workspace, found work, onto
 }
 
 // findTakenIn adds to the workspace's record the commits of its target that head has gained.
-func (r *Repo) findTakenIn(ctx context.Context, w task.Workspace, head string) ([]string, error) {
+// For a worktree, which may have changed since the last record, it also reads the target's
+// log: a commit may have been taken in and then dropped meanwhile.
+func (r *Repo) findTakenIn(ctx context.Context, w task.Workspace, head string, inWorktree bool) ([]string, error) {
 	takenIn := slices.Clone(w.TakenIn)
 	if head == w.TakenInAt && w.Merged == "" {
 		return takenIn, nil
@@ -106,10 +108,17 @@ func (r *Repo) findTakenIn(ctx context.Context, w task.Workspace, head string) (
 	if err != nil {
 		return nil, err
 	}
-	for _, tip := range slices.DeleteFunc(tips, known) {
-		shared, err := r.mergeBases(ctx, head, tip)
-		if err != nil {
-			return nil, err
+	for _, tip := range tips {
+		var shared []string
+		if inWorktree && tip.ref != "" {
+			// This fails if the log has none of the task's commits.
+			logged, _ := r.main.text(ctx, "merge-base", "--fork-point", tip.ref, head)
+			shared = strings.Fields(logged)
+		}
+		if shared = slices.DeleteFunc(shared, known); len(shared) == 0 && !known(tip.commit) {
+			if shared, err = r.mergeBases(ctx, head, tip.commit); err != nil {
+				return nil, err
+			}
 		}
 		for _, commit := range slices.DeleteFunc(shared, known) {
 			if w.Merged != "" || !r.isOwn(ctx, w, commit) {
@@ -132,23 +141,45 @@ func (r *Repo) isOwn(ctx context.Context, w task.Workspace, commit string) bool 
 	return strings.Contains(log, commit+" commit")
 }
 
-// targetTips returns the commits of the task's target, here and on the remotes.
-func (r *Repo) targetTips(ctx context.Context, w task.Workspace) ([]string, error) {
-	if w.Merged != "" || w.Target == "" {
-		tip, err := r.targetCommit(ctx, w)
-		return strings.Fields(tip), err
+// targetTip is one copy of a task's target. ref is "" for the target as it once was.
+type targetTip struct{ ref, commit string }
+
+// targetTips returns the task's target, here and on the remotes.
+func (r *Repo) targetTips(ctx context.Context, w task.Workspace) (tips []targetTip, err error) {
+	if w.Merged != "" {
+		before, err := r.targetCommit(ctx, w)
+		if before == "" {
+			return nil, err
+		}
+		return []targetTip{{commit: before}}, err
 	}
-	out, err := r.main.text(ctx, "for-each-ref", "--format=%(objectname) %(upstream)", heads+w.Target, remotes+"*/"+w.Target)
-	var tips []string
+	patterns := []string{heads + w.Target, remotes + "*/" + w.Target}
+	if w.Target == "" {
+		patterns = []string{remotes + strings.TrimPrefix(w.Base, remotes)}
+	}
+	out, err := r.main.text(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(upstream)"}, patterns...)...)
 	for line := range strings.Lines(out) {
-		tip, upstream, _ := strings.Cut(strings.TrimSpace(line), " ")
-		tips = append(tips, tip)
-		if strings.HasPrefix(upstream, remotes) && !strings.HasSuffix(upstream, "/"+w.Target) {
-			tip, err = r.tip(ctx, upstream)
-			tips = append(tips, strings.Fields(tip)...)
+		facts := strings.Fields(line)
+		// A pattern also matches the branches in a folder of that name.
+		if !strings.HasSuffix(facts[0], cmp.Or(w.Target, w.Base)) {
+			continue
+		}
+		tips = append(tips, targetTip{facts[0], facts[1]})
+		if len(facts) > 2 && strings.HasPrefix(facts[2], remotes) && !strings.HasSuffix(facts[2], "/"+w.Target) {
+			upstream := targetTip{ref: facts[2]}
+			if upstream.commit, err = r.tip(ctx, upstream.ref); upstream.commit != "" {
+				tips = append(tips, upstream)
+			}
 		}
 	}
-	return slices.Compact(tips), err
+	return tips, err
+}
+
+func tipCommits(tips []targetTip) (commits []string) {
+	for _, tip := range tips {
+		commits = append(commits, tip.commit)
+	}
+	return commits
 }
 
 // targetCommit returns the commit of the task's target, or "".

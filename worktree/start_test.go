@@ -56,6 +56,16 @@ func TestTheUsersCommitsThatARebaseCopiedAreNotTheTasks(t *testing.T) {
 	assert.Equal(t, []string{"own"}, f.touched(j.BaseCommit+"..main"))
 }
 
+func TestACommitThatWasTakenInAndDroppedWithinOneTurnIsNotTheTasks(t *testing.T) {
+	f, j := edited(t)
+	f.commit(f.dir, "secret.env", "x")
+	j.git("merge", "-q", "main")
+	f.git(f.dir, "reset", "-q", "--hard", "HEAD~1")
+	assert.Equal(t, []string{"a.txt"}, j.changed())
+	j.land(task.MergeCommit)
+	assert.Equal(t, []string{"a.txt"}, f.touched(j.BaseCommit+"..main"))
+}
+
 func TestWorkThatReachedTheRemoteIsStillTheTasks(t *testing.T) {
 	f, j, _ := behind(t)
 	j.git("pull", "-q", "--rebase", "origin", "main")

@@ -132,6 +132,6 @@ func (r *Repo) hasMoreOfTarget(ctx context.Context, w task.Workspace, commit, ot
 	if err != nil {
 		return false, err
 	}
-	lost, err := r.countMissing(ctx, s.under, append(tips, other)...)
+	lost, err := r.countMissing(ctx, s.under, append(tipCommits(tips), other)...)
 	return lost < lacking, err
 }

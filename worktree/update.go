@@ -122,7 +122,7 @@ func (r *Repo) chooseUpdate(ctx context.Context, w task.Workspace, u *Update) er
 	}
 	isTarget := target.commit == f.Onto
 	if !isTarget {
-		if tips, err := r.targetTips(ctx, w); err != nil || !slices.Contains(tips, f.Onto) {
+		if tips, err := r.targetTips(ctx, w); err != nil || !slices.Contains(tipCommits(tips), f.Onto) {
 			return err
 		}
 	}

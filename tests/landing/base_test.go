@@ -4,8 +4,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"drover/convoy/task"
 )
@@ -98,4 +100,22 @@ func TestATaskSaysHowFarBehindItsBaseIsAndCatchesUp(t *testing.T) {
 	assert.Contains(t, y.Must("update", "--fetch", id), "main moved on by 1 commit")
 	y.Must("merge", id)
 	assert.Equal(t, theirs, y.Git(y.repo, "rev-parse", "main~1"))
+}
+
+func TestASilentRemoteDelaysNoTaskAndIsAskedOnce(t *testing.T) {
+	y := newYard(t)
+	y.withColleague()
+	dir := t.TempDir()
+	// It stands in for ssh: it notes whether it could ask the user anything, and then never answers.
+	y.Write(filepath.Join(dir, "ssh"), `(: </dev/tty) 2>/dev/null && tty=yes
+echo "askpass=$SSH_ASKPASS_REQUIRE tty=${tty:-no}" >>"${0%/*}/calls"
+while read -r _; do :; done`)
+	y.Write(filepath.Join(dir, "calls"), "")
+	y.Git(y.repo, "config", "core.sshCommand", "sh '"+filepath.Join(dir, "ssh")+"'")
+	y.Git(y.repo, "config", "ssh.variant", "ssh")
+	y.Git(y.repo, "remote", "set-url", "origin", "ssh://127.0.0.1/project")
+	y.ready("one.txt", "x\n")
+	require.Eventually(t, func() bool { return y.Read(dir, "calls") != "" }, time.Minute, 10*time.Millisecond)
+	y.ready("two.txt", "x\n")
+	assert.Equal(t, "askpass=never tty=no\n", y.Read(dir, "calls"))
 }

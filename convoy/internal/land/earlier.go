@@ -16,6 +16,8 @@ type earlierWork struct {
 	carries []task.Workspace
 	// unready is a task whose work is carried though it is not ready, and unmerged the first whose work is not carried.
 	unready, unmerged task.ID
+	// followsLanded says that all this stands on the work of a task that has landed.
+	followsLanded bool
 }
 
 func (s *Service) findEarlierWork(ctx context.Context, repo *worktree.Repo, t task.Task) (found earlierWork) {
@@ -27,12 +29,14 @@ func (s *Service) findEarlierWork(ctx context.Context, repo *worktree.Repo, t ta
 		then.Checkpoint = w.BaseCommit
 		if then.Checkpoint == then.BaseCommit {
 			// It had done nothing yet.
-			t, w = before, then
+			t = before
+			w = then
 			continue
 		}
 		// What cannot be foreseen has not landed, and what cannot be read has changed.
 		if f, _ := repo.Foresee(ctx, then, then.Checkpoint, target); f.LandedIn != "" {
-			break
+			found.followsLanded = true
+			return found
 		}
 		trees, err := repo.Trees(ctx, then.Checkpoint, now.Checkpoint)
 		isCarried := err == nil && now.SameWork(trees[0], trees[1]) && t.After.Task == before.ID
@@ -47,7 +51,12 @@ func (s *Service) findEarlierWork(ctx context.Context, repo *worktree.Repo, t ta
 			}
 		}
 		found.under = append(found.under, then)
-		t, w = before, then
+		t = before
+		w = then
+	}
+	if t.After.Task != "" && !t.After.Merged {
+		before, err := s.Store.FindTask(t.After.Task)
+		found.followsLanded = err == nil && before.State == task.Merged
 	}
 	return found
 }

@@ -36,12 +36,17 @@ func (s *Service) takeSnapshot(ctx context.Context, t task.Task, label string) (
 	} else if _, err = p.repo.Ensure(ctx, t.ID, p.w); err == nil {
 		p.checkpoint, err = p.repo.Checkpoint(ctx, t.ID, p.w, label)
 	}
+	p.w.NoteTakenIn(p.checkpoint.TakenIn...)
 	return p, err
 }
 
 // foresee also knows of a merge on the forge that has not been fetched yet.
 func (p snapshot) foresee(ctx context.Context, w task.Workspace, into string) (worktree.Forecast, error) {
 	f, err := p.repo.Foresee(ctx, w, p.checkpoint.Commit, into)
+	if p.followsLanded {
+		// Its predecessor's commits are missing only because they were squashed, which is no news.
+		f.Omitted = 0
+	}
 	pull := p.w.PullRequest
 	pushed := p.w.Pushed
 	if err != nil || f.LandedIn != "" || pull == nil || pull.State != task.PullMerged || pull.Head != pushed.Commit {

@@ -77,14 +77,14 @@ func (s *Service) moveBack(ctx context.Context, t task.Task) error {
 	return err
 }
 
-// checkNothingBuildsOn refuses to undo a merge that another task would bring back.
+// checkNothingBuildsOn refuses to undo a merge that another task started from.
 func (s *Service) checkNothingBuildsOn(ctx context.Context, repo *worktree.Repo, merged task.Workspace) error {
 	open, err := s.Store.OpenTasks()
 	for _, other := range open {
 		if slices.ContainsFunc(other.Workspaces, func(w task.Workspace) bool {
 			return w.Project == merged.Project && repo.BuildsOn(ctx, w, merged.Merged)
 		}) {
-			return task.Refuse(task.CodeWrongState, "Task %s builds on this merge, and would bring it back. Discard that task first, or revert the merge with Git.", other.ID)
+			return task.Refuse(task.CodeWrongState, "Task %s builds on this merge, and may not work without it. Discard that task first, or revert the merge with Git.", other.ID)
 		}
 	}
 	return err
