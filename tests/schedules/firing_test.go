@@ -149,7 +149,7 @@ func TestAFreshBaseAndOnlyWhenItChanged(t *testing.T) {
 	turn.Finish("Nothing to do.")
 	assert.Equal(t, task.RunUnchanged, o.ended().Runs[0].State)
 
-	o.Refuses("lacks 1 commit", "merge", string(first.ID))
+	assert.Contains(t, o.Must("merge", "--dry-run", string(first.ID)), "main is 2 commits behind origin/main")
 	o.Git(o.repo, "merge", "--ff-only", "origin/main")
 	o.Must("merge", string(first.ID))
 	assert.Equal(t, "tidy\nnewest\n", o.Read(o.repo, "a.txt")+o.Read(o.repo, "b.txt"))
