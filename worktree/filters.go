@@ -38,11 +38,40 @@ func copyFilterKeys(from, to string) error {
 
 var wordBreaks = regexp.MustCompile(`[\s"'=:<>|;&()]+`)
 
-// filterFiles lists the checkout's files that the commands of filters name by a relative path.
-func (r *Repo) filterFiles(ctx context.Context) (files []string, err error) {
+// filterCommands returns the commands of the user's filters, by the name of their setting.
+func (r *Repo) filterCommands(ctx context.Context) (map[string]string, error) {
 	settings, err := r.main.lookup(ctx, "config", "-z", "--get-regexp", `^filter\..*\.(clean|smudge|process)$`)
+	commands := map[string]string{}
 	for setting := range strings.SplitSeq(settings, "\x00") {
-		_, command, _ := strings.Cut(setting, "\n")
+		name, command, _ := strings.Cut(setting, "\n")
+		commands[name] = command
+	}
+	return commands, err
+}
+
+// filterSettings readies an empty worktree for the user's filters, and returns the settings for checking a tree out there.
+func (r *Repo) filterSettings(ctx context.Context, s site, tree string) (settings []string, err error) {
+	commands, err := r.filterCommands(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for name, command := range commands {
+		// Git would otherwise pass over a filter that fails, and leave the agent an encrypted file.
+		if filter, smudges := strings.CutSuffix(name, ".smudge"); smudges && command != "" && !strings.Contains(name, "=") {
+			settings = append(settings, filter+".required=true")
+		}
+	}
+	files := r.filterFiles(commands)
+	if len(files) == 0 || r.path == r.gitDir {
+		return settings, nil
+	}
+	// Several workers would leave a filter's script missing for a while.
+	return append(settings, "checkout.workers=1"), r.copyFilterFiles(ctx, s, tree, files)
+}
+
+// filterFiles lists the checkout's files that commands name by a relative path.
+func (r *Repo) filterFiles(commands map[string]string) (files []string) {
+	for _, command := range commands {
 		for _, word := range wordBreaks.Split(command, -1) {
 			name := path.Clean(word)
 			// A program of installed packages is of no use without the rest of them.
@@ -52,40 +81,36 @@ func (r *Repo) filterFiles(ctx context.Context) (files []string, err error) {
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(files))), err
+	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
 
 // copyFilterFiles gives an empty worktree the keys and scripts that its filters need in order to
 // check a tree out. The tree's own replace them, and the others count as copied files.
-func (r *Repo) copyFilterFiles(ctx context.Context, s site, tree string) (copied bool, err error) {
-	files, err := r.filterFiles(ctx)
-	if err != nil || len(files) == 0 || r.path == r.gitDir {
-		return false, err
-	}
+func (r *Repo) copyFilterFiles(ctx context.Context, s site, tree string, files []string) error {
 	absent, err := r.untrackedIn(ctx, tree, slices.Clone(files))
 	if err != nil {
-		return false, err
+		return err
 	}
 	private, err := r.untrackedIn(ctx, "HEAD", slices.Clone(absent))
 	if err != nil {
-		return false, err
+		return err
 	}
 	if err := writeList(r.copiesNote(s), slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.copies(s), private))))); err != nil {
-		return false, err
+		return err
 	}
 	from, err := os.OpenRoot(r.path)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer from.Close()
 	to, err := os.OpenRoot(s.path)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer to.Close()
 	for _, name := range slices.Concat(pathsWhere(files, setOf(absent), false), private) {
 		if err := copyEntry(from, to, name, nil); err != nil {
-			return false, err
+			return err
 		}
 	}
 	products := map[string]product{}
@@ -94,5 +119,5 @@ func (r *Repo) copyFilterFiles(ctx context.Context, s site, tree string) (copied
 			products[name] = product{stamp: stampOf(fs.FileInfoToDirEntry(info))}
 		}
 	}
-	return true, Place{repo: r, site: s}.writeProducts(products)
+	return Place{repo: r, site: s}.writeProducts(products)
 }

@@ -119,10 +119,10 @@ func TestAConfinedHookHasAStashOfItsOwn(t *testing.T) {
 	f.git(f.dir, "stash", "-q")
 	j.Confined = true
 	j.ensure()
-	f.hook("pre-commit", `git rev-parse -q --verify main >/dev/null && git stash store "$(git stash create)" && git stash list | wc -l | tr -d ' '`)
+	f.hook("pre-commit", `git rev-parse -q --verify main >/dev/null && git stash store "$(git stash create)" && git show stash:a.txt | head -n 1`)
 	f.ctx = WithHookLog(f.ctx)
 	j.merge()
-	assert.Equal(t, "1", HookOutput(f.ctx))
+	assert.Equal(t, "task1", HookOutput(f.ctx))
 	assert.Equal(t, "the user's", f.git(f.dir, "show", "stash:b.txt"))
 }
 
@@ -205,4 +205,25 @@ func TestAFilterFindsItsScriptAndItsIgnoredKey(t *testing.T) {
 	assert.Equal(t, []string{".gitignore", "a.conf"}, j.changed())
 	j.merge()
 	assert.Equal(t, "arj", f.git(f.dir, "cat-file", "blob", "main:a.conf"))
+
+	f.git(f.dir, "config", "filter.secret.smudge", "echo no key here >&2; false")
+	refused(t, f.plan("t2", "").tryEnsure(), task.CodeInvalid, "no key here")
+}
+
+func TestHooksInTheConfiguration(t *testing.T) {
+	f, j, _ := pushable(t)
+	for event, command := range map[string]string{
+		"pre-commit": upperCase + "git add a.txt", "pre-push": "echo not today; false", "post-index-change": `touch "$HOME/looked"; true`,
+	} {
+		f.git(f.dir, "config", "hook.my-"+event+".event", event)
+		f.git(f.dir, "config", "hook.my-"+event+".command", command)
+	}
+	if _, err := f.try(f.dir, "hook", "list", "pre-push"); err != nil {
+		t.Skip("this needs Git 2.54, which `make test-git` has")
+	}
+	j.checkpoint()
+	assert.NoFileExists(t, filepath.Join(f.root, "looked"))
+	j.landWithHookChanges(task.Squash)
+	j.write("more", "x")
+	refused(t, j.tryPush(), task.CodeRemote, "not today")
 }

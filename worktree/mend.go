@@ -26,7 +26,8 @@ func (r *Repo) mend(ctx context.Context, s site) (warnings []string, err error) 
 	// The link is wrong after the repository is moved. `git worktree repair`
 	// would also rewrite the links of worktrees that are not ours.
 	link := filepath.Join(s.path, ".git")
-	if samePath(relativeTo(s.path, strings.TrimPrefix(readLine(link), "gitdir: ")), s.gitDir) {
+	// git-annex turns the file into a symbolic link, which the links to its contents go through.
+	if samePath(relativeTo(s.path, strings.TrimPrefix(readLine(link), "gitdir: ")), s.gitDir) || samePath(link, s.gitDir) {
 		return warnings, nil
 	}
 	if info, err := os.Lstat(link); err == nil && info.IsDir() {

@@ -140,16 +140,11 @@ func (r *Repo) register(ctx context.Context, path, start string) (site, error) {
 
 // fill checks a tree out into a newly registered worktree.
 func (r *Repo) fill(ctx context.Context, s site, tree string) error {
-	copied, err := r.copyFilterFiles(ctx, s, tree)
+	settings, err := r.filterSettings(ctx, s, tree)
 	if err != nil {
 		return err
 	}
-	workers := "checkout.workers=0"
-	if copied {
-		// Several workers would leave a filter's script missing for a while.
-		workers = "checkout.workers=1"
-	}
-	if err := checkOut(ctx, r.at(s).withConfig(workers), tree); err != nil {
+	if err := checkOut(ctx, r.at(s).withConfig("checkout.workers=0").withConfig(settings...), tree); err != nil {
 		return err
 	}
 	return r.trustCheckout(ctx, r.at(s))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -51,7 +52,17 @@ func (p Policy) Confine(spec proc.Spec) (_ proc.Spec, release func(), err error)
 	p = p.With(Policy{Read: append(installation(spec.Path), p.Helper), Write: []string{temp}, Hidden: []string{os.TempDir()}}).With(tools(spec.Env))
 	spec.Path, spec.Args = p.Helper, slices.Concat([]string{Command}, p.args(), []string{"--", spec.Path}, spec.Args)
 	spec.Env = withGitSettings(spec.Env).Without(doorways...).With("TMPDIR="+temp, "TMP="+temp, "TEMP="+temp)
+	if !p.opensPreCommitHome(spec.Env) {
+		spec.Env = spec.Env.With("PRE_COMMIT_HOME=" + filepath.Join(temp, "pre-commit"))
+	}
 	return spec, func() { _ = os.RemoveAll(temp) }, nil
+}
+
+// opensPreCommitHome reports whether pre-commit can write to its cache, without which it runs
+// no hook. That is closed unless listed, because the user's own commits run the code in it.
+func (p Policy) opensPreCommitHome(env proc.Env) bool {
+	homes := Expand(env, "$PRE_COMMIT_HOME", "$XDG_CACHE_HOME/pre-commit")
+	return homes != nil && slices.ContainsFunc(p.Write, func(folder string) bool { return Holds(folder, homes[0]) })
 }
 
 // doorways name services that act with the user's full rights. Without them a

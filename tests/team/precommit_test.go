@@ -4,6 +4,7 @@ package team_test
 
 import (
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,4 +63,13 @@ func TestPreCommitFixesALineThatOnlyTheTargetHas(t *testing.T) {
 	m.commit("c.txt", "1\n"+middle+"six  \n")
 	m.do(first, "merge")
 	assert.Equal(t, "one\n"+middle+"six\n", m.Read(m.repo, "c.txt"))
+}
+
+func TestPreCommitRunsInTheSandbox(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no sandbox")
+	}
+	m := withPreCommit(t)
+	m.do(m.ready("c.txt", "c  \n", "--mode", "full"), "merge")
+	assert.Equal(t, "c\n", m.Read(m.repo, "c.txt"))
 }
