@@ -45,7 +45,7 @@ func Asker(ctx context.Context, spec proc.Spec, secrets Secrets) func(Query) (Re
 		defer cancel()
 		spec := spec
 		spec.Args, spec.Env = q.Args, spec.Env.Without(q.Unset...).With(q.Env...)
-		defer q.Stamp.watch(spec.Dir, spec.Env)()
+		defer q.Stamp.watch([]string{spec.Dir}, spec.Env)()
 		reply, err := ask(ctx, spec, q)
 		reply.Stdout, reply.Stderr = secrets.Mask(reply.Stdout), secrets.Mask(reply.Stderr)
 		return reply, err

@@ -26,7 +26,7 @@ func TestAStampIsUndoneOnlyIfItIsTheOnlyChange(t *testing.T) {
 	for path := range files {
 		require.NoError(t, os.WriteFile(path, []byte("original"), 0o600))
 	}
-	undo := stamp.watch(dir, proc.Env{"HOME=" + home})
+	undo := stamp.watch([]string{dir}, proc.Env{"HOME=" + home})
 	for path, file := range files {
 		require.NoError(t, os.WriteFile(path, []byte(file.during), 0o600))
 	}

@@ -96,7 +96,7 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 	if err := s.note(task.StreamStart, start); err != nil {
 		return task.Verdict{}, err
 	}
-	s.unstamp = launch.Stamp.watch(job.Turn.Worktree, job.Turn.Env)
+	s.unstamp = launch.Stamp.watch(job.Turn.Folders(), job.Turn.Env)
 	defer s.unstamp()
 	spec, release, err := job.Confine(proc.Spec{
 		Path: job.Executable, Args: launch.Args, Dir: job.Turn.Worktree, Marker: start.Marker,

@@ -12,8 +12,10 @@ import (
 // Turn is what one attempt asks of a CLI. The journal records it, less the prompt.
 type Turn struct {
 	task.Options
-	Prompt   string `json:"-"`
+	Prompt string `json:"-"`
+	// Worktree is where the CLI starts. If that is a folder inside the task's worktree, Top is the worktree itself.
 	Worktree string `json:"worktree"`
+	Top      string `json:"top,omitempty"`
 	// Resume is the conversation to continue; empty starts one.
 	Resume string `json:"resume,omitempty"`
 	// ID is a fresh UUID, for protocols that want the host to name things.
@@ -63,4 +65,14 @@ func (t Turn) PatchedFiles(patch string) string {
 		paths = append(paths, t.Relative(strings.TrimSpace(match[1])))
 	}
 	return strings.Join(paths, ", ")
+}
+
+// Folders lists Worktree and the folders above it, up to Top. A CLI may read a project's settings from any of them.
+func (t Turn) Folders() []string {
+	folders := []string{t.Worktree}
+	for folder := t.Worktree; t.Top != "" && len(folder) > len(t.Top); {
+		folder = filepath.Dir(folder)
+		folders = append(folders, folder)
+	}
+	return folders
 }

@@ -17,6 +17,16 @@ import (
 // Disk opens a folder for reading.
 type Disk func(folder string) fs.FS
 
+// VetEach calls vet for each of the turn's [Turn.Folders], until one is refused.
+func (d Disk) VetEach(turn Turn, vet func(project fs.FS) error) error {
+	for _, folder := range turn.Folders() {
+		if err := vet(d(folder)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Escapes is the refusal of a mode that something in the project would get around.
 func Escapes(mode task.Mode, what string) error {
 	return fmt.Errorf("the project's %s could run programs, which the mode %s forbids; remove that, or choose another mode", what, mode)

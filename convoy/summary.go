@@ -20,7 +20,7 @@ func (e *Engine) describeLinked(t task.Task, summary *api.Task) {
 		w := part.Workspace()
 		landing := e.Land.Describe(part)
 		summary.Linked = append(summary.Linked, api.Part{
-			Name: w.Name, Project: w.Project, Repo: w.Repo, Base: w.Base, Target: w.Target, Worktree: w.Worktree, Stat: w.Stat, Merged: w.Merged, Landing: landing,
+			Name: w.Name, Project: w.Project, Repo: w.Repo, Base: w.Base, Target: w.Target, Worktree: w.Worktree, Folder: w.Folder, Stat: w.Stat, Merged: w.Merged, Landing: landing,
 		})
 		if landing.Outlook != nil {
 			outlooks = append(outlooks, *landing.Outlook)
@@ -55,7 +55,7 @@ func (e *Engine) summarize(t task.Task) api.Task {
 		ID: t.ID, Title: t.Title, State: t.State, Created: t.Created, Updated: t.Updated,
 		Agent: attempt.Agent, Account: attempt.Account, Mode: attempt.Mode, Model: attempt.Model, Effort: attempt.Effort,
 		Conversation: t.Conversation(), Attempts: len(t.Attempts), Started: attempt.Started,
-		Project: w.Project, Repo: w.Repo, Base: w.Base, Target: w.Target, Branch: w.Branch, Worktree: w.Worktree,
+		Project: w.Project, Repo: w.Repo, Base: w.Base, Target: w.Target, Branch: w.Branch, Worktree: w.Worktree, Folder: w.Folder,
 		Stat: w.Stat, Merged: w.Merged, InTerminal: t.State.Settled() && e.Ledger.Lent(t.ID),
 	}
 	summary.Allowed = t.Allowed(summary.InTerminal)

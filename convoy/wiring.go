@@ -114,7 +114,7 @@ func (e *Engine) buildServices() {
 	}
 	e.Convoys = &convoys.Service{
 		Store: e.store, Git: e.git, Home: e.home,
-		Ledger: e.Ledger, Queue: e.Queue, Roster: e.Roster, Reviews: e.Reviews, Checks: e.Checks, Tasks: e.Tasks,
+		Ledger: e.Ledger, Queue: e.Queue, Roster: e.Roster, Projects: e.Projects, Reviews: e.Reviews, Checks: e.Checks, Tasks: e.Tasks,
 		Land: e.Land,
 	}
 	e.Schedules = &schedules.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Projects: e.Projects, Tasks: e.Tasks, Convoys: e.Convoys}

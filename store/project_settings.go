@@ -16,6 +16,8 @@ type ProjectChoices struct {
 	Asked    []task.Command `json:"asked,omitempty"`
 	// OfferAnswered ends the offer to copy .env files.
 	OfferAnswered bool `json:"offer_answered,omitempty"`
+	// Offered are files that the user has answered for, and that are not offered again.
+	Offered []string `json:"offered,omitempty"`
 }
 
 func choicesKey(id task.ProjectID) []byte { return []byte("project/" + id) }

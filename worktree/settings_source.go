@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -45,12 +46,12 @@ func (r *Repo) listEntry(ctx context.Context, commit, path string) ([]string, er
 	return strings.Fields(entry), err
 }
 
-// TopNames lists the top folder of the user's checkout. A bare repository has none.
-func (r *Repo) TopNames() (names []string) {
+// NamesIn lists a folder of the user's checkout. A bare repository has none.
+func (r *Repo) NamesIn(folder string) (names []string) {
 	if r.path == r.gitDir {
 		return nil
 	}
-	entries, _ := os.ReadDir(r.path) // What cannot be listed cannot be mentioned.
+	entries, _ := os.ReadDir(filepath.Join(r.path, folder)) // What cannot be listed cannot be mentioned.
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}

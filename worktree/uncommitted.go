@@ -18,7 +18,7 @@ const unmerged = "unmerged"
 type uncommitted struct {
 	// Head and Branch are empty in a bare repository.
 	Head, Branch string
-	// Files is sorted by path. It has nothing from inside an ignored folder.
+	// Files is sorted by path. An ignored folder is one item, which counts as absent.
 	Files []userFile
 	// Stashes has the newest first.
 	Stashes []Stash
@@ -95,11 +95,11 @@ func (r *Repo) readStatus(ctx context.Context, module, skip string, files map[st
 		file.Module = module
 		full := filepath.Join(r.path, file.Path)
 		switch {
-		case strings.HasPrefix(full, skip+string(filepath.Separator)):
+		case skip != "" && strings.HasPrefix(full, skip+string(filepath.Separator)):
 		case isFolder && !file.Ignored && exists(filepath.Join(full, ".git")) && !r.isOwnWorktree(full):
 			// A broken repository inside the checkout must not leave the rest unsaved.
 			_, _ = r.readStatus(ctx, file.Path, skip, files)
-		case !isFolder && !files[file.Path].Tracked:
+		case (!isFolder || file.Ignored) && !files[file.Path].Tracked:
 			// After `git rm --cached` a file is listed twice, and the first line says more.
 			file.Disk = diskStateOf(full)
 			files[file.Path] = file

@@ -78,7 +78,7 @@ func (Adapter) Interactive(turn agents.Turn) agents.Launch {
 
 func turnFlags(turn agents.Turn) []string {
 	// With only its working folder set, it works in a scratch folder of its own.
-	args := append([]string{"--add-dir", turn.Worktree}, agents.Flag("--conversation", turn.Resume)...)
+	args := append([]string{"--add-dir", cmp.Or(turn.Top, turn.Worktree)}, agents.Flag("--conversation", turn.Resume)...)
 	model, effort := Adapter{}.Reconcile(turn.Model, turn.Effort)
 	args = append(args, agents.Flag("--model", model)...)
 	if _, suffix := splitEffort(model); suffix == "" {
@@ -141,6 +141,6 @@ func (Adapter) NewDecoder(turn agents.Turn) agents.Decoder {
 // withWorkspace names the folder in every prompt, because a resumed
 // conversation may otherwise go looking for another checkout.
 func withWorkspace(turn agents.Turn) string {
-	return "Your workspace is the Git worktree at " + turn.Worktree +
+	return "Your workspace is the Git worktree at " + cmp.Or(turn.Top, turn.Worktree) +
 		"\nDo all work there, and do not look for another checkout. " + limits(turn) + "The request follows.\n\n" + turn.Prompt
 }

@@ -71,7 +71,7 @@ func (Adapter) Interactive(turn agents.Turn) agents.Launch {
 }
 
 func turnFlags(turn agents.Turn) []string {
-	return slices.Concat(agents.Flag("--resume", turn.Resume), agents.Flag("--model", turn.Model), agents.Flag("--effort", turn.Effort), modeArgs(turn.Mode))
+	return slices.Concat(agents.Flag("--add-dir", turn.Top), agents.Flag("--resume", turn.Resume), agents.Flag("--model", turn.Model), agents.Flag("--effort", turn.Effort), modeArgs(turn.Mode))
 }
 
 // AccountSetup removes every credential that would outrank the key.

@@ -45,8 +45,11 @@ func pinDefault(turn agents.Turn, disk agents.Disk) []string {
 		_ = agents.DecodeSettings(disk(folder), file, &settings)
 		return settings.Permissions.DefaultMode
 	}
-	project := cmp.Or(modeIn(turn.Worktree, ".claude/settings.local.json"), modeIn(turn.Worktree, ".claude/settings.json"))
-	if !slices.Contains([]string{"acceptEdits", "auto", unasked}, project) {
+	choosesFreer := func(folder string) bool {
+		mode := cmp.Or(modeIn(folder, ".claude/settings.local.json"), modeIn(folder, ".claude/settings.json"))
+		return slices.Contains([]string{"acceptEdits", "auto", unasked}, mode)
+	}
+	if !slices.ContainsFunc(turn.Folders(), choosesFreer) {
 		return nil
 	}
 	home := cmp.Or(turn.Env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(turn.Env.Home(), ".claude"))

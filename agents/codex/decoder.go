@@ -114,7 +114,11 @@ func (d *decoder) open(out *agents.Output) {
 	mode := policies[d.turn.Mode]
 	params := threadParams{Model: d.turn.Model, Sandbox: mode.sandbox, Approvals: mode.approvals, Settings: overrides(d.turn.Mode)}
 	if d.turn.Mode.Restricted() {
-		params.Settings["projects"] = distrust(d.turn.Worktree)
+		params.Settings["projects"] = distrust(d.turn.Folders())
+	}
+	if d.turn.Top != "" && d.turn.Mode == task.ModeEdit {
+		// Codex's own sandbox opens only the folder that it starts in.
+		params.Settings["sandbox_workspace_write.writable_roots"], _ = json.Marshal([]string{d.turn.Top})
 	}
 	d.mount(params.Settings)
 	if d.turn.Resume == "" {

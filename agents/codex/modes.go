@@ -51,9 +51,13 @@ func overrides(mode task.Mode) map[string]setting {
 }
 
 // distrust keeps out a project's own settings, which could start programs as MCP servers.
-func distrust(worktree string) setting {
-	folder, _ := json.Marshal(worktree)
-	return fmt.Appendf(nil, `{%s:{"trust_level":"untrusted"}}`, folder)
+func distrust(folders []string) setting {
+	projects := map[string]json.RawMessage{}
+	for _, folder := range folders {
+		projects[folder] = json.RawMessage(`{"trust_level":"untrusted"}`)
+	}
+	encoded, _ := json.Marshal(projects)
+	return encoded
 }
 
 // stale reports whether the thread may remember the sandbox or the approvals of

@@ -71,7 +71,7 @@ func turnFlags(turn agents.Turn) []string {
 		conversation = "--resume=" + turn.Resume
 	}
 	// Without -C, a resumed conversation works where it first did.
-	args := slices.Concat([]string{"--no-auto-update", "-C", turn.Worktree, conversation},
+	args := slices.Concat([]string{"--no-auto-update", "-C", turn.Worktree, conversation}, agents.Flag("--add-dir", turn.Top),
 		agents.Flag("--model", turn.Model), agents.Flag("--reasoning-effort", turn.Effort), modeArgs(turn.Mode))
 	if turn.Account != "" {
 		args = append(args, "--secret-env-vars="+github.KeyVariable, "--secret-env-vars="+custom.KeyVariable)

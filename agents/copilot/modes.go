@@ -49,11 +49,16 @@ func vet(turn agents.Turn, disk agents.Disk) error {
 	if err := agents.DecodeSettings(disk(home(turn)), "config.json", &state); err != nil {
 		return err
 	}
-	checkout := checkoutOf(turn.Worktree, disk)
-	if !slices.ContainsFunc(state.TrustedFolders, func(folder string) bool { return within(folder, turn.Worktree) || within(folder, checkout) }) {
+	checkout := checkoutOf(cmp.Or(turn.Top, turn.Worktree), disk)
+	if !slices.ContainsFunc(state.TrustedFolders, func(folder string) bool {
+		return within(folder, turn.Worktree) || within(folder, checkout) || within(checkout, folder) && turn.Top != ""
+	}) {
 		return nil
 	}
-	worktree := disk(turn.Worktree)
+	return disk.VetEach(turn, func(project fs.FS) error { return vetProject(turn, project) })
+}
+
+func vetProject(turn agents.Turn, worktree fs.FS) error {
 	for _, pattern := range runnable {
 		if found, _ := fs.Glob(worktree, pattern); found != nil {
 			return agents.Escapes(turn.Mode, task.OneLine(found[0], 80))

@@ -1,6 +1,7 @@
 package copilot
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"slices"
@@ -34,9 +35,10 @@ func readRules(turn agents.Turn, disk agents.Disk) rules {
 	}
 	_ = agents.DecodeSettings(disk(home(turn)), "settings.json", &settings)
 	_ = agents.DecodeSettings(disk(home(turn)), "permissions-config.json", &saved)
-	project := saved.Locations[checkoutOf(turn.Worktree, disk)]
+	top := cmp.Or(turn.Top, turn.Worktree)
+	project := saved.Locations[checkoutOf(top, disk)]
 	r := rules{
-		worktree: turn.Worktree, folders: append(project.Folders, turn.Worktree, os.TempDir()), writes: turn.Mode == task.ModeEdit,
+		worktree: turn.Worktree, folders: append(project.Folders, top, os.TempDir()), writes: turn.Mode == task.ModeEdit,
 		// Copilot's own server only reads, unless it is started with more.
 		tools: []string{"github-mcp-server/"}, addresses: settings.AllowedURLs,
 	}

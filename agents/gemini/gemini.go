@@ -40,7 +40,7 @@ func (Adapter) Info() agents.Info {
 func (Adapter) Launch(turn agents.Turn) agents.Launch {
 	args := []string{"--acp", "--skip-trust", "--admin-policy", filepath.Join(turn.Folder, policyFile)}
 	launch := agents.Launch{
-		Args:         slices.Concat(args, modeFlags(turn.Mode), agents.Flag("--model", turn.Model)),
+		Args:         slices.Concat(args, agents.Flag("--include-directories", turn.Top), modeFlags(turn.Mode), agents.Flag("--model", turn.Model)),
 		Files:        []agents.File{policy(turn.Mode), {Name: preloadFile, Content: preload}},
 		Env:          preloadEnv(turn),
 		AnswerWithin: acp.Patience,
@@ -54,7 +54,7 @@ func (Adapter) Launch(turn agents.Turn) agents.Launch {
 
 // Interactive opens the conversation in the CLI's own screen.
 func (Adapter) Interactive(turn agents.Turn) agents.Launch {
-	args := slices.Concat([]string{"--skip-trust"}, agents.Flag("--resume", turn.Resume), agents.Flag("--model", turn.Model))
+	args := slices.Concat([]string{"--skip-trust"}, agents.Flag("--include-directories", turn.Top), agents.Flag("--resume", turn.Resume), agents.Flag("--model", turn.Model))
 	if turn.Mode == task.ModeEdit {
 		args = append(args, "--approval-mode", "auto_edit")
 	}

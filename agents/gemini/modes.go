@@ -59,7 +59,10 @@ func vet(turn agents.Turn, disk agents.Disk) error {
 	if found, _ := fs.Glob(disk(systemFolder()), "policies/*.toml"); found != nil {
 		return fmt.Errorf("it ignores Drover's policy while %s holds an administrator's, so the mode %s cannot be enforced; choose another mode", systemFolder(), turn.Mode)
 	}
-	worktree := disk(turn.Worktree)
+	return disk.VetEach(turn, func(project fs.FS) error { return vetProject(turn, project) })
+}
+
+func vetProject(turn agents.Turn, worktree fs.FS) error {
 	for _, file := range []string{".gemini/.env", ".env"} {
 		// A folder of that name, as Python's tools make, sets nothing.
 		if info, err := fs.Stat(worktree, file); err == nil && info.IsDir() {

@@ -60,7 +60,9 @@ func applyMode(turn agents.Turn, launch *agents.Launch) {
 		launch.Env = append(launch.Env, "OPENCODE_DISABLE_PROJECT_CONFIG=1")
 		launch.AnswerWithin = pluginPatience
 		launch.SilenceHelp = "Check that it can load plugins, which this mode needs and `OPENCODE_PURE` forbids"
-		launch.Vet = func(disk agents.Disk) error { return vet(mode, disk(turn.Worktree)) }
+		launch.Vet = func(disk agents.Disk) error {
+			return disk.VetEach(turn, func(project fs.FS) error { return vet(mode, project) })
+		}
 	}
 }
 

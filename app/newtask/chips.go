@@ -36,6 +36,7 @@ func (f *Form) update() {
 	f.picker.Use(agentpicker.Likeliest(f.session, project))
 	options := f.picker.Options()
 	f.more.show(project.ID, options.Agent)
+	f.showFolderOf(project.ID)
 	f.settings.questions.Ask(project.ID)
 	f.showLinked(project)
 	f.describeChecks()

@@ -3,6 +3,7 @@ package newtask
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -46,6 +47,7 @@ type Form struct {
 	settings          projectPart
 	linked            linkedPart
 	queue             queuePart
+	checkout          checkoutPart
 	plan              *kit.Check
 }
 
@@ -57,6 +59,7 @@ func New(s *session.Session, h host.Host, addProject func()) *Form {
 	f.makeProjectPart()
 	f.makeLinkedPart()
 	f.makeQueuePart()
+	f.makeCheckoutPart()
 	f.start = kit.NewButton("Start task", kit.Primary, f.Send)
 	f.cancel = kit.NewButton("Cancel", kit.Link, func() {
 		f.starting.Cancel()
@@ -71,17 +74,21 @@ func New(s *session.Session, h host.Host, addProject func()) *Form {
 		project, _ := s.Project(task.ProjectID(f.project.Value()))
 		return project.Path
 	}
-	chips := kit.Flow(6, slices.Concat([]fyne.CanvasObject{f.project}, f.picker.Chips())...)
+	chips := kit.Flow(6, slices.Concat([]fyne.CanvasObject{f.project, f.checkout.folder}, f.picker.Chips())...)
 	tools := kit.Row(0, f.Attachments.Buttons, f.templates.Chip)
 	f.prompt = kit.NewPrompt("Describe what you want done…", 5, kit.Column(6, f.Attachments.Container, tools, chips))
 	f.Attachments.Serve(f.prompt, DraftKey)
 	f.templates.Serve(f.prompt)
-	f.Attachments.OnChanged = f.update
+	f.Attachments.OnChanged = func() {
+		f.update()
+		f.lookAtCheckoutSoon()
+	}
 	f.prompt.SetText(s.Draft(DraftKey))
 	f.prompt.OnSend = f.Send
 	f.prompt.OnChanged = func(text string) {
 		f.movedOn = true
 		s.SetDraft(DraftKey, text)
+		f.lookAtCheckoutSoon()
 		f.allow()
 	}
 	f.ExtendBaseWidget(f)
@@ -94,7 +101,7 @@ func New(s *session.Session, h host.Host, addProject func()) *Form {
 // CreateRenderer implements fyne.Widget.
 func (f *Form) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(kit.Column(8,
-		f.settings.questions.Container, f.prompt, f.linked.row, f.templates.Line, f.problem, f.picker.Notes,
+		f.settings.questions.Container, f.prompt, f.linked.row, f.templates.Line, f.checkout.card.Container, f.problem, f.picker.Notes,
 		kit.Pad(kit.Column(2, f.linked.note, fact(theme.IconShield, f.modeNote), f.more.line, kit.Pad(f.more.warning, 0, 0, 0, 24), f.settings.line), 2, 4, 2, 8),
 		f.foot, f.more.card.Container))
 }
@@ -107,6 +114,7 @@ func fact(icon theme.Icon, parts ...fyne.CanvasObject) *fyne.Container {
 // Open makes the form ready to type in, and reads its base anew.
 func (f *Form) Open(c fyne.Canvas) {
 	f.more.resolve()
+	f.lookAtCheckoutSoon()
 	f.settings.questions.Reload()
 	c.Focus(f.prompt.Input())
 }
@@ -160,16 +168,13 @@ func (f *Form) allow() {
 // Send starts the task. A refusal shows under the box, and the text stays.
 func (f *Form) Send() { f.create(false) }
 
-func (f *Form) create(draft bool) {
-	if f.obstacle() != "" {
-		return
-	}
-	s := f.session
-	project, _ := s.Project(task.ProjectID(f.project.Value()))
+// request returns what the form asks for now.
+func (f *Form) request() api.NewTask {
+	project, _ := f.session.Project(task.ProjectID(f.project.Value()))
 	request := api.NewTask{Options: f.picker.Options(), Repo: project.Path, Base: f.more.base.Value(), Prompt: f.prompt.Text(), Attach: f.Attachments.Paths()}
 	request.TimeoutSeconds = f.more.seconds()
 	request.Checks = f.settings.extraChecks()
-	request.Draft = draft
+	request.Folder = f.checkout.folder.Value()
 	request.Plan = f.plan.Checked
 	request.MCP = task.ToolAccess(f.more.mcp.Value())
 	if !f.more.schemaRow.Hidden {
@@ -177,19 +182,34 @@ func (f *Form) create(draft bool) {
 	}
 	f.queue.fill(&request)
 	request.Linked = f.linked.paths()
+	return request
+}
+
+func (f *Form) create(draft bool) {
+	if f.obstacle() != "" {
+		return
+	}
+	s := f.session
+	request := f.request()
+	request.Draft = draft
+	seen := f.checkout.shown
 	awaitEdits := s.AfterEdits(request.Agent)
 	f.problem.Say("")
 	f.movedOn = false
 	page := s.State().Page
 	session.Call(s, &f.starting, func(ctx context.Context, c *api.Client) (api.Task, error) {
 		awaitEdits(ctx)
-		return c.CreateTask(ctx, request)
+		return createIfSeen(ctx, c, request, seen)
 	}, func(created api.Task, err error) {
 		defer f.update()
+		if unseen, ok := errors.AsType[unseenFiles](err); ok {
+			f.showLeftBehind(unseen.LeftBehind)
+		}
 		if err != nil {
 			f.problem.Say(err.Error())
 			return
 		}
+		f.showLeftBehind(api.LeftBehind{})
 		f.forgetPredecessor()
 		f.picker.DropUnconfined()
 		f.plan.SetChecked(false)

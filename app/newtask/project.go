@@ -64,10 +64,13 @@ func (f *Form) projectLoaded(project api.ProjectDetail) {
 func (f *Form) describeChecks() {
 	p := &f.settings
 	project := p.questions.Project()
-	checks := task.ProjectSettings{Checks: p.extraChecks()}.Over(project.Effective).Checks
+	checks := task.ProjectSettings{Checks: append(f.folderChecks(project), p.extraChecks()...)}.Over(project.Effective).Checks
 	text := "No check will test the work."
 	if len(checks) > 0 {
 		text = "Checked by “" + strings.Join(checks, "” and “") + "”"
+	}
+	if len(checks) == 0 && len(project.Folders) > 0 {
+		text = "Checked only by the folders that it changes."
 	}
 	if f.linked.projects != nil {
 		text = strings.Join(append([]string{"Each project runs its own checks"}, p.extraChecks()...), " and ") + "."

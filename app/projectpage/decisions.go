@@ -35,6 +35,9 @@ func newDecisions(decide func([]task.Command, bool)) *decisions {
 func (d *decisions) show(project api.ProjectDetail) {
 	approved := project.Shared.Keeping(project.Effective.Commands()).Commands()
 	approved = slices.DeleteFunc(approved, func(c task.Command) bool { return slices.Contains(project.Settings.Commands(), c) })
+	for _, own := range project.Folders {
+		approved = append(approved, own.Commands...)
+	}
 	for i, commands := range [][]task.Command{approved, project.Declined} {
 		group := &d.groups[i]
 		group.commands = commands

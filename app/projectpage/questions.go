@@ -16,7 +16,7 @@ import (
 )
 
 // Questions is what a project needs its user to decide: where it has gone,
-// whether its commands may run, and whether to copy its .env files.
+// whether its commands may run, and whether to copy its .env files and personal agent settings.
 type Questions struct {
 	*fyne.Container
 	// OnLoaded is told the project whenever it has been read.
@@ -53,7 +53,7 @@ func NewQuestions(s *session.Session, h host.Host) *Questions {
 	q.missing = question(kit.MarkProblem, "The repository cannot be opened", q.cause,
 		kit.Row(8, kit.Grow(q.place), button("Use this folder", func() { q.move(q.place.Text) }), button("Find it…", q.find)))
 	q.approval = question(asking, "May this repository's commands run?",
-		kit.NewParagraph("They come from its .drover.toml, and would run as you. Only the mode “Full, sandboxed” puts them in a sandbox. If the text changes, you are asked again.", kit.Secondary),
+		kit.NewParagraph("They come from its .drover.toml files, and would run as you. Only the mode “Full, sandboxed” puts them in a sandbox. If the text changes, you are asked again.", kit.Secondary),
 		q.commands, kit.Row(8,
 			button("Approve these commands", func() { q.decide(q.project.Undecided, true) }),
 			button("Never run them", func() { q.decide(q.project.Undecided, false) })))
@@ -63,7 +63,7 @@ func NewQuestions(s *session.Session, h host.Host) *Questions {
 		q.folders, kit.Row(8,
 			button("Approve these folders", func() { q.decide(q.project.Undecided, true) }),
 			button("Keep them closed", func() { q.decide(q.project.Undecided, false) })))
-	q.offer = question(kit.Mark{Icon: theme.IconFile, Color: theme.Accent}, "Copy ignored .env files into each worktree?", q.files, kit.Row(8,
+	q.offer = question(kit.Mark{Icon: theme.IconFile, Color: theme.Accent}, "Copy these ignored files into each worktree?", q.files, kit.Row(8,
 		button("Copy them", func() { q.answerOffer(q.project.Offered) }), button("Do not copy", func() { q.answerOffer(nil) })))
 	q.Container = kit.Column(8, q.missing.Container, q.approval.Container, q.widening.Container, q.offer.Container, q.problem)
 	q.draw()

@@ -73,6 +73,9 @@ func (p *Pane) facts() string {
 		project = known.Name
 	}
 	facts := []string{cmp.Or(task.OneLine(t.LinkedNames(), 48), task.OneLine(project, 32))}
+	if t.Folder != "" && t.Linked == nil {
+		facts = append(facts, "in "+task.OneLine(t.Folder, 32))
+	}
 	if t.Branch != "" && !p.compact {
 		facts = append(facts, task.OneLine(t.Branch, 36))
 	}

@@ -21,6 +21,7 @@ type NewConvoy struct {
 	Agents []task.Options `json:"agents,omitempty"`
 	// Base and the fields down to AfterMerge are those of a [NewTask], for each task.
 	Base         string      `json:"base,omitempty"`
+	Folder       string      `json:"folder,omitempty"`
 	Attach       []string    `json:"attach,omitempty"`
 	Checks       []string    `json:"checks,omitempty"`
 	CheckRetries *int        `json:"check_retries,omitempty"`
@@ -43,6 +44,8 @@ type NewConvoy struct {
 type ConvoyRepo struct {
 	// Path is an absolute path in the repository.
 	Path string `json:"path"`
+	// Folder is added to Path. It is set when Path has been replaced by the repository's top.
+	Folder string `json:"folder,omitempty"`
 	// Base overrides the convoy's. Commit, if set, is used wherever the base has moved since.
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit,omitempty"`

@@ -15,6 +15,7 @@ type Part struct {
 	Base     string         `json:"base"`
 	Target   string         `json:"target"`
 	Worktree string         `json:"worktree"`
+	Folder   string         `json:"folder,omitempty"`
 	Stat     task.Stat      `json:"stat"`
 	// Merged is empty for a project that had no changes to land.
 	Merged string `json:"merged,omitempty"`
@@ -32,6 +33,7 @@ func (t Task) In(name string) Task {
 		t.Base = p.Base
 		t.Target = p.Target
 		t.Worktree = p.Worktree
+		t.Folder = p.Folder
 		t.Merged = p.Merged
 		t.Landing = p.Landing
 	}

@@ -24,8 +24,10 @@ type ProjectDetail struct {
 	CopyCount int      `json:"copy_count"`
 	// Unmatched are the patterns of files to copy that match no ignored file.
 	Unmatched []string `json:"unmatched,omitempty"`
-	// Offered are ignored .env files that would not be copied, until the user has
-	// said whether they should be.
+	// Folders are those that have settings of their own.
+	Folders []FolderSettings `json:"folders,omitempty"`
+	// Offered are ignored .env files and personal settings of agents that would not
+	// be copied, until the user has said whether they should be.
 	Offered []string `json:"offered,omitempty"`
 	// Missing says that the repository cannot be opened at Path.
 	Missing  bool     `json:"missing,omitempty"`
@@ -38,7 +40,7 @@ type CommandAnswer struct {
 	Approve  bool           `json:"approve"`
 }
 
-// OfferAnswer settles the offer to copy .env files. Files is empty for "no".
+// OfferAnswer settles the offer to copy ignored files. Files is empty for "no".
 type OfferAnswer struct {
 	Files []string `json:"files"`
 }

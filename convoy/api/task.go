@@ -45,6 +45,8 @@ type Task struct {
 	Target   string         `json:"target"`
 	Branch   string         `json:"branch"`
 	Worktree string         `json:"worktree"`
+	// Folder is the folder of the repository that the task starts in. It is empty for the top.
+	Folder string `json:"folder,omitempty"`
 	// Linked lists every project of a linked task, and is empty for any other.
 	Linked []Part `json:"linked,omitempty"`
 	// Stat measures the newest checkpoint against the base, over all projects.
@@ -127,7 +129,10 @@ type NewTask struct {
 	task.Options
 	// Repo is an absolute path in a repository. It is added as a project if new.
 	Repo string `json:"repo"`
-	// Linked holds further repositories, which makes it a linked task. Base and
+	// Folder is where the agent starts and Checks run, from the repository's top, which
+	// is ".". If it is empty, that is the folder Repo, or that of the task After.
+	Folder string `json:"folder,omitempty"`
+	// Linked holds further repositories, which makes it a linked task. Folder, Base and
 	// Checks then apply to each.
 	Linked []string `json:"linked,omitempty"`
 	// Base is what `git switch` would take; empty means the project's default

@@ -37,6 +37,8 @@ type Handoff struct {
 	Conversation string       `json:"conversation"`
 	Worktree     string       `json:"worktree"`
 	Executable   string       `json:"executable"`
+	// Top is set if Worktree, where the agent starts, is a folder inside the task's worktree.
+	Top string `json:"top,omitempty"`
 	// Earlier lists the task's other modes so far.
 	Earlier []task.Mode `json:"earlier_modes,omitempty"`
 	// Path is the PATH that the agent's attempts get.

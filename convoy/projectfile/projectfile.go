@@ -17,7 +17,7 @@ import (
 	"drover/convoy/task"
 )
 
-// Name is the file's path from the top of the repository.
+// Name is the file's name, at the top of the repository or in a folder with settings of its own.
 const Name = ".drover.toml"
 
 // MaxSize is the largest file that is read.
@@ -25,6 +25,9 @@ const MaxSize = 64 << 10
 
 // keys are all that the file may set. None chooses an executable, an account or a mode, or spends tokens.
 var keys = []string{"copy", "setup", "checks", "run", "teardown", "timeout", "branch_prefix", "base", "agent", "submodules", "caches", "reads"}
+
+// topKeys are about a whole repository, so a folder's file cannot set them.
+var topKeys = []string{"branch_prefix", "base", "submodules"}
 
 // File is a file that can be used in full.
 type File struct {
@@ -35,7 +38,10 @@ type File struct {
 
 // Parse returns the settings in a file, or else its first mistake, in sentences
 // that name the line. agents are the ids that it may name as the default agent, or nil for any.
-func Parse(data []byte, agents []task.AgentID) (file File, err error) {
+func Parse(data []byte, agents []task.AgentID) (File, error) { return ParseIn("", data, agents) }
+
+// ParseIn is Parse for the file of a folder, where "" is the repository's top.
+func ParseIn(folder string, data []byte, agents []task.AgentID) (file File, err error) {
 	if err := checkBytes(data); err != nil {
 		return File{}, err
 	}
@@ -53,6 +59,9 @@ func Parse(data []byte, agents []task.AgentID) (file File, err error) {
 		entry := value{text, &meta, entries[key]}
 		if !slices.Contains(keys, key) {
 			return File{}, unknownKey(key, entry.line(path[1:]), len(path) > 1 || meta.Type(key) == "Hash")
+		}
+		if folder != "" && slices.Contains(topKeys, key) {
+			return File{}, fmt.Errorf("Line %d sets %q, which is for the whole repository; move it to the file at the top.", entry.line(nil), key)
 		}
 		one, err := readChecked(key, entry, agents)
 		if err != nil {

@@ -46,6 +46,10 @@ func (s *server) projectRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /v1/projects/{id}/branches", reply(func(ctx context.Context, r request) ([]string, error) {
 		return e.Projects.Branches(ctx, r.project(), r.text("search"))
 	}))
+	mux.Handle("GET /v1/projects/{id}/folders", reply(func(ctx context.Context, r request) ([]string, error) {
+		return e.Projects.Folders(ctx, r.project(), r.text("search"))
+	}))
+	mux.Handle("POST /v1/left-behind", withBody(e.Projects.LeftBehind))
 	mux.Handle("GET /v1/projects/{id}/base", reply(func(ctx context.Context, r request) (api.Base, error) {
 		return e.Projects.Base(ctx, r.project(), r.text("name"))
 	}))

@@ -17,7 +17,7 @@ const CodePartlyMerged Code = "partly_merged"
 // Linked reports whether the task works on several projects.
 func (t *Task) Linked() bool { return len(t.Workspaces) > 1 }
 
-// Folder is where the agent works: the worktree, or the folder that holds those of a linked task.
+// Folder holds all that the agent works on: it is the worktree, or the folder that holds those of a linked task.
 func (t *Task) Folder() string {
 	if t.Linked() {
 		return filepath.Dir(t.Workspaces[0].Worktree)

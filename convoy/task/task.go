@@ -109,6 +109,8 @@ type Workspace struct {
 	Target   string `json:"target"`
 	Branch   string `json:"branch"`
 	Worktree string `json:"worktree"`
+	// Folder is the folder of the repository that the task starts in, with forward slashes. It is empty for the top.
+	Folder string `json:"folder,omitempty"`
 	// NoSubmodules leaves the worktree's submodules empty.
 	NoSubmodules bool `json:"no_submodules,omitempty"`
 	// Confined says that the worktree was last written in the mode full, so all that runs there is in a sandbox.

@@ -1,6 +1,7 @@
 package weakened
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -8,15 +9,30 @@ import (
 	"drover/convoy/task"
 )
 
-// droppedChecks finds a change to Drover's own settings file after which later tasks would be checked less, or not at all.
-func droppedChecks(changes []task.FileChange, files Files) ([]Finding, error) {
-	at := slices.IndexFunc(changes, func(c task.FileChange) bool { return c.Path == projectfile.Name || c.OldPath == projectfile.Name })
-	if at < 0 {
-		return nil, nil
+// droppedChecks finds each change to one of Drover's own settings files after which later tasks would be checked less, or not at all.
+func droppedChecks(changes []task.FileChange, files Files) (found []Finding, err error) {
+	for _, change := range changes {
+		// A file that is moved counts in both of its places.
+		for _, file := range slices.Compact([]string{change.OldPath, change.Path}) {
+			if path.Base(file) != projectfile.Name {
+				continue
+			}
+			before, after := sidesOf(changes, files)
+			if finding := droppedFrom(file, before, after); finding != nil {
+				finding.Path = change.Path
+				found = append(found, *finding)
+			}
+			if before.err != nil {
+				return nil, before.err
+			}
+		}
 	}
-	before, after := sidesOf(changes, files)
-	old, _ := checksInFile(before)
-	now, usable := checksInFile(after)
+	return found, nil
+}
+
+func droppedFrom(file string, before, after side) *Finding {
+	old, _ := checksInFile(before, file)
+	now, usable := checksInFile(after, file)
 	dropped := slices.DeleteFunc(old, func(check string) bool { return slices.Contains(now, check) })
 	var detail string
 	switch {
@@ -25,22 +41,25 @@ func droppedChecks(changes []task.FileChange, files Files) ([]Finding, error) {
 	case len(dropped) > 0:
 		detail = "The project would no longer run the check `" + task.OneLine(dropped[0], 80) + "`."
 	default:
-		return nil, before.err
+		return nil
 	}
 	identity := append(dropped, detail, strings.Join(now, "\x00"))
-	found := Finding{ID: digest(identity...), Path: changes[at].Path, Flag: task.Flag{Kind: task.FlagCheckChanged, Detail: detail}}
-	return []Finding{found}, before.err
+	if file != projectfile.Name {
+		identity = append(identity, file)
+	}
+	return &Finding{ID: digest(identity...), Flag: task.Flag{Kind: task.FlagCheckChanged, Detail: detail}}
 }
 
-// checksInFile returns the checks of the settings file on one side. With no such file there are none.
-func checksInFile(s side) (checks []string, usable bool) {
-	entry := s.entry(projectfile.Name)
+// checksInFile returns the checks of a settings file on one side. With no such file there are none.
+func checksInFile(s side, name string) (checks []string, usable bool) {
+	entry := s.entry(name)
 	if entry == (Entry{}) {
 		return nil, true
 	}
 	if !strings.HasPrefix(entry.Mode, "100") {
 		return nil, false
 	}
-	file, err := projectfile.Parse([]byte(s.blob(entry.Blob)), nil)
+	folder, _ := path.Split(name)
+	file, err := projectfile.ParseIn(folder, []byte(s.blob(entry.Blob)), nil)
 	return file.Settings.Checks, err == nil
 }

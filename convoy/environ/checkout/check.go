@@ -98,8 +98,13 @@ func (g Guard) refuseCommand(command string) error {
 
 // refuseScripts reads the scripts that a command names, in the worktree or on PATH.
 func (g Guard) refuseScripts(command string, env proc.Env) error {
-	for _, word := range wordBreak.Split(command, -1) {
-		for _, file := range []string{relativeTo(g.Dir, word), findProgram(env, word)} {
+	words := wordBreak.Split(command, -1)
+	folder := g.Dir
+	for i, word := range words {
+		if i > 0 && words[i-1] == "cd" {
+			folder = relativeTo(folder, word)
+		}
+		for _, file := range slices.Compact([]string{relativeTo(g.Dir, word), relativeTo(folder, word), findProgram(env, word)}) {
 			text := readText(file)
 			if _, ours := inside(g.StandIns, file); ours || !strings.HasPrefix(text, "#!") && filepath.Ext(file) != ".sh" {
 				continue

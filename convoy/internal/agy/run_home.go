@@ -33,6 +33,15 @@ func (s *Service) HookStandIn(folder string) (worktree.StandIn, bool) {
 
 func needsHook(o task.Options) bool { return o.Agent == agy.ID && o.Mode.Restricted() }
 
+// StartOf returns where a task's agent starts, and the worktree's top if that is another folder.
+// Antigravity's hook belongs at the top, so a turn that needs the hook starts there.
+func StartOf(t task.Task) (folder, top string) {
+	if t.StartFolder() == t.Folder() || needsHook(t.Last().Options) {
+		return t.Folder(), ""
+	}
+	return t.StartFolder(), t.Folder()
+}
+
 // runHome is what stands around a run of Antigravity, and is taken down after it.
 type runHome struct {
 	folder string

@@ -3,12 +3,14 @@ package attempt
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"drover/agents"
 	"drover/convoy/account"
+	"drover/convoy/internal/agy"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/task"
@@ -135,11 +137,12 @@ func (s *Service) prepare(ctx context.Context, t task.Task, transcript *store.Tr
 	if err != nil {
 		return agents.Job{}, visit, new(ledger.CannotRecord(err))
 	}
+	folder, top := agy.StartOf(t)
 	return agents.Job{
 		Adapter: agent.Adapter, Executable: agent.Path, Sandbox: own.AllowIn(policy),
 		Turn: agents.Turn{
-			Options: options, Prompt: prompt + attached + layoutNote(t), Worktree: t.Folder(), Resume: attempt.Resume, ID: uuid.NewString(),
-			Spent: t.Spent(), Earlier: t.EarlierModes(), Env: env,
+			Options: options, Prompt: prompt + attached + layoutNote(t), Worktree: folder, Top: top, Resume: attempt.Resume, ID: uuid.NewString(),
+			Spent: t.Spent(), Earlier: t.EarlierModes(), Env: env.With("PWD=" + folder),
 		},
 	}, visit, nil
 }
@@ -163,8 +166,11 @@ func (s *Service) prepareWorkspaces(ctx context.Context, t task.Task, transcript
 		if err != nil {
 			return err
 		}
+		if err := b.Place.MakeStartFolder(); err != nil {
+			return err
+		}
 		if !t.EverStarted() {
-			said = append(said, b.Source.UnusedSettings(ctx, repo)...)
+			said = slices.Concat(said, b.Source.UnusedSettings(ctx, repo), b.Source.UnusedInFolders(ctx, repo, w.Folder))
 		}
 		if !t.EverStarted() && w.FetchWarning != "" {
 			said = append(said, w.FetchWarning)

@@ -27,15 +27,20 @@ func attachmentNote(t task.Task) (string, error) {
 	return note, nil
 }
 
-// layoutNote tells the agent of a linked task where its projects are.
+// layoutNote tells the agent where its folder stands in the worktree, or where the projects of a linked task are.
 func layoutNote(t task.Task) string {
-	if !t.Linked() {
+	if first := t.Workspaces[0]; !t.Linked() && first.Folder == "" {
 		return ""
+	} else if !t.Linked() {
+		return fmt.Sprintf("\n\nThis task is about the folder %s of the Git worktree at %s. You may change the rest of that worktree too. Drover gives paths, and starts checks, from its top.", first.Folder, first.Worktree)
 	}
 	var note strings.Builder
 	fmt.Fprintf(&note, "\n\nThis task spans %d projects. Your working folder is no repository itself, but holds a Git worktree of each, on the branch %s:", len(t.Workspaces), t.Workspaces[0].Branch)
 	for _, w := range t.Workspaces {
 		fmt.Fprintf(&note, "\n- %s: %s", w.Name, w.Worktree)
+		if w.Folder != "" {
+			fmt.Fprintf(&note, " (the task is about its folder %s)", w.Folder)
+		}
 	}
 	note.WriteString("\nRun a project's commands inside its worktree, and read its own instructions (such as AGENTS.md or CLAUDE.md) before you change it. Files outside these worktrees are no part of the work.")
 	return note.String()

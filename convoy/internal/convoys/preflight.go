@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"drover/convoy/api"
@@ -47,12 +48,12 @@ func (s *Service) Preflight(ctx context.Context, request api.NewConvoy) (api.Pre
 	fleet.Each(len(planned), func(i int) {
 		p.Tasks[i] = planned[i].Planned
 		if planned[i].Problem == "" {
-			p.Tasks[i].Notes = stateOf(ctx, planned[i].Checked.Site)
+			p.Tasks[i].Notes = append(stateOf(ctx, planned[i].Checked.Site), s.absentNote(ctx, planned[i].Checked.Request)...)
 		}
 	})
 	for _, r := range planned {
 		if n := len(frozen.Repos); n == 0 || frozen.Repos[n-1].Path != r.Repo {
-			frozen.Repos = append(frozen.Repos, api.ConvoyRepo{Path: r.Repo})
+			frozen.Repos = append(frozen.Repos, api.ConvoyRepo{Path: r.Repo, Folder: r.Checked.Site.Folder})
 		}
 		if r.Problem != "" {
 			frozen.Skipped = append(frozen.Skipped, r.skipped())
@@ -96,6 +97,9 @@ func stateOf(ctx context.Context, p tasks.Placement) (notes []string) {
 	} else if len(paths) > 0 {
 		notes = append(notes, "Uncommitted changes are not included: "+task.Names(paths, 3)+".")
 	}
+	if p.Folder != "" {
+		notes = append(notes, "The agent starts in "+p.Folder+".")
+	}
 	if p.Base.Note != "" {
 		notes = append(notes, p.Base.Note)
 	}
@@ -106,6 +110,15 @@ func stateOf(ctx context.Context, p tasks.Placement) (notes []string) {
 		notes = append(notes, fmt.Sprintf("%s has %s that you have yet to approve.", projectfile.Name, task.Count(len(p.Undecided), "command")))
 	}
 	return append(notes, p.Source.UnusedSettings(ctx, p.Repo)...)
+}
+
+// absentNote names the files of a request's prompt that only the checkout has.
+func (s *Service) absentNote(ctx context.Context, request api.NewTask) []string {
+	left, _ := s.Projects.LeftBehind(ctx, request) // The request has just passed its checks.
+	if left.Named == nil {
+		return nil
+	}
+	return []string{task.DescribeAbsent(left.Named)}
 }
 
 // planTasks checks every repository with every agent. It refuses only what is wrong with the request as a whole.
@@ -195,12 +208,16 @@ func (s *Service) convoyRepos(ctx context.Context, request api.NewConvoy) (repos
 	}
 	fleet.Each(len(named), func(i int) {
 		if repo, err := s.Ledger.OpenRepo(ctx, named[i].Path); err == nil {
+			named[i].Folder = repo.FromTop(filepath.Join(named[i].Path, named[i].Folder))
 			named[i].Path = repo.Path()
 		}
 	})
 	for _, repo := range named {
-		if !slices.ContainsFunc(repos, func(r api.ConvoyRepo) bool { return r.Path == repo.Path }) {
+		if at := slices.IndexFunc(repos, func(r api.ConvoyRepo) bool { return r.Path == repo.Path }); at < 0 {
 			repos = append(repos, repo)
+		} else if repos[at].Folder != repo.Folder {
+			// One task for two of its folders starts at the top.
+			repos[at].Folder = ""
 		}
 	}
 	return repos, nil
@@ -208,7 +225,7 @@ func (s *Service) convoyRepos(ctx context.Context, request api.NewConvoy) (repos
 
 func (s *Service) CheckPlanned(ctx context.Context, r *PlannedTask, request api.NewConvoy, repo api.ConvoyRepo) (err error) {
 	r.Checked, err = s.Tasks.CheckTask(ctx, api.NewTask{
-		Options: r.Options, Repo: repo.Path, Base: cmp.Or(repo.Base, request.Base), Prompt: request.Prompt, Attach: request.Attach,
+		Options: r.Options, Repo: filepath.Join(repo.Path, repo.Folder), Folder: request.Folder, Base: cmp.Or(repo.Base, request.Base), Prompt: request.Prompt, Attach: request.Attach,
 		Checks: request.Checks, CheckRetries: request.CheckRetries, Budget: request.Budget, After: request.After, AfterMerge: request.AfterMerge,
 		Plan: request.Plan,
 	})

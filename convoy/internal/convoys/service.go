@@ -7,6 +7,7 @@ import (
 	"drover/convoy/internal/checks"
 	"drover/convoy/internal/land"
 	"drover/convoy/internal/ledger"
+	"drover/convoy/internal/projects"
 	"drover/convoy/internal/queue"
 	"drover/convoy/internal/reviews"
 	"drover/convoy/internal/roster"
@@ -17,16 +18,17 @@ import (
 
 // Service is given what it needs by the engine, before its first use.
 type Service struct {
-	Store   *store.Store
-	Git     *worktree.Git
-	Home    api.Home
-	Ledger  *ledger.Ledger
-	Queue   *queue.Queue
-	Roster  *roster.Service
-	Reviews *reviews.Service
-	Checks  *checks.Service
-	Tasks   *tasks.Service
-	Land    *land.Service
+	Store    *store.Store
+	Git      *worktree.Git
+	Home     api.Home
+	Ledger   *ledger.Ledger
+	Queue    *queue.Queue
+	Projects *projects.Service
+	Roster   *roster.Service
+	Reviews  *reviews.Service
+	Checks   *checks.Service
+	Tasks    *tasks.Service
+	Land     *land.Service
 
 	patches fleet.Patches
 }

@@ -1,14 +1,15 @@
 package projects
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"drover/agents/registry"
 	"drover/convoy/copylist"
+	"drover/convoy/internal/ledger"
 	"drover/convoy/projectfile"
 	"drover/convoy/task"
 	"drover/store"
@@ -32,11 +33,7 @@ func (s *Service) settingsAt(ctx context.Context, repo *worktree.Repo, id task.P
 	if r.choices, err = s.Store.ProjectChoices(id); err != nil {
 		return r, err
 	}
-	var builtIn []task.AgentID
-	for _, adapter := range registry.All() {
-		builtIn = append(builtIn, adapter.Info().ID)
-	}
-	file, err := readShared(ctx, repo, source, builtIn)
+	file, err := readShared(ctx, repo, source, "")
 	if err != nil {
 		return r, err
 	}
@@ -53,7 +50,7 @@ func without(commands []task.Command, lists ...[]task.Command) []task.Command {
 	return slices.DeleteFunc(slices.Clone(commands), func(c task.Command) bool { return slices.Contains(dropped, c) })
 }
 
-// SettingsOf reads the repository's file from the present tip of the user's branch
+// SettingsOf reads the repository's files from the present tip of the user's branch
 // that w lands on, where no task's work can reach it. It refuses a file that
 // cannot be used in full.
 func (s *Service) SettingsOf(ctx context.Context, repo *worktree.Repo, t task.Task, w task.Workspace) (Settings, error) {
@@ -63,9 +60,15 @@ func (s *Service) SettingsOf(ctx context.Context, repo *worktree.Repo, t task.Ta
 	}
 	r, err := s.settingsAt(ctx, repo, w.Project, source)
 	// The work of the tasks that t follows lands with it, so their checks must pass too.
-	checks := t.Checks
-	for _, before := range s.Ledger.Predecessors(t, w.Project) {
-		checks = slices.Concat(before.Checks, checks)
+	predecessors := s.Ledger.Predecessors(t, w.Project)
+	if err == nil {
+		r, err = r.forWork(ctx, repo, t, w, predecessors)
+	}
+	var checks []string
+	for _, one := range slices.Concat([]task.Task{t}, predecessors) {
+		own, unusable := checksInFolder(ledger.WorkspaceIn(one, w.Project).Folder, one.Checks)
+		err = cmp.Or(err, unusable)
+		checks = slices.Concat(own, checks)
 	}
 	r.ProjectSettings = task.ProjectSettings{Checks: checks}.Over(r.ProjectSettings)
 	if t.CheckRetries != nil {
@@ -107,7 +110,7 @@ func (s *Service) StartingPoint(ctx context.Context, repo *worktree.Repo, id tas
 	}
 	base, there, err := at(r.Base)
 	if _, refused := errors.AsType[*task.Refusal](err); refused && base.Commit == "" {
-		err = r.Source.refuse(fmt.Errorf(`Line %d has a bad value for "base". %w`, r.baseLine, err))
+		err = r.Source.refuse("", fmt.Errorf(`Line %d has a bad value for "base". %w`, r.baseLine, err))
 	}
 	return base, there, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"drover/convoy/api"
 	"drover/convoy/copylist"
@@ -63,13 +62,13 @@ func (s *Service) describeProject(ctx context.Context, repo *worktree.Repo, d *a
 	}
 	lines, err := r.copyLines(ctx, repo)
 	d.Unmatched = copylist.Unmatched(lines, repo.Path(), copies)
-	if err != nil || r.choices.OfferAnswered {
+	if err != nil {
 		return err
 	}
-	offered, err := repo.IgnoredFiles(ctx, []string{".env*", "!.env*/"})
-	offered = slices.DeleteFunc(offered, func(file string) bool { return slices.Contains(copies, file) })
-	d.Offered = offered[:min(len(offered), namedCopies)]
-	return err
+	if d.Offered, err = r.offered(ctx, repo); err != nil {
+		return err
+	}
+	return r.describeFolders(ctx, repo, d)
 }
 
 // SetProjectSettings replaces the user's own settings. Open tasks meet the new
@@ -167,7 +166,7 @@ func unblock(t *task.Task, news string) {
 	}
 }
 
-// AnswerOffer adds files to those that are copied, and ends the offer.
+// AnswerOffer adds files to those that are copied, and ends the offer. Agent settings that appear later are offered too.
 func (s *Service) AnswerOffer(ctx context.Context, id task.ProjectID, a api.OfferAnswer) (api.ProjectDetail, error) {
 	var added task.ProjectSettings
 	for _, file := range a.Files {
@@ -177,8 +176,13 @@ func (s *Service) AnswerOffer(ctx context.Context, id task.ProjectID, a api.Offe
 	if err != nil {
 		return api.ProjectDetail{}, err
 	}
+	before, err := s.Project(ctx, id)
+	if err != nil {
+		return before, err
+	}
 	return s.changeProject(ctx, id, func(c *store.ProjectChoices) {
 		c.Settings = added.Over(c.Settings)
+		c.Offered = append(c.Offered, before.Offered...)
 		c.OfferAnswered = true
 	})
 }

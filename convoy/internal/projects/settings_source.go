@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"drover/agents/registry"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/projectfile"
 	"drover/convoy/task"
@@ -82,54 +84,72 @@ func (s *Service) workspaceOfRef(project task.ProjectID, ref string) *task.Works
 	return nil
 }
 
-// readShared reads the repository's file, and refuses one that cannot be used in full.
-func readShared(ctx context.Context, repo *worktree.Repo, source settingsSource, agents []task.AgentID) (projectfile.File, error) {
-	kind, err := repo.KindAt(ctx, source.Commit, projectfile.Name)
+// readShared reads the file of a folder, where "" is the repository's top, and refuses one that cannot be used in full.
+func readShared(ctx context.Context, repo *worktree.Repo, source settingsSource, folder string) (projectfile.File, error) {
+	name := settingsFile(folder)
+	kind, err := repo.KindAt(ctx, source.Commit, name)
 	if err != nil || kind == "" {
 		return projectfile.File{}, err
 	}
 	if kind != "file" {
-		return projectfile.File{}, source.refuse(fmt.Errorf("It is a %s, and must be a plain file.", kind))
+		return projectfile.File{}, source.refuse(folder, fmt.Errorf("It is a %s, and must be a plain file.", kind))
 	}
-	data, err := repo.ReadFile(ctx, source.Commit, projectfile.Name, projectfile.MaxSize)
+	data, err := repo.ReadFile(ctx, source.Commit, name, projectfile.MaxSize)
 	if err != nil {
 		return projectfile.File{}, err
 	}
-	file, err := projectfile.Parse(data, agents)
+	var builtIn []task.AgentID
+	for _, adapter := range registry.All() {
+		builtIn = append(builtIn, adapter.Info().ID)
+	}
+	file, err := projectfile.ParseIn(folder, data, builtIn)
 	if err != nil {
-		return file, source.refuse(err)
+		return file, source.refuse(folder, err)
 	}
 	return file, nil
 }
 
-func (s settingsSource) refuse(mistake error) error {
+func (s settingsSource) refuse(folder string, mistake error) error {
 	next := "Correct the file and commit it."
 	if s.Branch == "" {
 		next = "Use a branch on which the file is correct."
 	}
-	return task.Refuse(task.CodeInvalid, "The %s of %s cannot be used. %v %s", projectfile.Name, s, mistake, next)
+	return task.Refuse(task.CodeInvalid, "The %s of %s cannot be used. %v %s", settingsFile(folder), s, mistake, next)
 }
 
-// UnusedSettings tells of settings in the user's checkout that the user may believe to be in force.
-func (s settingsSource) UnusedSettings(ctx context.Context, repo *worktree.Repo) (notes []string) {
-	names := repo.TopNames()
+// UnusedSettings tells of settings at the top of the user's checkout that the user may believe to be in force.
+func (s settingsSource) UnusedSettings(ctx context.Context, repo *worktree.Repo) []string {
+	return s.unusedIn(ctx, repo, "")
+}
+
+// UnusedInFolders is UnusedSettings for the folders that hold start.
+func (s settingsSource) UnusedInFolders(ctx context.Context, repo *worktree.Repo, start string) (notes []string) {
+	for _, folder := range task.FoldersDownTo(start) {
+		notes = append(notes, s.unusedIn(ctx, repo, folder)...)
+	}
+	return notes
+}
+
+func (s settingsSource) unusedIn(ctx context.Context, repo *worktree.Repo, folder string) (notes []string) {
+	file := settingsFile(folder)
+	names := repo.NamesIn(folder)
 	for _, name := range names {
 		if projectfile.IsMisnamed(name) {
-			notes = append(notes, fmt.Sprintf("%s in your checkout is not read. If it holds Drover's settings, rename it to %s and commit it.", name, projectfile.Name))
+			notes = append(notes, fmt.Sprintf("%s in your checkout is not read. If it holds Drover's settings, rename it to %s and commit it.", path.Join(folder, name), projectfile.Name))
 		}
 	}
 	if !slices.Contains(names, projectfile.Name) {
 		return notes
 	}
 	// A repository that cannot be read is reported by the step that needs it.
-	kind, _ := repo.KindAt(ctx, s.Commit, projectfile.Name)
-	onDisk, committed, err := repo.CheckoutFile(ctx, projectfile.Name)
+	kind, _ := repo.KindAt(ctx, s.Commit, file)
+	onDisk, committed, err := repo.CheckoutFile(ctx, file)
 	switch {
 	case err != nil:
 	case kind == "":
-		notes = append(notes, fmt.Sprintf("%s is in your checkout but not committed in %s, so its settings and checks are not used. Commit it to use them.", projectfile.Name, s))
+		notes = append(notes, fmt.Sprintf("%s is in your checkout but not committed in %s, so its settings and checks are not used. Commit it to use them.", file, s))
 	case task.CleanText(string(onDisk)) != task.CleanText(string(committed)):
-		notes = append(notes, fmt.Sprintf("%s has uncommitted edits, which are not used. Commit them to use them.", projectfile.Name))
+		notes = append(notes, fmt.Sprintf("%s has uncommitted edits, which are not used. Commit them to use them.", file))
 	}
 	return notes
 }

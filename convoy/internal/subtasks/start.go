@@ -93,6 +93,7 @@ func (s *Service) buildSubtask(ctx context.Context, parent task.Task, id task.ID
 		w.Base = from.Base
 		w.BaseCommit = starts[i]
 		w.Target = from.Target
+		w.Folder = from.Folder
 		w.NoSubmodules = from.NoSubmodules
 		// Its files are the parent's, so they are trusted no more than those.
 		w.Confined = from.Confined

@@ -123,6 +123,8 @@ type Placement struct {
 	projects.Settings
 	Repo *worktree.Repo
 	Base worktree.Base
+	// Folder is where the task starts, from the repository's top.
+	Folder string
 	// Own holds the checks that stay with the task.
 	Own task.ProjectSettings
 }
@@ -149,6 +151,12 @@ func (s *Service) findSite(ctx context.Context, request *api.NewTask) (p Placeme
 	if p.Base, p.Settings, err = s.Projects.FreshStartingPoint(ctx, p.Repo, project.ID, request.Base); err != nil {
 		return p, err
 	}
+	if p.Folder, err = s.Projects.StartFolder(ctx, p.Repo, project.ID, p.Base, *request); err != nil {
+		return p, err
+	}
+	if p.Settings, err = p.InFolder(ctx, p.Repo, p.Folder); err != nil {
+		return p, err
+	}
 	if request.Agent == "" {
 		request.Agent = p.Agent
 		if p.Agent == "" {
@@ -166,7 +174,7 @@ func (s *Service) placeTask(ctx context.Context, p Placement, t task.Task) (task
 	}
 	project, err := s.Projects.Adopt(ctx, p.Repo)
 	return task.Workspace{
-		Project: project.ID, Repo: project.Path, Base: p.Base.Name, BaseCommit: p.Base.Commit, Target: p.Base.Target,
+		Project: project.ID, Repo: project.Path, Folder: p.Folder, Base: p.Base.Name, BaseCommit: p.Base.Commit, Target: p.Base.Target,
 		Worktree: folders.WorktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(),
 		SettingsBranch: p.Source.Branch, SettingsCommit: p.Source.Commit, FetchWarning: p.Base.FetchWarning,
 	}, err

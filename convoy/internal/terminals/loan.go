@@ -11,6 +11,7 @@ import (
 	"drover/convoy/account"
 	"drover/convoy/api"
 	"drover/convoy/environ"
+	"drover/convoy/internal/agy"
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/task"
 	"drover/convoy/terminal"
@@ -39,7 +40,8 @@ func (s *Service) claimForTerminal(ctx context.Context, ref task.Ref) (api.Hando
 }
 
 func (s *Service) prepareHandoff(ctx context.Context, t task.Task) (api.Handoff, error) {
-	h := api.Handoff{Task: t.ID, Home: s.Home, Options: t.Last().Options, Earlier: t.EarlierModes(), Conversation: t.Conversation(), Worktree: t.Folder()}
+	h := api.Handoff{Task: t.ID, Home: s.Home, Options: t.Last().Options, Earlier: t.EarlierModes(), Conversation: t.Conversation()}
+	h.Worktree, h.Top = agy.StartOf(t)
 	subject, err := s.Roster.Subject(h.Options.Agent, h.Options.Account)
 	if err != nil {
 		return h, err
@@ -167,9 +169,9 @@ func Takeover(ctx context.Context, h api.Handoff, user proc.Env) (spec proc.Spec
 			return spec, nil, err
 		}
 	}
-	job := agents.Job{Adapter: adapter, Sandbox: (*sandbox.Policy)(h.Sandbox), Turn: agents.Turn{Options: h.Options, Worktree: h.Worktree, Resume: h.Conversation, Earlier: h.Earlier, Env: env}}
+	job := agents.Job{Adapter: adapter, Sandbox: (*sandbox.Policy)(h.Sandbox), Turn: agents.Turn{Options: h.Options, Worktree: h.Worktree, Top: h.Top, Resume: h.Conversation, Earlier: h.Earlier, Env: env}}
 	launch := cli.Interactive(job.Turn)
-	spec, release, err := job.Confine(proc.Spec{Path: h.Executable, Args: launch.Args, Dir: h.Worktree, Env: env.Without(launch.Unset...).With(launch.Env...)})
+	spec, release, err := job.Confine(proc.Spec{Path: h.Executable, Args: launch.Args, Dir: h.Worktree, Env: env.Without(launch.Unset...).With(launch.Env...).With("PWD=" + h.Worktree)})
 	if err != nil {
 		visit.Leave()
 		return spec, nil, err

@@ -46,6 +46,9 @@ func (s *Service) OpenWorktree(ctx context.Context, ref task.Ref, o api.Open) (a
 	if err != nil {
 		return api.Opened{}, err
 	}
+	if in == api.InTerminal && o.Path == "" {
+		o.Path = s.startFolderIn(top, ref)
+	}
 	path, isFolder, err := locateIn(top, o.Path)
 	if err != nil {
 		return api.Opened{}, err
@@ -64,6 +67,18 @@ func (s *Service) OpenWorktree(ctx context.Context, ref task.Ref, o api.Open) (a
 		return api.Opened{Program: "a terminal", Path: path}, s.desktop(ctx).Shell(path)
 	}
 	return api.Opened{Program: "the file manager", Path: path}, s.desktop(ctx).Browse(path)
+}
+
+// startFolderIn returns the folder that a task starts in, if top is its worktree and still has that folder.
+func (s *Service) startFolderIn(top string, ref task.Ref) string {
+	t, err := s.Store.FindRef(ref)
+	if err != nil || t.Workspace().Worktree != top {
+		return ""
+	}
+	if _, isFolder, _ := locateIn(top, t.Workspace().Folder); !isFolder {
+		return ""
+	}
+	return t.Workspace().Folder
 }
 
 // presentWorktree returns a task's worktree, or the folder that holds those of a

@@ -106,7 +106,7 @@ func projectAddCommand(c *cli.Invocation) *cobra.Command {
 			}
 			return client.AnswerOffer(ctx, p.ID, api.OfferAnswer{Files: p.Offered})
 		})
-	cmd.Flags().BoolVar(&copyEnv, "copy-env", false, "copy its ignored .env files into each worktree; =false ends the offer")
+	cmd.Flags().BoolVar(&copyEnv, "copy-env", false, "copy its ignored .env files and personal agent settings into each worktree; =false ends the offer")
 	return cmd
 }
 

@@ -77,6 +77,11 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 		}
 		rows = append(rows, []string{command.Purpose.Label(), command.Text + from})
 	}
+	for _, own := range p.Folders {
+		for _, command := range own.Commands {
+			rows = append(rows, []string{command.Purpose.Label(), command.Text + "  (from " + own.Folder + "/.drover.toml)"})
+		}
+	}
 	copies := strings.Join(p.Copies, ", ")
 	if more := p.CopyCount - len(p.Copies); more > 0 {
 		copies += fmt.Sprintf(" and %d more", more)

@@ -56,6 +56,11 @@ func continueCommand(c *cli.Invocation) *cobra.Command {
 			return err
 		},
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
+			attach, _, err := turns.OfferAbsentFiles(ctx, c, client, api.NewTask{After: task.ID(args[0]), Prompt: next.Prompt, Attach: next.Attach})
+			if err != nil {
+				return err
+			}
+			next.Attach = append(next.Attach, attach...)
 			t, err := client.Continue(ctx, task.ID(args[0]), next)
 			if err != nil {
 				return err

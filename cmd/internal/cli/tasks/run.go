@@ -56,7 +56,7 @@ func runCommand(c *cli.Invocation) *cobra.Command {
 				return runConvoy(ctx, c, client, &to, request, turn.Detach)
 			}
 			request.Options = to.options(request.Options)[0]
-			t, err := client.CreateTask(ctx, request)
+			t, err := createTask(ctx, c, client, request)
 			if err != nil {
 				return err
 			}
@@ -80,6 +80,7 @@ func runCommand(c *cli.Invocation) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	to.add(cmd)
+	flags.StringVar(&request.Folder, "folder", "", "where the agent starts, from the repository's top, which is . (the folder of --repo)")
 	flags.StringVar(&request.Base, "base", "", "the branch or commit to start from (the project's default, or HEAD)")
 	flags.StringVar(&request.Account, "account", "", "a named account (the CLI's own sign-in)")
 	checkFlags(cmd, &request)

@@ -99,7 +99,7 @@ func landingRows(t api.Task) (rows [][]string) {
 // placeRows are the rows of `drover show` about where a task works.
 func placeRows(t api.Task) [][]string {
 	if t.Linked == nil {
-		return [][]string{{"Repository", t.Repo}, {"Base", t.Base}, {"Branch", t.Branch}, {"Worktree", t.Worktree}, {"Merged as", t.Merged}}
+		return [][]string{{"Repository", t.Repo}, {"Folder", t.Folder}, {"Base", t.Base}, {"Branch", t.Branch}, {"Worktree", t.Worktree}, {"Merged as", t.Merged}}
 	}
 	rows := [][]string{{"Branch", t.Branch}, {"Worktrees", filepath.Dir(t.Worktree)}}
 	for _, part := range t.Linked {
