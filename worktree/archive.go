@@ -158,7 +158,7 @@ func (r *Repo) copyToArchive(ctx context.Context, id task.ID, w task.Workspace) 
 
 // recordedCommits returns those of the commits in a task's record that still exist. No ref may lead to them.
 func (r *Repo) recordedCommits(ctx context.Context, w task.Workspace) ([]archivedRef, error) {
-	commits := []string{w.BaseCommit, w.Checkpoint, w.SettingsCommit, w.Merged, w.MergedOnto}
+	commits := append([]string{w.BaseCommit, w.Checkpoint, w.SettingsCommit, w.Merged, w.MergedOnto}, w.TakenIn...)
 	if w.Pushed != nil {
 		commits = append(commits, w.Pushed.Commit)
 	}

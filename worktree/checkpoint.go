@@ -28,27 +28,49 @@ type Checkpoint struct {
 	Warnings []string
 	// Large are the untracked files that were left out because of their size.
 	Large []string
+	// Inventory is nil unless it was asked for, and could be taken.
+	Inventory *Inventory
 }
 
 // Checkpoint commits the whole worktree under refs/drover/<id>/<label>, touching
 // no index, branch or hook. If the folder is gone or half made, it commits what
 // Ensure would put back. A commit that had the label before is kept.
 func (r *Repo) Checkpoint(ctx context.Context, id task.ID, w task.Workspace, label string) (Checkpoint, error) {
-	return retry(ctx, func() (Checkpoint, error) { return r.tryCheckpoint(ctx, id, w, label) })
+	return retry(ctx, func() (Checkpoint, error) { return r.tryCheckpoint(ctx, id, w, label, false) })
 }
 
-func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, label string) (Checkpoint, error) {
+// CheckpointWithInventory takes both side by side, which is quicker than one after the other.
+func (r *Repo) CheckpointWithInventory(ctx context.Context, id task.ID, w task.Workspace, label string) (Checkpoint, error) {
+	return retry(ctx, func() (Checkpoint, error) { return r.tryCheckpoint(ctx, id, w, label, true) })
+}
+
+func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, label string, withInventory bool) (Checkpoint, error) {
 	s := r.locate(w.Worktree)
-	found, err := r.workToSave(ctx, w, s)
+	var search *extraSearch
+	found, err := r.workToSave(ctx, w, s, func() {
+		if withInventory {
+			search = Place{r, s, w}.beginSearch(ctx)
+		}
+	})
 	if err != nil {
 		return Checkpoint{}, err
 	}
+	var inventory *Inventory
 	var commit string
 	var recording errgroup.Group
 	recording.Go(func() (err error) {
 		commit, err = r.record(ctx, id, found, label)
 		return err
 	})
+	if search != nil {
+		recording.Go(func() error {
+			// Whoever needs the inventory meets a failure again.
+			if taken, err := search.inventory(ctx, found.tree); err == nil {
+				inventory = &taken
+			}
+			return nil
+		})
+	}
 	var changes task.Changes
 	from, err := r.findStart(ctx, w, found, "")
 	if err == nil {
@@ -72,7 +94,10 @@ func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, 
 			found.warn("Uncommitted edits inside a submodule are not checkpointed or merged: %s.", names(edited))
 		}
 	}
-	return Checkpoint{Commit: commit, Tree: found.tree, Head: found.head, Fork: from.files, TakenIn: from.takenIn, Stat: changes.Stat, Warnings: found.warnings, Large: found.large}, nil
+	return Checkpoint{
+		Commit: commit, Tree: found.tree, Head: found.head, Fork: from.files, TakenIn: from.takenIn,
+		Stat: changes.Stat, Warnings: found.warnings, Large: found.large, Inventory: inventory,
+	}, nil
 }
 
 // Current returns the two trees between which all of the task's work lies:

@@ -3,6 +3,7 @@ package worktree
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -146,10 +147,40 @@ func TestProcessesOnTheHotPath(t *testing.T) {
 	j.write("new", "x")
 	var processes atomic.Int32
 	f.runner.before = func(Command) { processes.Add(1) }
-	j.checkpoint()
-	assert.LessOrEqual(t, int(processes.Load()), 7, "ls-files, add, write-tree, commit-tree, update-ref, the base's tree and diff")
-	processes.Store(0)
-	_, _, err := f.repo.Current(f.ctx, j.Workspace)
+	saved, err := f.repo.CheckpointWithInventory(f.ctx, j.id, j.Workspace, "1")
 	require.NoError(t, err)
-	assert.LessOrEqual(t, int(processes.Load()), 3, "ls-files, add and write-tree")
+	assert.NotNil(t, saved.Inventory)
+	assert.LessOrEqual(t, int(processes.Load()), 9, "ls-files, add twice, write-tree, commit-tree, update-ref, ls-tree, the base's tree and diff")
+	processes.Store(0)
+	f.open(f.dir)
+	_, err = f.repo.BranchTip(f.ctx, "main")
+	require.NoError(t, err)
+	changes, err := f.repo.UncountedChanges(f.ctx, saved.Fork, saved.Tree)
+	require.NoError(t, err)
+	assert.Len(t, changes, 1)
+	assert.Zero(t, processes.Load(), "Git has answered all of these")
+	_, _, err = f.repo.Current(f.ctx, j.Workspace)
+	require.NoError(t, err)
+	assert.LessOrEqual(t, int(processes.Load()), 4, "ls-files, add twice and write-tree")
+}
+
+func TestAFileThatGoesWhileItIsAddedFailsNoSnapshot(t *testing.T) {
+	f := newFixture(t)
+	j := f.start("t1")
+	j.write("stays", "x")
+	j.write("swap", "x")
+	f.runner.before = func(c Command) {
+		if slices.Contains(c.Args, "--pathspec-file-nul") {
+			f.delete(j.Worktree, "swap")
+		}
+	}
+	assert.Equal(t, []string{"stays"}, j.changed())
+}
+
+func TestARepositoryThatIsReplacedIsOpenedAfresh(t *testing.T) {
+	f := newFixture(t)
+	f.open(f.dir)
+	f.delete(f.dir)
+	f.open(f.makeRepo("my répo", "--object-format=sha256"))
+	assert.False(t, f.repo.plainRefs)
 }

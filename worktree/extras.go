@@ -30,34 +30,37 @@ type treePaths map[string]bool
 // folderListing holds the entries of each folder of a worktree, by its path with a final slash.
 type folderListing map[string][]fs.DirEntry
 
-// extras compares the files on disk with a tree, and returns the extras by path.
-// It asks Git nothing about what is ignored, so no rule can hide a file from it.
-func (p Place) extras(ctx context.Context, tree string) (map[string]extra, treePaths, error) {
-	search := extraSearch{Place: p, inTree: treePaths{}, folders: folderListing{}, found: map[string]extra{}}
-	search.gitmodules = readSmall(p.site.path, ".gitmodules")
-	// A verdict waits for both, and they take about as long as each other.
-	var reading errgroup.Group
-	reading.Go(func() error { return search.readTree(ctx, p.repo.main, tree, "") })
-	reading.Go(func() error { return search.readFolder(ctx, "") })
-	if err := reading.Wait(); err != nil {
-		return nil, nil, err
-	}
-	search.compare("", "")
-	return search.found, search.inTree, nil
+// beginSearch starts to list the worktree's folders in the background.
+func (p Place) beginSearch(ctx context.Context) *extraSearch {
+	search := &extraSearch{Place: p, folders: folderListing{}, found: map[string]extra{}}
+	search.listing.Go(func() error { return search.readFolder(ctx, "") })
+	return search
 }
 
-// extrasBeside is extras for a tree that has been read already.
-func (p Place) extrasBeside(ctx context.Context, inTree treePaths) (map[string]extra, error) {
-	search := extraSearch{Place: p, inTree: inTree, folders: folderListing{}, found: map[string]extra{}}
-	if err := search.readFolder(ctx, ""); err != nil {
-		return nil, err
+// inventory compares the files on disk with a tree. It asks Git nothing about what is ignored, so no rule can hide a file from it.
+func (s *extraSearch) inventory(ctx context.Context, tree string) (Inventory, error) {
+	s.inTree = treePaths{}
+	s.gitmodules = readSmall(s.site.path, ".gitmodules")
+	if err := s.readTree(ctx, s.repo.main, tree, ""); err != nil {
+		return Inventory{}, err
 	}
-	search.compare("", "")
-	return search.found, nil
+	return s.inventoryBeside(tree, s.inTree)
+}
+
+// inventoryBeside is inventory for a tree that has been read already.
+func (s *extraSearch) inventoryBeside(tree string, inTree treePaths) (Inventory, error) {
+	if err := s.listing.Wait(); err != nil {
+		return Inventory{}, err
+	}
+	s.inTree = inTree
+	s.compare("", "")
+	return Inventory{place: s.Place, tree: tree, inTree: inTree, extras: s.found, products: s.products()}, nil
 }
 
 type extraSearch struct {
 	Place
+	// listing fills in folders.
+	listing    errgroup.Group
 	gitmodules []byte
 	inTree     treePaths
 	folders    folderListing

@@ -49,14 +49,15 @@ type Git struct {
 	// storesFolder holds the store of each repository.
 	storesFolder string
 
-	mu     sync.Mutex
-	turns  map[string]*turns // by common Git directory
-	stores map[string]*store // by name
+	mu      sync.Mutex
+	turns   map[string]*turns      // by common Git directory
+	stores  map[string]*store      // by name
+	layouts map[string]knownLayout // by checkout
 }
 
 // New returns a Git that runs its commands through r.
 func New(r Runner) *Git {
-	return &Git{runner: r, turns: map[string]*turns{}, stores: map[string]*store{}}
+	return &Git{runner: r, turns: map[string]*turns{}, stores: map[string]*store{}, layouts: map[string]knownLayout{}}
 }
 
 // turns serialises work on one repository. They are separate so that a slow

@@ -32,14 +32,8 @@ func (r *Repo) largeFiles(ctx context.Context, s site) ([]string, error) {
 }
 
 // largeAmong chooses among untracked paths. It spares what goes to Git LFS, and what may be a tracked file that was moved.
-func largeAmong(ctx context.Context, git caller, paths []string) (large []string, err error) {
-	sizes := map[string]int64{}
-	for _, path := range paths {
-		if info, err := os.Lstat(filepath.Join(git.dir, path)); err == nil && info.Mode().IsRegular() && info.Size() > task.LargeFile {
-			large = append(large, path)
-			sizes[path] = info.Size()
-		}
-	}
+func largeAmong(ctx context.Context, git caller, paths []string) ([]string, error) {
+	large, sizes := sizeAboveLimit(git.dir, paths)
 	if large == nil {
 		return nil, nil
 	}
@@ -54,6 +48,18 @@ func largeAmong(ctx context.Context, git caller, paths []string) (large []string
 		inLFS[fields[0]] = fields[2] == "lfs"
 	}
 	return slices.DeleteFunc(large, func(path string) bool { return inLFS[path] || deleted[sizes[path]] }), err
+}
+
+// sizeAboveLimit returns those of a folder's files that are very large, with their sizes.
+func sizeAboveLimit(dir string, paths []string) (large []string, sizes map[string]int64) {
+	sizes = map[string]int64{}
+	for _, path := range paths {
+		if info, err := os.Lstat(filepath.Join(dir, path)); err == nil && info.Mode().IsRegular() && info.Size() > task.LargeFile {
+			large = append(large, path)
+			sizes[path] = info.Size()
+		}
+	}
+	return large, sizes
 }
 
 // sizesOfDeleted returns the sizes of the files that HEAD has and the worktree lacks.

@@ -16,6 +16,11 @@ import (
 // UncountedChanges lists the files that differ between two commits or trees. It
 // counts no lines, so it is much quicker than Changes.
 func (r *Repo) UncountedChanges(ctx context.Context, from, to string) ([]task.FileChange, error) {
+	// A checkpoint has just listed them.
+	fromTree, _ := r.remembered(from)
+	if listing, known := r.remembered(cmp.Or(fromTree, from) + ".." + to); known {
+		return readRecords(bufio.NewReader(strings.NewReader(listing)))
+	}
 	var out bytes.Buffer
 	if err := r.diff(ctx, &out, from, to, []string{"-z", "--raw"}); err != nil {
 		return nil, err

@@ -19,18 +19,23 @@ type memory struct {
 
 // recall returns what ask does, which must depend on nothing but the ids in question.
 func (r *Repo) recall(question string, ask func() (string, error)) (string, error) {
-	m := &r.git.memory
-	m.mu.Lock()
-	answer, known := m.answers.Get(r.path + "\x00" + question)
-	m.mu.Unlock()
-	if known {
-		return answer.(string), nil
+	if answer, known := r.remembered(question); known {
+		return answer, nil
 	}
 	said, err := ask()
 	if err == nil {
 		r.remember(question, said)
 	}
 	return said, err
+}
+
+func (r *Repo) remembered(question string) (answer string, known bool) {
+	m := &r.git.memory
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	found, known := m.answers.Get(r.path + "\x00" + question)
+	answer, _ = found.(string)
+	return answer, known
 }
 
 func (r *Repo) remember(question, answer string) {

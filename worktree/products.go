@@ -51,9 +51,11 @@ type Inventory struct {
 
 // Inventory lists what the worktree holds besides tree, which is that of its files now.
 func (p Place) Inventory(ctx context.Context, tree string) (Inventory, error) {
-	extras, inTree, err := p.extras(ctx, tree)
-	return Inventory{place: p, tree: tree, inTree: inTree, extras: extras, products: p.products()}, err
+	return p.beginSearch(ctx).inventory(ctx, tree)
 }
+
+// Outdated reports whether the copying or the set-up has made anything since the inventory was taken.
+func (v Inventory) Outdated() bool { return !maps.Equal(v.products, v.place.products()) }
 
 // foreign reports whether an extra was written by anyone but Drover's own steps.
 func (v Inventory) foreign(name string) bool {
@@ -61,14 +63,17 @@ func (v Inventory) foreign(name string) bool {
 	return present && v.products[name].stamp != found.stamp
 }
 
-// NoteChecks records what the checks have made since the inventory was taken.
-func (v Inventory) NoteChecks(ctx context.Context) error { return v.noteProducts(ctx, v.tree) }
+// NoteChecks records what the checks have made since the inventory was taken, and returns the inventory as it is now.
+func (v Inventory) NoteChecks(ctx context.Context) (Inventory, error) {
+	return v.noteProducts(ctx, v.tree)
+}
 
-func (v Inventory) noteProducts(ctx context.Context, checked string) error {
-	now, err := v.place.extrasBeside(ctx, v.inTree)
+func (v Inventory) noteProducts(ctx context.Context, checked string) (Inventory, error) {
+	after, err := v.place.beginSearch(ctx).inventoryBeside(v.tree, v.inTree)
 	if err != nil {
-		return err
+		return Inventory{}, err
 	}
+	now := after.extras
 	products := maps.Clone(v.products)
 	for name := range v.extras {
 		if _, still := now[name]; !still {
@@ -81,10 +86,11 @@ func (v Inventory) noteProducts(ctx context.Context, checked string) error {
 			products[name] = product{stamp: found.stamp, checked: checked}
 		}
 	}
+	after.products = products
 	if maps.Equal(products, v.products) {
-		return nil
+		return after, nil
 	}
-	return v.place.writeProducts(products)
+	return after, v.place.writeProducts(products)
 }
 
 // Clean reports whether a new worktree of the same tree, once prepared, would
@@ -202,7 +208,8 @@ func (p Place) runNotingProducts(ctx context.Context, steps func() error) error 
 	}
 	failure := steps()
 	// A set-up that fails or is stopped has made its files all the same.
-	return cmp.Or(failure, before.noteProducts(context.WithoutCancel(ctx), ""))
+	_, err = before.noteProducts(context.WithoutCancel(ctx), "")
+	return cmp.Or(failure, err)
 }
 
 // DropReproducible deletes the extras that Drover's own steps would bring again: copies

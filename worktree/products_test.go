@@ -43,7 +43,8 @@ func (j *job) inventory() Inventory {
 func (j *job) check(writes string) {
 	before := j.inventory()
 	j.write(writes, "written by a check")
-	require.NoError(j.f.t, before.NoteChecks(j.f.ctx))
+	_, err := before.NoteChecks(j.f.ctx)
+	require.NoError(j.f.t, err)
 }
 
 func TestAWorktreeIsCleanOnlyIfItsChecksSeeWhatWouldLand(t *testing.T) {
@@ -134,7 +135,8 @@ func TestAToolsFolderGoesThoughSomeoneWroteThere(t *testing.T) {
 	j.write("node_modules/.cache/result", "by a check")
 	j.write("deps/cache", "by a check")
 	j.write(".venv/bin/python", "by a check")
-	require.NoError(t, beforeChecks.NoteChecks(f.ctx))
+	_, err := beforeChecks.NoteChecks(f.ctx)
+	require.NoError(t, err)
 	j.write("node_modules/left/index.js", "patched by the agent")
 
 	j.inventory().DropReproducible(func([]string) error { return os.ErrPermission })

@@ -36,6 +36,26 @@ func (r *Repo) head(ctx context.Context, gitDir string) (string, error) {
 
 // tip returns the commit of the ref with exactly this full name, or "".
 func (r *Repo) tip(ctx context.Context, ref string) (string, error) {
+	if !r.plainRefs || plumbing.ReferenceName(ref).Validate() != nil {
+		return r.askTip(ctx, ref)
+	}
+	stored, err := dotgit.New(osfs.New(r.common)).Ref(plumbing.ReferenceName(ref))
+	if err != nil || stored.Hash().IsZero() {
+		return r.askTip(ctx, ref)
+	}
+	// A file system that ignores letter case finds a file under other names, so Git must have agreed once.
+	commit := stored.Hash().String()
+	if _, agreed := r.remembered(ref + " at " + commit); agreed {
+		return commit, nil
+	}
+	answer, err := r.askTip(ctx, ref)
+	if answer == commit {
+		r.remember(ref+" at "+commit, commit)
+	}
+	return answer, err
+}
+
+func (r *Repo) askTip(ctx context.Context, ref string) (string, error) {
 	// Unlike rev-parse, this reads no revision syntax, such as ~1, into the name.
 	out, err := r.main.text(ctx, "for-each-ref", "--count=1", "--format=%(objectname) %(refname)", ref)
 	if commit, name, _ := strings.Cut(out, " "); name == ref {

@@ -41,23 +41,15 @@ func (g *Git) Open(ctx context.Context, path string) (*Repo, error) {
 	if err := g.checkVersion(ctx, path); err != nil {
 		return nil, err
 	}
-	out, err := g.in(path).text(ctx, "rev-parse", "--path-format=absolute",
-		"--show-object-format", "--git-dir", "--git-common-dir", "--show-toplevel")
-	facts := strings.Split(out, "\n")
-	switch {
-	case err != nil && len(facts) == 3:
-		// Only the top level is missing: the repository is bare, or path is inside .git.
-		facts = append(facts, strings.TrimSuffix(facts[2], "/.git"))
-	case err != nil:
-		return nil, cannotOpen(path, err)
-	case len(facts) != 4:
-		return nil, task.Refuse(task.CodeInvalid, "The path %q has a line break in it. Rename the folder and try again.", path)
+	found, err := g.layoutOf(ctx, path)
+	if err != nil {
+		return nil, err
 	}
-	r := &Repo{git: g, gitDir: realPath(facts[1]), common: realPath(facts[2]), path: realPath(facts[3])}
+	r := &Repo{git: g, gitDir: found.gitDir, common: found.common, path: found.path}
 	r.store = g.storeOf(r.common)
 	r.main = g.in(r.path).withStore(r.store, r.objects())
 	r.turns = g.turnsOf(r.common)
-	r.plainRefs = facts[0] == "sha1" && !exists(filepath.Join(r.common, "reftable"))
+	r.plainRefs = found.objectFormat == "sha1" && !exists(filepath.Join(r.common, "reftable"))
 
 	// HEAD may be an unborn branch while others have commits.
 	commit, err := r.head(ctx, r.gitDir)

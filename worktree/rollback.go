@@ -101,7 +101,7 @@ func (r *Repo) RollBack(ctx context.Context, w task.Workspace, now Checkpoint, t
 		if err != nil {
 			return err
 		}
-		if err := unhideEdits(ctx, s, git, files); err != nil {
+		if _, err := unhideEdits(ctx, s, git, files); err != nil {
 			return err
 		}
 		if err := git.run(ctx, "read-tree", "--reset", now.Tree); err != nil {
@@ -230,9 +230,15 @@ func (r *Repo) mendIndex(ctx context.Context, s site, rolled caller, now Checkpo
 	return r.stage(ctx, s, wanted, pathsWhere(staged, setOf(changed), true))
 }
 
-// trackedIgnored lists the files that are part of the work only because an index holds them.
+// trackedIgnored lists the ignored and the very large files that are part of the work only because an index holds them.
 func trackedIgnored(ctx context.Context, git caller) ([]string, error) {
-	return git.list(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+	ignored, err := git.list(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
+	added, err := git.list(ctx, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", "--")
+	large, _ := sizeAboveLimit(git.dir, added)
+	return append(ignored, large...), err
 }
 
 // stage updates some paths in the worktree's own index, and adds the ignored files that it lacks.

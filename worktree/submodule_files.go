@@ -167,7 +167,7 @@ func (r *Repo) writeSubmoduleFiles(ctx context.Context, s site, submodule savedS
 		if err != nil {
 			return err
 		}
-		if err := unhideEdits(ctx, site{path: git.dir}, git, files); err != nil {
+		if _, err := unhideEdits(ctx, site{path: git.dir}, git, files); err != nil {
 			return err
 		}
 		said, err := addAll(ctx, git)

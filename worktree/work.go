@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"drover/convoy/task"
 )
 
@@ -91,11 +93,11 @@ func (r *Repo) savedWork(ctx context.Context, w task.Workspace, tip string) (wor
 }
 
 // workToSave is workAt for work that will get a ref, which may as well go straight to the repository.
-func (r *Repo) workToSave(ctx context.Context, w task.Workspace, s site) (work, error) {
+func (r *Repo) workToSave(ctx context.Context, w task.Workspace, s site, onStaged func()) (work, error) {
 	if s.condition != sound {
 		return r.workAt(ctx, w, s)
 	}
-	found, err := r.snapshotWith(ctx, r.at(s).withoutStore(), w, s)
+	found, err := r.snapshotWith(ctx, r.at(s).withoutStore(), w, s, onStaged)
 	found.inRepository = true
 	return found, err
 }
@@ -103,12 +105,13 @@ func (r *Repo) workToSave(ctx context.Context, w task.Workspace, s site) (work, 
 // snapshot writes the worktree's files as a tree in the store, through a copy of its index.
 func (r *Repo) snapshot(ctx context.Context, w task.Workspace, s site) (work, error) {
 	began := time.Now()
-	found, err := r.snapshotWith(ctx, r.at(s).lookingAtFiles(), w, s)
+	found, err := r.snapshotWith(ctx, r.at(s).lookingAtFiles(), w, s, func() {})
 	r.store.noteLook(s.path, began, found.large)
 	return found, err
 }
 
-func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s site) (work, error) {
+// snapshotWith calls onStaged once Git has read the files. What is left to do then needs only one core.
+func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s site, onStaged func()) (work, error) {
 	scratch, err := r.git.scratch()
 	if err != nil {
 		return work{}, err
@@ -135,6 +138,7 @@ func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s
 	if err := stageWork(ctx, s, git, &found); err != nil {
 		return work{}, explain(err, "Git could not read the task's worktree:")
 	}
+	onStaged()
 	if r.hasAttributes(found.listsAttributes) {
 		if err := r.leaveOutNormalising(ctx, s, git, w.BaseCommit, found.head); err != nil {
 			return work{}, explain(err, "Git could not read the task's worktree:")
@@ -157,12 +161,20 @@ func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s
 
 // stageWork brings a snapshot's index up to date with the files, and notes what it leaves out.
 func stageWork(ctx context.Context, s site, git caller, found *work) error {
-	files, err := listFiles(ctx, git, "--cached", "--others")
-	if err != nil {
+	// Git reads the tracked files while it searches the folders for others.
+	var files fileListing
+	var listing errgroup.Group
+	listing.Go(func() (err error) {
+		files, err = listFiles(ctx, git, "--cached", "--others")
+		return err
+	})
+	said, err := add(ctx, git, "--update")
+	if err := cmp.Or(listing.Wait(), err); err != nil {
 		return err
 	}
 	found.listsAttributes = files.attributes
-	if err := unhideEdits(ctx, s, git, files); err != nil {
+	unhidden, err := unhideEdits(ctx, s, git, files)
+	if err != nil {
 		return err
 	}
 	if found.large, err = largeAmong(ctx, git, files.untracked); err != nil {
@@ -176,18 +188,36 @@ func stageWork(ctx context.Context, s site, git caller, found *work) error {
 	if len(nested) > 0 {
 		found.warn("A Git repository inside the worktree is not checkpointed or merged: %s. To include its files, delete its .git folder.", names(nested))
 	}
-	var said string
-	if files.complete && len(files.untracked) == len(nested)+len(found.large) {
-		// There is no new file, so Git need not search the folders again.
-		said, err = add(ctx, git, "--update")
-	} else {
-		said, err = addAll(ctx, git, slices.Concat(nested, found.large)...)
+	more, err := addRest(ctx, git, files, unhidden, slices.Concat(nested, found.large))
+	if !strings.Contains(more, said) {
+		more = strings.TrimSpace(said + "\n" + more)
 	}
+	said = more
 	if lacksFiles(said) {
 		found.unreadable = true
 		found.warn("Git could not read some files, so the checkpoint lacks their changes:\n%s", said)
 	}
 	return err
+}
+
+// mostNamed is how many new files Git is given by name. It compares each name with every entry of the index.
+const mostNamed = 30
+
+// addRest stages what `git add --update` has not: new files but for some, and edits that a mark hid.
+func addRest(ctx context.Context, git caller, files fileListing, unhidden bool, except []string) (said string, err error) {
+	added := pathsWhere(files.untracked, setOf(except), false)
+	if !files.complete || unhidden || len(added) > mostNamed {
+		return addAll(ctx, git, except...)
+	}
+	if len(added) == 0 {
+		return "", nil
+	}
+	said, err = addPathspecs(ctx, git, ":(literal)", added)
+	if exitCode(err) != 0 {
+		// Git refuses a name whose file has gone since it was listed.
+		return addAll(ctx, git, except...)
+	}
+	return said, err
 }
 
 // lacksFiles reports whether what `git add` said names a file that it could not read.
@@ -200,9 +230,13 @@ func addAll(ctx context.Context, git caller, except ...string) (said string, err
 	if len(except) == 0 {
 		return add(ctx, git, "--all")
 	}
+	return addPathspecs(ctx, git, ":(exclude,literal)", except)
+}
+
+func addPathspecs(ctx context.Context, git caller, magic string, paths []string) (said string, err error) {
 	var pathspecs strings.Builder
-	for _, path := range except {
-		pathspecs.WriteString(":(exclude,literal)" + path + "\x00")
+	for _, path := range paths {
+		pathspecs.WriteString(magic + path + "\x00")
 	}
 	git = git.withInput(pathspecs.String()).withEnv("GIT_LITERAL_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
 	return add(ctx, git, "--all", "--pathspec-from-file=-", "--pathspec-file-nul")
@@ -247,7 +281,7 @@ func listFiles(ctx context.Context, git caller, kinds ...string) (fileListing, e
 
 // unhideEdits clears the marks that make Git overlook a tracked file, in a
 // throwaway index. Checks run on such a file, and it goes with the worktree.
-func unhideEdits(ctx context.Context, s site, snapshot caller, files fileListing) error {
+func unhideEdits(ctx context.Context, s site, snapshot caller, files fileListing) (unhidden bool, err error) {
 	var assumed, skipped strings.Builder
 	for _, entry := range files.marked {
 		tag, path, _ := strings.Cut(entry, " ")
@@ -267,7 +301,7 @@ func unhideEdits(ctx context.Context, s site, snapshot caller, files fileListing
 		}
 		return snapshot.withInput(paths).run(ctx, "update-index", flag, "-z", "--stdin")
 	}
-	return errors.Join(unmark("--no-assume-unchanged", assumed.String()), unmark("--no-skip-worktree", skipped.String()))
+	return assumed.Len()+skipped.Len() > 0, errors.Join(unmark("--no-assume-unchanged", assumed.String()), unmark("--no-skip-worktree", skipped.String()))
 }
 
 // untrackedRepos lists nested repositories, each with a final slash.

@@ -12,7 +12,7 @@ import (
 
 // recheck settles a task that is checking an attempt which was judged before.
 func (s *Service) recheck(ctx context.Context, t task.Task) error {
-	p := s.Checks.Prove(ctx, t, nil, s.Land.RetryTrial)
+	p := s.Checks.Prove(ctx, t, nil, nil, s.Land.RetryTrial)
 	found, marked := s.lookAfterChecks(context.WithoutCancel(ctx), t)
 	return s.conclude(ctx, t.ID, func(t *task.Task) error {
 		attempt := t.Last()

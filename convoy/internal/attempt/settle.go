@@ -98,7 +98,8 @@ func (s *Service) settle(ctx context.Context, id task.ID, verdict task.Verdict, 
 	judged := checkpoints
 	// The checks wait for the turn that has the subtasks' work.
 	if verdict.State == task.Ready && !s.Subtasks.OwedNews(id) {
-		p = s.Checks.Prove(ctx, t, transcript, s.Land.RetryTrial)
+		p = s.Checks.Prove(ctx, t, checkpoints, transcript, s.Land.RetryTrial)
+		judged = p.Saved
 		warnings = append(warnings, s.Subtasks.SubtaskWarnings(t)...)
 	}
 	if p.Checkpoints != nil {

@@ -23,6 +23,8 @@ type Proof struct {
 	warnings  []string
 	// Checkpoints hold the worktree as a check left it, if one changed it.
 	Checkpoints []worktree.Checkpoint
+	// Saved are the checkpoints that Prove was given, each with its inventory as the checks left it, or with none.
+	Saved []worktree.Checkpoint
 	// passedKey is set if the checks passed with nothing to see but what would land.
 	passedKey string
 	// retried says that a failed trial was run again. trial is nil if it no longer applies.
@@ -33,8 +35,9 @@ type Proof struct {
 }
 
 // Prove runs the checks of a task that is checking. If ctx has ended, it only
-// finds out whether there were any to run.
-func (s *Service) Prove(ctx context.Context, t task.Task, transcript *store.Transcript, retry RetryTrial) (p Proof) {
+// finds out whether there were any to run. saved are checkpoints that were taken just now, or nil.
+func (s *Service) Prove(ctx context.Context, t task.Task, saved []worktree.Checkpoint, transcript *store.Transcript, retry RetryTrial) (p Proof) {
+	p.Saved = slices.Clone(saved)
 	p.Standing = task.StandingStale
 	err := s.runChecks(ctx, t, transcript, &p)
 	if err == nil && p.Standing == task.StandingPassed && t.Proof.Failure != nil {
@@ -97,12 +100,35 @@ func (s *Service) prepareWorktrees(ctx context.Context, t task.Task, transcript 
 	}
 	err = s.Ledger.EachRepo(calm, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		w := *part.Workspace()
-		b, _, warnings, err := s.Workspace.PrepareWorktree(ctx, repo, t, w, transcript)
+		b, setUpRan, warnings, err := s.Workspace.PrepareWorktree(ctx, repo, t, w, transcript)
+		if setUpRan || err != nil {
+			p.dropInventories()
+		}
 		p.warnings = append(p.warnings, w.Say(warnings...)...)
 		worktrees = append(worktrees, b)
 		return err
 	})
 	return worktrees, err
+}
+
+// dropInventories is for when the worktrees may have changed since they were saved.
+func (p *Proof) dropInventories() {
+	for i := range p.Saved {
+		p.Saved[i].Inventory = nil
+	}
+}
+
+// filesOf returns a worktree's tree and inventory: from saved[i] if those still hold, and else from a new look.
+func filesOf(ctx context.Context, b workspace.PreparedWorktree, saved []worktree.Checkpoint, i int) (string, worktree.Inventory, error) {
+	if saved != nil && saved[i].Inventory != nil && !saved[i].Inventory.Outdated() {
+		return saved[i].Tree, *saved[i].Inventory, nil
+	}
+	tree, err := b.Place.Tree(ctx)
+	if err != nil {
+		return "", worktree.Inventory{}, err
+	}
+	inventory, err := b.Place.Inventory(ctx, tree)
+	return tree, inventory, err
 }
 
 // checkStart is a task's worktrees as its checks find them.
@@ -113,14 +139,10 @@ type checkStart struct {
 	clean bool
 }
 
-func startOfChecks(ctx context.Context, worktrees []workspace.PreparedWorktree) (start checkStart, err error) {
+func startOfChecks(ctx context.Context, worktrees []workspace.PreparedWorktree, saved []worktree.Checkpoint) (start checkStart, err error) {
 	start.clean = true
-	for _, b := range worktrees {
-		tree, err := b.Place.Tree(ctx)
-		if err != nil {
-			return start, err
-		}
-		inventory, err := b.Place.Inventory(ctx, tree)
+	for i, b := range worktrees {
+		tree, inventory, err := filesOf(ctx, b, saved, i)
 		if err != nil {
 			return start, err
 		}
@@ -146,7 +168,10 @@ func (s *Service) runChecks(ctx context.Context, t task.Task, transcript *store.
 	if err != nil {
 		return err
 	}
-	start, err := startOfChecks(calm, worktrees)
+	start, err := startOfChecks(calm, worktrees, p.Saved)
+	if len(worktrees) > 0 {
+		p.dropInventories()
+	}
 	if err != nil {
 		return err
 	}
@@ -155,9 +180,13 @@ func (s *Service) runChecks(ctx context.Context, t task.Task, transcript *store.
 			return ledger.InProject(b.W, err)
 		}
 	}
-	for _, inventory := range start.inventories {
-		if err := inventory.NoteChecks(calm); err != nil {
+	for i, inventory := range start.inventories {
+		after, err := inventory.NoteChecks(calm)
+		if err != nil {
 			return err
+		}
+		if p.Saved != nil && p.Saved[i].Tree == start.Projects[i].Leaving {
+			p.Saved[i].Inventory = &after
 		}
 	}
 	if start.clean && run.standing == task.StandingPassed {

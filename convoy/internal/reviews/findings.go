@@ -24,10 +24,17 @@ func (f WorkFindings) record(w *task.Workspace) {
 // FindingsOf looks at the work between two trees. It is only for showing: the gate
 // looks again, and reports a failure, so what cannot be read now stays as it was.
 func (s *Service) FindingsOf(ctx context.Context, repo *worktree.Repo, t task.Task, base, tree string) WorkFindings {
+	return s.findingsOf(ctx, repo, t, base, tree, nil)
+}
+
+// findingsOf takes an inventory unless it is given one.
+func (s *Service) findingsOf(ctx context.Context, repo *worktree.Repo, t task.Task, base, tree string, known *worktree.Inventory) WorkFindings {
 	w := *t.Workspace()
 	found := WorkFindings{leftOut: w.LeftOut, weakened: w.Weakened}
 	var looking errgroup.Group
-	if place, sound := repo.Place(w); sound {
+	if known != nil {
+		found.leftOut = known.LeftOut()
+	} else if place, sound := repo.Place(w); sound {
 		looking.Go(func() error {
 			inventory, err := place.Inventory(ctx, tree)
 			if err == nil {
@@ -58,7 +65,7 @@ func (s *Service) FindingsAt(ctx context.Context, t task.Task, checkpoints []wor
 	}
 	_ = s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		checkpoint := checkpoints[part.Index()]
-		all = append(all, s.FindingsOf(ctx, repo, part, checkpoint.Fork, checkpoint.Tree))
+		all = append(all, s.findingsOf(ctx, repo, part, checkpoint.Fork, checkpoint.Tree, checkpoint.Inventory))
 		return nil
 	})
 	return all

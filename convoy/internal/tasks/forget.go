@@ -71,6 +71,9 @@ func (s *Service) claimFamily(ctx context.Context, top task.ID) (family []task.T
 		if err := t.Allows(task.OpForget, false); err != nil {
 			return nil, release, err
 		}
+		if len(task.OpenHarms(t.Harms)) > 0 {
+			return nil, release, task.Refuse(task.CodeWrongState, "Task %s holds the only copy of your own work that its agent changed; put that back, or leave it as it is, first.", t.ID)
+		}
 		family = append(family, t)
 		for _, subtask := range t.Subtasks {
 			waiting = append(waiting, subtask.ID)

@@ -19,12 +19,12 @@ func AllWork(ctx context.Context, repo *worktree.Repo, t task.Task) (from, to st
 	return repo.Current(ctx, w)
 }
 
-// Checkpoint commits the whole of each workspace under label.
+// Checkpoint commits the whole of each workspace under label, and takes its inventory for a verdict.
 func (s *Service) Checkpoint(ctx context.Context, t task.Task, label string) (checkpoints []worktree.Checkpoint, err error) {
 	for _, part := range t.Parts() {
 		// One that fails must not leave the others unsaved.
 		err = errors.Join(err, s.Ledger.EachRepo(ctx, []task.Task{part}, func(_ task.Task, repo *worktree.Repo) error {
-			checkpoint, err := repo.Checkpoint(ctx, t.ID, *part.Workspace(), label)
+			checkpoint, err := repo.CheckpointWithInventory(ctx, t.ID, *part.Workspace(), label)
 			checkpoints = append(checkpoints, checkpoint)
 			return err
 		}))
