@@ -12,7 +12,7 @@ import (
 )
 
 func TestEveryRowIsWhole(t *testing.T) {
-	require.Len(t, table, int(Restore)+1)
+	require.Len(t, table, int(Forget)+1)
 	for id, s := range table[1:] {
 		name := fmt.Sprint(id+1, " ", s.label)
 		assert.NotEqual(t, s.label == "", s.labelFor == nil, "%s needs a label or labelFor", name)
