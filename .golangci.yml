@@ -70,6 +70,7 @@ linters:
             - {pkg: drover/app, desc: the engine knows nothing of the window}
             - {pkg: drover/cmd, desc: the engine knows nothing of its commands}
             - {pkg: drover/tests, desc: only tests may import tests}
+            - {pkg: drover/convoy/internal/enginetest, desc: only tests may import their fixture}
             - {pkg: fyne.io, desc: only app may use Fyne}
           list-mode: lax
         # The rows of the services in docs/architecture.md. Each may import only the rows before it.

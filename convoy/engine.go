@@ -60,6 +60,8 @@ type Config struct {
 	// Now is the clock of the queue and the schedules, and Ticks makes the queue look at it. Nil is the real one.
 	Now   func() time.Time
 	Ticks <-chan time.Time
+	// Execute lets a test play the agents. Nil is the runner.
+	Execute attempt.Executor
 }
 
 // Engine runs the tasks of one data folder. It is safe for concurrent use.
@@ -150,6 +152,7 @@ func open(cfg Config, start func(*Engine) error) (*Engine, error) {
 	}
 	err = e.build(cfg.Now)
 	if err == nil {
+		e.Attempt.Execute = cfg.Execute
 		err = start(e)
 	}
 	if err != nil {

@@ -51,8 +51,14 @@ func (s *Service) SaveCheckout(ctx context.Context, of Subject) *guard.Saving {
 	return s.Guard.StartSaving(ctx, of.Task, s.journalOf(of))
 }
 
+// Executor takes a turn that has been prepared to its verdict. The end of ctx stops the turn.
+type Executor func(ctx context.Context, of Subject, job agents.Job) task.Verdict
+
 // Supervise has the runner run a job as the turn of a subject, and follows it to its verdict.
 func (s *Service) Supervise(ctx context.Context, of Subject, job agents.Job, visit *account.Visit, transcript *store.Transcript) task.Verdict {
+	if s.Execute != nil {
+		return s.Execute(ctx, of, job)
+	}
 	own, err := s.Runners.Own()
 	if err != nil {
 		return ledger.CannotRecord(err)

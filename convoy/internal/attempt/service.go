@@ -45,4 +45,7 @@ type Service struct {
 	Land      *land.Service
 	Subtasks  *subtasks.Service
 	Tools     *tools.Service
+
+	// Execute, if set, takes the place of the runner.
+	Execute Executor
 }
