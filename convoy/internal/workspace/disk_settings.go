@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"drover/agents/sandbox"
 	"drover/availability"
 	"drover/convoy/api"
 	"drover/convoy/internal/folders"
@@ -59,11 +60,11 @@ func (s *Service) checkWorktreesFolder(folder string) (string, error) {
 		return "", err
 	}
 	for _, project := range projects {
-		if folders.Within(project.Path, folder) {
+		if sandbox.Holds(project.Path, folder) {
 			return "", task.Refuse(task.CodeInvalid, "%s is inside the project %s, where worktrees would show as untracked files; choose a folder outside it.", folder, project.Name)
 		}
 	}
-	if folders.Within(s.Home.Private(), folder) {
+	if sandbox.Holds(s.Home.Private(), folder) {
 		return "", task.Refuse(task.CodeInvalid, "%s is inside Drover's private folder, which agents must not see; choose another.", folder)
 	}
 	var probe string
