@@ -45,3 +45,18 @@ func TestKeysAreMaskedButPlaceholdersAreNot(t *testing.T) {
 	assert.Equal(t, "[key hidden] ollama", string(info.Secrets(env, false).Mask(text)))
 	assert.Equal(t, "[key hidden] [key hidden]", string(info.Secrets(env, true).Mask(text)))
 }
+
+func TestBothStreamsCountTowardsTheLimitOnAllOutput(t *testing.T) {
+	var m meter
+	mebibyteLessItsLF := make([]byte, 1<<20-1)
+	for i := range task.MaxOutput >> 20 {
+		stream := []task.Stream{task.Stdout, task.Stderr}[i%2]
+		require.Empty(t, m.admit(stream, mebibyteLessItsLF))
+	}
+	halt := m.admit(task.Stderr, nil)
+	require.Equal(t, HaltOutputLimit, halt)
+
+	verdict, _ := new(validator).explainHalt(Exit{Halt: halt})
+	assert.Equal(t, task.OutputLimit, verdict.Reason)
+	assert.Contains(t, verdict.Detail, "256 MiB")
+}
