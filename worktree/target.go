@@ -24,7 +24,8 @@ func (r *Repo) findTarget(ctx context.Context, w task.Workspace, name string) (b
 			return r.findBranch(ctx, renamed)
 		}
 	}
-	if err == nil && target.commit == "" {
+	wasDeleted := !isLocal && w.LocalBase && name == w.Base
+	if err == nil && (target.commit == "" || wasDeleted) {
 		err = task.Refuse(task.CodeNoTarget, "There is no branch %q in %s. Choose another branch to merge into.", name, r.path)
 	}
 	return target, err

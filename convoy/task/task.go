@@ -98,6 +98,8 @@ type Workspace struct {
 	// Base is the name that the user chose, and BaseCommit what it meant then.
 	Base       string `json:"base"`
 	BaseCommit string `json:"base_commit"`
+	// LocalBase says that Base was a local branch. Once that is deleted, its copy on a remote does not stand in for it.
+	LocalBase bool `json:"local_base,omitempty"`
 	// FetchWarning says that Base is on a remote, and could not be fetched before it was used.
 	FetchWarning string `json:"fetch_warning,omitempty"`
 	// SettingsBranch and then SettingsCommit are where the project's settings file

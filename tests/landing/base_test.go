@@ -44,13 +44,16 @@ func TestADroppedCommitIsNeitherPushedNorMerged(t *testing.T) {
 
 func TestATaskOutlivesItsBaseBranchAndItsPredecessor(t *testing.T) {
 	y := newYard(t)
+	y.withColleague()
 	y.Git(y.repo, "switch", "-c", "feature")
 	y.commit(y.repo, "feature.txt", "draft\n")
+	y.Git(y.repo, "push", "origin", "feature")
 	first, _ := y.ready("first.txt", "draft\n")
 	second, _ := y.ready("second.txt", "x\n", "--after", first)
 	y.Git(y.repo, "switch", "main")
 	y.commit(y.repo, "feature.txt", "revised and squashed\n")
 	y.Git(y.repo, "branch", "-D", "feature")
+	y.fails(2, "--onto BRANCH", "update", first)
 
 	y.Must("continue", "--detach", first, "Finish it")
 	turn := y.cli.Turn()

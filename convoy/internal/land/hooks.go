@@ -97,7 +97,7 @@ type partOfMerge struct{}
 
 // updateForHookChanges brings the target into a task whose hooks changed lines that only the target had.
 func (s *Service) updateForHookChanges(ctx context.Context, part examinedPart, way exit, changes *worktree.HookChanges) (work snapshot, tree string, err error) {
-	t, _, err := s.takeIn(context.WithValue(ctx, partOfMerge{}, true), part.Task, api.UpdateFromBase{From: way.into})
+	t, _, err := s.takeIn(context.WithValue(ctx, partOfMerge{}, true), part.Task, api.UpdateFromBase{Onto: way.into})
 	if err != nil {
 		return work, "", err
 	}

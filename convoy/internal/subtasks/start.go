@@ -91,6 +91,7 @@ func (s *Service) buildSubtask(ctx context.Context, parent task.Task, id task.ID
 	for i, from := range parent.Workspaces {
 		w := &t.Workspaces[i]
 		w.Base = from.Base
+		w.LocalBase = from.LocalBase
 		w.BaseCommit = starts[i]
 		w.Target = from.Target
 		w.Folder = from.Folder

@@ -93,6 +93,7 @@ func (s *Service) ResolveBase(ctx context.Context, t task.Task) (_ task.Task, er
 		if shared := ledger.WorkspaceIn(before, w.Project); shared != nil {
 			result = *shared
 			w.Base = result.Base
+			w.LocalBase = result.LocalBase
 			w.BaseCommit = cmp.Or(result.Checkpoint, result.BaseCommit)
 			w.Target = result.Target
 			projects.InheritSettings(w, result)
@@ -107,6 +108,7 @@ func (s *Service) ResolveBase(ctx context.Context, t task.Task) (_ task.Task, er
 	return s.Ledger.Update(t.ID, func(t *task.Task) error {
 		for i, w := range places {
 			t.Workspaces[i].Base = w.Base
+			t.Workspaces[i].LocalBase = w.LocalBase
 			t.Workspaces[i].BaseCommit = w.BaseCommit
 			t.Workspaces[i].Target = w.Target
 			t.Workspaces[i].FetchWarning = w.FetchWarning
@@ -138,6 +140,7 @@ func (s *Service) moveToTip(ctx context.Context, w *task.Workspace, merged task.
 	// Work that was merged on a forge may not have reached the local branch yet.
 	if merged.Merged == "" || merged.MergedBy != "" || repo.BuildsOn(ctx, task.Workspace{BaseCommit: tip.Commit}, merged.Merged) {
 		w.Base = tip.Name
+		w.LocalBase = tip.Local
 		w.BaseCommit = tip.Commit
 	}
 	return nil

@@ -176,6 +176,6 @@ func (s *Service) placeTask(ctx context.Context, p Placement, t task.Task) (task
 	return task.Workspace{
 		Project: project.ID, Repo: project.Path, Folder: p.Folder, Base: p.Base.Name, BaseCommit: p.Base.Commit, Target: p.Base.Target,
 		Worktree: folders.WorktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(),
-		SettingsBranch: p.Source.Branch, SettingsCommit: p.Source.Commit, FetchWarning: p.Base.FetchWarning,
+		SettingsBranch: p.Source.Branch, SettingsCommit: p.Source.Commit, LocalBase: p.Base.Local, FetchWarning: p.Base.FetchWarning,
 	}, err
 }

@@ -19,15 +19,19 @@ func withNextCommand(err error, id string, source api.UpdateFromBase) error {
 	return err
 }
 
-func withNextCommandAfterPush(err error, id string, push api.Push) error {
-	if refusal, refused := errors.AsType[*task.Refusal](err); refused && refusal.Code == task.CodeNoTarget && push.PullRequest == nil {
+// withOntoAdvice says how to give another target to a task that has none.
+func withOntoAdvice(err error, id string) error {
+	if refusal, refused := errors.AsType[*task.Refusal](err); refused && refusal.Code == task.CodeNoTarget {
 		refusal.Message += fmt.Sprintf(" Next: `drover update %s --onto BRANCH`.", id)
 	}
-	var source api.UpdateFromBase
-	if push.PullRequest != nil {
-		source.Onto = push.PullRequest.Into
+	return err
+}
+
+func withNextCommandAfterPush(err error, id string, push api.Push) error {
+	if push.PullRequest == nil {
+		return withNextCommand(withOntoAdvice(err, id), id, api.UpdateFromBase{})
 	}
-	return withNextCommand(err, id, source)
+	return withNextCommand(err, id, api.UpdateFromBase{Onto: push.PullRequest.Into})
 }
 
 // nextCommandAfter returns sentences to add to a refusal, each with a space before it.

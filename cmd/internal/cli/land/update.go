@@ -34,7 +34,11 @@ func updateCommand(c *cli.Invocation) *cobra.Command {
 				updated.Task, err = client.Wait(ctx, updated.ID)
 			}
 			if err != nil {
-				return withNextCommand(err, args[0], update)
+				return withNextCommand(withOntoAdvice(err, args[0]), args[0], update)
+			}
+			if update.Fetch {
+				// It was worked out before the target moved.
+				updated.Outlook = nil
 			}
 			err = c.Print(updated, func() {
 				cli.Say(c.Stdout, "%s", updated.Summary())
