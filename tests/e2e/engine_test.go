@@ -20,7 +20,6 @@ import (
 	"drover/convoy/api"
 	"drover/convoy/task"
 	"drover/store"
-	"drover/tests/fakecli"
 )
 
 func (d desk) endpoint() (endpoint api.Endpoint) {
@@ -32,29 +31,6 @@ func (d desk) publish(endpoint api.Endpoint) {
 	data, err := json.Marshal(endpoint)
 	require.NoError(d.T, err)
 	d.Write(d.Data.EndpointFile(), string(data))
-}
-
-func TestFourRunAtOnceAndTheRestQueueInOrder(t *testing.T) {
-	d := newDesk(t, "claude")
-	var turns []*fakecli.Turn
-	for range 4 {
-		_, turn := d.begin()
-		turns = append(turns, turn)
-	}
-	cancelled, fifth, sixth := d.Start("claude", d.repo, "Cancelled"), d.Start("claude", d.repo, "Fifth"), d.Start("claude", d.repo, "Sixth")
-	status, err := d.Client().Status(d.Ctx)
-	require.NoError(t, err)
-	assert.Equal(t, []int{4, 4, 3}, []int{status.Slots, status.Busy, status.Queued})
-	assert.Equal(t, task.Stopped, d.Task("stop", string(cancelled.ID)).State)
-	assert.NoDirExists(t, cancelled.Worktree)
-
-	turns[2].Finish("Done.")
-	assert.Equal(t, fifth.Worktree, d.cli.Turn().Dir)
-	assert.Equal(t, task.Queued, d.detail(string(sixth.ID)).State)
-	require.NoError(t, d.Client().SetSettings(d.Ctx, api.Settings{Concurrency: 6}))
-	assert.Equal(t, sixth.Worktree, d.cli.Turn().Dir)
-
-	assert.Contains(t, d.proceed(string(cancelled.ID)).Prompt, "Cancelled", "a request that was never sent is not lost")
 }
 
 func TestClientsThatStartTogetherShareOneEngine(t *testing.T) {

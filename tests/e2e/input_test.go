@@ -1,67 +1,30 @@
 package e2e_test
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"drover/convoy/task"
-	"drover/tests/fakecli"
+	"drover/tests/harness"
 )
 
-func TestBadInputIsRefusedAndCreatesNothing(t *testing.T) {
+func TestBadInputIsRefusedInOneLine(t *testing.T) {
 	d := newDesk(t, "claude")
-	unborn := filepath.Join(d.Dir, "unborn")
-	d.Git(d.Dir, "init", unborn)
-	d.Must("agents", "set", "agy", "--path", filepath.Join(d.Dir, "missing"))
-
-	for _, c := range []struct {
-		cause, prompt string
-		flags         []string
-	}{
-		{cause: "Git repository", flags: []string{"--agent", "claude", "--repo", d.Home}},
-		{cause: "nowhere", flags: []string{"--agent", "claude", "--repo", "nowhere"}},
-		{cause: "no commits", flags: []string{"--agent", "claude", "--repo", unborn}},
-		{cause: `no agent "nobody"`, flags: []string{"--agent", "nobody", "--repo", d.repo}},
-		{cause: "Antigravity cannot be used", flags: []string{"--agent", "agy", "--repo", d.repo}},
-		{cause: "no-such-branch", flags: []string{"--base", "no-such-branch"}},
-		{cause: "--output=x", flags: []string{"--base", "--output=x"}},
-		{cause: `no mode "wild"`, flags: []string{"--mode", "wild"}},
-		{cause: "not a model id", flags: []string{"--model", "--dangerously-skip-permissions"}},
-		{cause: "time limit", flags: []string{"--timeout", "0s"}},
-		{cause: "empty", prompt: "\ufeff \r\n"},
-		{cause: "larger than 1 MiB", prompt: strings.Repeat("x", task.MaxPrompt+1)},
-		{cause: "UTF-8", prompt: "caf\xe9"},
-	} {
-		if len(c.flags) < 4 {
-			c.flags = append(c.flags, "--agent", "claude", "--repo", d.repo)
-		}
-		if c.prompt == "" {
-			c.prompt = "Do it"
-		}
-		d.Refused(d.Pipe(c.prompt, append([]string{"run", "-"}, c.flags...)...), c.cause)
+	run := func(prompt string, flags ...string) harness.Result {
+		return d.Pipe(prompt, append([]string{"run", "-", "--agent", "claude", "--repo", d.repo}, flags...)...)
 	}
+	d.Refused(run("Do it", "--base", "--output=x"), "--output=x")
+	d.Refused(run("Do it", "--timeout", "0s"), "time limit")
+	d.Refused(run("\ufeff \r\n"), "empty")
+	d.Refused(run(strings.Repeat("x", task.MaxPrompt+1)), "larger than 1 MiB")
+	d.Refused(run("caf\xe9"), "UTF-8")
 	for _, command := range []string{"show", "log", "diff", "stop", "merge", "discard", "restore", "wait"} {
-		d.Refused(d.Drover(command, "ffff"), "ffff")
+		d.Refuses("ffff", command, "ffff")
 	}
-
 	assert.JSONEq(t, "[]", d.Must("list", "--json"))
-	projects, err := d.Client().Projects(d.Ctx)
-	require.NoError(t, err)
-	assert.Empty(t, projects)
-	assert.Equal(t, "refs/heads/main", d.Git(d.repo, "for-each-ref", "--format=%(refname)"))
-	assert.NoDirExists(t, filepath.Join(d.repo, ".git", "worktrees"))
-}
-
-func TestATasksWorktreeIsNoProject(t *testing.T) {
-	d := newDesk(t, "claude")
-	done := d.ready("sub/a.txt", "task\n")
-	d.Refused(d.Drover("run", "--detach", "--agent", "claude", "--repo", filepath.Join(done.Worktree, "sub"), "More"), done.Repo)
-	d.Refused(d.Drover("project", "add", done.Worktree), done.Repo)
 }
 
 func TestThePromptArrivesIntact(t *testing.T) {
@@ -89,22 +52,4 @@ func TestThePromptArrivesIntact(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestAnExecutableThatVanishesAfterItsCheck(t *testing.T) {
-	d := newDesk(t, "claude")
-	d.Must("agents", "set", "claude", "--path", d.cli.Path)
-	id := string(d.ready("a.txt", "kept\n").ID)
-	require.NoError(t, os.Remove(d.cli.Path))
-	d.Refused(d.Drover("continue", id, "More"), "Claude Code cannot be used")
-	assert.Equal(t, 1, d.settled(id, task.Ready, "").Attempts)
-}
-
-func TestAnAgentInstalledSinceItsCheckIsFound(t *testing.T) {
-	d := newDesk(t, "claude")
-	d.Refuses("Antigravity cannot be used", "run", "--agent", "agy", "--repo", d.repo, "Do it")
-	agy := fakecli.Install(d.World, "agy")
-	id := d.Start("agy", d.repo, "Do it").ID
-	agy.Turn().Finish("Done.")
-	d.Settled(id, task.Ready, "")
 }

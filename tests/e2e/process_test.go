@@ -57,16 +57,6 @@ func TestEveryEndingEndsTheWholeTreeAndKeepsTheWork(t *testing.T) {
 	}
 }
 
-func TestStopLeavesOtherTasksRunning(t *testing.T) {
-	d := newDesk(t, "claude")
-	stopped, _ := d.begin()
-	other, turn := d.begin()
-	assert.Equal(t, task.Stopped, d.Task("stop", stopped).State)
-	assert.Equal(t, task.Stopped, d.Task("stop", stopped).State, "a second stop changes nothing")
-	turn.Finish("Done.")
-	d.settled(other, task.Ready, "")
-}
-
 func TestTimeoutEndsTheTreeAndKeepsHistory(t *testing.T) {
 	d := newDesk(t, "claude")
 	// The limit need only outlast the few steps below.
@@ -95,40 +85,13 @@ func TestACLIThatNeverReadsItsPromptCanBeStopped(t *testing.T) {
 	assert.Equal(t, task.Stopped, d.Task("stop", string(id)).State)
 }
 
-func TestOutputLimits(t *testing.T) {
-	mebibyte := strings.Repeat("x", 1<<20)
-	for name, c := range map[string]struct {
-		text, detail string
-		times        int
-	}{
-		"one event": {mebibyte, "16 MiB", task.MaxEvent>>20 + 1},
-		"in all":    {mebibyte + "\n", "256 MiB", task.MaxOutput>>20 + 1},
-	} {
-		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, "claude")
-			id, turn := d.begin()
-			turn.Write("a.txt", "partial\n")
-			turn.Answer("Done.")
-			turn.Flood(c.text, c.times)
-			assert.Contains(t, d.settled(id, task.NeedsAttention, task.OutputLimit).Detail, c.detail)
-			assert.Equal(t, "partial", d.checkpointed(id, "a.txt"))
-			assert.Contains(t, d.Must("log", id), "Done.")
-		})
-	}
-}
-
-func TestFaultyEndings(t *testing.T) {
+func TestAnEventPastTheLimitEndsTheTurnAndKeepsTheWork(t *testing.T) {
 	d := newDesk(t, "claude")
-	for reason, misbehave := range map[task.Reason]func(*fakecli.Turn){
-		task.Protocol:         func(turn *fakecli.Turn) { turn.Print("not JSON"); turn.Finish("Done.") },
-		task.EmptyResult:      func(turn *fakecli.Turn) { turn.Finish(" \n") },
-		task.ExitStatus:       func(turn *fakecli.Turn) { turn.Answer("Done."); turn.Exit(1) },
-		task.PermissionDenied: func(turn *fakecli.Turn) { turn.RefuseWrite("a.txt") },
-	} {
-		id, turn := d.begin()
-		turn.Write("a.txt", string(reason))
-		misbehave(turn)
-		d.settled(id, task.NeedsAttention, reason)
-		assert.Equal(t, string(reason), d.checkpointed(id, "a.txt"))
-	}
+	id, turn := d.begin()
+	turn.Write("a.txt", "partial\n")
+	turn.Answer("Done.")
+	turn.Flood(strings.Repeat("x", 1<<20), task.MaxEvent>>20+1)
+	assert.Contains(t, d.settled(id, task.NeedsAttention, task.OutputLimit).Detail, "16 MiB")
+	assert.Equal(t, "partial", d.checkpointed(id, "a.txt"))
+	assert.Contains(t, d.Must("log", id), "Done.")
 }

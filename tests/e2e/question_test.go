@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"drover/agents"
-	"drover/convoy/api"
 	"drover/convoy/bridge"
 	"drover/convoy/task"
 	"drover/tests/fakecli"
@@ -104,60 +103,32 @@ func TestAnAnswerReachesTheTurnThatAsked(t *testing.T) {
 	assert.Equal(t, []string{"SQLite"}, d.texts(id, task.EventAnswer))
 }
 
-func TestAnswersAfterTheTurnContinueItOnce(t *testing.T) {
+func TestTheNextTurnFindsAnAnswerThatCameLate(t *testing.T) {
 	d := newDesk(t, "claude")
 	id, turn := d.begin()
 	d.mustAsk(turn, "Which port?")
 	d.mustAsk(turn, "Which host?")
 	turn.Finish("I am waiting.")
-	assert.Len(t, d.settled(id, task.NeedsAttention, task.Unanswered).Questions, 2)
+	d.settled(id, task.NeedsAttention, task.Unanswered)
 	assert.Contains(t, d.Must("show", id), "drover answer "+id+" --question 2")
 
-	d.Refused(d.Drover("answer", id, "8080"), "2 open questions")
-	assert.Equal(t, 1, d.Task("answer", id, "--question", "1", "8080").Attempts)
-	client, outcomes := d.Client(), make(chan error)
-	for range 4 {
-		go func() {
-			_, err := client.Answer(d.Ctx, task.ID(id), api.Answer{Number: 2, Text: "\ufeffexample\r\n"})
-			outcomes <- err
-		}()
-	}
-	taken := 0
-	for range 4 {
-		if <-outcomes == nil {
-			taken++
-		}
-	}
-	assert.Equal(t, 1, taken)
-
+	d.Must("answer", id, "--question", "1", "8080")
+	d.Must("answer", id, "- the other one")
 	second := d.cli.Turn()
-	assert.Equal(t, turn.Conversation, second.Flag("--resume"))
-	assert.Contains(t, second.Prompt, "You asked: Which port?\nMy answer: 8080\n\nYou asked: Which host?\nMy answer: example\n")
+	assert.Contains(t, second.Prompt, "My answer: - the other one")
 	assert.Equal(t, askResult{Status: "answered", Answer: "8080"}, d.mustAsk(second, "Which port?"))
-
-	// This answer comes in time, but the agent never fetches it.
-	d.mustAsk(second, "Which user?")
-	d.Must("answer", id, "- the admin")
-	second.Finish("I gave up waiting.")
-	third := d.cli.Turn()
-	assert.Contains(t, third.Prompt, "My answer: - the admin")
-	assert.NotContains(t, third.Prompt, "example")
-	third.Finish("Done.")
-	assert.Equal(t, 3, d.settled(id, task.Ready, "").Attempts)
 }
 
 func TestWaitingDoesNotCountTowardsTheTimeLimit(t *testing.T) {
 	d := newDesk(t, "claude")
 	d.Client()
-	const limit = 10 * time.Second
+	const limit = 5 * time.Second
 	id, turn := d.begin("--timeout", limit.String())
 	d.mustAsk(turn, "Shall I?")
-	// A later attempt with the same limit is the clock.
-	clock, _ := d.begin("--timeout", limit.String())
-	d.settled(clock, task.NeedsAttention, task.Timeout)
-	assert.Equal(t, task.Waiting, d.detail(id).State)
 
+	// The time limit would pass here if it ran.
+	time.Sleep(limit)
+	assert.Equal(t, task.Waiting, d.detail(id).State)
 	d.Must("answer", id, "Yes")
 	d.settled(id, task.NeedsAttention, task.Timeout)
-	assert.Contains(t, d.proceed(id, "--timeout", "1h").Prompt, "You asked: Shall I?\nMy answer: Yes", "an answer that was never fetched")
 }

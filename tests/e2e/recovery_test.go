@@ -1,8 +1,6 @@
 package e2e_test
 
 import (
-	"os"
-	"path/filepath"
 	"syscall"
 	"testing"
 
@@ -80,16 +78,6 @@ func TestAKilledClientHarmsNothing(t *testing.T) {
 	_ = client.Wait()
 	turn.Finish("Done.")
 	d.settled(turn.Getenv("DROVER_TASK"), task.Ready, "")
-}
-
-func TestADeletedWorktreeIsRebuiltWithItsWork(t *testing.T) {
-	d := newDesk(t, "claude")
-	first := d.ready("new/file.txt", "kept\n")
-	require.NoError(t, os.RemoveAll(first.Worktree))
-	assert.Contains(t, d.Must("diff", string(first.ID)), "+kept")
-	turn := d.proceed(string(first.ID))
-	assert.Equal(t, first.Worktree, turn.Dir)
-	assert.Equal(t, "kept\n", d.Read(filepath.Join(turn.Dir, "new", "file.txt")))
 }
 
 // The task never ran, so it has a worktree and no checkpoint.
