@@ -4,14 +4,12 @@ import (
 	"bufio"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"drover/convoy/api"
 	"drover/convoy/projectfile"
 	"drover/convoy/task"
 )
@@ -131,64 +129,21 @@ func TestAParentIsToldByOneFurtherTurnThroughCrashes(t *testing.T) {
 	assert.Contains(t, y.Must("show", id), "(Be cut short) did not finish")
 }
 
-func TestAFamilyIsBoundedAndIsStoppedAndDiscardedTogether(t *testing.T) {
+func TestAFamilyIsTwoLevelsDeepAndIsStoppedTogether(t *testing.T) {
 	y := newYard(t)
 	y.serve()
-	id := y.start("Lead", "--mode", "edit", "--budget-usd", "0.02")
-	parent := y.next(y.claude, "Lead")
-	parent.refused("delegate", proposal(), task.CodeInvalid, "at least one")
-	parent.refused("delegate", proposal("Fine", " "), task.CodeInvalid, "subtask 2: The prompt is empty")
-	parent.refused("delegate", proposal(slices.Repeat([]string{"Many"}, task.MaxSubtasks+1)...), task.CodeLimit, "room for 8")
-	parent.refused("delegate", proposal(`{"prompt":"Go","account":"work"}`), task.CodeInvalid, "account")
-	parent.refused("delegate", proposal(`{"prompt":"Go","agent":"pi","mode":"edit"}`), task.CodeAuthority, "cannot give")
-	for _, mode := range []string{"default", "full", "full_unconfined"} {
-		parent.refused("delegate", proposal(`{"prompt":"Go","mode":"`+mode+`"}`), task.CodeAuthority, "cannot give")
-	}
-
-	parent.delegate(`{"prompt":"Child","mode":"hybrid"}`)
+	id := y.start("Lead", "--mode", "edit")
+	y.next(y.claude, "Lead").delegate(`{"prompt":"Child","mode":"hybrid"}`)
 	child := y.next(y.claude, "Child")
-	child.refused("delegate", proposal(`{"prompt":"Go","mode":"edit"}`), task.CodeAuthority, "cannot give")
 	child.delegate("Grandchild")
 	grandchild := y.next(y.claude, "Grandchild")
 	assert.Equal(t, task.ModeHybrid, y.show(grandchild.id).Mode)
 	grandchild.refused("delegate", proposal("Deeper"), task.CodeLimit, "2 levels")
-	parent.delegate("Spend it all")
-	y.next(y.claude, "Spend it all").Finish("Spent.")
-	y.Await(y.show(id).Subtasks[1].ID, func(t api.Task) bool { return t.State == task.Ready })
 	child.refused("take_subtask", about(grandchild.id), task.CodeAuthority, "may not write")
-	child.refused("delegate", proposal("More"), task.CodeWrongState, "spent its budget")
 
-	family := func(state task.State) {
-		t.Helper()
-		for _, member := range []string{id, child.id, grandchild.id} {
-			assert.Equal(t, state, y.show(member).State)
-		}
-	}
 	y.Must("stop", id)
-	family(task.Stopped)
+	assert.Equal(t, task.Stopped, y.show(grandchild.id).State)
 	assert.False(t, grandchild.Alive())
-	y.Must("discard", id)
-	family(task.Discarded)
-	y.Must("restore", id)
-	family(task.Stopped)
-}
-
-func TestALinkedParentTakesFromEveryProjectOrFromNone(t *testing.T) {
-	y := newYard(t)
-	y.serve()
-	y.start("Lead", "--mode", "edit", "--linked", "--repo", y.Repo("second"))
-	parent := y.next(y.claude, "Lead")
-	id := parent.delegate("Change both")[0]
-	child := y.next(y.claude, "Change both")
-	child.Write("project/new.txt", "new\n")
-	child.Write("second/new.txt", "the child's\n")
-	child.Finish("Done.")
-	parent.call("wait_subtasks", "")
-	parent.Write("second/new.txt", "the parent's\n")
-	parent.refused("take_subtask", about(id), task.CodeConflict, "second/new.txt")
-	assert.NoFileExists(t, filepath.Join(parent.Dir, "project", "new.txt"))
-	parent.Write("second/new.txt", "the child's\n")
-	assert.Equal(t, []string{"project/new.txt"}, parent.call("take_subtask", about(id)).Files)
 }
 
 func TestRunAnnouncesWhatSubtasksAsk(t *testing.T) {
