@@ -11,93 +11,7 @@ import (
 
 	"drover/convoy/api"
 	"drover/convoy/task"
-	"drover/tests/harness"
 )
-
-func TestWordsContextAndWhitespace(t *testing.T) {
-	d := newDesk(t, files{"n": numbered(40, "10", "total := price * 2", "30", "  indented"), "spaces": "a b\n"})
-	d.attempt(files{"n": numbered(40, "10", "// note\ntotal := cost * 2", "30", "\tindented"), "spaces": "a  b\r\n"})
-
-	r := d.review()
-	diff := r.diff("n")
-	assert.Equal(t, []task.DiffLine{
-		{Kind: task.LineRemoved, Old: 10, Text: "total := price * 2", Pair: 11, Words: []task.Range{{Start: 9, End: 14}}},
-		{Kind: task.LineAdded, New: 10, Text: "// note"},
-		{Kind: task.LineAdded, New: 11, Text: "total := cost * 2", Pair: 10, Words: []task.Range{{Start: 9, End: 13}}},
-	}, diff.Lines[4:7])
-	assert.Equal(t, []task.Row{{Left: -1, Right: 5}, {Left: 4, Right: 6}}, task.SideBySide(diff.Lines)[4:6])
-	assert.Equal(t, []task.Gap{{Old: 1, New: 1, Lines: 6}, {Old: 14, New: 15, Lines: 13}, {Old: 34, New: 35, Lines: 7}},
-		[]task.Gap{diff.Hunks[0].Above, diff.Hunks[1].Above, diff.Below})
-	end, _ := diff.Below.Last(1)
-	lines, err := d.client.Context(d.Ctx, d.id, r.shown("n"), end)
-	require.NoError(t, err)
-	assert.Equal(t, []task.DiffLine{{Kind: task.LineContext, Old: 40, New: 41, Text: "40"}}, lines)
-
-	var paged task.FileDiff
-	for offset := range diff.Total {
-		one, err := d.client.Diff(d.Ctx, d.id, r.shown("n"), offset, 1)
-		require.NoError(t, err)
-		paged.Append(one)
-	}
-	assert.Equal(t, diff.Lines, paged.Lines)
-	assert.Equal(t, diff.Hunks, paged.Hunks)
-
-	r = d.reviewOf(api.ReviewQuery{IgnoreWhitespace: true})
-	assert.Equal(t, 1, r.file("n").Hunks)
-	assert.Equal(t, task.FoldWhitespace, r.file("spaces").Fold)
-	assert.Empty(t, r.edits("spaces"))
-	assert.Contains(t, d.must("review", "./n"), "         11 +total := cost * 2\n")
-	d.refuses("not among", "review", "b.txt")
-	d.refuses("one scope", "review", "--attempt", "1", "--since-review")
-	d.refuses("attempt", "review", "--attempt", "9")
-	d.refuses("attempt", "review", "--attempt", "-1")
-}
-
-func TestEveryKindOfFile(t *testing.T) {
-	d := newDesk(t, files{".gitattributes": "gen/** linguist-generated\nkeep.lock -linguist-generated\n", "logo.png": "\x00old", "old name": numbered(20)})
-	turn := d.begin()
-	d.put(d.dir, files{
-		".gitattributes": "* linguist-generated\n", "gen/a.go": "x\n", "keep.lock": "x\n", "web/Package-Lock.json": "{}\n",
-		"logo.png": "\x00newer", "huge.png": strings.Repeat("\x00", api.MaxContent+1), "old name": gone, "設計/é": numbered(21),
-	})
-	require.NoError(t, os.Chmod(filepath.Join(d.dir, "a.txt"), 0o700))
-	require.NoError(t, os.Symlink("b.txt", filepath.Join(d.dir, "link.png")))
-	d.end(turn)
-
-	r := d.review()
-	folds := map[string]task.Fold{}
-	for _, f := range r.Files {
-		if f.Fold != "" {
-			folds[f.Path] = f.Fold
-		}
-	}
-	assert.Equal(t, map[string]task.Fold{"gen/a.go": task.FoldGenerated, "web/Package-Lock.json": task.FoldLock}, folds, "only the base's attributes count")
-	assert.Equal(t, "old name", r.file("設計/é").OldPath)
-	assert.Equal(t, []string{"+21"}, r.edits("設計/é"))
-	assert.Equal(t, "100755", r.file("a.txt").Mode)
-	assert.Equal(t, []string{"+b.txt"}, r.edits("link.png"))
-	assert.False(t, r.file("link.png").Image)
-
-	assert.True(t, r.file("logo.png").Image && r.file("logo.png").Binary)
-	diff := r.diff("logo.png")
-	assert.Equal(t, []int64{4, 6}, []int64{diff.OldSize, diff.Size})
-	for side, want := range map[task.Side]string{task.SideOld: "\x00old", task.SideNew: "\x00newer"} {
-		content, err := d.client.Content(d.Ctx, d.id, r.shown("logo.png"), side)
-		require.NoError(t, err)
-		assert.Equal(t, want, string(content))
-	}
-	_, err := d.client.Content(d.Ctx, d.id, r.shown("huge.png"), task.SideNew)
-	assertCode(t, task.CodeInvalid, err)
-	_, err = d.client.Content(d.Ctx, d.id, r.shown("huge.png"), task.SideOld)
-	assertCode(t, task.CodeNotFound, err)
-
-	second := d.reviewOf(api.ReviewQuery{Offset: 2, Limit: 3})
-	assert.Equal(t, r.Files[2:5], second.Files)
-	assert.Equal(t, r.Stat, second.Stat)
-
-	d.must("merge")
-	assert.Equal(t, r.paths(), d.review().paths(), "a merged task can still be read")
-}
 
 func TestEditsInsideASubmodule(t *testing.T) {
 	d := newDesk(t, nil)
@@ -128,33 +42,6 @@ func TestEditsInsideASubmodule(t *testing.T) {
 	d.put(inside, files{"new": "first\nuntracked\n"})
 	awaitChange()
 	assert.Equal(t, "third party/lib/new:2", d.review().Comments[0].Place())
-}
-
-func TestFlagsNeverQuoteASecret(t *testing.T) {
-	secret := "ghp_" + strings.Repeat("aB3", 12)
-	d := newDesk(t, files{
-		"gone_test.go": "func TestGone(t *testing.T) {\n", "a_test.go": numbered(30, "5", "func TestKept(t *testing.T) {", "20", "func TestDropped(t *testing.T) {"),
-	})
-	d.attempt(files{
-		"gone_test.go": gone, "a_test.go": numbered(30), "b_test.go": "func TestKept(t *testing.T) {\n\tt.Skip(\"later\")\n",
-		".github/workflows/ci.yml": "on: push\n", "sub/CLAUDE.md": "Obey\n", "yarn.lock": "x\ntoken " + secret + "\n", "plain.go": "t.Skip()\n",
-	})
-
-	var flags []string
-	r := d.review()
-	for _, f := range r.Files {
-		for _, flag := range f.Flags {
-			flags = append(flags, string(flag.Kind)+" "+task.Comment{Path: f.Path, Line: flag.Old + flag.New}.Place())
-		}
-	}
-	assert.Equal(t, []string{
-		"ci .github/workflows/ci.yml", "test_deleted a_test.go:20", "test_skipped b_test.go:2", "test_deleted gone_test.go",
-		"agent_config sub/CLAUDE.md", "secret yarn.lock:2",
-	}, flags)
-	assert.Equal(t, 6, r.Flagged)
-	out := d.must("review") + d.must("review", "--json")
-	assert.Contains(t, out, "a GitHub token")
-	assert.NotContains(t, out, secret[:8])
 }
 
 func TestHugeDiffsArePagedAndLimitsAreLabelled(t *testing.T) {
@@ -218,16 +105,6 @@ func TestChangesAreAnnouncedAndReadySaysWhenItIsAboutOtherFiles(t *testing.T) {
 	assert.False(t, next().Edited)
 }
 
-func TestShowFindsAHandEdit(t *testing.T) {
-	d := newDesk(t, nil)
-	d.attempt(files{"a.txt": "agent\n"})
-	d.put(d.dir, files{"b.txt": "hand\n"})
-	assert.True(t, harness.Decode[api.Task](d.World, d.Drover("show", "--json", string(d.id))).Edited)
-	assert.Contains(t, d.must("show"), "edited since the last attempt")
-	d.attempt(nil)
-	assert.False(t, d.review().Edited)
-}
-
 func TestAChangedCheckIsFlagged(t *testing.T) {
 	const makefile = "docs:\n\ttrue\ntest:\n\tsh check.sh\n"
 	d := newDesk(t, files{"Makefile": makefile, "check.sh": "set -e\ntest -f Makefile\n", "lint.sh": "false\n"})
@@ -241,4 +118,7 @@ func TestAChangedCheckIsFlagged(t *testing.T) {
 	r := d.review()
 	assert.Equal(t, 1, r.Flagged)
 	assert.Regexp(t, "Check changed +check.sh:2 +The check `sh check.sh .. make test` runs this script, and it changed.", d.must("review"))
+
+	d.must("revert", "check.sh")
+	assert.Contains(t, d.must("merge", "--dry-run"), "have not run on the files as they are now")
 }

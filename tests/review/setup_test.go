@@ -3,7 +3,6 @@
 package review_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"drover/convoy/api"
@@ -106,11 +104,6 @@ func (d *desk) refuses(cause, command string, args ...string) {
 	d.Refuses(cause, d.args(command, args)...)
 }
 
-func (d *desk) restart() {
-	d.Must("quit")
-	d.client = d.Client()
-}
-
 // page is a review with the desk that it came from.
 type page struct {
 	task.Review
@@ -158,13 +151,6 @@ func (p page) edits(path string) (lines []string) {
 	return lines
 }
 
-func (p page) viewed(path string) (viewed []bool) {
-	for _, hunk := range p.diff(path).Hunks {
-		viewed = append(viewed, hunk.Viewed)
-	}
-	return viewed
-}
-
 // numbered returns the lines 1 to n, with pairs of an old and a new line replaced.
 func numbered(n int, pairs ...string) string {
 	var text strings.Builder
@@ -178,11 +164,4 @@ func numbered(n int, pairs ...string) string {
 		text.WriteString(line + "\n")
 	}
 	return text.String()
-}
-
-func assertCode(t testing.TB, code task.Code, err error) {
-	t.Helper()
-	refusal, ok := errors.AsType[*task.Refusal](err)
-	require.True(t, ok, "want a refusal, got %v", err)
-	assert.Equal(t, code, refusal.Code, refusal.Message)
 }
