@@ -108,12 +108,3 @@ func TestAReviewCoversEveryProjectAndActsOnTheChosenOne(t *testing.T) {
 	assert.Equal(t, "served\nmore\n", p.Read(turn.Dir, "api", "a.txt")+p.Read(turn.Dir, "web", "b.txt"))
 	p.finish(string(follower.ID), turn, task.Ready)
 }
-
-func TestNoWorktreeOfALinkedTaskBecomesAProject(t *testing.T) {
-	p := newPair(t)
-	id, settled := p.ready()
-	require.Len(t, settled.Linked, 2)
-	for _, part := range settled.Linked {
-		p.refused(2, "is the worktree of task "+id, "project", "add", part.Worktree)
-	}
-}

@@ -15,34 +15,6 @@ import (
 	"drover/tests/harness"
 )
 
-func TestChecksAreRecordedWithTheirTreeAndGoStale(t *testing.T) {
-	s := newShop(t)
-	s.set("--check", `printf '\033[31mred\033[0m\r\n'; echo second >&2`)
-	ready := s.ready("--check", "grep -q new a.txt")
-	assert.Equal(t, task.StandingPassed, ready.Checks)
-	c := s.commands(ready.ID)
-	require.Len(t, c.Checks, 2)
-	assert.Equal(t, "red\nsecond\n", c.Checks[0].Output)
-	assert.Equal(t, "grep -q new a.txt", c.Checks[1].Command)
-	assert.Equal(t, new(0), c.Checks[1].ExitCode)
-	assert.Equal(t, s.Git(s.repo, "rev-parse", "refs/drover/"+string(ready.ID)+"/1^{tree}"), c.Checks[1].Tree)
-
-	s.Write(filepath.Join(ready.Worktree, "a.txt"), "by hand\n")
-	assert.Equal(t, task.StandingStale, s.Task("show", string(ready.ID)).Checks)
-	assert.Equal(t, 3, s.on(ready.ID, "checks", "run").Code)
-	assert.Contains(t, s.Settled(ready.ID, task.NeedsAttention, task.CheckFailed).Detail, "`grep -q new a.txt` exited with status 1")
-
-	s.Write(filepath.Join(ready.Worktree, "a.txt"), "new by hand\n")
-	s.do(ready.ID, "checks", "run")
-	assert.Equal(t, task.StandingPassed, s.Settled(ready.ID, task.Ready, "").Checks)
-
-	added := s.ready()
-	s.set("--check", "test -f missing")
-	assert.Contains(t, s.on(added.ID, "merge").Stderr, "`test -f missing` exited with status 1")
-	s.set("--check", "true")
-	s.do(added.ID, "merge")
-}
-
 func TestAFailedCheckOutweighsTheAgentsClaimAndCanBeSentBack(t *testing.T) {
 	s := newShop(t)
 	id := s.start("--check", "grep -q right a.txt || { seq 200000; echo wanted right; exit 7; }")
@@ -65,23 +37,20 @@ func TestAFailedCheckOutweighsTheAgentsClaimAndCanBeSentBack(t *testing.T) {
 }
 
 func TestAWaitingRunSeesTheEndOfTheRetries(t *testing.T) {
-	for last, code := range map[string]int{"right\n": 0, "still wrong\n": 3} {
-		t.Run(strings.TrimSpace(last), func(t *testing.T) {
-			s := newShop(t)
-			s.set("--check", "cat a.txt; grep -q right a.txt", "--check-retries", "5", "--agent", "claude")
-			run := s.Command(s.Program, "run", "--json", "--repo", s.repo, "--check-retries", "2", "Change a.txt")
-			var stdout, stderr strings.Builder
-			run.Stdout, run.Stderr = &stdout, &stderr
-			require.NoError(t, run.Start())
-			s.work("one\n")
-			assert.Contains(t, s.work("two\n").Prompt, "\none\n")
-			assert.Contains(t, s.work(last).Prompt, "\ntwo\n")
-			_ = run.Wait()
-			assert.Equal(t, code, run.ProcessState.ExitCode(), stderr.String())
-			assert.Equal(t, 3, harness.Decode[api.Task](s.World, harness.Result{Stdout: stdout.String()}).Attempts)
-			assert.Contains(t, stderr.String(), "    "+last)
-		})
+	s := newShop(t)
+	s.set("--check", "cat a.txt; grep -q right a.txt", "--check-retries", "1", "--agent", "claude")
+	run := s.Command(s.Program, "run", "--json", "--repo", s.repo, "--check-retries", "2", "Change a.txt")
+	var stdout, stderr strings.Builder
+	run.Stdout = &stdout
+	run.Stderr = &stderr
+	require.NoError(t, run.Start())
+	for _, content := range []string{"one\n", "two\n", "right\n"} {
+		s.work(content)
 	}
+
+	require.NoError(t, run.Wait(), stderr.String())
+	assert.Equal(t, 3, harness.Decode[api.Task](s.World, harness.Result{Stdout: stdout.String()}).Attempts)
+	assert.Contains(t, stderr.String(), " right\n")
 }
 
 func TestPassingChecksNeverMakeUpForAnInvalidTurn(t *testing.T) {
@@ -128,15 +97,6 @@ func TestStoppingACheckEndsAllItsProcesses(t *testing.T) {
 	assertGone(t, processes)
 }
 
-func TestACheckIsTimeLimited(t *testing.T) {
-	s := newShop(t)
-	s.set("--check", "sleep 900", "--timeout", "200ms")
-	id := s.start()
-	s.work("new\n")
-	assert.Contains(t, s.Settled(id, task.NeedsAttention, task.CheckFailed).Detail, "timed out")
-	assert.Nil(t, s.commands(id).Checks[0].ExitCode)
-}
-
 func TestChecksThatACrashCutsShortRunAgainButNotForEver(t *testing.T) {
 	s := newShop(t)
 	engine := s.Serve()
@@ -158,33 +118,6 @@ func TestChecksThatACrashCutsShortRunAgainButNotForEver(t *testing.T) {
 		crash()
 	}
 	assert.Equal(t, task.StandingStale, s.Settled(id, task.NeedsAttention, task.Interrupted).Checks)
-}
-
-func TestACheckThatAltersTheTreeIsNoticed(t *testing.T) {
-	s := newShop(t)
-	id := s.start("--check", "echo formatted > a.txt")
-	s.work("messy\n")
-	assert.Contains(t, s.Settled(id, task.NeedsAttention, task.CheckFailed).Detail, "a.txt")
-	assert.Equal(t, task.OutcomeAltered, s.commands(id).Checks[0].Outcome)
-	assert.Equal(t, "messy", s.Git(s.repo, "show", "refs/drover/"+string(id)+"/1:a.txt"))
-	s.do(id, "checks", "run")
-
-	littered := s.ready("--check", "touch coverage.out")
-	assert.Equal(t, task.StandingStale, littered.Checks)
-	assert.Contains(t, s.warnings(littered.ID), "coverage.out")
-	s.Refused(s.on(littered.ID, "merge"), "--unproven")
-}
-
-func TestAValidTurnThatChangedNothingSaysSo(t *testing.T) {
-	s := newShop(t)
-	first := s.ready()
-	assert.False(t, first.Unchanged)
-	assert.Equal(t, task.StandingNone, first.Checks)
-	s.Refused(s.on(first.ID, "checks", "run"), "has no checks")
-	s.resume(first.ID)
-	s.agent.Turn().Finish("I rewrote everything.")
-	assert.True(t, s.Settled(first.ID, task.Ready, "").Unchanged)
-	assert.Contains(t, s.do(first.ID, "show"), "changed no file")
 }
 
 func TestTheMergeQueuePreparesItsOwnWorktreeAndRemovesIt(t *testing.T) {

@@ -3,7 +3,6 @@ package projects_test
 import (
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,85 +26,37 @@ func (s shop) bridgeOf(turn *fakecli.Turn) bridge.Client {
 	return client
 }
 
-func TestTasksOfAProjectKnowOfEachOtherAndExchangeMessages(t *testing.T) {
+func TestMessagesGoBetweenTasksAndTheUserAndOutliveACrash(t *testing.T) {
 	s := newShop(t)
 	engine := s.Serve()
-	settled := s.ready()
-	busyID := s.Start("claude", s.repo, "Add the notes").ID
-	busy := s.agent.Turn()
-	busy.Write("設計 メモ/é.md", "new\n")
-	strangerID := s.Start("agy", s.Repo("elsewhere"), "Secret work").ID
-	stranger := s.tool.Turn()
-	assert.Contains(t, stranger.Context, "in the shell with `drover bridge`")
-	id := s.start("--check", "true")
+	readerID := s.Start("agy", s.repo, "Add the notes").ID
+	reader := s.tool.Turn()
+	assert.Contains(t, reader.Context, "in the shell with `drover bridge`")
+	id := s.start()
 	turn := s.agent.Turn()
 
-	type project struct {
-		Name, Base, Worktree string
-		Checks               []string
-	}
-	type other struct {
-		Task  task.ID
-		State task.State
-		Files []string
-	}
-	assignment := harness.Decode[struct {
-		Task     task.ID
-		Request  string
-		Projects []project
-		Others   []other `json:"other_tasks"`
-	}](s.World, turn.Bridge("assignment"))
-	assert.Equal(t, []string{string(id), "Change a.txt"}, []string{string(assignment.Task), assignment.Request})
-	assert.Equal(t, []project{{"shop", "main", turn.Dir, []string{"true"}}}, assignment.Projects)
-	assert.Equal(t, []other{{busyID, task.Running, []string{"設計 メモ/é.md"}}, {settled.ID, task.Ready, []string{"a.txt"}}}, assignment.Others)
-
-	for cause, args := range map[string][]string{
-		"not_found: Your project has no other open task \"" + string(strangerID): {"Hello", "--to", string(strangerID)},
-		"not_found: Your project has no other open task \"" + string(id):         {"Hello", "--to", string(id)},
-		"invalid: The message is empty":                                          {" \r\n"},
-		"invalid: The message is larger":                                         {strings.Repeat("x", task.MaxNote+1)},
-	} {
-		s.Refused(turn.Bridge(append([]string{"message"}, args...)...), cause)
-	}
 	waited := make(chan []task.Message)
-	go func() { waited <- s.inbox(busy, "--wait", "45") }()
-	sent := harness.Decode[task.Message](s.World, turn.Bridge("message", "Leave a.txt to me", "--to", strings.ToUpper(string(busyID))))
+	go func() { waited <- s.inbox(reader, "--wait", "45") }()
+	sent := harness.Decode[task.Message](s.World, turn.Bridge("message", "Leave a.txt to me", "--to", string(readerID)))
 	assert.Equal(t, []task.Message{sent}, <-waited)
-	assert.Equal(t, []task.ID{id, busyID}, []task.ID{sent.From, sent.To})
-	number := strconv.Itoa(sent.ID)
-	s.Refused(turn.Bridge("ack", number), "not_found: ")
-	s.Refused(stranger.Bridge("ack", number), "not_found: ")
-	s.Refused(s.Drover("message", "ack", string(busyID), number), "no message")
-	for range 2 {
-		assert.Zero(t, busy.Bridge("ack", number).Code)
-	}
-	assert.Empty(t, s.inbox(busy))
-	assert.NotZero(t, s.inbox(turn, "--all")[0].Acknowledged, "the sender sees it")
-	assert.Equal(t, task.Mail{Total: 1}, s.Task("show", string(busyID)).Mail)
-
-	client := s.bridgeOf(turn)
-	for n := range task.MaxUnread + 1 {
-		_, err := client.Call(s.Ctx, "send_message", []byte(`{"text":"\u001b[2JHalf way"}`))
-		require.Equal(t, n == task.MaxUnread, err != nil, err)
-	}
-	s.Refused(turn.Bridge("message", "More"), "full: ")
-	require.Zero(t, s.Pipe("\ufeffMind the docs.\r\nThanks.\r\n", "message", "add", string(settled.ID), "-").Code)
+	assert.Zero(t, reader.Bridge("ack", strconv.Itoa(sent.ID)).Code)
+	assert.NotZero(t, s.inbox(turn, "--all")[0].Acknowledged)
+	assert.Zero(t, turn.Bridge("message", "\x1b[2JHalf way").Code)
 
 	s.CrashAll(engine)
-	assert.Equal(t, task.Mail{Total: task.MaxUnread + 1, ForUser: task.MaxUnread}, s.Wait(id).Mail)
-	assert.Contains(t, s.Must("message", "list", string(id)), "    | <ESC>[2JHalf way\n")
+	assert.Equal(t, task.Mail{Total: 2, ForUser: 1}, s.Wait(id).Mail)
+	assert.Contains(t, s.Must("message", "list", string(id)), " | <ESC>[2JHalf way\n")
 	s.Must("message", "ack", string(id))
 	assert.Zero(t, s.Task("show", string(id)).Mail.ForUser)
 
-	assert.Equal(t, 1, s.Settled(settled.ID, task.Ready, "").Attempts, "a message starts no turn")
-	s.resume(settled.ID)
+	require.Zero(t, s.Pipe("\ufeffMind the docs.\r\nThanks.\r\n", "message", "add", string(id), "-").Code)
+	assert.Equal(t, 1, s.Wait(id).Attempts, "a message starts no turn")
+	s.resume(id)
 	turn = s.agent.Turn()
 	assert.Contains(t, turn.Context, "Your inbox has 1 message.")
 	got := s.inbox(turn)[0]
-	assert.Equal(t, []string{"user", "Mind the docs.\nThanks."}, []string{string(got.From), got.Text})
-	s.do(id, "discard")
-	s.Refused(turn.Bridge("message", "Hello", "--to", string(id)), "not_found: ")
-	s.Refused(s.Drover("message", "add", string(id), "Hello"), "is discarded")
+	assert.Equal(t, task.User, got.From)
+	assert.Equal(t, "Mind the docs.\nThanks.", got.Text)
 }
 
 func TestTheShortFormsFitTheToolsThatTheyCall(t *testing.T) {

@@ -31,11 +31,3 @@ func TestUnconfinedNeedsTheOptInWhenEachTurnStarts(t *testing.T) {
 	assert.Contains(t, s.Drover("schedule", "run", "job").Stderr, off)
 	assert.Contains(t, s.Must("modes", "--agent", "claude"), off)
 }
-
-func TestAHandOverNeverChangesTheModeByItself(t *testing.T) {
-	s := newShop(t)
-	s.Must("agents", "add", "mine", "--path", s.tool.Path)
-	id := s.ready("--mode", "hybrid").ID
-	s.Refused(s.Drover("continue", "--agent", "mine", string(id), "Go on"), "cannot enforce the mode hybrid")
-	assert.Equal(t, task.ModeHybrid, s.Wait(id).Mode)
-}

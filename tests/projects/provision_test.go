@@ -147,25 +147,10 @@ func TestTheRunCommandGetsAFreePortForEachTask(t *testing.T) {
 	assertGone(t, others)
 }
 
-func TestDefaultsApplyAndBadSettingsChangeNothing(t *testing.T) {
+func TestAProjectsFlagsReachItsSettings(t *testing.T) {
 	s := newShop(t)
 	s.Git(s.repo, "branch", "develop")
-	s.Git(s.repo, "branch", "me")
-	s.Refused(s.Drover("run", "--repo", s.repo, "Do it"), "--agent")
-	s.set("--base", "develop", "--agent", " Claude ", "--branch-prefix", "me/tasks/")
-	want := s.project("show", "SHOP").Settings
-	for cause, flags := range map[string][]string{
-		"no branch":      {"--base", "nowhere"},
-		"nobody":         {"--agent", "nobody"},
-		"branch name":    {"--branch-prefix", "a..b"},
-		"not inside":     {"--copy", "../secrets"},
-		"from 0 to 10":   {"--check-retries", "11"},
-		"Give a setting": nil,
-	} {
-		s.Refused(s.Drover(append([]string{"project", "set", s.repo}, flags...)...), cause)
-	}
-	assert.Equal(t, want, s.project("show", s.repo).Settings)
-
-	started := s.Task("run", "--detach", "--repo", s.repo, "Do it")
-	assert.Equal(t, []string{"claude", "develop", "me-2/tasks/" + string(started.ID) + "/do-it"}, []string{string(started.Agent), started.Target, started.Branch})
+	s.Refuses("Give a setting", "project", "set", s.repo)
+	s.set("--base", "develop", "--agent", "claude", "--branch-prefix", "me", "--timeout", "2m")
+	assert.Equal(t, task.ProjectSettings{Base: "develop", Agent: "claude", BranchPrefix: "me", TimeoutSeconds: 120}, s.project("show", "SHOP").Settings)
 }

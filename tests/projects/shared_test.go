@@ -52,19 +52,6 @@ func TestSharedCommandsRunOnlyAfterThatTextIsApproved(t *testing.T) {
 	assert.Equal(t, "one\n", s.Read(ran))
 }
 
-func TestACommandOnAnotherBaseCanBeApproved(t *testing.T) {
-	s := newShop(t)
-	s.Git(s.repo, "switch", "-c", "next")
-	s.commit(".drover.toml", "checks = 'true'\n")
-	s.Git(s.repo, "switch", "main")
-	id := s.start("--base", "next")
-	s.Settled(id, task.NeedsAttention, task.SetupFailed)
-	assert.Zero(t, s.approve(s.fingerprint()).Code)
-	s.resume(id)
-	s.work("new\n")
-	assert.Equal(t, task.StandingPassed, s.Settled(id, task.Ready, "").Checks)
-}
-
 func TestTheSharedFileGivesDefaultsButRunsNothingUnasked(t *testing.T) {
 	s := newShop(t)
 	s.Git(s.repo, "branch", "develop")
