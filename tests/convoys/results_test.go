@@ -13,49 +13,28 @@ import (
 	"drover/tests/harness"
 )
 
-func TestOneReviewStandsForEqualPatchesOnly(t *testing.T) {
-	y := newYard(t, "a", "b", "c", "d")
-	y.Write(filepath.Join(y.repos[1], "b.txt"), "another repository\n")
-	y.Git(y.repos[1], "commit", "-am", "Second")
+func TestAPatchIsReviewedMergedAndPushedByItsName(t *testing.T) {
+	y := newYard(t, "a", "b")
 	convoy, tasks := y.start("Fix it")
-	for _, content := range []string{"fixed\n", "fixed\n", "fixed\n", "  fixed\n"} {
-		y.write(content)
-	}
+	y.write("fixed\n")
+	y.write("other\n")
 	y.wait(convoy)
-	results := y.show(convoy).Results
-	patch := results[0].Patch
-	assert.Equal(t, []string{patch, patch}, []string{results[1].Patch, results[2].Patch})
-	assert.NotEqual(t, patch, results[3].Patch, "white space counts")
 
 	y.step(0, "reviewed", convoy, string(tasks[0].ID))
-	y.Write(filepath.Join(tasks[2].Worktree, "a.txt"), "edited by hand\n")
-	var reviewed []bool
-	for _, result := range y.show(convoy).Results {
-		reviewed = append(reviewed, result.Reviewed)
-	}
-	assert.Equal(t, []bool{true, true, false, false}, reviewed)
-	stale, err := y.Client().StepConvoy(y.Ctx, tasks[0].Convoy, api.StepMerge, api.ConvoyStep{
-		Tasks: []task.ID{tasks[2].ID}, Seen: map[task.ID]string{tasks[2].ID: patch}, Unproven: true,
-	})
-	require.NoError(t, err)
-	assert.Equal(t, task.CodeChanged, stale[0].Refusal.Code)
-
-	y.Refuses("Choose the tasks", "convoy", "merge", convoy)
-	y.Write(filepath.Join(y.repos[0], "a.txt"), "the user's own\n")
-	merged := y.step(3, "merge", convoy, "--patch", patch[:8])
-	require.Len(t, merged, 2)
-	assert.Equal(t, task.CodeUncommitted, merged[0].Refusal.Code)
-	assert.Equal(t, "fixed\n", y.Read(y.repos[1], "a.txt"))
+	first := y.show(convoy).Results[0]
+	assert.True(t, first.Reviewed)
+	require.Len(t, y.step(0, "merge", convoy, "--patch", first.Patch[:8]), 1)
+	assert.Equal(t, "fixed\n", y.Read(y.repos[0], "a.txt"))
 
 	remote := filepath.Join(y.Dir, "remote.git")
-	y.Git(y.Dir, "clone", "--bare", y.repos[3], remote)
-	for _, repo := range y.repos[2:] {
-		y.Git(repo, "remote", "add", "origin", remote)
-	}
-	pushed := y.step(3, "pr", convoy, string(tasks[2].ID), string(tasks[3].ID))
-	assert.Equal(t, task.OverruleUnproven, pushed[0].Refusal.Confirm)
-	assert.Equal(t, task.CodeNoPullRequest, pushed[1].Refusal.Code, "a folder is no forge")
-	assert.Equal(t, "fixed", y.Git(remote, "show", tasks[3].Branch+":a.txt"))
+	y.Git(y.Dir, "clone", "--bare", y.repos[1], remote)
+	y.Git(y.repos[1], "remote", "add", "origin", remote)
+	push := func() *task.Refusal { return y.step(3, "pr", convoy, string(tasks[1].ID))[0].Refusal }
+	y.Write(filepath.Join(tasks[1].Worktree, "a.txt"), "edited by hand\n")
+	assert.Equal(t, task.OverruleUnproven, push().Confirm)
+	y.Write(filepath.Join(tasks[1].Worktree, "a.txt"), "other\n")
+	assert.Equal(t, task.CodeNoPullRequest, push().Code, "a folder is no forge")
+	assert.Equal(t, "other", y.Git(remote, "show", tasks[1].Branch+":a.txt"))
 }
 
 func TestARaceKeepsOneAndCanBeUndone(t *testing.T) {

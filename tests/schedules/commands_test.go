@@ -59,7 +59,11 @@ func TestAScheduleFromAddToRemove(t *testing.T) {
 	}
 	assert.Equal(t, "[]\n", o.Must("schedule", "list", "--json"))
 
-	added := o.add("--model", "opus", "--skip-missed")
+	added := o.add("--model", "opus", "--skip-missed", "--if-changed", "--file-unchanged", "--limit", "2", "--budget-usd", "3")
+	assert.Equal(t, "Every hour at :00 (UTC)", added.Words)
+	assert.True(t, added.IfChanged && added.FileUnchanged)
+	assert.Equal(t, 2, added.Limit)
+	assert.Equal(t, task.Budget{CostUSD: 3}, added.Budget)
 	copied := strings.TrimSpace(o.Must("schedule", "duplicate", added.ID[:7]))
 	o.Refuses("already a schedule", "schedule", "edit", copied, "--name", "Job")
 	edited := harness.Decode[api.Schedule](o.World, o.Drover("schedule", "edit", "--json", copied, "--preset", "weekdays", "--template", "Docs drift"))

@@ -101,10 +101,3 @@ func (o *office) tasks() []api.Task {
 	require.NoError(o.T, err)
 	return page.Tasks
 }
-
-func states(s api.Schedule) (all []task.RunState) {
-	for _, run := range s.Runs {
-		all = append(all, run.State)
-	}
-	return all
-}
