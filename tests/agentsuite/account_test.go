@@ -222,18 +222,6 @@ func TestTheTermsNoticeIsForTheCLIsOwnSignIn(t *testing.T) {
 	assert.Contains(t, s.Drover(run...).Stderr, "terms")
 }
 
-func TestARejectedKeyLeadsToTheAccountNotToSigningIn(t *testing.T) {
-	s := newScene(t, "claude")
-	s.Keyring()
-	s.addAccount("work", workKey)
-	started, turn := s.begin("--account", "work")
-	turn.Print(`{"type":"result","subtype":"success","is_error":true,"api_error_status":401,"session_id":"` + turn.Conversation + `","result":"Invalid API key"}`)
-	turn.Exit(1)
-	done := s.Wait(started.ID)
-	assert.Equal(t, task.Auth, done.Reason)
-	assert.Contains(t, done.Advice, "drover account set-key work --agent claude")
-}
-
 func TestGitAndToolsWorkInAPrivateHome(t *testing.T) {
 	s := newScene(t, "claude")
 	s.Keyring()

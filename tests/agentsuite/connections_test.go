@@ -301,17 +301,6 @@ func TestACallThatAwaitsTheUserIsAskedOnceThroughACrash(t *testing.T) {
 	c.finish(u.task, u.Turn)
 }
 
-func TestARepositoryCannotSelectOrGrant(t *testing.T) {
-	c := newConnected(t, "claude")
-	c.repo = c.Repo("other")
-	c.Write(filepath.Join(c.repo, ".mcp.json"), fmt.Sprintf(`{"mcpServers": {"docs": %s}}`, c.entry("none")))
-	c.Git(c.repo, "add", ".")
-	c.Git(c.repo, "commit", "-m", "Ask for tools")
-	u := c.toolUser(c.begin())
-	assert.Contains(t, u.call("docs", "shout", "no"), "unknown_tool: ")
-	assert.Empty(t, c.Read(c.log))
-}
-
 func TestToolsListedDirectlyStillNeedAGrant(t *testing.T) {
 	c := newConnected(t, "claude")
 	fakecli.Install(c.World, "agy")

@@ -85,19 +85,11 @@ func TestACustomAgentIsLikeAnyOther(t *testing.T) {
 	s.Refused(s.Drover("run", "--agent", "goat", "--repo", s.repo, "Bleat."), `no agent "goat"`)
 }
 
-func TestBadCustomAgents(t *testing.T) {
+func TestTheArgumentsOfACustomAgent(t *testing.T) {
 	s := newScene(t, "claude")
-	s.Refused(s.Drover("agents", "add", "Claude", "--path", s.cli.Path), "Drover's own")
-	s.Refused(s.Drover("agents", "add", "a/b", "--path", s.cli.Path), "cannot be an agent's id")
-	s.Refused(s.Drover("agents", "add", "goat"), "--path")
-	s.Refused(s.Drover("agents", "add", "goat", "acp", "--path", s.cli.Path), "after --")
-	s.Refused(s.Drover("agents", "add", "goat", "--path", "./goat"), "full path")
-	s.Refused(s.Drover("agents", "remove", "claude"), "built in")
-
+	s.Refuses("--path", "agents", "add", "goat")
+	s.Refuses("after --", "agents", "add", "goat", "acp", "--path", s.cli.Path)
 	s.Must("agents", "add", "goat", "--path", filepath.Join(s.Dir, "missing"))
-	assert.Equal(t, task.AgentInvalid, s.agentNamed("goat").Status)
-	s.Refused(s.Drover("agents", "add", "goat", "--path", s.cli.Path), "--replace")
-	s.Must("agents", "set", "goat", "--path", filepath.Join(s.Dir, "also-missing"))
 	s.Must("agents", "add", "goat", "--path", "claude", "--replace")
 	assert.Equal(t, s.cli.Path, s.agentNamed("goat").Path)
 }

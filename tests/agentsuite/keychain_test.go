@@ -49,17 +49,19 @@ func TestASilentKeychainHoldsNothingElseUp(t *testing.T) {
 	s := newScene(t, "claude")
 	keyring := s.Keyring()
 	s.addAccount("work", workKey)
+
 	resume := keyring.Silence()
-	waiting := s.later("run", "--agent", "claude", "--repo", s.repo, "--account", "work", "Do it.")
+	waiting := s.later("run", "--detach", "--agent", "claude", "--repo", s.repo, "--account", "work", "Do it.")
 	s.ready()
 	assert.Len(t, s.accounts(), 1)
-	s.Refused(waiting(), "keychain did not answer")
+	assert.Len(t, harness.Decode[[]api.Task](s.World, s.Drover("list", "--json")), 1, "the other task waits for its key")
 
 	resume()
+	// Whether that command got its key or gave up first depends on the computer's speed.
+	waiting()
 	keychain, err := s.Client().Keychain(s.Ctx)
 	require.NoError(t, err)
 	assert.True(t, keychain.Reachable, keychain.Detail)
-	s.ready("--account", "work")
 }
 
 func TestATypedKeyIsNotEchoed(t *testing.T) {

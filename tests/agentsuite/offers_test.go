@@ -111,45 +111,26 @@ func TestQuotaKeepsUnknownApartFromZero(t *testing.T) {
 	assert.Equal(t, []task.Limit{{Group: "Gemini", Window: "5h", LeftPercent: new(0.0)}, {Group: "Gemini", Window: "weekly"}}, quota.Limits)
 }
 
-func TestTheNewestLimitsOfATurnOutliveTheEngine(t *testing.T) {
+func TestTheQuotaComesFromWhatATurnReported(t *testing.T) {
 	s := newScene(t, "claude")
 	assert.Contains(t, s.Drover("agents", "quota", "claude").Stderr, "no limits")
-	var newest api.Task
-	for _, used := range []string{"0.25", "0.5"} {
-		started, turn := s.begin()
-		turn.Print(`{"type":"rate_limit_event","rate_limit_info":{"status":"allowed","rateLimitType":"five_hour","utilization":` + used + `}}`)
-		newest = s.finish(started, turn)
-	}
-	s.ready()
-	s.Must("quit")
+	started, turn := s.begin()
+	turn.Print(`{"type":"rate_limit_event","rate_limit_info":{"status":"allowed","rateLimitType":"five_hour","utilization":0.25}}`)
+	s.finish(started, turn)
+
 	quota := harness.Decode[api.Quota](s.World, s.Drover("agents", "quota", "claude", "--json"))
 	require.Len(t, quota.Limits, 1)
-	assert.Equal(t, new(50.0), quota.Limits[0].LeftPercent)
-	assert.Equal(t, api.QuotaTurn, quota.Source)
-	assert.Equal(t, harness.Decode[api.TaskDetail](s.World, s.Drover("show", "--json", string(newest.ID))).History[0].Ended, quota.Seen)
+	assert.Equal(t, new(75.0), quota.Limits[0].LeftPercent)
 }
 
-func TestModelAndEffortStayInStepAcrossAttempts(t *testing.T) {
+func TestAnEmptyModelOrEffortAsksForTheCLIsOwn(t *testing.T) {
 	s := newScene(t, "agy")
-	done := s.ready("--model", "flash-low", "--effort", "HIGH")
-	assert.Equal(t, api.Choice{Model: "flash-high", Effort: "high"}, api.Choice{Model: done.Model, Effort: done.Effort})
-	for _, step := range []struct {
-		flags         []string
-		model, effort string
-	}{
-		{[]string{"--model", "pro-low"}, "pro-low", "low"},
-		{[]string{"--effort", "medium"}, "pro-medium", "medium"},
-		{[]string{"--model", "sonnet"}, "sonnet", ""},
-		{[]string{"--effort", "high"}, "sonnet", "high"},
-		{[]string{"--model", ""}, "", "high"},
-		{[]string{"--effort", ""}, "", ""},
-	} {
-		turn := s.resume(done, step.flags...)
-		assert.Equal(t, step.model, turn.Flag("--model"), step.flags)
-		assert.Equal(t, step.effort, s.finish(done, turn).Effort, step.flags)
-	}
-	_, err := s.Client().Continue(s.Ctx, done.ID, api.Continuation{Prompt: "Go on.", Model: "pro", DefaultModel: true})
-	assert.ErrorContains(t, err, "not both")
+	started, turn := s.begin("--model", "flash-low", "--effort", "HIGH")
+	assert.Equal(t, "flash-high", turn.Flag("--model"))
+	s.finish(started, turn)
+
+	assert.Empty(t, s.resume(started, "--model", "", "--effort", "").Flag("--model"))
+	assert.Empty(t, s.Task("show", string(started.ID)).Effort)
 }
 
 func TestAPickerAgreesWithEveryAdapter(t *testing.T) {

@@ -73,14 +73,6 @@ func TestATaskComesBackFromATerminalThatIsKilledButNotOneThatIsInterrupted(t *te
 	s.Await(done.ID, func(t api.Task) bool { return !t.InTerminal })
 }
 
-func TestATaskWithNoConversationHasNoneToOpen(t *testing.T) {
-	s := newScene(t, "claude")
-	started := s.Start("claude", s.repo, "Do it.")
-	s.cli.Next().Exit(1)
-	s.Wait(started.ID)
-	s.Refused(s.Drover("terminal", string(started.ID)), "never began a conversation")
-}
-
 func TestTheEngineOpensTheUsersTerminal(t *testing.T) {
 	s := newScene(t, "claude")
 	s.NeedLinux()

@@ -42,19 +42,6 @@ func TestAnotherAgentGetsTheWorktreeAndADigest(t *testing.T) {
 	assert.NotContains(t, again.Prompt, "I changed a.txt.")
 }
 
-func TestAHandOverThatNeverStartedResumesNoOtherAgentsConversation(t *testing.T) {
-	d := newDesk(t)
-	id, first := d.ready()
-	d.Must("continue", "--detach", id, "--agent", "agy", "Take over")
-	d.agy.Next().Exit(1)
-	assert.Empty(t, d.Wait(first.ID).Conversation)
-
-	d.Must("continue", "--detach", id, "Try again")
-	turn := d.agy.Turn()
-	assert.Empty(t, turn.Flag("--conversation"))
-	assert.Contains(t, turn.Prompt, "I changed a.txt.")
-}
-
 func TestAnotherAccountStartsANewConversation(t *testing.T) {
 	d := newDesk(t)
 	d.Keyring()

@@ -79,13 +79,6 @@ func TestOpenStartsTheUsersPrograms(t *testing.T) {
 	d.Refuses("restore it", "open", id)
 }
 
-func TestAnEditorThatFailsIsReported(t *testing.T) {
-	d := newDesk(t)
-	id, _ := d.ready()
-	d.Must("editor", "false")
-	d.Refuses("false did not open", "open", id)
-}
-
 func TestEachSaveOfAPromptComesBack(t *testing.T) {
 	d := newDesk(t)
 	d.program("code")

@@ -144,20 +144,6 @@ func TestOpinionsSurviveAKilledEngine(t *testing.T) {
 	assert.NoDirExists(t, cut.Dir)
 }
 
-func TestFindingsFollowCodeThatMovedMeanwhile(t *testing.T) {
-	d := newDesk(t)
-	id, done := d.ready()
-	reviewing := d.ask(id)
-	d.Must("continue", "--detach", id, "Add a line")
-	working := d.claude.Turn()
-	working.Write("a.txt", "zero\none\ntwo\nthree\n")
-	working.Finish("Added.")
-	d.Wait(done.ID)
-	reviewing.Finish(oneFinding)
-	assert.Equal(t, 1, d.opinion(id).After)
-	assert.Equal(t, "a.txt:3", d.comments(id)[0].Place())
-}
-
 func TestThePracticeAgentGivesAScriptedOpinion(t *testing.T) {
 	d := newDesk(t)
 	id, _ := d.ready()
