@@ -33,7 +33,8 @@ func newJob(f *enginetest.Fixture, mode task.Mode, loads string) agents.Job {
 
 // run takes a job through the service, with during in place of the CLI's turn.
 func run(f *enginetest.Fixture, job agents.Job, during func()) task.Verdict {
-	verdict := f.Agy.RunTurn(f.Ctx, service.Turn{Key: task.Key{Task: "aaaa0001"}}, job, func(agents.Job) task.Verdict {
+	turn := service.Turn{Key: task.Key{Task: "aaaa0001"}, Journal: filepath.Join(f.T.TempDir(), "1.journal")}
+	verdict := f.Agy.RunTurn(f.Ctx, turn, job, func(agents.Job) task.Verdict {
 		during()
 		return task.Verdict{State: task.Ready}
 	})
