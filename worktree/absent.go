@@ -18,7 +18,7 @@ const mostLookUps = 20
 // checkout has and a commit lacks, or has in another version. A word is a path
 // from folder or from the top, a full path, or the end of an uncommitted file's path.
 func (r *Repo) AbsentFrom(ctx context.Context, commit, folder string, words []string) (absent []task.AbsentFile, err error) {
-	if r.path == r.gitDir {
+	if r.bare {
 		return nil, nil
 	}
 	var present []string

@@ -143,6 +143,9 @@ func TestTheWorktreesGitFileIsNotBelieved(t *testing.T) {
 
 func TestProcessesOnTheHotPath(t *testing.T) {
 	f := newFixture(t)
+	if f.usesReftable() {
+		t.Skip("only Git can read a reftable, so each look at a ref is a process")
+	}
 	j := f.start("t1")
 	j.write("new", "x")
 	var processes atomic.Int32

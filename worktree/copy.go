@@ -50,7 +50,7 @@ func readSmall(dir, name string) []byte {
 // .gitignore patterns. An ignored folder is entered only if a pattern names it,
 // so .env finds nothing in node_modules.
 func (r *Repo) IgnoredFiles(ctx context.Context, patterns []string) (files []string, err error) {
-	if len(patterns) == 0 || r.path == r.gitDir {
+	if len(patterns) == 0 || r.bare {
 		return nil, nil
 	}
 	ignored, err := listIgnored(ctx, r.main)

@@ -110,3 +110,12 @@ func TestACopyThatTheAgentCommitsCannotLand(t *testing.T) {
 	j.merge()
 	assert.Equal(t, ".gitignore\na.txt\nb.txt\nnew.txt\nshared.env", f.git(f.dir, "ls-files"))
 }
+
+func TestABareRepositoryCalledDotGitHasNoFilesToCopy(t *testing.T) {
+	f := newFixture(t)
+	f.git(f.root, "clone", "-q", "--bare", f.dir, "shop/.git")
+	f.open(filepath.Join(f.root, "shop"))
+	files, err := f.repo.IgnoredFiles(f.ctx, []string{".env"})
+	require.NoError(t, err)
+	assert.Empty(t, files)
+}

@@ -62,7 +62,7 @@ func (r *Repo) filterSettings(ctx context.Context, s site, tree string) (setting
 		}
 	}
 	files := r.filterFiles(commands)
-	if len(files) == 0 || r.path == r.gitDir {
+	if len(files) == 0 || r.bare {
 		return settings, nil
 	}
 	// Several workers would leave a filter's script missing for a while.

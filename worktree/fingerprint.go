@@ -34,7 +34,7 @@ func (r *Repo) Fingerprint(ctx context.Context, from, to string) (string, error)
 
 // Uncommitted lists the changed and untracked paths of the user's checkout.
 func (r *Repo) Uncommitted(ctx context.Context) ([]string, error) {
-	if r.path == r.common {
+	if r.bare {
 		return nil, nil // A bare repository has no files.
 	}
 	paths, err := r.main.withoutHooks().list(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")

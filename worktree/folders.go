@@ -13,7 +13,7 @@ import (
 // FromTop returns a path as it is named from the checkout's top. It is "" for the top itself, and for anything outside.
 func (r *Repo) FromTop(file string) string {
 	relative, ok := strings.CutPrefix(filepath.ToSlash(realPath(file)), filepath.ToSlash(r.path)+"/")
-	if !ok || r.path == r.gitDir {
+	if !ok || r.bare {
 		return ""
 	}
 	return relative

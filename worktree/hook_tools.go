@@ -128,7 +128,7 @@ type hookFile struct {
 // hookFiles returns, by path, the ignored files of a relative core.hooksPath, such as husky's
 // .husky/_. Without them, Git runs no hook for the agent's own commits, and says nothing.
 func (r *Repo) hookFiles(ctx context.Context, hooks string) (map[string]hookFile, error) {
-	if r.path == r.gitDir || samePath(filepath.Dir(hooks), r.common) {
+	if r.bare || samePath(filepath.Dir(hooks), r.common) {
 		return nil, nil
 	}
 	folder, err := r.main.lookup(ctx, "config", "--type=path", "core.hooksPath")

@@ -14,6 +14,7 @@ import (
 type layout struct {
 	path, gitDir, common string
 	objectFormat         string
+	bare                 bool
 }
 
 // knownLayout is what Git said of a plain checkout. It holds while that has the same .git folder and settings.
@@ -49,14 +50,17 @@ func (g *Git) askLayout(ctx context.Context, path string) (layout, error) {
 	out, err := g.in(path).text(ctx, "rev-parse", "--path-format=absolute",
 		"--show-object-format", "--git-dir", "--git-common-dir", "--show-toplevel")
 	facts := strings.Split(out, "\n")
+	bare := false
 	switch {
 	case err != nil && len(facts) == 3:
 		// Only the top level is missing: the repository is bare, or path is inside .git.
 		facts = append(facts, strings.TrimSuffix(facts[2], "/.git"))
+		answer, _ := g.in(path).text(ctx, "rev-parse", "--is-bare-repository")
+		bare = answer == "true" || facts[3] == facts[2]
 	case err != nil:
 		return layout{}, cannotOpen(path, err)
 	case len(facts) != 4:
 		return layout{}, task.Refuse(task.CodeInvalid, "The path %q has a line break in it. Rename the folder and try again.", path)
 	}
-	return layout{objectFormat: facts[0], gitDir: realPath(facts[1]), common: realPath(facts[2]), path: realPath(facts[3])}, nil
+	return layout{objectFormat: facts[0], gitDir: realPath(facts[1]), common: realPath(facts[2]), path: realPath(facts[3]), bare: bare}, nil
 }

@@ -51,7 +51,7 @@ func (l listening) Write(p []byte) (int, error) {
 var (
 	progressLine = regexp.MustCompile(`(?m)^(remote: )?((Enumerating|Counting|Compressing|Writing|Receiving) objects|Resolving deltas|Delta compression|Total \d).*\n?`)
 	credentials  = regexp.MustCompile(`://[^/@\s]+@`)
-	signIn       = regexp.MustCompile(`terminal prompts disabled|Permission denied \(|Host key verification failed|Authentication failed`)
+	signIn       = regexp.MustCompile(`terminal prompts disabled|unable to get password|Permission denied \(|Host key verification failed|Authentication failed`)
 )
 
 // remoteRefusal is explain for a command that reached a remote.

@@ -16,8 +16,6 @@ import (
 // Remote is one of the repository's remotes.
 type Remote struct {
 	Name string
-	// URLs holds the address as it was configured, and as Git rewrites it.
-	URLs []string
 }
 
 // Remotes returns where a task is pushed, and where its target lives. They
@@ -51,11 +49,6 @@ func (r *Repo) Remotes(ctx context.Context, w task.Workspace, name string) (push
 		return push, base, task.Refuse(task.CodeInvalid, "Git does not say which remote to push to. Choose one of %s with `git config remote.pushDefault NAME`.", names(all))
 	}
 	base.Name = cmp.Or(base.Name, push.Name)
-	for _, remote := range []*Remote{&push, &base} {
-		written, _ := r.main.lookup(ctx, "config", "--get", "remote."+remote.Name+".url")
-		rewritten, _ := r.main.text(ctx, "remote", "get-url", "--", remote.Name)
-		remote.URLs = []string{written, rewritten}
-	}
 	return push, base, ctx.Err()
 }
 

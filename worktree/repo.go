@@ -19,6 +19,8 @@ type Repo struct {
 	path   string
 	gitDir string // of the checkout at path
 	common string // shared by all worktrees
+	// bare says that path has no checkout, even if it is the folder above a .git.
+	bare bool
 	// plainRefs says that go-git understands how refs are stored.
 	plainRefs bool
 	turns     *turns
@@ -45,7 +47,7 @@ func (g *Git) Open(ctx context.Context, path string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{git: g, gitDir: found.gitDir, common: found.common, path: found.path}
+	r := &Repo{git: g, gitDir: found.gitDir, common: found.common, path: found.path, bare: found.bare}
 	r.store = g.storeOf(r.common)
 	r.main = g.in(r.path).withStore(r.store, r.objects())
 	r.turns = g.turnsOf(r.common)

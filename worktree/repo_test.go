@@ -130,7 +130,7 @@ func TestBranches(t *testing.T) {
 			found, err = f.repo.Branches(f.ctx, "", 2)
 			require.NoError(t, err)
 			assert.Equal(t, []string{"a-Main-fix", "main"}, found)
-			assert.Equal(t, format == "sha1", processes == 0)
+			assert.Equal(t, format == "sha1" && !f.usesReftable(), processes == 0)
 		})
 	}
 }

@@ -12,8 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func (f *fixture) usesReftable() bool { return exists(filepath.Join(f.repo.common, "reftable")) }
+
 // lockFor holds one of Git's lock files for a while, as another Git process would.
 func (f *fixture) lockFor(held time.Duration, name string) {
+	if f.usesReftable() {
+		name = "reftable/tables.list.lock"
+	}
 	f.write(f.repo.common, name, "")
 	release := time.AfterFunc(held, func() { _ = os.Remove(filepath.Join(f.repo.common, name)) })
 	f.t.Cleanup(func() { release.Stop() })

@@ -48,7 +48,7 @@ func (r *Repo) listEntry(ctx context.Context, commit, path string) ([]string, er
 
 // NamesIn lists a folder of the user's checkout. A bare repository has none.
 func (r *Repo) NamesIn(folder string) (names []string) {
-	if r.path == r.gitDir {
+	if r.bare {
 		return nil
 	}
 	entries, _ := os.ReadDir(filepath.Join(r.path, folder)) // What cannot be listed cannot be mentioned.

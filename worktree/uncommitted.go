@@ -56,7 +56,7 @@ func diskStateOf(file string) diskState {
 
 // readUncommitted surveys the checkout, except for what is in the folder skip. It writes nothing.
 func (r *Repo) readUncommitted(ctx context.Context, skip string) (found uncommitted, err error) {
-	if r.path == r.gitDir {
+	if r.bare {
 		found.Stashes, err = r.stashes(ctx)
 		return found, err
 	}
@@ -151,7 +151,7 @@ func (r *Repo) stashes(ctx context.Context) (stashes []Stash, err error) {
 // readIndex returns the mode and blob of each file in the checkout's index.
 func (r *Repo) readIndex(ctx context.Context) (map[string]string, error) {
 	index := map[string]string{}
-	if r.path == r.gitDir {
+	if r.bare {
 		return index, nil
 	}
 	lines, err := r.inModule("").list(ctx, "ls-files", "-z", "--stage")

@@ -126,7 +126,7 @@ func (s *forecaster) look(ctx context.Context, open []task.Task) map[task.Ref]ou
 	outlooks := map[task.Ref]outlook{}
 	for _, p := range rivals {
 		o := p.Outlook()
-		o.Clashes = s.clashesOf(ctx, p, rivals)
+		o.Clashes = s.clashesOf(s.service.TaskEnv.ForTask(ctx, p.ID), p, rivals)
 		outlooks[p.Ref()] = outlook{o, p.checkpoint.Commit}
 	}
 	return outlooks
@@ -138,6 +138,8 @@ func (s *forecaster) forecastAll(ctx context.Context, open []task.Task) (found [
 	s.clashes.nextRound()
 	positions := memo[[2]string, string]{now: map[[2]string]string{}}
 	for _, t := range open {
+		// Another Git than the one on the task's PATH may be too old for the repository.
+		ctx := s.service.TaskEnv.ForTask(ctx, t.ID)
 		w := *t.Workspace()
 		repo := s.repos.get(w.Repo, func() (*worktree.Repo, error) { return s.service.Git.Open(ctx, w.Repo) })
 		if repo == nil {
