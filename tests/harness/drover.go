@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -22,9 +23,18 @@ func (w *World) Drover(args ...string) Result {
 // Pipe runs the drover command with text on its stdin.
 func (w *World) Pipe(stdin string, args ...string) Result {
 	w.T.Helper()
-	cmd := w.Command(w.Program, args...)
+	cmd := w.Command(w.shortCommandProgram(), args...)
 	cmd.Stdin = strings.NewReader(stdin)
 	return w.Finish(cmd)
+}
+
+// shortCommandProgram returns the drover that [World.Pipe] runs. The race detector makes a start
+// many times slower, so a command has it only if it may have to start the engine, which inherits it.
+func (w *World) shortCommandProgram() string {
+	if engineHasRaceDetector() && isLocked(w.Data.LockFile()) {
+		return buildIn(w.T, filepath.Join(binaries, "client"), "drover/cmd/drover")
+	}
+	return w.Program
 }
 
 // Must runs a drover command that has to succeed, and returns its stdout.

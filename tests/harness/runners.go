@@ -15,16 +15,21 @@ import (
 func (w *World) Runners() (pids []int) {
 	files, _ := filepath.Glob(filepath.Join(w.Data.Runners(), "*", "endpoint.json"))
 	for _, file := range files {
-		lock := flock.New(filepath.Join(filepath.Dir(file), "lock"), flock.SetFlag(os.O_RDONLY))
-		free, err := lock.TryRLock()
-		_ = lock.Close()
 		var endpoint struct{ PID int }
 		data, _ := os.ReadFile(file)
-		if !free && err == nil && json.Unmarshal(data, &endpoint) == nil {
+		if isLocked(filepath.Join(filepath.Dir(file), "lock")) && json.Unmarshal(data, &endpoint) == nil {
 			pids = append(pids, endpoint.PID)
 		}
 	}
 	return pids
+}
+
+// isLocked reports whether an engine or a runner holds its lock file.
+func isLocked(file string) bool {
+	lock := flock.New(file, flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free && err == nil
 }
 
 // KillRunners kills the processes that hold the world's agents.
