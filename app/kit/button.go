@@ -65,6 +65,13 @@ func (b *Button) SetText(text string) {
 	}
 }
 
+// Refresh waits until the button has a place, as that of a [drawnWidget] does.
+func (b *Button) Refresh() {
+	if !unplaced(b.Size()) {
+		b.Control.Refresh()
+	}
+}
+
 // SetDisabled disables the button and says why; an empty reason enables it. The
 // reason is the button's tip and the text of [Button.Reason]. A disabled
 // button keeps its place in the Tab order, so that the keyboard can read it too.

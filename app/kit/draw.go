@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/widget"
 
 	"drover/app/theme"
 )
@@ -62,7 +61,7 @@ func SetVisible(object fyne.CanvasObject, visible bool) {
 
 // Box is a rectangle in the theme's colours.
 type Box struct {
-	widget.BaseWidget
+	drawnWidget
 	Fill, Border fyne.ThemeColorName
 	Radius       float32
 }
@@ -110,7 +109,7 @@ func NewCard(content fyne.CanvasObject) Card {
 
 // Icon is one of the theme's icons, in one of its colours.
 type Icon struct {
-	widget.BaseWidget
+	drawnWidget
 	// Name is empty for no icon.
 	Name  theme.Icon
 	Color fyne.ThemeColorName

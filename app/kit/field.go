@@ -19,6 +19,8 @@ type Field struct {
 	widget.Entry
 	// OnKey sees a key first, and returns true to keep it from the field.
 	OnKey func(fyne.KeyName) bool
+	// stale is set while a Refresh waits for the field to get a place.
+	stale bool
 }
 
 // NewField returns an empty field.
@@ -28,6 +30,22 @@ func NewField(placeholder string) *Field {
 	f.Wrapping = fyne.TextWrap(fyne.TextTruncateClip)
 	f.ExtendBaseWidget(f)
 	return f
+}
+
+// Refresh implements fyne.Widget. It is slow, and a page's hidden fields get it as often as the others.
+func (f *Field) Refresh() {
+	f.stale = unplaced(f.Size())
+	if !f.stale {
+		f.Entry.Refresh()
+	}
+}
+
+// Resize implements fyne.Widget.
+func (f *Field) Resize(size fyne.Size) {
+	f.Entry.Resize(size)
+	if f.stale {
+		f.Refresh()
+	}
 }
 
 // CreateRenderer implements fyne.Widget.

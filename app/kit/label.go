@@ -5,7 +5,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/widget"
 
 	"drover/app/theme"
 	"drover/convoy/task"
@@ -99,7 +98,7 @@ const wordWidth = 260
 
 // Label is one line of text that ends in an ellipsis when it does not fit.
 type Label struct {
-	widget.BaseWidget
+	drawnWidget
 	Text  string
 	Style Style
 	// MaxWidth is the most width that the label asks for. At 0 it asks for none.

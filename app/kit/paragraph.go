@@ -6,7 +6,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/widget"
 
 	"drover/app/theme"
 	"drover/convoy/task"
@@ -15,7 +14,7 @@ import (
 // Paragraph is a few sentences, wrapped to the width that it is given. A
 // secondary click copies all of its text.
 type Paragraph struct {
-	widget.BaseWidget
+	drawnWidget
 	Text  string
 	Style Style
 	// MaxLines ends longer text with an ellipsis.
