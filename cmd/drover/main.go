@@ -17,12 +17,14 @@ import (
 	"drover/cmd/internal/cli/tasks"
 	"drover/cmd/internal/cli/unattended"
 	"drover/cmd/internal/completion"
+	"drover/cmd/internal/heap"
 	"drover/cmd/internal/helper"
 	"drover/cmd/internal/local"
 )
 
 func main() {
 	helper.EnterSandboxIfAsked()
+	heap.SuitShortCommands()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)

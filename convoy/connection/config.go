@@ -5,7 +5,6 @@ package connection
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"drover/agents"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -35,10 +35,10 @@ const MaxServers = 100
 func invalid(format string, args ...any) error { return task.Refuse(task.CodeInvalid, format, args...) }
 
 var (
-	fence      = regexp.MustCompile("(?s)^```\\w*(.*?)```$")
-	fragment   = regexp.MustCompile(`^["“][^\n]*?["”][\s\x{a0}]*:`)
-	assignment = regexp.MustCompile(`(?s)^([A-Za-z_]\w*)=(.*)`)
-	position   = regexp.MustCompile(`line \d+, column \d+`)
+	fence      = lazy.Regexp("(?s)^```\\w*(.*?)```$")
+	fragment   = lazy.Regexp(`^["“][^\n]*?["”][\s\x{a0}]*:`)
+	assignment = lazy.Regexp(`(?s)^([A-Za-z_]\w*)=(.*)`)
+	position   = lazy.Regexp(`line \d+, column \d+`)
 	// typography undoes what web pages and word processors do to JSON.
 	typography = strings.NewReplacer("\u00a0", " ", "\u200b", "", "“", `"`, "”", `"`)
 )
@@ -54,7 +54,7 @@ func Read(text, name string) (Config, error) {
 		return Config{}, invalid("The configuration is not valid UTF-8 text; save it as UTF-8.")
 	}
 	text = strings.ReplaceAll(task.CleanText(text), "\r", "\n")
-	text = fence.ReplaceAllString(strings.TrimSpace(text), "$1")
+	text = fence().ReplaceAllString(strings.TrimSpace(text), "$1")
 	entries, err := entriesOf(text)
 	name = strings.TrimSpace(name)
 	switch {
@@ -79,13 +79,13 @@ func Read(text, name string) (Config, error) {
 	return config, nil
 }
 
-var namePattern = regexp.MustCompile(`^[\pL\pN@_][\pL\pM\pN @_./:+()-]*$`)
+var namePattern = lazy.Regexp(`^[\pL\pN@_][\pL\pM\pN @_./:+()-]*$`)
 
 func (c *Config) add(name string, value node) error {
 	switch {
 	case name == "":
 		return invalid("The server has no name; give it one.")
-	case !namePattern.MatchString(name) || utf8.RuneCountInString(name) > 80:
+	case !namePattern().MatchString(name) || utf8.RuneCountInString(name) > 80:
 		return invalid("%q cannot name a connection; use up to 80 letters, digits, spaces, dots and dashes.", task.OneLine(name, 40))
 	case strings.EqualFold(name, agents.BridgeServer):
 		return invalid("The name %s is Drover's own; choose another.", name)
@@ -119,7 +119,7 @@ func entriesOf(text string) ([]member, error) {
 		return nil, nil
 	case strings.HasPrefix(start, "[mcp"):
 		return nil, invalid("That is TOML; give the server as JSON, or as its address or command.")
-	case fragment.MatchString(start):
+	case fragment().MatchString(start):
 		text = "{" + text + "\n}"
 	case !strings.ContainsAny(start[:1], "{[") && !strings.HasPrefix(start, "//") && !strings.HasPrefix(start, "/*"):
 		return typedEntry(start)
@@ -133,7 +133,7 @@ func entriesOf(text string) ([]member, error) {
 		top, err = hujson.Parse([]byte(typography.Replace(text)))
 	}
 	if err != nil {
-		return nil, invalid("The JSON cannot be read at %s; look there for a missing comma, quote or bracket, or a backslash that is not doubled.", position.FindString(err.Error()))
+		return nil, invalid("The JSON cannot be read at %s; look there for a missing comma, quote or bracket, or a backslash that is not doubled.", position().FindString(err.Error()))
 	}
 	return serversIn(node{top.Value}), nil
 }
@@ -149,7 +149,7 @@ func typedEntry(line string) ([]member, error) {
 		return []member{{value: objectOf(member{"url", textOf(words[0])})}}, nil
 	}
 	var env []member
-	for ; len(words) > 0 && assignment.MatchString(words[0]); words = words[1:] {
+	for ; len(words) > 0 && assignment().MatchString(words[0]); words = words[1:] {
 		name, value, _ := strings.Cut(words[0], "=")
 		env = append(env, member{name, textOf(value)})
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -84,9 +85,9 @@ func (e *entry) set(m member) error {
 	case key == "url":
 		return once(&e.URL)
 	case key == "env":
-		return e.setValues(m, &e.Env, task.SecretEnv, variableName)
+		return e.setValues(m, &e.Env, task.SecretEnv, variableName())
 	case key == "headers":
-		return e.setValues(m, &e.Headers, task.SecretHeader, headerName)
+		return e.setValues(m, &e.Headers, task.SecretHeader, headerName())
 	case key == "timeout", key == "timeoutseconds":
 		seconds, err := strconv.ParseFloat(text, 64)
 		// Some hosts count this one in seconds, and others in milliseconds.
@@ -124,8 +125,8 @@ func wordsOf(m member) (words []string, _ error) {
 }
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_][\w.()-]{0,127}$`)
-	headerName   = regexp.MustCompile(`^[\w.-]{1,128}$`)
+	variableName = lazy.Regexp(`^[A-Za-z_][\w.()-]{0,127}$`)
+	headerName   = lazy.Regexp(`^[\w.-]{1,128}$`)
 )
 
 func (e *entry) setValues(m member, names *[]string, secret func(string) task.SecretName, valid *regexp.Regexp) error {
@@ -140,7 +141,7 @@ func (e *entry) setValues(m member, names *[]string, secret func(string) task.Se
 	for i, pair := range pairs {
 		name := strings.TrimSpace(pair.key)
 		value, isText := pair.value.text()
-		if valid == headerName {
+		if valid == headerName() {
 			value = strings.TrimSpace(value)
 		}
 		_, repeated := e.Secrets[secret(name)]
@@ -151,7 +152,7 @@ func (e *entry) setValues(m member, names *[]string, secret func(string) task.Se
 			continue
 		case repeated:
 			return fmt.Errorf("%s is in %s twice; keep one.", name, m.key)
-		case !isText || len(value) > task.MaxSecret || strings.ContainsRune(value, 0) || valid == headerName && strings.ContainsFunc(value, unicode.IsControl):
+		case !isText || len(value) > task.MaxSecret || strings.ContainsRune(value, 0) || valid == headerName() && strings.ContainsFunc(value, unicode.IsControl):
 			return fmt.Errorf("the value of %s must be plain text of at most 8 KiB, and a header's must have no line break or tab.", name)
 		case strings.Contains(value, "${input:"):
 			return fmt.Errorf("%s refers to an editor's prompt; put the value itself there, and it goes to the keychain.", name)
@@ -223,11 +224,11 @@ func parseAddress(text string) (*url.URL, error) {
 }
 
 // anchored matches a path that means the same wherever the engine was started.
-var anchored = regexp.MustCompile(`^([/~]|\\\\|[A-Za-z]:[/\\]|\$[{A-Z_]|%\w+%)`)
+var anchored = lazy.Regexp(`^([/~]|\\\\|[A-Za-z]:[/\\]|\$[{A-Z_]|%\w+%)`)
 
 // isLine reports whether the command may be a whole command line, to be split into words.
 func (e *entry) isLine() bool {
-	return len(e.Args) == 0 && !anchored.MatchString(e.Command) || strings.IndexAny(e.Command, `"'`) == 0
+	return len(e.Args) == 0 && !anchored().MatchString(e.Command) || strings.IndexAny(e.Command, `"'`) == 0
 }
 
 // isProgram is false for a name that an edit of the connection would split or unquote.
@@ -251,9 +252,9 @@ func (e *entry) checkCommand() error {
 		e.Args = nil
 	}
 	switch at := secretArgument(e.Args); {
-	case e.Dir != "" && !anchored.MatchString(e.Dir):
+	case e.Dir != "" && !anchored().MatchString(e.Dir):
 		return errors.New("its cwd is relative; give a full path, or ${workspaceFolder} for the task's worktree.")
-	case !e.isProgram() || e.Dir == "" && !anchored.MatchString(e.Command) && strings.ContainsAny(e.Command, `/\`):
+	case !e.isProgram() || e.Dir == "" && !anchored().MatchString(e.Command) && strings.ContainsAny(e.Command, `/\`):
 		return errors.New("its command must be a program's name or its full path.")
 	case at >= 0:
 		return fmt.Errorf("argument %d looks like a secret, and every program on this computer can read arguments; give it to the server under env instead.", at+1)

@@ -23,8 +23,8 @@ type Place struct {
 // expand fills in references, except those that spare says to leave. It also leaves
 // those that have no value, and returns the name of the last of them.
 func (p Place) expand(text string, spare func(name, value string) bool) (filled, left string) {
-	return reference.ReplaceAllStringFunc(text, func(whole string) string {
-		part := reference.FindStringSubmatch(whole)
+	return reference().ReplaceAllStringFunc(text, func(whole string) string {
+		part := reference().FindStringSubmatch(whole)
 		name := part[1]
 		fallback := part[2]
 		value := p.Env.Get(part[1])

@@ -2,14 +2,14 @@ package connection
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
-var word = regexp.MustCompile(`[\pL\pN]+`)
+var word = lazy.Regexp(`[\pL\pN]+`)
 
 // Search returns the tools that have any word of the query, best first. An empty query matches all.
 func Search(tools []task.ConnectionTool, query string) []task.ConnectionTool {
@@ -17,7 +17,7 @@ func Search(tools []task.ConnectionTool, query string) []task.ConnectionTool {
 		tool  task.ConnectionTool
 		score int
 	}
-	words := word.FindAllString(strings.ToLower(query), 32)
+	words := word().FindAllString(strings.ToLower(query), 32)
 	var matches []match
 	for _, tool := range tools {
 		m := match{tool: tool}

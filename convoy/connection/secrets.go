@@ -3,10 +3,10 @@ package connection
 import (
 	"encoding/json"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -14,18 +14,18 @@ import (
 const shortestSecret = 6
 
 var (
-	secretName = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|credential|auth|dsn|cookie`)
-	secretFlag = regexp.MustCompile(`(?i)(api[_-]?key|access[_-]?key|token|secret|password)$`)
+	secretName = lazy.Regexp(`(?i)key|token|secret|pass|pwd|credential|auth|dsn|cookie`)
+	secretFlag = lazy.Regexp(`(?i)(api[_-]?key|access[_-]?key|token|secret|password)$`)
 	// labelled matches --token=VALUE, TOKEN=VALUE, "token": "VALUE" and Authorization: Bearer VALUE.
-	labelled = regexp.MustCompile(`(?i)(?:(?:api[_-]?key|access[_-]?key|token|secret|password)\\?"?\s*[=:]\s*\\?"?|bearer\s+)([^\s"&]+)`)
-	password = regexp.MustCompile(`://[^/:@\s]*:([^/@\s]+)@`)
+	labelled = lazy.Regexp(`(?i)(?:(?:api[_-]?key|access[_-]?key|token|secret|password)\\?"?\s*[=:]\s*\\?"?|bearer\s+)([^\s"&]+)`)
+	password = lazy.Regexp(`://[^/:@\s]*:([^/@\s]+)@`)
 	// opaque matches what no person would type as a word or a path.
-	opaque  = regexp.MustCompile(`^[\w=+.-]{20,}$`)
-	address = regexp.MustCompile(`(?s)^(\w+://)?(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:[?#](.*))?$`)
+	opaque  = lazy.Regexp(`^[\w=+.-]{20,}$`)
+	address = lazy.Regexp(`(?s)^(\w+://)?(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:[?#](.*))?$`)
 )
 
 func isOpaque(word string) bool {
-	return opaque.MatchString(word) && strings.ContainsAny(word, "0123456789")
+	return opaque().MatchString(word) && strings.ContainsAny(word, "0123456789")
 }
 
 // secretArgument returns the index of the first argument that holds a secret, or -1.
@@ -34,9 +34,9 @@ func secretArgument(args []string) int {
 		return len(value) >= shortestSecret && !strings.ContainsAny(value[:1], "$-/~{")
 	}
 	for i, arg := range args {
-		afterFlag := i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=") && secretFlag.MatchString(args[i-1])
-		inLabel := slices.ContainsFunc(labelled.FindAllStringSubmatch(arg, -1), func(match []string) bool { return literal(match[1]) })
-		if inAddress := password.FindStringSubmatch(arg); afterFlag && literal(arg) || inLabel || inAddress != nil && inAddress[1][0] != '$' {
+		afterFlag := i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=") && secretFlag().MatchString(args[i-1])
+		inLabel := slices.ContainsFunc(labelled().FindAllStringSubmatch(arg, -1), func(match []string) bool { return literal(match[1]) })
+		if inAddress := password().FindStringSubmatch(arg); afterFlag && literal(arg) || inLabel || inAddress != nil && inAddress[1][0] != '$' {
 			return i
 		}
 	}
@@ -46,7 +46,7 @@ func secretArgument(args []string) int {
 // redact hides the parts of an address in which services put keys: the user,
 // the query, and any long and opaque step of the path.
 func redact(whole string) (shown string, hidden []string) {
-	part := address.FindStringSubmatch(whole)
+	part := address().FindStringSubmatch(whole)
 	scheme := part[1]
 	user := part[2]
 	host := part[3]
@@ -75,7 +75,7 @@ func redact(whole string) (shown string, hidden []string) {
 
 // looksSecret spares values such as "production" and paths, which a server's answers need.
 func looksSecret(name, value string) bool {
-	return secretName.MatchString(name) || isOpaque(value) || password.MatchString(value) || labelled.MatchString(value)
+	return secretName().MatchString(name) || isOpaque(value) || password().MatchString(value) || labelled().MatchString(value)
 }
 
 // maskOf returns what hides a server's secrets in all that it says, as text or inside JSON.
@@ -90,7 +90,7 @@ func maskOf(d Definition) *strings.Replacer {
 		if words := strings.Fields(value); len(words) == 2 {
 			secrets = append(secrets, words[1])
 		}
-		for _, match := range append(password.FindAllStringSubmatch(value, -1), labelled.FindAllStringSubmatch(value, -1)...) {
+		for _, match := range append(password().FindAllStringSubmatch(value, -1), labelled().FindAllStringSubmatch(value, -1)...) {
 			secrets = append(secrets, match[1])
 		}
 	}

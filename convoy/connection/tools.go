@@ -4,13 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -22,11 +22,11 @@ const (
 )
 
 // toolName keeps out a name that could make a request for leave read as another.
-var toolName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./:-]*$`)
+var toolName = lazy.Regexp(`^[\pL\pN_][\pL\pN_./:-]*$`)
 
 // IsToolName reports whether a tool of that name can be offered.
 func IsToolName(name string) bool {
-	return toolName.MatchString(name) && utf8.RuneCountInString(name) <= 128
+	return toolName().MatchString(name) && utf8.RuneCountInString(name) <= 128
 }
 
 // Tools asks a server for its tools.

@@ -2,32 +2,33 @@ package connection
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 var (
 	// reference matches ${NAME}, ${env:NAME}, ${NAME:-default} and {env:NAME}.
-	reference = regexp.MustCompile(`(?:\$\{(?:env:)?|\{env:)(\w+)(:-[^}]*)?\}`)
+	reference = lazy.Regexp(`(?:\$\{(?:env:)?|\{env:)(\w+)(:-[^}]*)?\}`)
 	// shortReference matches $NAME and %NAME% at the start of a word, and so not in a password such as pa$WORD.
-	shortReference = regexp.MustCompile(`(^|[\s=:,;/@])(?:\$([A-Za-z_]\w+)|%([A-Za-z_]\w{2,})%)`)
+	shortReference = lazy.Regexp(`(^|[\s=:,;/@])(?:\$([A-Za-z_]\w+)|%([A-Za-z_]\w{2,})%)`)
 	// homeFolder matches the ~ of ~/notes and of --folder=~/notes.
-	homeFolder = regexp.MustCompile(`^([\w-]+=)?~([/\\]|$)`)
+	homeFolder = lazy.Regexp(`^([\w-]+=)?~([/\\]|$)`)
 	// unknownSyntax matches what only a shell or an editor could fill in.
-	unknownSyntax = regexp.MustCompile(`\$\(|\$\{|\{file:`)
+	unknownSyntax = lazy.Regexp(`\$\(|\$\{|\{file:`)
 
-	shellProgram  = regexp.MustCompile(`(?i)(^|[/\\])((ba|da|z|fi)?sh|pwsh|powershell)(\.exe)?$`)
-	scriptFlag    = regexp.MustCompile(`(?i)^-([a-z]*c|command)$`)
-	remoteProgram = regexp.MustCompile(`(?i)(^|[/\\])(ssh|wsl)(\.exe)?$`)
+	shellProgram  = lazy.Regexp(`(?i)(^|[/\\])((ba|da|z|fi)?sh|pwsh|powershell)(\.exe)?$`)
+	scriptFlag    = lazy.Regexp(`(?i)^-([a-z]*c|command)$`)
+	remoteProgram = lazy.Regexp(`(?i)(^|[/\\])(ssh|wsl)(\.exe)?$`)
 )
 
 // inLongForm writes ~, $NAME and %NAME% as ${…}. A name with a small letter may be
 // plain text, so it counts only if the variable is set.
 func (p Place) inLongForm(text string) string {
-	text = homeFolder.ReplaceAllString(text, "${1}$${userHome}$2")
-	return shortReference.ReplaceAllStringFunc(text, func(whole string) string {
-		part := shortReference.FindStringSubmatch(whole)
+	text = homeFolder().ReplaceAllString(text, "${1}$${userHome}$2")
+	return shortReference().ReplaceAllStringFunc(text, func(whole string) string {
+		part := shortReference().FindStringSubmatch(whole)
 		name := part[2] + part[3]
 		if name != strings.ToUpper(name) && p.Env.Get(name) == "" {
 			return whole
@@ -37,15 +38,15 @@ func (p Place) inLongForm(text string) string {
 }
 
 func hasReference(text string) bool {
-	return reference.MatchString(Place{}.inLongForm(text))
+	return reference().MatchString(Place{}.inLongForm(text))
 }
 
 // isScript reports whether a shell will read an argument, here or on another machine,
 // and so fill in its variables itself.
 func (d Definition) isScript(argument int) bool {
 	before := append([]string{d.Command}, d.Args[:argument]...)
-	afterScriptFlag := scriptFlag.MatchString(before[argument]) && slices.ContainsFunc(before, shellProgram.MatchString)
-	return afterScriptFlag || remoteProgram.MatchString(d.Command)
+	afterScriptFlag := scriptFlag().MatchString(before[argument]) && slices.ContainsFunc(before, shellProgram().MatchString)
+	return afterScriptFlag || remoteProgram().MatchString(d.Command)
 }
 
 // withheld reports whether a variable stays out of the arguments, which every program can read.
@@ -59,7 +60,7 @@ func (d Definition) unfilledNotes() (notes []string) {
 		if d.isScript(i) {
 			continue
 		}
-		for _, part := range reference.FindAllStringSubmatch(Place{}.inLongForm(arg), -1) {
+		for _, part := range reference().FindAllStringSubmatch(Place{}.inLongForm(arg), -1) {
 			if d.withheld(part[1], "") {
 				notes = append(notes, fmt.Sprintf("%s: argument %d refers to %s, which may be secret, so Drover leaves it for the server to fill in.", d.Name, i+1, part[1]))
 			}
@@ -81,5 +82,5 @@ func (d Definition) unfilledNotes() (notes []string) {
 const passedAsWritten = "needs a shell or an editor to fill it in, so the server gets it as it is written."
 
 func hasUnknownSyntax(text string) bool {
-	return unknownSyntax.MatchString(reference.ReplaceAllString(text, ""))
+	return unknownSyntax().MatchString(reference().ReplaceAllString(text, ""))
 }

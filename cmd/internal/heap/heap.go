@@ -23,6 +23,9 @@ func PutOff() (resume func()) {
 	return func() { debug.SetGCPercent(usual) }
 }
 
+// SuitShortCommands lets the heap grow to 8 MB before the first collection, which most commands then never reach.
+func SuitShortCommands() { debug.SetGCPercent(200) }
+
 // headroom is never written to, so it takes no memory itself.
 var headroom []byte
 
