@@ -58,9 +58,12 @@ package:
 	@if [ "$$(uname -s)" = Linux ]; then $(MAKE) -s $(NFPM); fi
 	@packaging/build $(PARTS)
 
+# Many tests wait for a process or a timer, so more packages run at once than there may be cores.
+# Left to itself, the race detector also waits a second at the end of each package.
+test: export GORACE := atexit_sleep_ms=0
 test: $(MISE)
 	@.ci/packages build browser direnv keyring lfs python signing tmux
-	PATH='$(CURDIR)/$(dir $(MISE))':"$$PATH" go test -vet=off -count=1 -timeout 25m -parallel 4 -race -tags ci ./...
+	PATH='$(CURDIR)/$(dir $(MISE))':"$$PATH" go test -vet=off -count=1 -timeout 25m -p 4 -parallel 4 -race -tags ci ./...
 
 # The Git suites again, with a current Git. REF_FORMAT=files tries the older way of storing refs.
 REF_FORMAT ?= reftable
