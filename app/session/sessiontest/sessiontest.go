@@ -3,7 +3,6 @@ package sessiontest
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -37,17 +36,26 @@ func New(t testing.TB, state session.State, connect func(context.Context) (*api.
 	return ui
 }
 
-// clearApp leaves Fyne's test app with Drover's usual theme, an empty clipboard and one empty window.
+// nothing is the content of every window that a test has left behind.
+var nothing = &fyne.Container{}
+
+// clearApp leaves Fyne's test app with Drover's usual theme, an empty clipboard and empty windows.
 // A new app, or setting the same theme again, would have Fyne parse every font anew.
 func clearApp() {
 	app := fyne.CurrentApp()
-	for _, window := range slices.Clone(app.Driver().AllWindows()) {
-		window.SetOnClosed(nil)
-		window.Close()
+	// They are not closed, because a test may do that too, and Fyne panics the second time.
+	for _, window := range app.Driver().AllWindows() {
+		if window.Content() != nothing {
+			overlays := window.Canvas().Overlays()
+			for overlays.Top() != nil {
+				overlays.Remove(overlays.Top())
+			}
+			window.SetContent(nothing)
+		}
 	}
 	kit.ForgetScrolls()
 	// The driver looks for an object's canvas in its last window.
-	test.NewWindow(&fyne.Container{})
+	test.NewWindow(nothing)
 	app.Clipboard().SetContent("")
 	if app.Settings().Theme() != (theme.Theme{}) {
 		app.Settings().SetTheme(theme.Theme{})
