@@ -128,7 +128,7 @@ func (e *scripted) handler(t *testing.T) http.Handler {
 	route("/v1/agents", func(*http.Request) any {
 		return []api.Agent{
 			{ID: "claude", Name: "Claude Code", Modes: []task.Mode{task.ModeDefault, task.ModeEdit}},
-			{ID: api.PracticeAgent, Name: "Practice agent", Scripted: true},
+			{ID: api.PracticeAgent, Name: "Practice agent (scripted)", Scripted: true},
 		}
 	})
 	route("/v1/tasks/{id}", func(r *http.Request) any {
