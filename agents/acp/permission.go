@@ -128,7 +128,8 @@ func (d *decoder) forbids(c *call) bool {
 }
 
 func (d *decoder) offLimits(path string) bool {
-	inside := d.turn.Relative(path)
+	whole := agents.Turn{Worktree: cmp.Or(d.turn.Top, d.turn.Worktree)}
+	inside := whole.Relative(path)
 	// The protocol's paths are absolute. Any other, such as ~/x, could lead anywhere.
 	if !filepath.IsAbs(path) || !filepath.IsLocal(inside) {
 		return true

@@ -44,12 +44,18 @@ func (Adapter) Info() agents.Info {
 // allowAll would grant every tool whatever the mode, and trust the project's hooks.
 const allowAll = "COPILOT_ALLOW_ALL"
 
+// topVariable gives the hook [agents.Turn.Top], of which Copilot tells it nothing.
+const topVariable = "DROVER_WORKTREE_TOP"
+
 // Launch starts one headless turn.
 func (Adapter) Launch(turn agents.Turn) agents.Launch {
 	args := []string{"--output-format", "json", "--no-ask-user", "--usage-output-file", filepath.Join(turn.Folder, usageFile)}
 	launch := agents.Launch{Args: append(args, turnFlags(turn)...), Unset: []string{allowAll}}
 	if turn.Bridge != nil {
 		mount(turn, &launch)
+	}
+	if turn.Top != "" {
+		launch.Env = append(launch.Env, topVariable+"="+turn.Top)
 	}
 	if turn.Mode.Restricted() {
 		// These would load a project's programs without its being trusted.

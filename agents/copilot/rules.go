@@ -35,7 +35,7 @@ func readRules(turn agents.Turn, disk agents.Disk) rules {
 	}
 	_ = agents.DecodeSettings(disk(home(turn)), "settings.json", &settings)
 	_ = agents.DecodeSettings(disk(home(turn)), "permissions-config.json", &saved)
-	top := cmp.Or(turn.Top, turn.Worktree)
+	top := cmp.Or(turn.Env.Get(topVariable), turn.Worktree)
 	project := saved.Locations[checkoutOf(top, disk)]
 	r := rules{
 		worktree: turn.Worktree, folders: append(project.Folders, top, os.TempDir()), writes: turn.Mode == task.ModeEdit,
