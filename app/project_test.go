@@ -139,3 +139,18 @@ func TestSettingsNameWhatFreeingWouldDelete(t *testing.T) {
 	b.Tap("Choose…")
 	assert.Equal(t, b.picked, filepath.Dir(b.world.Start("claude", repo, "Next").Worktree))
 }
+
+func TestATaskIsForgottenOnlyOnceConfirmed(t *testing.T) {
+	b, repo := withProject(t)
+	id := b.changed(repo, "a.txt", "new\n")
+	b.world.Must("discard", string(id))
+	b.Await("Restore")
+	b.takeStep("Forget for good…")
+	b.Await("can never be restored")
+	assert.Len(t, b.tasks(), 1)
+	b.Tap("Forget")
+	b.Await("Forgot “")
+	assert.Empty(t, b.tasks())
+	b.command("Settings")
+	b.Await("The checkpoints of finished tasks take 0 B")
+}
