@@ -299,6 +299,25 @@ func (r *Repo) unarchiveLFS(ctx context.Context, id task.ID) error {
 	})
 }
 
+func (r *Repo) archivedRefsContaining(ctx context.Context, commit string) (names []string, err error) {
+	if r.store == nil {
+		return nil, nil
+	}
+	refs, err := r.store.refsOfTasks(r.store.archivedTasks())
+	if err != nil || len(refs) == 0 {
+		return nil, err
+	}
+	revisions := strings.Join(commitsOf(refs), "\n") + "\n^" + commit + "\n"
+	out, err := r.stored().withInput(revisions).text(ctx, "rev-list", "--ancestry-path", "--ignore-missing", "--stdin")
+	later := setOf(append(strings.Fields(out), commit))
+	for _, ref := range refs {
+		if ref.name != "" && later[ref.commit] {
+			names = append(names, ref.name)
+		}
+	}
+	return names, err
+}
+
 // archivedHere reports whether a task went to the archive from this repository, and not from another at the same path.
 func (r *Repo) archivedHere(id task.ID) bool {
 	return r.store != nil && exists(storeNote(r.common)) && exists(r.store.listOf(id))

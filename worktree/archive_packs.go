@@ -42,8 +42,7 @@ func (s *store) archivedTasks() (ids []task.ID) {
 	return ids
 }
 
-func (s *store) archivedCommits(ids []task.ID) ([]string, error) {
-	var all []archivedRef
+func (s *store) refsOfTasks(ids []task.ID) (all []archivedRef, err error) {
 	for _, id := range ids {
 		refs, err := s.archivedRefs(id)
 		if err != nil {
@@ -52,7 +51,7 @@ func (s *store) archivedCommits(ids []task.ID) ([]string, error) {
 		all = append(all, refs...)
 	}
 	// A crash can leave a list half written, under a temporary name.
-	return slices.DeleteFunc(commitsOf(all), func(commit string) bool { return len(commit) < 40 || checkIDs(commit) != nil }), nil
+	return slices.DeleteFunc(all, func(ref archivedRef) bool { return len(ref.commit) < 40 || checkIDs(ref.commit) != nil }), nil
 }
 
 // packNames returns the archive's packs, the largest first. It leaves out what a partial clone has fetched.
@@ -93,12 +92,12 @@ func (s *store) packHistory(ctx context.Context, git caller, revisions []string,
 // addToPacks adds what the archive lacks of some commits.
 func (r *Repo) addToPacks(ctx context.Context, commits []string) error {
 	recent := r.store.archivedTasks()
-	known, err := r.store.archivedCommits(recent[:min(len(recent), recentTasks)])
+	known, err := r.store.refsOfTasks(recent[:min(len(recent), recentTasks)])
 	if err != nil {
 		return err
 	}
 	revisions := slices.Clone(commits)
-	for _, commit := range known {
+	for _, commit := range commitsOf(known) {
 		revisions = append(revisions, "^"+commit)
 	}
 	var options []string

@@ -69,6 +69,9 @@ func TestAClosedTaskComesBackAfterItsWholeHistoryWasPruned(t *testing.T) {
 			before := f.gitFiles()
 			assert.Equal(t, []string{"committed.txt", "uncommitted.txt"}, j.changed())
 			assert.Equal(t, before, f.gitFiles())
+			owners, err := f.repo.RefsContaining(f.ctx, first.Head)
+			require.NoError(t, err)
+			assert.Contains(t, owners, taskRef(j.id, "1"), "a task's commit never passes for the user's")
 
 			j.reopen()
 			assert.Equal(t, files, f.files(j.Worktree))

@@ -90,13 +90,13 @@ func (s *store) erase(ctx context.Context, git caller, id task.ID, before time.T
 		return nil
 	}
 	old := s.packNames()
-	commits, err := s.archivedCommits(s.archivedTasks())
+	others, err := s.refsOfTasks(s.archivedTasks())
 	if err != nil {
 		return err
 	}
 	var newer []string
-	if len(commits) > 0 {
-		if newer, err = s.packHistory(ctx, git, commits); err != nil {
+	if len(others) > 0 {
+		if newer, err = s.packHistory(ctx, git, commitsOf(others)); err != nil {
 			return explain(err, "Git could not rewrite the checkpoints of the other closed tasks. To erase those too, delete "+s.folder+" and try again.")
 		}
 	}

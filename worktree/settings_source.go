@@ -15,11 +15,15 @@ func (r *Repo) BranchTip(ctx context.Context, name string) (string, error) {
 }
 
 // RefsContaining returns the full names of the branches and of Drover's own refs that have a commit in their history.
+// If the repository has none, it returns those of closed tasks.
 func (r *Repo) RefsContaining(ctx context.Context, commit string) ([]string, error) {
 	if err := checkIDs(commit); err != nil {
 		return nil, err
 	}
 	out, err := r.main.text(ctx, "for-each-ref", "--format=%(refname)", "--contains="+commit, heads, remotes, "refs/drover/")
+	if err == nil && out == "" {
+		return r.archivedRefsContaining(ctx, commit)
+	}
 	return strings.Fields(out), err
 }
 
