@@ -98,6 +98,10 @@ func diskFreeCommand(c *cli.Invocation) *cobra.Command {
 			}
 			c.PrintNotes(freed.Notes)
 			return c.Print(freed, func() {
+				if len(freed.Tasks) == 0 && freed.Bytes > 0 {
+					cli.Say(c.Stdout, "Freed %s from the cache.", task.Bytes(freed.Bytes))
+					return
+				}
 				cli.Say(c.Stdout, "Freed %s from %s.", task.Bytes(freed.Bytes), task.Count(len(freed.Tasks), "task"))
 			})
 		}),
