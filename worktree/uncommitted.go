@@ -65,6 +65,9 @@ func (r *Repo) readUncommitted(ctx context.Context, skip string) (found uncommit
 	if err != nil {
 		return found, err
 	}
+	if err := r.addHiddenFiles(ctx, files); err != nil {
+		return found, err
+	}
 	found.Head = headers["branch.oid"]
 	found.Branch = headers["branch.head"]
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -106,6 +109,27 @@ func (r *Repo) readStatus(ctx context.Context, module, skip string, files map[st
 		}
 	}
 	return headers, ctx.Err()
+}
+
+// addHiddenFiles adds the files whose edits `git status` was told to overlook, as people do with local settings.
+func (r *Repo) addHiddenFiles(ctx context.Context, files map[string]userFile) error {
+	var hidden []string
+	entries, err := r.inModule("").list(ctx, "ls-files", "-z", "-v", "--sparse")
+	for _, entry := range entries {
+		tag, name, _ := strings.Cut(entry, " ")
+		// One that is absent was left out by a sparse checkout.
+		if strings.Contains("hsS", tag) && !files[name].Tracked && diskStateOf(filepath.Join(r.path, name)).Exists {
+			hidden = append(hidden, name)
+		}
+	}
+	if err != nil || hidden == nil {
+		return err
+	}
+	index, err := r.readIndex(ctx)
+	for _, name := range hidden {
+		files[name] = userFile{Path: name, Tracked: true, Committed: index[name], Staged: index[name], Disk: diskStateOf(filepath.Join(r.path, name))}
+	}
+	return err
 }
 
 func (r *Repo) inModule(module string) caller {

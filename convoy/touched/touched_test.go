@@ -232,6 +232,16 @@ func TestWorkThatTheUserDidDuringTheTurnIsNotLostUnnoticed(t *testing.T) {
 	assert.Equal(t, 1, s.putBack().Stashes)
 }
 
+func TestAnEditThatGitWasToldToOverlookIsSaved(t *testing.T) {
+	s := newScene(t)
+	s.sh("cd co; git update-index --skip-worktree clean; echo local > clean")
+	require.NoError(t, s.repo.SaveUncommitted(t.Context(), s.places().Saved, ""))
+	s.agentRuns("echo x > CO/clean")
+	require.Equal(t, "clean", s.blame())
+	s.putBack()
+	assert.Equal(t, "local\nS clean\n", s.sh("cd co; cat clean; git ls-files -v clean"))
+}
+
 func TestACommitInTheCheckoutIsNamed(t *testing.T) {
 	s := newScene(t)
 	s.agentRuns("cd CO && git commit -qm Theirs")
