@@ -220,6 +220,7 @@ func TestOfARaceOneTaskLands(t *testing.T) {
 	y.fails(3, "task "+b+" already has", "convoy", "merge", string(racers[0].Convoy), "--ready")
 	y.fails(2, "task "+b+" already has", "merge", "--unproven", a)
 	y.fails(2, "task "+b+" already has", "merge", follower)
+	y.fails(2, "keeps its rival "+a, "forget", b)
 	y.Must("unmerge", b)
 	y.Must("merge", follower)
 	y.fails(2, "task "+a+" already has", "merge", b)

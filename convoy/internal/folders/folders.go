@@ -35,20 +35,26 @@ func NeutralFolder(home api.Home) string { return filepath.Join(string(home), "e
 // PrepareFolders hides Drover's folders from a repository that holds them, as
 // one of dot-files does: the token must never be committed.
 func PrepareFolders(home api.Home) error {
-	for _, folder := range []string{home.Private(), WorktreesFolder(home), KeptFolder(home), StoresFolder(home)} {
-		if err := os.MkdirAll(folder, 0o700); err != nil {
-			return err
-		}
-		// Writing it again could fail on a full disk, and would leave it empty.
-		ignore := filepath.Join(folder, ".gitignore")
-		if present, _ := os.ReadFile(ignore); string(present) == "*\n" {
-			continue
-		}
-		if err := os.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
+	for _, folder := range []string{home.Private(), WorktreesFolder(home), KeptFolder(home)} {
+		if err := makeHidden(folder); err != nil {
 			return err
 		}
 	}
+	// An older data folder lacks this one, and its engine must start on a full disk too.
+	_ = makeHidden(StoresFolder(home))
 	return nil
+}
+
+func makeHidden(folder string) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	// Writing it again could fail on a full disk, and would leave it empty.
+	ignore := filepath.Join(folder, ".gitignore")
+	if present, _ := os.ReadFile(ignore); string(present) == "*\n" {
+		return nil
+	}
+	return os.WriteFile(ignore, []byte("*\n"), 0o600)
 }
 
 // Awkward matches what some CLIs stumble over in the name of their folder, such as a dot or a space.
