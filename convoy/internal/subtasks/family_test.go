@@ -162,3 +162,29 @@ func TestALinkedParentTakesFromEveryProjectOrFromNone(t *testing.T) {
 	parent.Write("web/new.txt", "the child's\n")
 	assert.Equal(t, []string{"shop/new.txt"}, take(parent, child))
 }
+
+func TestALinkedFamilyIsForgottenOnlyOnceItIsClosed(t *testing.T) {
+	f := enginetest.New(t)
+	web := f.NewRepo("web")
+	ref := f.Start("Lead", enginetest.InMode(task.ModeEdit), enginetest.InRepo(f.Repo, web))
+	first, second := split(f, f.Turn(ref), true)
+	f.Work(first, enginetest.Files{"web/new.txt": "new\n"})
+	f.OK(f.Tasks.Stop(f.Ctx, ref))
+	f.OK(f.Tasks.Discard(f.Ctx, first))
+	assert.ErrorContains(t, f.Refusal(f.Tasks.Forget(f.Ctx, first)), "is a subtask of")
+
+	f.OK(f.Tasks.Discard(f.Ctx, ref))
+	f.OK(f.Tasks.Forget(f.Ctx, first))
+	f.OK(f.Tasks.Restore(f.Ctx, second))
+	assert.ErrorContains(t, f.Refusal(f.Tasks.Forget(f.Ctx, ref)), "has a subtask that is still open")
+	assert.Len(t, f.Show(ref).Children, 1)
+
+	f.OK(f.Tasks.Discard(f.Ctx, second))
+	forgotten, err := f.Tasks.Forget(f.Ctx, ref)
+	require.NoError(t, err)
+	assert.Equal(t, []task.ID{second.ID}, forgotten.Subtasks)
+	assert.Empty(t, f.All())
+	for _, repo := range []string{f.Repo, web} {
+		assert.Equal(t, "refs/heads/main", f.Git(repo, "for-each-ref", "--format=%(refname)"))
+	}
+}
