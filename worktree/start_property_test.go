@@ -1,11 +1,13 @@
 package worktree
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -121,8 +123,20 @@ func (s *story) requireOnlyOwn(commits ...string) {
 	require.Equal(s.t, slices.Sorted(maps.Keys(s.own)), slices.Compact(touched))
 }
 
+// halveChecks spares time, since one story runs Git over a hundred times.
+func halveChecks(t *testing.T) {
+	checks := flag.Lookup("rapid.checks").Value
+	usual := checks.String()
+	n, err := strconv.Atoi(usual)
+	require.NoError(t, err)
+	require.NoError(t, checks.Set(strconv.Itoa((n+1)/2)))
+	t.Cleanup(func() { require.NoError(t, checks.Set(usual)) })
+}
+
 func TestATaskIsItsOwnChangeWhateverBecomesOfItsBase(t *testing.T) {
-	seed := newFixture(t)
+	// The wrapper keeps the test from running beside others, which read the same flag.
+	seed := newFixture(struct{ testing.TB }{t})
+	halveChecks(t)
 	seed.commit(seed.dir, "first", "1\n")
 	seed.commit(seed.dir, "secret.env", "2\n")
 	rapid.Check(t, func(check *rapid.T) {
