@@ -99,7 +99,7 @@ func (r *Repo) Foresee(ctx context.Context, w task.Workspace, checkpoint, into s
 	if err != nil {
 		return Forecast{}, err
 	}
-	upstream, err := r.upstreamOf(ctx, target.name)
+	upstream, err := r.newestUpstreamOf(ctx, target.name)
 	if err == nil && upstream.commit != "" {
 		f.BehindRemote, err = r.countCommits(ctx, upstream.commit, target.commit)
 	}

@@ -39,13 +39,60 @@ func (r *Repo) UpstreamOf(ctx context.Context, base Base) (Upstream, error) {
 	return Upstream{}, task.Refuse(task.CodeInvalid, "%s in %s follows no remote, so it cannot be fetched; give it an upstream, or turn fetching off.", base.Target, r.path)
 }
 
+// prefetched is where Git itself keeps what it fetches in the background.
+const prefetched = "refs/prefetch/remotes/"
+
 // Fetch updates the remote-tracking branch alone, and returns its commit.
 func (r *Repo) Fetch(ctx context.Context, u Upstream) (string, error) {
-	name, err := r.FetchPushed(ctx, task.Workspace{Branch: u.Branch}, u.Remote)
-	if err != nil {
+	if err := r.fetchInto(ctx, u, remotes+u.String()); err != nil {
 		return "", err
 	}
-	return r.tip(ctx, remotes+name)
+	// What was prefetched is older now. If it stays, the next Prefetch replaces it.
+	_, _ = r.main.text(ctx, "update-ref", "-d", prefetched+u.String())
+	return r.tip(ctx, remotes+u.String())
+}
+
+// Prefetch is Fetch for when the user has not asked for one. It leaves the remote-tracking
+// branch alone: `git push --force-with-lease` takes that for what the user has seen, and
+// would overwrite a colleague's commits if it moved unnoticed.
+func (r *Repo) Prefetch(ctx context.Context, u Upstream) (string, error) {
+	if err := r.fetchInto(ctx, u, prefetched+u.String()); err != nil {
+		return "", err
+	}
+	return r.tip(ctx, prefetched+u.String())
+}
+
+// fetchInto writes one ref, and no other.
+func (r *Repo) fetchInto(ctx context.Context, u Upstream, ref string) error {
+	_, err := r.main.online(ctx, r.git.patience(), "fetch", "--progress", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head",
+		"--no-auto-maintenance", "--refmap=", "--", u.Remote, "+"+heads+u.Branch+":"+ref)
+	return remoteRefusal(err, "Git could not fetch "+u.String()+":")
+}
+
+// newestUpstreamOf is upstreamOf, at the prefetched commit if the remote has moved on to that.
+func (r *Repo) newestUpstreamOf(ctx context.Context, name string) (branch, error) {
+	upstream, err := r.upstreamOf(ctx, name)
+	if err != nil || upstream.commit == "" {
+		return upstream, err
+	}
+	newer, err := r.tip(ctx, prefetched+upstream.name)
+	if err != nil || newer == "" || newer == upstream.commit {
+		return upstream, err
+	}
+	movedOn, err := r.contains(ctx, newer, upstream.commit)
+	if movedOn {
+		upstream.commit = newer
+	}
+	return upstream, err
+}
+
+// IsBehind reports whether a local branch has nothing that a commit lacks.
+func (r *Repo) IsBehind(ctx context.Context, name, commit string) (bool, error) {
+	tip, err := r.tip(ctx, heads+name)
+	if err != nil || tip == "" {
+		return false, err
+	}
+	return r.contains(ctx, commit, tip)
 }
 
 // String returns the name of the branch's copy here, such as origin/main.

@@ -248,9 +248,7 @@ func (r *Repo) FetchPushed(ctx context.Context, w task.Workspace, remote string)
 		branch = cmp.Or(w.Pushed.Branch, branch)
 	}
 	name := remote + "/" + branch
-	_, err := r.main.online(ctx, r.git.patience(), "fetch", "--progress", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head",
-		"--no-auto-maintenance", "--", remote, "+"+heads+branch+":"+remotes+name)
-	return name, remoteRefusal(err, "Git could not fetch "+name+":")
+	return name, r.fetchInto(ctx, Upstream{remote, branch}, remotes+name)
 }
 
 // Unpublished counts the commits that a push carries only because the target

@@ -79,7 +79,7 @@ func (r *Repo) countLost(ctx context.Context, s start, target branch) (int, erro
 	if err != nil || lost == 0 {
 		return 0, err
 	}
-	upstream, err := r.upstreamOf(ctx, target.name)
+	upstream, err := r.newestUpstreamOf(ctx, target.name)
 	if err != nil || upstream.commit == "" {
 		return lost, err
 	}

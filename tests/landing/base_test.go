@@ -92,6 +92,7 @@ func TestATaskSaysHowFarBehindItsBaseIsAndCatchesUp(t *testing.T) {
 	id, worktree := y.ready("own.txt", "x\n")
 	y.outlook(id, func(o task.Outlook) bool { return o.BehindRemote == 1 })
 	assert.Contains(t, y.Must("show", id), "main is 1 commit behind origin/main")
+	assert.NotEqual(t, theirs, y.Git(y.repo, "rev-parse", "origin/main"), "the lease of a forced push still holds")
 
 	y.Write(filepath.Join(y.repo, "theirs.txt"), "in the way\n")
 	assert.Contains(t, y.Must("update", "--fetch", id), "main was left where it is")

@@ -59,7 +59,7 @@ func (s *Service) fetchTarget(id task.ID, key targetKey, pause time.Duration) {
 	var commit string
 	repo, err := s.Git.Open(ctx, key.repo)
 	if err == nil {
-		commit, err = s.fetchUpstream(ctx, repo, key.branch)
+		_, commit, err = prefetchUpstream(ctx, repo, key.branch)
 	}
 	fetch := backgroundFetch{commit: commit}
 	if err != nil {
@@ -81,13 +81,29 @@ func (s *Service) lastFetched(w task.Workspace) string {
 	return s.state.fetches[targetKey{w.Repo, w.Target}].commit
 }
 
-// fetchUpstream fetches what a branch follows, and returns its commit. That is "" if it follows nothing.
-func (s *Service) fetchUpstream(ctx context.Context, repo *worktree.Repo, branch string) (string, error) {
+// prefetchUpstream prefetches what a branch follows, and returns its commit. That is "" if it follows nothing.
+func prefetchUpstream(ctx context.Context, repo *worktree.Repo, branch string) (upstream worktree.Upstream, commit string, err error) {
 	upstream, follows, err := repo.Followed(ctx, branch)
 	if err != nil || !follows {
-		return "", err
+		return upstream, "", err
 	}
-	return s.Projects.Fetch(ctx, repo, upstream)
+	commit, err = repo.Prefetch(ctx, upstream)
+	return upstream, commit, err
+}
+
+// fetchIfAhead fetches the upstream of a task's target. It moves the remote-tracking branch only
+// if the task may be put on that, and so never for a target that the user has rewritten.
+func (s *Service) fetchIfAhead(ctx context.Context, p snapshot) error {
+	upstream, commit, err := prefetchUpstream(ctx, p.repo, p.w.Target)
+	if err != nil || commit == "" {
+		return err
+	}
+	behind, err := p.repo.IsBehind(ctx, p.w.Target, commit)
+	if err != nil || !behind {
+		return err
+	}
+	_, err = s.Projects.Fetch(ctx, p.repo, upstream)
+	return err
 }
 
 // fetchSource fetches what an update takes in, and returns its name. A note tells of a fetch that failed.
@@ -148,7 +164,7 @@ func (s *Service) moveBeforePush(ctx context.Context, ref task.Ref, into string)
 		return nil, err
 	}
 	// The commits may have been merged on the remote. If it cannot be reached, the push says so.
-	_, _ = s.fetchUpstream(ctx, p.repo, p.w.Target)
+	_ = s.fetchIfAhead(ctx, p)
 	if request.From, err = p.updateBeforePush(ctx); err != nil || request.From == "" {
 		return nil, err
 	}
