@@ -71,7 +71,7 @@ test-git: export DROVER_REF_FORMAT = $(REF_FORMAT)
 test-git: export RAPID_CHECKS = 5
 test-git: $(NEW_GIT)
 	@.ci/packages lfs signing
-	PATH='$(CURDIR)/$(dir $(NEW_GIT))':"$$PATH" CGO_ENABLED=0 go test -vet=off -count=1 -timeout 10m -parallel 4 -tags ci ./worktree/... ./tests/landing
+	PATH='$(CURDIR)/$(dir $(NEW_GIT))':"$$PATH" CGO_ENABLED=0 go test -vet=off -count=1 -timeout 10m -parallel 4 -tags ci ./worktree/... ./convoy/internal/land ./tests/landing
 
 test-real:
 	@.ci/packages browser team
