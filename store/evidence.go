@@ -11,11 +11,13 @@ import (
 	"drover/convoy/task"
 )
 
-const evidenceShelf shelf = "evidence"
+const evidenceRecords numberedRecords = "evidence"
 
 // Evidence returns what was recorded for a task, oldest first.
 func (s *Store) Evidence(id task.ID) ([]task.Evidence, error) {
-	return view(s, func(tx *bolt.Tx) ([]task.Evidence, error) { return shelved[task.Evidence](tx, evidenceShelf, id) })
+	return view(s, func(tx *bolt.Tx) ([]task.Evidence, error) {
+		return listNumbered[task.Evidence](tx, evidenceRecords, id)
+	})
 }
 
 // PutEvidence replaces the record with the same number, or adds one that has none. The picture may be nil.
@@ -35,7 +37,7 @@ func (s *Store) PutEvidence(id task.ID, e task.Evidence, picture []byte) (task.E
 				return err
 			}
 		}
-		return shelve(tx, evidenceShelf, id, e.Number, e)
+		return putNumbered(tx, evidenceRecords, id, e.Number, e)
 	})
 	return e, err
 }

@@ -62,7 +62,7 @@ func deleteRecords(tx *bolt.Tx, t *task.Task) error {
 			err = errors.Join(err, bucket.Delete(key))
 		}
 	}
-	for _, name := range []shelf{messagesShelf, evidenceShelf} {
+	for _, name := range []numberedRecords{messageRecords, evidenceRecords} {
 		if all := tx.Bucket([]byte(name)); all != nil && all.Bucket(id) != nil {
 			err = errors.Join(err, all.DeleteBucket(id))
 		}
@@ -84,7 +84,7 @@ func keysUnder(bucket *bolt.Bucket, prefix []byte) (keys [][]byte) {
 
 // dropReferences takes a task out of the records of its followers, its parent and those that it exchanged messages with.
 func dropReferences(tx *bolt.Tx, id task.ID) (changed []task.ID, err error) {
-	messages, err := shelved[task.Message](tx, messagesShelf, id)
+	messages, err := listNumbered[task.Message](tx, messageRecords, id)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func dropMessage(tx *bolt.Tx, t *task.Task, m task.Message) error {
 	if m.Awaits(t.ID) {
 		t.Mail.ForTask--
 	}
-	return unshelve(tx, messagesShelf, t.ID, m.ID)
+	return deleteNumbered(tx, messageRecords, t.ID, m.ID)
 }
 
 // leaveConvoy deletes a convoy with its last task.

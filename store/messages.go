@@ -9,12 +9,12 @@ import (
 	"drover/convoy/task"
 )
 
-// messagesShelf has a copy of a message for each task that it is from or to.
-const messagesShelf shelf = "messages"
+// messageRecords has a copy of a message for each task that it is from or to.
+const messageRecords numberedRecords = "messages"
 
 // Messages returns those to and from a task, oldest first.
 func (s *Store) Messages(id task.ID) ([]task.Message, error) {
-	return view(s, func(tx *bolt.Tx) ([]task.Message, error) { return shelved[task.Message](tx, messagesShelf, id) })
+	return view(s, func(tx *bolt.Tx) ([]task.Message, error) { return listNumbered[task.Message](tx, messageRecords, id) })
 }
 
 // AddMessage numbers a message and stores it.
@@ -23,7 +23,7 @@ func (s *Store) AddMessage(m task.Message) (task.Message, error) {
 		if err := roomFor(tx, m); err != nil {
 			return err
 		}
-		all, err := tx.CreateBucketIfNotExists([]byte(messagesShelf))
+		all, err := tx.CreateBucketIfNotExists([]byte(messageRecords))
 		if err != nil {
 			return err
 		}
@@ -41,7 +41,7 @@ func roomFor(tx *bolt.Tx, m task.Message) error {
 	if m.From == task.User {
 		return nil
 	}
-	earlier, err := shelved[task.Message](tx, messagesShelf, m.From)
+	earlier, err := listNumbered[task.Message](tx, messageRecords, m.From)
 	if len(earlier) >= task.MaxMessages {
 		return task.Refuse(task.CodeFull, "This task has had its %d messages; say the rest in your answer.", task.MaxMessages)
 	}
@@ -55,7 +55,7 @@ func roomFor(tx *bolt.Tx, m task.Message) error {
 // ones, or else all. It returns those that it changed.
 func (s *Store) Acknowledge(id, reader task.ID, ids []int) (changed []task.Message, err error) {
 	err = s.db.Update(func(tx *bolt.Tx) error {
-		messages, err := shelved[task.Message](tx, messagesShelf, id)
+		messages, err := listNumbered[task.Message](tx, messageRecords, id)
 		if err != nil {
 			return err
 		}
@@ -101,7 +101,7 @@ func putMessage(tx *bolt.Tx, m task.Message) error {
 		if err := save(tx, &before, &t); err != nil {
 			return err
 		}
-		if err := shelve(tx, messagesShelf, id, m.ID, m); err != nil {
+		if err := putNumbered(tx, messageRecords, id, m.ID, m); err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,7 @@ func (p Place) Attach(source string) error {
 	if err != nil {
 		return err
 	}
-	folder, err := ownFolder(p.site.path, filepath.Base(source))
+	folder, err := ownFolder(p.worktreeState.path, filepath.Base(source))
 	if err != nil {
 		return err
 	}

@@ -104,7 +104,7 @@ func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, 
 // committed, uncommitted and untracked. Changes that came from a newer target,
 // by merge or rebase, are on both sides.
 func (r *Repo) Current(ctx context.Context, w task.Workspace) (from, to string, err error) {
-	var s site
+	var s worktreeState
 	if w.Merged == "" {
 		s = r.locate(w.Worktree)
 	}

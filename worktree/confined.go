@@ -46,7 +46,7 @@ func confinementOf(gitDir string) *confinement {
 }
 
 // confine begins or ends a worktree's confinement.
-func (r *Repo) confine(s *site, confined bool, branch string) error {
+func (r *Repo) confine(s *worktreeState, confined bool, branch string) error {
 	note := confinementNote(s.gitDir)
 	switch {
 	case confined == (s.confined != nil):
@@ -61,7 +61,7 @@ func (r *Repo) confine(s *site, confined bool, branch string) error {
 	return s.noteConfinement(confinement{Branch: branch})
 }
 
-func (s *site) noteConfinement(c confinement) error {
+func (s *worktreeState) noteConfinement(c confinement) error {
 	c.Worktree = s.path
 	c.Config = readSmall(s.gitDir, worktreeConfig)
 	s.confined = &c
@@ -84,7 +84,7 @@ func (r *Repo) forgetConfinements() {
 }
 
 // commonOf returns the common Git directory of a worktree.
-func (r *Repo) commonOf(s site) string {
+func (r *Repo) commonOf(s worktreeState) string {
 	if s.confined != nil && s.confined.Common != "" {
 		return s.confined.Common
 	}
@@ -93,7 +93,7 @@ func (r *Repo) commonOf(s site) string {
 
 // reseal puts back the files that tell Git where a confined worktree's repository
 // and settings are. The user's own Git reads them too, with no sandbox.
-func (r *Repo) reseal(s site) error {
+func (r *Repo) reseal(s worktreeState) error {
 	if s.confined == nil {
 		return nil
 	}
@@ -134,8 +134,8 @@ func replace(file string, content []byte) error {
 	return errors.Join(err, made.Close())
 }
 
-// inSite runs git in a folder of a worktree: in a sandbox, if that is confined.
-func (r *Repo) inSite(s site, dir string) caller {
+// inFolderOf runs git in a folder of a worktree: in a sandbox, if that is confined.
+func (r *Repo) inFolderOf(s worktreeState, dir string) caller {
 	git := r.git.in(dir).withStore(r.store, r.objects())
 	if s.confined != nil {
 		git.reach = func(ctx context.Context) (Reach, error) {
@@ -148,7 +148,7 @@ func (r *Repo) inSite(s site, dir string) caller {
 }
 
 // inCheckout runs git in a folder that checkoutOf returned.
-func (r *Repo) inCheckout(folder string) caller { return r.inSite(r.locate(folder), folder) }
+func (r *Repo) inCheckout(folder string) caller { return r.inFolderOf(r.locate(folder), folder) }
 
 // mayHold reports whether a linked worktree that Git lists on a branch is really
 // on it. A confined agent can make its own entry name any folder and any branch.
@@ -167,10 +167,10 @@ func (r *Repo) mayHold(ctx context.Context, folder, branch string) bool {
 }
 
 // Confined reports whether the worktree is written from a sandbox.
-func (p Place) Confined() bool { return p.site.confined != nil }
+func (p Place) Confined() bool { return p.worktreeState.confined != nil }
 
 // ConfineScratch marks a scratch worktree in which a confined agent is about to work.
-func (p *Place) ConfineScratch() error { return p.repo.confine(&p.site, true, "") }
+func (p *Place) ConfineScratch() error { return p.repo.confine(&p.worktreeState, true, "") }
 
 // remake commits a draft with the message that hooks gave another commit. No key is in the reach of confined hooks, so theirs is unsigned.
 func (r *Repo) remake(ctx context.Context, commit string, d draft) (string, error) {

@@ -29,12 +29,12 @@ func (f CopiedFile) IsEnv() bool {
 // checkout's version and the worktree's, since the agent may edit or delete its
 // own. It works even if the worktree is gone.
 func (p Place) CopiedFiles() (files []CopiedFile) {
-	for _, name := range copiesToRead(p.repo.copies(p.site)) {
+	for _, name := range copiesToRead(p.repo.copies(p.worktreeState)) {
 		users := readSmall(p.repo.path, name)
 		if len(users) > 0 {
 			files = append(files, CopiedFile{Path: name, Data: users})
 		}
-		agents := readSmall(p.site.path, name)
+		agents := readSmall(p.worktreeState.path, name)
 		if len(agents) > 0 && !bytes.Equal(agents, users) {
 			files = append(files, CopiedFile{Path: name, Data: agents, Edited: users != nil})
 		}

@@ -111,8 +111,8 @@ func (p Place) CopyIn(ctx context.Context, patterns []string) (warnings []string
 		return nil, err
 	}
 	// Noted first, so that no crash leaves a copy that a checkpoint would take.
-	copied := slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.repo.copies(p.site), files))))
-	if err := writeList(p.repo.copiesNote(p.site), copied); err != nil {
+	copied := slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.repo.copies(p.worktreeState), files))))
+	if err := writeList(p.repo.copiesNote(p.worktreeState), copied); err != nil {
 		return nil, err
 	}
 	from, err := os.OpenRoot(p.repo.path)
@@ -120,7 +120,7 @@ func (p Place) CopyIn(ctx context.Context, patterns []string) (warnings []string
 		return nil, err
 	}
 	defer from.Close()
-	to, err := os.OpenRoot(p.site.path)
+	to, err := os.OpenRoot(p.worktreeState.path)
 	if err != nil {
 		return nil, err
 	}
@@ -177,15 +177,15 @@ func copyEntry(from, to *os.Root, name string, copied []string) error {
 
 // copiesNote lists the files copied into a worktree. It outlives the worktree,
 // because Restore brings the files back.
-func (r *Repo) copiesNote(s site) string {
+func (r *Repo) copiesNote(s worktreeState) string {
 	return filepath.Join(r.common, "drover", "copied", filepath.Base(s.path))
 }
 
-func (r *Repo) copies(s site) []string { return readList(r.copiesNote(s)) }
+func (r *Repo) copies(s worktreeState) []string { return readList(r.copiesNote(s)) }
 
 // privateCopies returns the copied files among those that a Git command lists,
 // less any that the target has since come to track.
-func (r *Repo) privateCopies(ctx context.Context, w task.Workspace, s site, git caller, args ...string) ([]string, error) {
+func (r *Repo) privateCopies(ctx context.Context, w task.Workspace, s worktreeState, git caller, args ...string) ([]string, error) {
 	copied := r.copies(s)
 	if len(copied) == 0 {
 		return nil, nil
@@ -217,7 +217,7 @@ func among(files, list []string, wanted bool) []string {
 }
 
 // leaveOutCopies takes the copied files out of a snapshot's index.
-func (r *Repo) leaveOutCopies(ctx context.Context, w task.Workspace, s site, snapshot caller) error {
+func (r *Repo) leaveOutCopies(ctx context.Context, w task.Workspace, s worktreeState, snapshot caller) error {
 	copied, err := r.privateCopies(ctx, w, s, snapshot, "ls-files", "-z")
 	if err != nil || len(copied) == 0 {
 		return err

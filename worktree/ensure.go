@@ -65,7 +65,7 @@ func (r *Repo) Ensure(ctx context.Context, id task.ID, w task.Workspace) (warnin
 	}
 	if err := r.build(ctx, id, w, s.path, start, &saved, spare); err != nil {
 		ctx := context.WithoutCancel(ctx)
-		undo := r.shelveAndErase(ctx, id, r.locate(s.path))
+		undo := r.eraseKeepingSubmodules(ctx, id, r.locate(s.path))
 		if tip == "" && undo == nil {
 			undo = r.deleteBranch(ctx, id, w.Branch, saved.head)
 		}
@@ -109,7 +109,7 @@ func (r *Repo) DropHalfMade(ctx context.Context, id task.ID, w task.Workspace) e
 
 // clear erases what is left of an absent or half-made worktree, after saving
 // anything that exists only there.
-func (r *Repo) clear(ctx context.Context, id task.ID, w task.Workspace, s site) error {
+func (r *Repo) clear(ctx context.Context, id task.ID, w task.Workspace, s worktreeState) error {
 	if s.gitDir == "" {
 		return nil
 	}
@@ -129,12 +129,12 @@ func (r *Repo) clear(ctx context.Context, id task.ID, w task.Workspace, s site) 
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return r.shelveAndErase(ctx, id, s)
+	return r.eraseKeepingSubmodules(ctx, id, s)
 }
 
 // isFirstCheckout is true of one that holds nothing of the agent's.
 func (r *Repo) isFirstCheckout(id task.ID, w task.Workspace, saved work) bool {
-	return saved.tree == w.BaseCommit && !exists(r.shelf(id))
+	return saved.tree == w.BaseCommit && !exists(r.keptSubmodulesFolder(id))
 }
 
 // build makes the worktree, from the spare unless that is nil.
@@ -163,7 +163,7 @@ func (r *Repo) build(ctx context.Context, id task.ID, w task.Workspace, path, st
 	if err != nil {
 		return err
 	}
-	if err := r.unshelve(id, s); err != nil {
+	if err := r.restoreSubmoduleRepos(id, s); err != nil {
 		return err
 	}
 	if err := r.restoreSubmodules(ctx, s); err != nil {
@@ -196,7 +196,7 @@ func (r *Repo) build(ctx context.Context, id task.ID, w task.Workspace, path, st
 }
 
 // unstage turns a checked-out checkpoint back into uncommitted work.
-func (r *Repo) unstage(ctx context.Context, s site, saved *work) error {
+func (r *Repo) unstage(ctx context.Context, s worktreeState, saved *work) error {
 	git := r.at(s)
 	changed, err := git.text(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", "--ignore-submodules", saved.head, saved.tree)
 	if err != nil {

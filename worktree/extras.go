@@ -40,7 +40,7 @@ func (p Place) beginSearch(ctx context.Context) *extraSearch {
 // inventory compares the files on disk with a tree. It asks Git nothing about what is ignored, so no rule can hide a file from it.
 func (s *extraSearch) inventory(ctx context.Context, tree string) (Inventory, error) {
 	s.inTree = treePaths{}
-	s.gitmodules = readSmall(s.site.path, ".gitmodules")
+	s.gitmodules = readSmall(s.worktreeState.path, ".gitmodules")
 	if err := s.readTree(ctx, s.repo.main, tree, ""); err != nil {
 		return Inventory{}, err
 	}
@@ -78,13 +78,13 @@ func (s *extraSearch) readTree(ctx context.Context, git caller, tree, prefix str
 		facts, name, _ := strings.Cut(entry, "\t")
 		path := prefix + name
 		commit, isSubmodule := strings.CutPrefix(facts, "160000 commit ")
-		if isSubmodule && exists(filepath.Join(s.site.path, path, ".git")) {
+		if isSubmodule && exists(filepath.Join(s.worktreeState.path, path, ".git")) {
 			// A repository that was staged but never declared cannot be fetched by anyone else.
 			if prefix == "" && !bytes.Contains(s.gitmodules, []byte(name)) {
 				continue
 			}
 			// If the submodule cannot be read, its files count as extras.
-			_ = s.readTree(ctx, s.repo.innerAt(s.site, path).git, commit, path+"/")
+			_ = s.readTree(ctx, s.repo.innerAt(s.worktreeState, path).git, commit, path+"/")
 		}
 		s.inTree[path] = true
 	}
@@ -94,7 +94,7 @@ func (s *extraSearch) readTree(ctx context.Context, git caller, tree, prefix str
 // readFolder lists the folder at prefix, and all below it.
 func (s *extraSearch) readFolder(ctx context.Context, prefix string) error {
 	// A folder that cannot be read counts as empty, which is an extra too.
-	entries, _ := os.ReadDir(filepath.Join(s.site.path, prefix))
+	entries, _ := os.ReadDir(filepath.Join(s.worktreeState.path, prefix))
 	s.folders[prefix] = entries
 	for _, entry := range entries {
 		if !entry.IsDir() || entry.Name() == ".git" {

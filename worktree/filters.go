@@ -50,7 +50,7 @@ func (r *Repo) filterCommands(ctx context.Context) (map[string]string, error) {
 }
 
 // filterSettings readies an empty worktree for the user's filters, and returns the settings for checking a tree out there.
-func (r *Repo) filterSettings(ctx context.Context, s site, tree string) (settings []string, err error) {
+func (r *Repo) filterSettings(ctx context.Context, s worktreeState, tree string) (settings []string, err error) {
 	commands, err := r.filterCommands(ctx)
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (r *Repo) filterFiles(commands map[string]string) (files []string) {
 
 // copyFilterFiles gives an empty worktree the keys and scripts that its filters need in order to
 // check a tree out. The tree's own replace them, and the others count as copied files.
-func (r *Repo) copyFilterFiles(ctx context.Context, s site, tree string, files []string) error {
+func (r *Repo) copyFilterFiles(ctx context.Context, s worktreeState, tree string, files []string) error {
 	absent, err := r.untrackedIn(ctx, tree, slices.Clone(files))
 	if err != nil {
 		return err
@@ -119,5 +119,5 @@ func (r *Repo) copyFilterFiles(ctx context.Context, s site, tree string, files [
 			products[name] = product{stamp: stampOf(fs.FileInfoToDirEntry(info))}
 		}
 	}
-	return Place{repo: r, site: s}.writeProducts(products)
+	return Place{repo: r, worktreeState: s}.writeProducts(products)
 }

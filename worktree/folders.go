@@ -55,7 +55,7 @@ func (p Place) MakeStartFolder() error {
 	if p.w.Folder == "" {
 		return nil
 	}
-	root, err := os.OpenRoot(p.site.path)
+	root, err := os.OpenRoot(p.worktreeState.path)
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (g *Git) Forget(ctx context.Context, repo *Repo, id task.ID, w task.Workspa
 }
 
 func (r *Repo) forget(ctx context.Context, id task.ID, w task.Workspace, before time.Time) error {
-	if err := errors.Join(RemoveAll(r.shelf(id)), os.RemoveAll(r.copiesNote(r.locate(w.Worktree)))); err != nil {
+	if err := errors.Join(RemoveAll(r.keptSubmodulesFolder(id)), os.RemoveAll(r.copiesNote(r.locate(w.Worktree)))); err != nil {
 		return err
 	}
 	deleteRefs := func() error {

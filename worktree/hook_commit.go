@@ -32,7 +32,7 @@ func (r *Repo) eraseScratch(ctx context.Context, w task.Workspace) error {
 	if err := r.main.withoutHooks().run(ctx, "update-ref", "--no-deref", "-d", heads+scratchBranch(w)); err != nil {
 		return err
 	}
-	return Place{repo: r, site: s}.Erase(ctx)
+	return Place{repo: r, worktreeState: s}.Erase(ctx)
 }
 
 // commitWithHooks is userCommit for a user who has commit hooks.
@@ -58,7 +58,7 @@ func (r *Repo) commitWithHooks(ctx context.Context, w task.Workspace, hooks stri
 	if err := r.lendToScratch(ctx, r.locate(w.Worktree), s, hooks); err != nil {
 		return "", err
 	}
-	run := hookedCommit{repo: r, site: s, draft: d, git: r.withUserHooks(s, hooks).alsoWriting(w.Worktree).withoutMaintenance()}
+	run := hookedCommit{repo: r, worktreeState: s, draft: d, git: r.withUserHooks(s, hooks).alsoWriting(w.Worktree).withoutMaintenance()}
 	commit, err := run.untilSettled(ctx)
 	if err != nil {
 		return "", err
@@ -80,7 +80,7 @@ func (r *Repo) commitWithHooks(ctx context.Context, w task.Workspace, hooks stri
 }
 
 // checkOutDraft makes the scratch worktree, on a branch at the draft's parent and with its files staged.
-func (r *Repo) checkOutDraft(ctx context.Context, w task.Workspace, d draft) (site, error) {
+func (r *Repo) checkOutDraft(ctx context.Context, w task.Workspace, d draft) (worktreeState, error) {
 	s, err := r.register(ctx, scratchPath(w), d.parent)
 	if err != nil {
 		return s, err
@@ -102,9 +102,9 @@ func (r *Repo) checkOutDraft(ctx context.Context, w task.Workspace, d draft) (si
 
 // hookedCommit is a draft that is staged in a scratch worktree.
 type hookedCommit struct {
-	repo  *Repo
-	site  site
-	draft draft
+	repo          *Repo
+	worktreeState worktreeState
+	draft         draft
 	// git runs the user's hooks.
 	git caller
 }
@@ -148,7 +148,7 @@ func (c hookedCommit) untilSettled(ctx context.Context) (string, error) {
 // commit returns what the hooks said. Git sends their stdout to its stderr.
 func (c hookedCommit) commit(ctx context.Context) (said string, err error) {
 	if c.draft.joins != "" {
-		if err := c.site.beginMerge(c.draft.joins); err != nil {
+		if err := c.worktreeState.beginMerge(c.draft.joins); err != nil {
 			return "", err
 		}
 		if said, err = c.git.stream(ctx, io.Discard, "hook", "run", "--ignore-missing", "pre-merge-commit"); err != nil {
@@ -163,7 +163,7 @@ func (c hookedCommit) commit(ctx context.Context) (said string, err error) {
 // takeBackIfEdited undoes the commit that was just made, if a hook edited one of
 // its files and did not stage that. Edits of other files are none of the task's.
 func (c hookedCommit) takeBackIfEdited(ctx context.Context) (commit string, settled bool, err error) {
-	git := c.repo.at(c.site)
+	git := c.repo.at(c.worktreeState)
 	if commit, err = git.resolve(ctx, "HEAD"); err != nil {
 		return "", false, err
 	}
@@ -183,7 +183,7 @@ func (c hookedCommit) takeBackIfEdited(ctx context.Context) (commit string, sett
 
 // stageEdits stages the edits of tracked files, or only of some, and returns the staged tree.
 func (c hookedCommit) stageEdits(ctx context.Context, only map[string]bool) (string, error) {
-	git := c.repo.at(c.site)
+	git := c.repo.at(c.worktreeState)
 	paths, err := git.list(ctx, "diff-files", "-z", "--name-only", "--ignore-submodules")
 	if err != nil {
 		return "", err
@@ -191,25 +191,25 @@ func (c hookedCommit) stageEdits(ctx context.Context, only map[string]bool) (str
 	if only != nil {
 		paths = pathsWhere(paths, only, true)
 	}
-	unedited, err := c.repo.touchedButUnedited(ctx, c.site, git)
+	unedited, err := c.repo.touchedButUnedited(ctx, c.worktreeState, git)
 	if err != nil {
 		return "", err
 	}
-	if err := c.repo.stage(ctx, c.site, nil, pathsWhere(paths, pathsOf(unedited), false)); err != nil {
+	if err := c.repo.stage(ctx, c.worktreeState, nil, pathsWhere(paths, pathsOf(unedited), false)); err != nil {
 		return "", err
 	}
 	return git.text(ctx, "write-tree")
 }
 
 func (c hookedCommit) refusal(failure error) error {
-	if c.site.confined != nil {
+	if c.worktreeState.confined != nil {
 		return explain(failure, "A commit hook refused the commit, so nothing was changed. It ran in the task's sandbox, so list any folder that it needs in the project's settings, or put this right, and try again:")
 	}
 	return explain(failure, "A commit hook refused the commit, or it could not be signed, so nothing was changed. Put this right and try again:")
 }
 
 // beginMerge makes the next commit a merge, even where a fast-forward would do.
-func (s site) beginMerge(other string) error {
+func (s worktreeState) beginMerge(other string) error {
 	return errors.Join(replace(filepath.Join(s.gitDir, "MERGE_HEAD"), []byte(other+"\n")), replace(filepath.Join(s.gitDir, "MERGE_MODE"), []byte("no-ff")))
 }
 
@@ -218,7 +218,7 @@ const scratchCommon = "common"
 
 // confineWithOwnRefs confines a scratch worktree, and gives it a copy of the refs. No sandbox
 // can open the user's stash without their branches, and hooks such as lint-staged need a stash.
-func (r *Repo) confineWithOwnRefs(ctx context.Context, s *site) error {
+func (r *Repo) confineWithOwnRefs(ctx context.Context, s *worktreeState) error {
 	common := filepath.Join(s.gitDir, scratchCommon)
 	if err := os.MkdirAll(filepath.Join(common, "refs"), 0o755); err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 
 // lendToScratch links into a scratch worktree what the task's own has besides
 // its tree, since hooks run tools from node_modules, or from a submodule.
-func (r *Repo) lendToScratch(ctx context.Context, owner, scratch site, hooks string) error {
+func (r *Repo) lendToScratch(ctx context.Context, owner, scratch worktreeState, hooks string) error {
 	root, err := os.OpenRoot(scratch.path)
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (r *Repo) packagesFolder(hooks string) string {
 
 // lendPackages links the checkout's packages into a worktree that has had no set-up. It
 // leaves out the package manager's own records. They must be taken back before any check runs.
-func (r *Repo) lendPackages(s site, hooks string) (takeBack func()) {
+func (r *Repo) lendPackages(s worktreeState, hooks string) (takeBack func()) {
 	packages := r.packagesFolder(hooks)
 	root, err := os.OpenRoot(s.path)
 	if err != nil {
@@ -159,7 +159,7 @@ func (r *Repo) hookFiles(ctx context.Context, hooks string) (map[string]hookFile
 }
 
 // layHookFiles writes those of the files that a new worktree lacks, and that Git ignores there too.
-func (r *Repo) layHookFiles(ctx context.Context, s site, files map[string]hookFile) error {
+func (r *Repo) layHookFiles(ctx context.Context, s worktreeState, files map[string]hookFile) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -188,7 +188,7 @@ func (r *Repo) layHookFiles(ctx context.Context, s site, files map[string]hookFi
 }
 
 // withoutHookFiles leaves out of a list the files that the next worktree gets anyway.
-func (r *Repo) withoutHookFiles(ctx context.Context, s site, paths []string) ([]string, error) {
+func (r *Repo) withoutHookFiles(ctx context.Context, s worktreeState, paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}

@@ -13,8 +13,8 @@ var commitEvents = []string{"pre-commit", "pre-merge-commit", "prepare-commit-ms
 // withUserHooks runs git in a new worktree with the hooks of the user's
 // checkout. A relative core.hooksPath often names an ignored folder, which a
 // new worktree lacks.
-func (r *Repo) withUserHooks(s site, hooks string) caller {
-	return r.inSite(s, s.path).withConfig("core.hooksPath=" + hooks)
+func (r *Repo) withUserHooks(s worktreeState, hooks string) caller {
+	return r.inFolderOf(s, s.path).withConfig("core.hooksPath=" + hooks)
 }
 
 func (r *Repo) hooksDir(ctx context.Context) (string, error) {
@@ -100,9 +100,9 @@ func (p Place) runCheckoutHook(ctx context.Context, hooks, head string) error {
 		return err
 	}
 	return p.runNotingProducts(ctx, func() error {
-		if err := p.repo.layHookFiles(ctx, p.site, files); err != nil {
+		if err := p.repo.layHookFiles(ctx, p.worktreeState, files); err != nil {
 			return err
 		}
-		return p.repo.withUserHooks(p.site, hooks).run(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1")
+		return p.repo.withUserHooks(p.worktreeState, hooks).run(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1")
 	})
 }

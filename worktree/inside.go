@@ -13,7 +13,7 @@ import (
 )
 
 // filled reports whether a repository stands at a path of the worktree, with no link on the way.
-func filled(s site, submodule string) bool {
+func filled(s worktreeState, submodule string) bool {
 	dir := filepath.Join(s.path, submodule)
 	return s.condition == sound && realPath(dir) == dir && exists(filepath.Join(dir, ".git"))
 }
@@ -30,7 +30,7 @@ func (r *Repo) Inside(w task.Workspace, submodule string) (*Repo, error) {
 	return r.inside(s, submodule), nil
 }
 
-func (r *Repo) inside(s site, submodule string) *Repo {
+func (r *Repo) inside(s worktreeState, submodule string) *Repo {
 	git := r.innerAt(s, submodule).git
 	gitDir := filepath.Join(git.dir, ".git")
 	if link, linked := strings.CutPrefix(readLine(gitDir), "gitdir: "); linked {
@@ -46,7 +46,7 @@ func (r *Repo) Submodules(ctx context.Context, w task.Workspace, from, to string
 	return r.submodulesBelow(ctx, r.locate(w.Worktree), r, task.Inside{From: from, To: to}, live)
 }
 
-func (r *Repo) submodulesBelow(ctx context.Context, s site, parent *Repo, trees task.Inside, live bool) (found []task.Inside, err error) {
+func (r *Repo) submodulesBelow(ctx context.Context, s worktreeState, parent *Repo, trees task.Inside, live bool) (found []task.Inside, err error) {
 	if s.condition != sound || !exists(filepath.Join(s.path, trees.Submodule, ".gitmodules")) {
 		return nil, nil
 	}

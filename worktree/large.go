@@ -23,7 +23,7 @@ func (r *Repo) LargeAtLastLook(w task.Workspace) []string {
 }
 
 // largeFiles returns the untracked files of a worktree that are too large to be part of its work.
-func (r *Repo) largeFiles(ctx context.Context, s site) ([]string, error) {
+func (r *Repo) largeFiles(ctx context.Context, s worktreeState) ([]string, error) {
 	files, err := listFiles(ctx, r.at(s), "--others")
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ func (r *Repo) Relink(ctx context.Context, w task.Workspace) (err error) {
 }
 
 // mend puts right what would break the agent's own Git commands in a sound worktree.
-func (r *Repo) mend(ctx context.Context, s site) (warnings []string, err error) {
+func (r *Repo) mend(ctx context.Context, s worktreeState) (warnings []string, err error) {
 	if lock := filepath.Join(s.gitDir, "index.lock"); exists(lock) {
 		warnings = append(warnings, "The worktree's index is locked, so the agent cannot stage or commit. If no Git command is running there, delete "+lock+".")
 	}
@@ -40,7 +40,7 @@ func (r *Repo) mend(ctx context.Context, s site) (warnings []string, err error) 
 }
 
 // relinkSubmodules points each submodule and its repository at each other again.
-func (r *Repo) relinkSubmodules(ctx context.Context, s site) error {
+func (r *Repo) relinkSubmodules(ctx context.Context, s worktreeState) error {
 	return filepath.WalkDir(s.path, func(link string, entry fs.DirEntry, _ error) error {
 		if entry == nil || entry.Name() != ".git" {
 			return ctx.Err()

@@ -157,7 +157,7 @@ func (r *Repo) CheckFinished(ctx context.Context, w task.Workspace) error {
 }
 
 // unmerged lists the files that a worktree's index holds in conflict.
-func (r *Repo) unmerged(ctx context.Context, s site) ([]string, error) {
+func (r *Repo) unmerged(ctx context.Context, s worktreeState) ([]string, error) {
 	stages, err := r.at(s).list(ctx, "ls-files", "-z", "--unmerged")
 	for i, stage := range stages {
 		_, stages[i], _ = strings.Cut(stage, "\t")

@@ -64,7 +64,7 @@ func modified(ctx context.Context, git caller, command string, args ...string) (
 }
 
 // touchedButUnedited lists the files that an index takes for edited, though they are as it would check them out.
-func (r *Repo) touchedButUnedited(ctx context.Context, s site, git caller) ([]Entry, error) {
+func (r *Repo) touchedButUnedited(ctx context.Context, s worktreeState, git caller) ([]Entry, error) {
 	touched, err := modified(ctx, git, "diff-files")
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (r *Repo) touchedButUnedited(ctx context.Context, s site, git caller) ([]En
 
 // leaveOutNormalising gives each unedited file its old blob again, in a snapshot's index.
 // A file that someone has staged in its new form stays so, as after `git add --renormalize`.
-func (r *Repo) leaveOutNormalising(ctx context.Context, s site, snapshot caller, base, head string) error {
+func (r *Repo) leaveOutNormalising(ctx context.Context, s worktreeState, snapshot caller, base, head string) error {
 	touched, err := modified(ctx, r.at(s), "diff-files")
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (r *Repo) leaveOutNormalising(ctx context.Context, s site, snapshot caller,
 }
 
 // asAtBase finds the touched files that are back as the base had them, after an edit was committed.
-func (r *Repo) asAtBase(ctx context.Context, s site, snapshot caller, base string, touched []Entry) ([]Entry, error) {
+func (r *Repo) asAtBase(ctx context.Context, s worktreeState, snapshot caller, base string, touched []Entry) ([]Entry, error) {
 	sinceBase, err := modified(ctx, snapshot, "diff-index", "--cached", base, "--")
 	if err != nil {
 		return nil, err
@@ -146,7 +146,7 @@ func converted(ctx context.Context, git caller, files []Entry) ([]Entry, error) 
 }
 
 // asCheckedOut keeps the entries whose file in the worktree is just what checking their blob out would write.
-func (r *Repo) asCheckedOut(ctx context.Context, s site, files []Entry) ([]Entry, error) {
+func (r *Repo) asCheckedOut(ctx context.Context, s worktreeState, files []Entry) ([]Entry, error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
@@ -208,7 +208,7 @@ func pathsOf(files []Entry) map[string]bool {
 
 // asGitSeesIt stages the unedited files in a throwaway index that holds tree, and returns its
 // tree then. Git would otherwise refuse to replace them, for the sake of an edit that is none.
-func (r *Repo) asGitSeesIt(ctx context.Context, s site, git caller, tree string) (string, error) {
+func (r *Repo) asGitSeesIt(ctx context.Context, s worktreeState, git caller, tree string) (string, error) {
 	unedited, err := r.touchedButUnedited(ctx, s, git)
 	if err != nil || len(unedited) == 0 {
 		return tree, err

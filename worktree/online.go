@@ -24,7 +24,7 @@ func (c caller) online(ctx context.Context, patience time.Duration, args ...stri
 	defer cancel(nil)
 	timer := time.AfterFunc(patience, func() { cancel(silent) })
 	defer timer.Stop()
-	c.runner = listening{c.runner, func() { timer.Reset(patience) }}
+	c.runner = progressReporter{c.runner, func() { timer.Reset(patience) }}
 	out, err := c.withEnv("GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never").withConfig("credential.interactive=false").text(ctx, args...)
 	if err != nil && errors.Is(context.Cause(ctx), silent) {
 		return out, silent
@@ -32,18 +32,18 @@ func (c caller) online(ctx context.Context, patience time.Duration, args ...stri
 	return out, err
 }
 
-// listening is a runner that tells of every write to stderr, where Git shows progress.
-type listening struct {
+// progressReporter is a runner that tells of every write to stderr, where Git shows progress.
+type progressReporter struct {
 	Runner
 	heard func()
 }
 
-func (l listening) Run(ctx context.Context, c Command) (int, error) {
+func (l progressReporter) Run(ctx context.Context, c Command) (int, error) {
 	c.Stderr = io.MultiWriter(c.Stderr, l)
 	return l.Runner.Run(ctx, c)
 }
 
-func (l listening) Write(p []byte) (int, error) {
+func (l progressReporter) Write(p []byte) (int, error) {
 	l.heard()
 	return len(p), nil
 }

@@ -17,9 +17,9 @@ const preparedFile = "drover-prepared"
 
 // Place is a worktree in which a project's commands can run.
 type Place struct {
-	repo *Repo
-	site site
-	w    task.Workspace
+	repo          *Repo
+	worktreeState worktreeState
+	w             task.Workspace
 }
 
 // Place returns a task's worktree, if it is there and sound.
@@ -34,7 +34,7 @@ func (r *Repo) Scratch(ctx context.Context, w task.Workspace, dir, tree string) 
 	if err := checkIDs(tree, w.BaseCommit); err != nil {
 		return Place{}, err
 	}
-	if err := (Place{repo: r, site: r.locate(dir)}).Erase(ctx); err != nil {
+	if err := (Place{repo: r, worktreeState: r.locate(dir)}).Erase(ctx); err != nil {
 		return Place{}, err
 	}
 	commit, err := r.commitNamed(ctx, tree)
@@ -69,11 +69,11 @@ func (r *Repo) Scratch(ctx context.Context, w task.Workspace, dir, tree string) 
 
 // Erase deletes a scratch worktree. It leaves a task's own alone.
 func (p Place) Erase(ctx context.Context) error {
-	if p.site.condition != halfMade {
+	if p.worktreeState.condition != halfMade {
 		return nil
 	}
-	_ = os.Remove(p.repo.copiesNote(p.site))
-	return p.repo.erase(ctx, p.site)
+	_ = os.Remove(p.repo.copiesNote(p.worktreeState))
+	return p.repo.erase(ctx, p.worktreeState)
 }
 
 // TrialPath is where a workspace's checks run on what would land. The projects
@@ -92,18 +92,18 @@ func (r *Repo) eraseScratches(ctx context.Context, w task.Workspace) (err error)
 	trial := r.locate(TrialPath(w)).path
 	for _, entry := range r.entries() {
 		if dir := filepath.Dir(relativeTo(entry, readLine(entry, "gitdir"))); strings.HasPrefix(dir, beside) || dir == trial {
-			err = errors.Join(err, Place{repo: r, site: r.locate(dir)}.Erase(ctx))
+			err = errors.Join(err, Place{repo: r, worktreeState: r.locate(dir)}.Erase(ctx))
 		}
 	}
 	return err
 }
 
 // Dir returns the worktree's folder.
-func (p Place) Dir() string { return p.site.path }
+func (p Place) Dir() string { return p.worktreeState.path }
 
 // Tree returns the tree of the worktree's files as they are now.
 func (p Place) Tree(ctx context.Context) (string, error) {
-	found, err := retry(ctx, func() (work, error) { return p.repo.snapshot(ctx, p.w, p.site) })
+	found, err := retry(ctx, func() (work, error) { return p.repo.snapshot(ctx, p.w, p.worktreeState) })
 	return found.tree, err
 }
 

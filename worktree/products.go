@@ -25,7 +25,7 @@ type product struct {
 
 func (p Place) products() map[string]product {
 	products := map[string]product{}
-	for fields := range slices.Chunk(readList(filepath.Join(p.site.gitDir, productsFile)), 2) {
+	for fields := range slices.Chunk(readList(filepath.Join(p.worktreeState.gitDir, productsFile)), 2) {
 		stamp, checked, _ := strings.Cut(fields[len(fields)-1], " ")
 		products[fields[0]] = product{stamp: stamp, checked: checked}
 	}
@@ -37,7 +37,7 @@ func (p Place) writeProducts(products map[string]product) error {
 	for name, made := range products {
 		fields = append(fields, name, made.stamp+" "+made.checked)
 	}
-	return writeList(filepath.Join(p.site.gitDir, productsFile), fields)
+	return writeList(filepath.Join(p.worktreeState.gitDir, productsFile), fields)
 }
 
 // Inventory is what a worktree held at one moment, besides its tree.
@@ -104,7 +104,7 @@ func (v Inventory) Clean(ctx context.Context) (bool, error) {
 	earlierTrees := map[string]bool{}
 	for name, made := range v.products {
 		_, present := v.extras[name]
-		if !present && made.checked == "" && !exists(filepath.Join(v.place.site.path, name)) {
+		if !present && made.checked == "" && !exists(filepath.Join(v.place.worktreeState.path, name)) {
 			return false, nil
 		}
 		if present && made.checked != "" {
@@ -183,12 +183,14 @@ func commonFolder(top string, names []string) string {
 }
 
 // Prepared reports whether Prepare has succeeded here with this recipe.
-func (p Place) Prepared(recipe string) bool { return readLine(p.site.gitDir, preparedFile) == recipe }
+func (p Place) Prepared(recipe string) bool {
+	return readLine(p.worktreeState.gitDir, preparedFile) == recipe
+}
 
 // Prepare runs the copying and the set-up, and notes their success and their products.
 // steps is nil if there are none.
 func (p Place) Prepare(ctx context.Context, recipe string, steps func() error) error {
-	note := filepath.Join(p.site.gitDir, preparedFile)
+	note := filepath.Join(p.worktreeState.gitDir, preparedFile)
 	if err := os.RemoveAll(note); err != nil {
 		return err
 	}
@@ -220,14 +222,14 @@ func (p Place) runNotingProducts(ctx context.Context, steps func() error) error 
 // else wrote there too. It first has setAside move their files out.
 func (v Inventory) DropReproducible(setAside func(paths []string) error) {
 	p := v.place
-	root, err := os.OpenRoot(p.site.path)
+	root, err := os.OpenRoot(p.worktreeState.path)
 	if err != nil {
 		return
 	}
 	defer root.Close()
 	differs := map[string]bool{}
-	for _, name := range p.repo.copies(p.site) {
-		if sameContent(filepath.Join(p.site.path, name), filepath.Join(p.repo.path, name)) {
+	for _, name := range p.repo.copies(p.worktreeState) {
+		if sameContent(filepath.Join(p.worktreeState.path, name), filepath.Join(p.repo.path, name)) {
 			_ = root.Remove(name)
 		} else {
 			differs[name] = true

@@ -29,7 +29,7 @@ func (r *Repo) Pulse(ctx context.Context, w task.Workspace) (uint64, error) {
 	return sum.Sum64(), err
 }
 
-func (r *Repo) feel(ctx context.Context, sum io.Writer, s site, git caller, folder string) error {
+func (r *Repo) feel(ctx context.Context, sum io.Writer, s worktreeState, git caller, folder string) error {
 	changed, err := git.list(ctx, "status", "--porcelain", "-z", "--no-branch", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
 	for _, entry := range changed {
 		fmt.Fprint(sum, entry)

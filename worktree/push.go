@@ -118,7 +118,7 @@ var pushReport = regexp.MustCompile(`(?m)To .*\n[ +*!=-]\t.*(\nDone)?\s*\z`)
 // pushWithHook runs a push, and passes on what its pre-push hook says on either stream.
 func pushWithHook(ctx context.Context, git caller, pushed task.Push, args []string) error {
 	var stdout, stderr tail
-	git.runner = overhearing{Runner: git.runner, stdout: &stdout, stderr: &stderr}
+	git.runner = stderrCopier{Runner: git.runner, stdout: &stdout, stderr: &stderr}
 	_, err := git.online(ctx, hookPatience, args...)
 	words := strings.TrimSpace(pushReport.ReplaceAllString(stdout.String(), ""))
 	said := strings.TrimSpace(words + "\n" + withoutProgress(stderr.String()))
@@ -137,19 +137,19 @@ func pushWithHook(ctx context.Context, git caller, pushed task.Push, args []stri
 	return pushRefusal(pushed, report, err)
 }
 
-// overhearing is a runner that sends stdout to one writer, and a copy of stderr to another.
-type overhearing struct {
+// stderrCopier is a runner that sends stdout to one writer, and a copy of stderr to another.
+type stderrCopier struct {
 	Runner
 	stdout, stderr io.Writer
 }
 
-func (o overhearing) Run(ctx context.Context, c Command) (int, error) {
+func (o stderrCopier) Run(ctx context.Context, c Command) (int, error) {
 	c.Stdout = o.stdout
 	c.Stderr = io.MultiWriter(c.Stderr, o.stderr)
 	return o.Runner.Run(ctx, c)
 }
 
-func (r *Repo) commitToPush(ctx context.Context, w task.Workspace, s site, p Sending) (string, error) {
+func (r *Repo) commitToPush(ctx context.Context, w task.Workspace, s worktreeState, p Sending) (string, error) {
 	message, err := commitMessage(p.Message)
 	if err != nil {
 		return "", err

@@ -23,13 +23,13 @@ type Reach struct {
 
 // Reach returns what a confined process needs here, and makes those of the folders that are missing.
 func (p Place) Reach(ctx context.Context) (Reach, error) {
-	if p.site.confined == nil {
-		return Reach{}, fmt.Errorf("the worktree %s is not ready for a sandbox", p.site.path)
+	if p.worktreeState.confined == nil {
+		return Reach{}, fmt.Errorf("the worktree %s is not ready for a sandbox", p.worktreeState.path)
 	}
-	return p.repo.reach(ctx, p.site)
+	return p.repo.reach(ctx, p.worktreeState)
 }
 
-func (r *Repo) reach(ctx context.Context, s site) (Reach, error) {
+func (r *Repo) reach(ctx context.Context, s worktreeState) (Reach, error) {
 	settings, err := r.settingsFiles(ctx)
 	if err != nil {
 		return Reach{}, err

@@ -45,7 +45,7 @@ func (r *Repo) Ignored(ctx context.Context, w task.Workspace) ([]string, error) 
 	return slices.Sorted(slices.Values(slices.Concat(paths, large, nested, inside))), err
 }
 
-func (r *Repo) ignoredPaths(ctx context.Context, s site) ([]string, error) {
+func (r *Repo) ignoredPaths(ctx context.Context, s worktreeState) ([]string, error) {
 	return listIgnored(ctx, r.at(s))
 }
 
@@ -84,7 +84,7 @@ func (r *Repo) Remove(ctx context.Context, id task.ID, w task.Workspace) error {
 	return r.removeBranch(ctx, id, w)
 }
 
-func (r *Repo) removeSound(ctx context.Context, id task.ID, w task.Workspace, s site) error {
+func (r *Repo) removeSound(ctx context.Context, id task.ID, w task.Workspace, s worktreeState) error {
 	submodules, err := r.absorbSubmodules(ctx, s)
 	if err != nil {
 		return err
@@ -104,19 +104,19 @@ func (r *Repo) removeSound(ctx context.Context, id task.ID, w task.Workspace, s 
 			return err
 		}
 	}
-	shelve, err := r.saveSubmodules(ctx, s, submodules)
+	keep, err := r.saveSubmodules(ctx, s, submodules)
 	if err != nil {
 		return err
 	}
-	if shelve {
-		return r.shelveAndErase(ctx, id, s)
+	if keep {
+		return r.eraseKeepingSubmodules(ctx, id, s)
 	}
 	return r.erase(ctx, s)
 }
 
 // checkNested refuses if a repository inside the worktree, other than the
 // submodules that can be saved, holds work that would be lost.
-func (r *Repo) checkNested(ctx context.Context, s site, submodules []savedSubmodule) error {
+func (r *Repo) checkNested(ctx context.Context, s worktreeState, submodules []savedSubmodule) error {
 	var atRisk []string
 	err := filepath.WalkDir(s.path, func(name string, entry fs.DirEntry, _ error) error {
 		if entry == nil || entry.Name() != ".git" || filepath.Dir(name) == s.path {

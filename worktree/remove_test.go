@@ -101,7 +101,7 @@ func TestSubmoduleWorkIsNeverLost(t *testing.T) {
 	j.merge()
 	assert.Equal(t, commit, f.git(f.dir, "rev-parse", "main:lib é"))
 	require.NoError(t, j.remove())
-	assert.NoDirExists(t, f.repo.shelf(j.id))
+	assert.NoDirExists(t, f.repo.keptSubmodulesFolder(j.id))
 	assert.Equal(t, "b\n", f.read(f.dir, "lib é/b.txt"))
 }
 

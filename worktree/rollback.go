@@ -137,7 +137,7 @@ func (r *Repo) RollBack(ctx context.Context, w task.Workspace, now Checkpoint, t
 	})
 }
 
-func (r *Repo) checkRollback(ctx context.Context, w task.Workspace, s site, now Checkpoint, to Rollback) error {
+func (r *Repo) checkRollback(ctx context.Context, w task.Workspace, s worktreeState, now Checkpoint, to Rollback) error {
 	if s.condition != sound {
 		return foreignFolder(w.Worktree)
 	}
@@ -169,7 +169,7 @@ func (r *Repo) checkRollback(ctx context.Context, w task.Workspace, s site, now 
 }
 
 // ignoreFiles returns, for each of the paths that is ignored, the file that says so.
-func (r *Repo) ignoreFiles(ctx context.Context, s site, paths []string) (map[string]string, error) {
+func (r *Repo) ignoreFiles(ctx context.Context, s worktreeState, paths []string) (map[string]string, error) {
 	sources := map[string]string{}
 	if len(paths) == 0 {
 		return sources, nil
@@ -186,7 +186,7 @@ func (r *Repo) ignoreFiles(ctx context.Context, s site, paths []string) (map[str
 
 // ignoreAgain puts back the files that ignored what is now exposed, and returns
 // the tree that the worktree then has.
-func (r *Repo) ignoreAgain(ctx context.Context, s site, git caller, before, after string, ignoredBy map[string]string) (string, error) {
+func (r *Repo) ignoreAgain(ctx context.Context, s worktreeState, git caller, before, after string, ignoredBy map[string]string) (string, error) {
 	var paths, needed []string
 	for path := range ignoredBy {
 		paths = append(paths, path)
@@ -214,7 +214,7 @@ func (r *Repo) ignoreAgain(ctx context.Context, s site, git caller, before, afte
 // mendIndex keeps the worktree's own index from contradicting a rollback: a
 // staged copy would bring the change back with the next commit, and a restored
 // file that Git ignores would be left out of the work.
-func (r *Repo) mendIndex(ctx context.Context, s site, rolled caller, now Checkpoint, tree string) error {
+func (r *Repo) mendIndex(ctx context.Context, s worktreeState, rolled caller, now Checkpoint, tree string) error {
 	wanted, err := trackedIgnored(ctx, rolled)
 	if err != nil {
 		return err
@@ -242,7 +242,7 @@ func trackedIgnored(ctx context.Context, git caller) ([]string, error) {
 }
 
 // stage updates some paths in the worktree's own index, and adds the ignored files that it lacks.
-func (r *Repo) stage(ctx context.Context, s site, ignored, paths []string) error {
+func (r *Repo) stage(ctx context.Context, s worktreeState, ignored, paths []string) error {
 	git := r.at(s).withConfig("core.safecrlf=false")
 	if len(ignored) > 0 {
 		tracked, err := trackedIgnored(ctx, git)

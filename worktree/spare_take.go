@@ -77,7 +77,7 @@ func (t *takenSpare) madeByRulesOf(ctx context.Context, git caller) bool {
 }
 
 // moveTo fills a newly registered worktree, or reports that the spare cannot.
-func (t *takenSpare) moveTo(ctx context.Context, s site) (filled bool, err error) {
+func (t *takenSpare) moveTo(ctx context.Context, s worktreeState) (filled bool, err error) {
 	// Settings can depend on a worktree's branch or place.
 	if t == nil || !t.madeByRulesOf(ctx, t.repo.at(s)) {
 		return false, nil

@@ -22,7 +22,7 @@ type StandIn struct {
 func (g *Git) LeaveOut(find func(worktree string) (StandIn, bool)) { g.standIn = find }
 
 // leaveOutStandIn goes by what the snapshot's index holds, since the file may come or go at any moment.
-func (r *Repo) leaveOutStandIn(ctx context.Context, s site, snapshot caller) error {
+func (r *Repo) leaveOutStandIn(ctx context.Context, s worktreeState, snapshot caller) error {
 	if r.git.standIn == nil {
 		return nil
 	}

@@ -11,38 +11,38 @@ import (
 	"drover/convoy/task"
 )
 
-// shelf is where the repositories of a task's submodules wait while it has no
+// keptSubmodulesFolder is where the repositories of a task's submodules wait while it has no
 // worktree. Git keeps them in the worktree's entry, and deletes them with it.
-func (r *Repo) shelf(id task.ID) string {
+func (r *Repo) keptSubmodulesFolder(id task.ID) string {
 	return filepath.Join(r.common, "drover", "modules", string(id))
 }
 
-// shelveAndErase is erase for a worktree whose submodules may hold commits.
-func (r *Repo) shelveAndErase(ctx context.Context, id task.ID, s site) error {
+// eraseKeepingSubmodules is erase for a worktree whose submodules may hold commits.
+func (r *Repo) eraseKeepingSubmodules(ctx context.Context, id task.ID, s worktreeState) error {
 	if modules := filepath.Join(s.gitDir, "modules"); s.gitDir != "" && s.condition != foreign && exists(modules) {
 		if err := s.retire(); err != nil {
 			return err
 		}
-		if err := os.MkdirAll(filepath.Dir(r.shelf(id)), 0o755); err != nil {
+		if err := os.MkdirAll(filepath.Dir(r.keptSubmodulesFolder(id)), 0o755); err != nil {
 			return err
 		}
-		if err := os.Rename(modules, r.shelf(id)); err != nil {
+		if err := os.Rename(modules, r.keptSubmodulesFolder(id)); err != nil {
 			return err
 		}
 	}
 	return r.erase(ctx, s)
 }
 
-func (r *Repo) unshelve(id task.ID, s site) error {
-	if !exists(r.shelf(id)) {
+func (r *Repo) restoreSubmoduleRepos(id task.ID, s worktreeState) error {
+	if !exists(r.keptSubmodulesFolder(id)) {
 		return nil
 	}
-	return os.Rename(r.shelf(id), filepath.Join(s.gitDir, "modules"))
+	return os.Rename(r.keptSubmodulesFolder(id), filepath.Join(s.gitDir, "modules"))
 }
 
 // fillSubmodules checks out the submodules of a new worktree. One that cannot
 // be fetched is a warning, since many tasks have no need of it.
-func (r *Repo) fillSubmodules(ctx context.Context, s site, saved *work) error {
+func (r *Repo) fillSubmodules(ctx context.Context, s worktreeState, saved *work) error {
 	if !exists(filepath.Join(s.path, ".gitmodules")) {
 		return nil
 	}
@@ -50,14 +50,14 @@ func (r *Repo) fillSubmodules(ctx context.Context, s site, saved *work) error {
 	if err != nil {
 		return err
 	}
-	git := r.inSite(s, s.path).endingOnSilence()
+	git := r.inFolderOf(s, s.path).endingOnSilence()
 	if s.confined != nil && !exists(filepath.Join(s.gitDir, "modules")) {
 		// A first clone needs the user's credentials, and meets no settings of the agent's.
 		git = r.git.in(s.path).withoutHooks().endingOnSilence()
 	}
 	for _, path := range paths {
 		if exists(filepath.Join(s.path, path, ".git")) {
-			continue // It came back from the shelf.
+			continue // Its repository was kept, and is back.
 		}
 		// init writes to the config that all worktrees share.
 		err := r.turns.admin.do(ctx, func() error { return git.run(ctx, "submodule", "--quiet", "init", "--", ":(literal)"+path) })
@@ -76,7 +76,7 @@ func (r *Repo) fillSubmodules(ctx context.Context, s site, saved *work) error {
 }
 
 // trustSubmodule is trustCheckout for a submodule that has just been filled, and for those inside it.
-func (r *Repo) trustSubmodule(ctx context.Context, s site, path string) error {
+func (r *Repo) trustSubmodule(ctx context.Context, s worktreeState, path string) error {
 	if !exists(filepath.Join(s.path, path, ".git")) {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (r *Repo) trustSubmodule(ctx context.Context, s site, path string) error {
 
 // submodules lists the submodules that have a folder in the worktree. A nested
 // repository that the agent staged is one too.
-func (r *Repo) submodules(ctx context.Context, s site) ([]string, error) {
+func (r *Repo) submodules(ctx context.Context, s worktreeState) ([]string, error) {
 	return gitlinks(ctx, r.at(s))
 }
 
@@ -112,13 +112,13 @@ func gitlinks(ctx context.Context, git caller) (paths []string, err error) {
 // or started there.
 type inner struct{ git caller }
 
-func (r *Repo) innerAt(s site, path string) inner {
+func (r *Repo) innerAt(s worktreeState, path string) inner {
 	dir := filepath.Join(s.path, path)
 	return r.innerWith(s, dir, filepath.Join(dir, ".git"))
 }
 
-func (r *Repo) innerWith(s site, dir, gitDir string) inner {
-	return inner{r.inSite(s, dir).withoutStore().withoutHooks().withEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir)}
+func (r *Repo) innerWith(s worktreeState, dir, gitDir string) inner {
+	return inner{r.inFolderOf(s, dir).withoutStore().withoutHooks().withEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir)}
 }
 
 // edited reports uncommitted changes. A repository that Git cannot read counts
@@ -141,7 +141,7 @@ func (in inner) prints(ctx context.Context, args ...string) (bool, error) {
 }
 
 // submodulesWhere lists the filled submodules that pass a test.
-func (r *Repo) submodulesWhere(ctx context.Context, s site, test func(path string, in inner) (bool, error)) (found []string, err error) {
+func (r *Repo) submodulesWhere(ctx context.Context, s worktreeState, test func(path string, in inner) (bool, error)) (found []string, err error) {
 	paths, err := r.submodules(ctx, s)
 	if err != nil {
 		return nil, err
@@ -159,7 +159,7 @@ func (r *Repo) submodulesWhere(ctx context.Context, s site, test func(path strin
 	return found, nil
 }
 
-func (r *Repo) editedSubmodules(ctx context.Context, s site) ([]string, error) {
+func (r *Repo) editedSubmodules(ctx context.Context, s worktreeState) ([]string, error) {
 	if !exists(filepath.Join(s.path, ".gitmodules")) {
 		return nil, nil
 	}
@@ -168,7 +168,7 @@ func (r *Repo) editedSubmodules(ctx context.Context, s site) ([]string, error) {
 
 // checkSubmodulesShared refuses a merge that would leave out work in a
 // submodule, or point the target at a commit that only this worktree has.
-func (r *Repo) checkSubmodulesShared(ctx context.Context, w task.Workspace, s site) error {
+func (r *Repo) checkSubmodulesShared(ctx context.Context, w task.Workspace, s worktreeState) error {
 	private, err := r.submodulesWhere(ctx, s, func(path string, in inner) (bool, error) {
 		if edited, err := in.edited(ctx); err != nil || edited {
 			return edited, err
@@ -187,7 +187,7 @@ func (r *Repo) checkSubmodulesShared(ctx context.Context, w task.Workspace, s si
 
 // pointsAtUnpushed reports whether a submodule, or one inside it, has moved to a commit that
 // no remote has. before is the commit that the base points to, which is not the task's doing.
-func (r *Repo) pointsAtUnpushed(ctx context.Context, s site, path, before string) (bool, error) {
+func (r *Repo) pointsAtUnpushed(ctx context.Context, s worktreeState, path, before string) (bool, error) {
 	in := r.innerAt(s, path)
 	if now, _ := in.git.resolve(ctx, "HEAD"); now == before {
 		return false, nil

@@ -15,10 +15,10 @@ import (
 )
 
 // This file takes submodules through the removal of their worktree. Their
-// repositories go to the shelf as they are, with HEAD, index, branches and stash,
+// repositories are kept as they are, with HEAD, index, branches and stash,
 // and each gets a tree of its files. Ignored files are kept like any others.
 
-// savedSubmodulesFile, among the shelved repositories, lists them, each after the one that holds it.
+// savedSubmodulesFile, among the kept repositories, lists them, each after the one that holds it.
 const savedSubmodulesFile = "drover-submodules.json"
 
 type savedSubmodule struct {
@@ -28,10 +28,10 @@ type savedSubmodule struct {
 	Tree   string `json:"tree"`
 }
 
-func (s site) modules() string { return filepath.Join(s.gitDir, "modules") }
+func (s worktreeState) modules() string { return filepath.Join(s.gitDir, "modules") }
 
 // allSubmodules lists the submodules at every depth that have a folder, each after the one that holds it.
-func (r *Repo) allSubmodules(ctx context.Context, s site) ([]string, error) {
+func (r *Repo) allSubmodules(ctx context.Context, s worktreeState) ([]string, error) {
 	all, err := r.submodules(ctx, s)
 	for i := 0; i < len(all) && err == nil; i++ {
 		if !filled(s, all[i]) {
@@ -48,7 +48,7 @@ func (r *Repo) allSubmodules(ctx context.Context, s site) ([]string, error) {
 }
 
 // ignoredInSubmodules is Ignored for what lies in the folders of submodules.
-func (r *Repo) ignoredInSubmodules(ctx context.Context, s site) (paths []string, err error) {
+func (r *Repo) ignoredInSubmodules(ctx context.Context, s worktreeState) (paths []string, err error) {
 	all, err := r.allSubmodules(ctx, s)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (r *Repo) ignoredInSubmodules(ctx context.Context, s site) (paths []string,
 
 // absorbSubmodules returns the submodules whose repository is in the worktree's entry.
 // It first moves there any that the agent cloned in place, and then added.
-func (r *Repo) absorbSubmodules(ctx context.Context, s site) (found []savedSubmodule, err error) {
+func (r *Repo) absorbSubmodules(ctx context.Context, s worktreeState) (found []savedSubmodule, err error) {
 	all, err := r.allSubmodules(ctx, s)
 	for _, submodule := range all {
 		if !filled(s, submodule) {
@@ -90,7 +90,7 @@ func (r *Repo) absorbSubmodules(ctx context.Context, s site) (found []savedSubmo
 		link := filepath.Join(s.path, submodule, ".git")
 		if readLine(link) == "" {
 			// It fails for one that .gitmodules does not name, which checkNested then looks at.
-			_ = r.inSite(s, filepath.Join(s.path, path.Dir(submodule))).withoutHooks().run(ctx, "submodule", "--quiet", "absorbgitdirs", "--", ":(literal)"+path.Base(submodule))
+			_ = r.inFolderOf(s, filepath.Join(s.path, path.Dir(submodule))).withoutHooks().run(ctx, "submodule", "--quiet", "absorbgitdirs", "--", ":(literal)"+path.Base(submodule))
 		}
 		gitDir := realPath(relativeTo(filepath.Dir(link), strings.TrimPrefix(readLine(link), "gitdir: ")))
 		if name := slashed(s.modules(), gitDir); filepath.IsLocal(name) {
@@ -101,12 +101,12 @@ func (r *Repo) absorbSubmodules(ctx context.Context, s site) (found []savedSubmo
 }
 
 // saveSubmodules notes the files of the submodules, if any of them holds work
-// that no remote has. It reports whether their repositories must be shelved.
-func (r *Repo) saveSubmodules(ctx context.Context, s site, submodules []savedSubmodule) (shelve bool, err error) {
+// that no remote has. It reports whether their repositories must be kept.
+func (r *Repo) saveSubmodules(ctx context.Context, s worktreeState, submodules []savedSubmodule) (keep bool, err error) {
 	if err := forgetSavedSubmodules(s); err != nil {
 		return false, err
 	}
-	if shelve, err = r.holdsUnpushed(ctx, s); err != nil {
+	if keep, err = r.holdsUnpushed(ctx, s); err != nil {
 		return false, err
 	}
 	for _, submodule := range submodules {
@@ -114,9 +114,9 @@ func (r *Repo) saveSubmodules(ctx context.Context, s site, submodules []savedSub
 		if err != nil {
 			return false, err
 		}
-		shelve = shelve || edited
+		keep = keep || edited
 	}
-	if !shelve {
+	if !keep {
 		return false, nil
 	}
 	for i, submodule := range submodules {
@@ -133,7 +133,7 @@ func (r *Repo) saveSubmodules(ctx context.Context, s site, submodules []savedSub
 
 // holdsUnpushed reports whether any repository in the worktree's entry has commits that no
 // remote has. That includes a stash, and the repository of a submodule that was removed.
-func (r *Repo) holdsUnpushed(ctx context.Context, s site) (found bool, err error) {
+func (r *Repo) holdsUnpushed(ctx context.Context, s worktreeState) (found bool, err error) {
 	err = filepath.WalkDir(s.modules(), func(dir string, entry fs.DirEntry, _ error) (err error) {
 		if entry == nil || !entry.IsDir() {
 			return nil
@@ -157,17 +157,17 @@ func isGitDir(dir string) bool {
 }
 
 // withOtherIndex runs work in a submodule, with a throwaway copy of an index. Objects go to the submodule's own repository.
-func (r *Repo) withOtherIndex(s site, submodule, source string, work func(caller) error) error {
+func (r *Repo) withOtherIndex(s worktreeState, submodule, source string, work func(caller) error) error {
 	return r.withIndex(r.innerAt(s, submodule).git.withConfig("core.safecrlf=false", "advice.addEmbeddedRepo=false"), source, work)
 }
 
-func (r *Repo) writeSubmoduleFiles(ctx context.Context, s site, submodule savedSubmodule) (tree string, err error) {
+func (r *Repo) writeSubmoduleFiles(ctx context.Context, s worktreeState, submodule savedSubmodule) (tree string, err error) {
 	err = r.withOtherIndex(s, submodule.Path, filepath.Join(s.modules(), submodule.GitDir, "index"), func(git caller) error {
 		files, err := listFiles(ctx, git, "--cached")
 		if err != nil {
 			return err
 		}
-		if _, err := unhideEdits(ctx, site{path: git.dir}, git, files); err != nil {
+		if _, err := unhideEdits(ctx, worktreeState{path: git.dir}, git, files); err != nil {
 			return err
 		}
 		said, err := addAll(ctx, git)
@@ -189,7 +189,7 @@ func unreadableFiles(folder string) error {
 
 // restoreSubmodules puts back what saveSubmodules noted, and needs no remote.
 // A confined agent can write that note, so nothing in it may lead out of the worktree.
-func (r *Repo) restoreSubmodules(ctx context.Context, s site) error {
+func (r *Repo) restoreSubmodules(ctx context.Context, s worktreeState) error {
 	list := readSmall(s.modules(), savedSubmodulesFile)
 	if list == nil {
 		return nil
@@ -229,6 +229,6 @@ func (r *Repo) restoreSubmodules(ctx context.Context, s site) error {
 }
 
 // forgetSavedSubmodules drops the note, which is out of date as soon as a worktree is in use.
-func forgetSavedSubmodules(s site) error {
+func forgetSavedSubmodules(s worktreeState) error {
 	return os.RemoveAll(filepath.Join(s.modules(), savedSubmodulesFile))
 }

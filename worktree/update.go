@@ -184,7 +184,7 @@ func (r *Repo) followSubmodules(ctx context.Context, w task.Workspace, u Update)
 	changed, err := r.changedPaths(ctx, u.onto.work, u.after)
 	for _, path := range pathsWhere(all, setOf(changed), true) {
 		// After a failure, the old commit shows in the review as a change.
-		_, _ = r.inSite(s, s.path).online(ctx, r.git.patience(), "submodule", "update", "--init", "--recursive", "--checkout", "--progress", "--", ":(literal)"+path)
+		_, _ = r.inFolderOf(s, s.path).online(ctx, r.git.patience(), "submodule", "update", "--init", "--recursive", "--checkout", "--progress", "--", ":(literal)"+path)
 	}
 	return err
 }
@@ -205,7 +205,7 @@ func (r *Repo) AdoptConflicts(ctx context.Context, w task.Workspace) ([]string, 
 }
 
 // checkOwnBranch refuses a worktree that an agent has switched to one of the user's branches.
-func (r *Repo) checkOwnBranch(ctx context.Context, w task.Workspace, s site) error {
+func (r *Repo) checkOwnBranch(ctx context.Context, w task.Workspace, s worktreeState) error {
 	branch, err := r.at(s).lookup(ctx, "symbolic-ref", "--quiet", "HEAD")
 	if err == nil && branch != "" && branch != heads+w.Branch {
 		err = task.Refuse(task.CodeWrongState, "The worktree is on the branch %s, which is not Drover's to move. Run `git switch --detach` there, then try again.", strings.TrimPrefix(branch, heads))
@@ -213,7 +213,7 @@ func (r *Repo) checkOwnBranch(ctx context.Context, w task.Workspace, s site) err
 	return err
 }
 
-func checkUnlocked(s site) error {
+func checkUnlocked(s worktreeState) error {
 	if lock := filepath.Join(s.gitDir, "index.lock"); exists(lock) {
 		return task.Refuse(task.CodeWrongState, "Git's index is locked in the task's worktree. If no Git command is running there, delete %s, then try again.", lock)
 	}
@@ -221,7 +221,7 @@ func checkUnlocked(s site) error {
 }
 
 // moveHead moves a worktree's branch and index, and leaves its files alone.
-func (r *Repo) moveHead(ctx context.Context, s site, from, to string) error {
+func (r *Repo) moveHead(ctx context.Context, s worktreeState, from, to string) error {
 	git := r.at(s).withEnv("GIT_REFLOG_ACTION=drover")
 	if now, err := r.head(ctx, s.gitDir); err != nil {
 		return err

@@ -42,7 +42,7 @@ func (k *work) warn(format string, args ...any) {
 
 // workAt returns the work in the worktree, or what is saved of it if there is
 // no sound one. tree is a tree id.
-func (r *Repo) workAt(ctx context.Context, w task.Workspace, s site) (work, error) {
+func (r *Repo) workAt(ctx context.Context, w task.Workspace, s worktreeState) (work, error) {
 	if s.condition == sound {
 		return r.snapshot(ctx, w, s)
 	}
@@ -93,7 +93,7 @@ func (r *Repo) savedWork(ctx context.Context, w task.Workspace, tip string) (wor
 }
 
 // workToSave is workAt for work that will get a ref, which may as well go straight to the repository.
-func (r *Repo) workToSave(ctx context.Context, w task.Workspace, s site, onStaged func()) (work, error) {
+func (r *Repo) workToSave(ctx context.Context, w task.Workspace, s worktreeState, onStaged func()) (work, error) {
 	if s.condition != sound {
 		return r.workAt(ctx, w, s)
 	}
@@ -103,7 +103,7 @@ func (r *Repo) workToSave(ctx context.Context, w task.Workspace, s site, onStage
 }
 
 // snapshot writes the worktree's files as a tree in the store, through a copy of its index.
-func (r *Repo) snapshot(ctx context.Context, w task.Workspace, s site) (work, error) {
+func (r *Repo) snapshot(ctx context.Context, w task.Workspace, s worktreeState) (work, error) {
 	began := time.Now()
 	found, err := r.snapshotWith(ctx, r.at(s).lookingAtFiles(), w, s, func() {})
 	r.store.noteLook(s.path, began, found.large)
@@ -111,7 +111,7 @@ func (r *Repo) snapshot(ctx context.Context, w task.Workspace, s site) (work, er
 }
 
 // snapshotWith calls onStaged once Git has read the files. What is left to do then needs only one core.
-func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s site, onStaged func()) (work, error) {
+func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s worktreeState, onStaged func()) (work, error) {
 	scratch, err := r.git.scratch()
 	if err != nil {
 		return work{}, err
@@ -160,7 +160,7 @@ func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s
 }
 
 // stageWork brings a snapshot's index up to date with the files, and notes what it leaves out.
-func stageWork(ctx context.Context, s site, git caller, found *work) error {
+func stageWork(ctx context.Context, s worktreeState, git caller, found *work) error {
 	// Git reads the tracked files while it searches the folders for others.
 	var files fileListing
 	var listing errgroup.Group
@@ -281,7 +281,7 @@ func listFiles(ctx context.Context, git caller, kinds ...string) (fileListing, e
 
 // unhideEdits clears the marks that make Git overlook a tracked file, in a
 // throwaway index. Checks run on such a file, and it goes with the worktree.
-func unhideEdits(ctx context.Context, s site, snapshot caller, files fileListing) (unhidden bool, err error) {
+func unhideEdits(ctx context.Context, s worktreeState, snapshot caller, files fileListing) (unhidden bool, err error) {
 	var assumed, skipped strings.Builder
 	for _, entry := range files.marked {
 		tag, path, _ := strings.Cut(entry, " ")
@@ -305,7 +305,7 @@ func unhideEdits(ctx context.Context, s site, snapshot caller, files fileListing
 }
 
 // untrackedRepos lists nested repositories, each with a final slash.
-func (r *Repo) untrackedRepos(ctx context.Context, s site) ([]string, error) {
+func (r *Repo) untrackedRepos(ctx context.Context, s worktreeState) ([]string, error) {
 	files, err := listFiles(ctx, r.at(s), "--others")
 	return reposAmong(files.untracked), err
 }

@@ -31,7 +31,7 @@ func (c *Invocation) ReadArg(arg string, limit int64) (string, error) {
 	return string(text), err
 }
 
-// ReadPrompt is readArg for a prompt that must not be blank.
+// ReadPrompt is ReadArg for a prompt that must not be blank.
 func (c *Invocation) ReadPrompt(arg string) (string, error) {
 	prompt, err := c.ReadArg(arg, task.MaxPrompt)
 	if err != nil {

@@ -48,12 +48,12 @@ func (s *Service) Preflight(ctx context.Context, request api.NewConvoy) (api.Pre
 	fleet.Each(len(planned), func(i int) {
 		p.Tasks[i] = planned[i].Planned
 		if planned[i].Problem == "" {
-			p.Tasks[i].Notes = append(stateOf(ctx, planned[i].Checked.Site), s.absentNote(ctx, planned[i].Checked.Request)...)
+			p.Tasks[i].Notes = append(stateOf(ctx, planned[i].Checked.Placement), s.absentNote(ctx, planned[i].Checked.Request)...)
 		}
 	})
 	for _, r := range planned {
 		if n := len(frozen.Repos); n == 0 || frozen.Repos[n-1].Path != r.Repo {
-			frozen.Repos = append(frozen.Repos, api.ConvoyRepo{Path: r.Repo, Folder: r.Checked.Site.Folder})
+			frozen.Repos = append(frozen.Repos, api.ConvoyRepo{Path: r.Repo, Folder: r.Checked.Placement.Folder})
 		}
 		if r.Problem != "" {
 			frozen.Skipped = append(frozen.Skipped, r.skipped())
@@ -149,7 +149,7 @@ func (s *Service) planTasks(ctx context.Context, request api.NewConvoy) ([]Plann
 			r.Problem = cmp.Or(request.Skipped[at].Problem, "It was left out.")
 		} else if err := s.CheckPlanned(ctx, r, request, repo); err != nil {
 			r.Problem = err.Error()
-			r.NoRepository = r.Checked.Site.Repo == nil && !fleet.IsCheckout(repo.Path)
+			r.NoRepository = r.Checked.Placement.Repo == nil && !fleet.IsCheckout(repo.Path)
 		}
 	})
 	for _, r := range planned {
@@ -233,7 +233,7 @@ func (s *Service) CheckPlanned(ctx context.Context, r *PlannedTask, request api.
 		return err
 	}
 	asked := &r.Checked.Request
-	p := &r.Checked.Site
+	p := &r.Checked.Placement
 	if repo.Commit != "" && repo.Commit != p.Base.Commit {
 		if err := p.PinBase(ctx, repo.Commit); err != nil {
 			return err

@@ -24,7 +24,7 @@ func (s *Service) NewConvoyID() task.ConvoyID {
 }
 
 // StartConvoy stores a convoy and its tasks in one step, under an id from
-// newConvoyID. If that convoy exists already, it is returned as it is.
+// NewConvoyID. If that convoy exists already, it is returned as it is.
 func (s *Service) StartConvoy(ctx context.Context, request api.NewConvoy, id task.ConvoyID, schedule string) (api.Convoy, error) {
 	if c, err := s.Store.FindConvoy(id); err == nil {
 		return s.describeConvoy(c)

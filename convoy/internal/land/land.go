@@ -8,8 +8,8 @@ import (
 	"drover/convoy/task"
 )
 
-// lander is the background work towards landing.
-type lander struct {
+// background is the work that goes on between commands: merge queues, outlooks and fetches.
+type background struct {
 	ctx  context.Context
 	stop context.CancelFunc
 	work sync.WaitGroup
@@ -24,19 +24,19 @@ type lander struct {
 
 // Start begins to watch the open tasks, and takes up the merges that an earlier engine left.
 func (s *Service) Start() error {
-	l := &s.state
-	l.mu.Lock()
-	l.ctx, l.stop = context.WithCancel(context.Background())
-	l.fetches = map[targetKey]backgroundFetch{}
-	l.merging = map[task.ProjectID]bool{}
-	l.callers = map[task.ID]mergeCaller{}
-	l.mu.Unlock()
+	b := &s.state
+	b.mu.Lock()
+	b.ctx, b.stop = context.WithCancel(context.Background())
+	b.fetches = map[targetKey]backgroundFetch{}
+	b.merging = map[task.ProjectID]bool{}
+	b.callers = map[task.ID]mergeCaller{}
+	b.mu.Unlock()
 	queued, err := s.queuedMerges()
 	if err != nil {
 		return err
 	}
-	l.work.Go(s.watchOutlooks)
-	l.work.Go(s.watchPullRequests)
+	b.work.Go(s.watchOutlooks)
+	b.work.Go(s.watchPullRequests)
 	for _, t := range queued {
 		if t.InMergeQueue().Pending() {
 			s.workMergeQueue(t.Workspaces[0].Project)

@@ -11,17 +11,17 @@ import (
 
 // workMergeQueue sees that a project's queue is being worked. Projects do not wait for each other.
 func (s *Service) workMergeQueue(project task.ProjectID) {
-	l := &s.state
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.ctx.Err() != nil {
+	b := &s.state
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ctx.Err() != nil {
 		return
 	}
-	_, working := l.merging[project]
-	l.merging[project] = true
+	_, working := b.merging[project]
+	b.merging[project] = true
 	if !working {
-		l.work.Go(func() {
-			for l.goOn(project) {
+		b.work.Go(func() {
+			for b.goOn(project) {
 				s.mergeAllQueued(project)
 			}
 		})
@@ -29,14 +29,14 @@ func (s *Service) workMergeQueue(project task.ProjectID) {
 }
 
 // goOn reports whether a project's queue has grown since it was last read, and otherwise ends the work on it.
-func (l *lander) goOn(project task.ProjectID) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.merging[project] {
-		delete(l.merging, project)
+func (b *background) goOn(project task.ProjectID) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.merging[project] {
+		delete(b.merging, project)
 		return false
 	}
-	l.merging[project] = false
+	b.merging[project] = false
 	return true
 }
 
@@ -154,30 +154,30 @@ type mergeCaller struct {
 }
 
 // expect registers a caller for an entry's outcome, until leave is called.
-func (l *lander) expect(id task.ID, entry task.QueueEntry) (outcome <-chan mergeOutcome, leave func()) {
+func (b *background) expect(id task.ID, entry task.QueueEntry) (outcome <-chan mergeOutcome, leave func()) {
 	caller := mergeCaller{entry: entry, outcome: make(chan mergeOutcome, 1)}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.callers[id] = caller
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.callers[id] = caller
 	return caller.outcome, func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.callers, id)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		delete(b.callers, id)
 	}
 }
 
-func (l *lander) awaited(id task.ID, entry task.QueueEntry) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.callers[id].entry.Added.Equal(entry.Added)
+func (b *background) awaited(id task.ID, entry task.QueueEntry) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.callers[id].entry.Added.Equal(entry.Added)
 }
 
 // tell hands an entry's outcome to its caller, if it has one.
-func (l *lander) tell(id task.ID, entry task.QueueEntry, outcome mergeOutcome) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if caller := l.callers[id]; caller.entry.Added.Equal(entry.Added) {
-		delete(l.callers, id)
+func (b *background) tell(id task.ID, entry task.QueueEntry, outcome mergeOutcome) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if caller := b.callers[id]; caller.entry.Added.Equal(entry.Added) {
+		delete(b.callers, id)
 		caller.outcome <- outcome
 	}
 }

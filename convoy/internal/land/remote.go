@@ -33,19 +33,19 @@ type backgroundFetch struct {
 // FetchTargets fetches the upstream of each of a task's targets, and returns at once.
 // Only the start of a turn asks for that, so an idle engine reaches no remote.
 func (s *Service) FetchTargets(t task.Task) {
-	l := &s.state
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	b := &s.state
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	for _, w := range t.Workspaces {
 		key := targetKey{w.Repo, w.Target}
-		fetch := l.fetches[key]
+		fetch := b.fetches[key]
 		pause := time.Until(fetch.notBefore)
-		if l.ctx == nil || l.ctx.Err() != nil || w.Target == "" || fetch.waiting || pause > fetchRest {
+		if b.ctx == nil || b.ctx.Err() != nil || w.Target == "" || fetch.waiting || pause > fetchRest {
 			continue
 		}
 		fetch.waiting = true
-		l.fetches[key] = fetch
-		l.work.Go(func() { s.fetchTarget(t.ID, key, pause) })
+		b.fetches[key] = fetch
+		b.work.Go(func() { s.fetchTarget(t.ID, key, pause) })
 	}
 }
 

@@ -30,7 +30,7 @@ type Service struct {
 	Checks    *checks.Service
 	Tasks     *tasks.Service
 
-	state lander
+	state background
 	// A task has one call of Merge, and one trial, at a time.
 	mergeCalls, trials ledger.TaskLocks
 }

@@ -25,7 +25,7 @@ import (
 	"drover/worktree"
 )
 
-// opinionSandbox is sandboxOf for a reviewer in its throwaway worktree.
+// opinionSandbox is Workspace.SandboxOf for a reviewer in its throwaway worktree.
 func (s *Service) opinionSandbox(ctx context.Context, current opinionRun) (*sandbox.Policy, error) {
 	if current.Mode != task.ModeFull {
 		return nil, nil

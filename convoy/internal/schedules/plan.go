@@ -39,7 +39,7 @@ func (s *Service) checkPlan(ctx context.Context, p task.Plan) (_ task.Plan, proj
 	if len(p.Agents) == 0 {
 		p.Agents = []task.Options{{}}
 	}
-	var sites []tasks.Placement
+	var placements []tasks.Placement
 	for _, repo := range p.Repos {
 		var checked tasks.CheckedTask
 		for i, options := range p.Agents {
@@ -52,14 +52,14 @@ func (s *Service) checkPlan(ctx context.Context, p task.Plan) (_ task.Plan, proj
 			}
 		}
 		if p.Fetch {
-			if _, err := checked.Site.Repo.UpstreamOf(ctx, checked.Site.Base); err != nil {
+			if _, err := checked.Placement.Repo.UpstreamOf(ctx, checked.Placement.Base); err != nil {
 				return p, nil, err
 			}
 		}
-		sites = append(sites, checked.Site)
+		placements = append(placements, checked.Placement)
 	}
 	p.Repos = nil
-	for _, checked := range sites {
+	for _, checked := range placements {
 		project, err := s.Projects.Adopt(ctx, checked.Repo)
 		if err != nil {
 			return p, nil, err

@@ -93,7 +93,7 @@ func (s *Service) DesktopEnv(ctx context.Context) proc.Env {
 	return s.ProgramEnv(context.WithValue(ctx, taskKey{}, nil))
 }
 
-// ProgramEnv is knownEnv with the usual folders on its PATH.
+// ProgramEnv is KnownEnv with the usual folders on its PATH.
 func (s *Service) ProgramEnv(ctx context.Context) proc.Env {
 	return s.Checker.EnvFrom(s.KnownEnv(ctx), "")
 }

@@ -33,9 +33,9 @@ func (s *Service) CreateTask(ctx context.Context, request api.NewTask) (api.Task
 // CheckedTask is a request that has passed every check. Nothing of it is stored.
 type CheckedTask struct {
 	// Request has its project's defaults, and its options in their canonical spelling.
-	Request api.NewTask
-	Site    Placement
-	// linked are the sites of a linked task's further projects.
+	Request   api.NewTask
+	Placement Placement
+	// linked are the placements of a linked task's further projects.
 	linked []Placement
 	Files  []api.File
 }
@@ -50,10 +50,10 @@ func (s *Service) CheckTask(ctx context.Context, request api.NewTask) (c Checked
 	if c.Files, err = attach.Check(request.Attach); err != nil {
 		return c, err
 	}
-	if c.Site, err = s.findSite(ctx, &request); err != nil {
+	if c.Placement, err = s.findPlacement(ctx, &request); err != nil {
 		return c, err
 	}
-	if c.linked, err = s.findLinkedSites(ctx, request, c.Site); err != nil {
+	if c.linked, err = s.findLinkedPlacements(ctx, request, c.Placement); err != nil {
 		return c, err
 	}
 	if request.Options, err = s.Roster.CheckOptions(request.Options); err != nil {
@@ -66,7 +66,7 @@ func (s *Service) CheckTask(ctx context.Context, request api.NewTask) (c Checked
 // BuildTask returns the record of a checked task. It stores only the project, if that is new.
 func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, origin task.Origin) (task.Task, error) {
 	request := c.Request
-	site := c.Site
+	placement := c.Placement
 	now := time.Now().UTC()
 	t := task.Task{
 		ID: id, State: task.Queued, Created: now, Origin: origin, Planning: request.Plan,
@@ -78,10 +78,10 @@ func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, orig
 		return t, err
 	}
 	t.Environment = environment
-	t.Checks = site.Own.Checks
+	t.Checks = placement.Own.Checks
 	t.CheckRetries = request.CheckRetries
-	t.Standing = t.StandingFor(site.Own.Over(site.ProjectSettings).Checks, "")
-	workspace, err := s.placeTask(ctx, site, t)
+	t.Standing = t.StandingFor(placement.Own.Over(placement.ProjectSettings).Checks, "")
+	workspace, err := s.placeTask(ctx, placement, t)
 	if err != nil {
 		return t, err
 	}
@@ -93,7 +93,7 @@ func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, orig
 	return t, err
 }
 
-// StartTask stores a checked task under an id from newID, and queues it. If that
+// StartTask stores a checked task under an id from Ledger.NewID, and queues it. If that
 // task exists already, it is returned as it is.
 func (s *Service) StartTask(ctx context.Context, c CheckedTask, id task.ID, origin task.Origin) (api.Task, error) {
 	release, err := s.Ledger.Locks.Lock(ctx, id)
@@ -129,8 +129,8 @@ type Placement struct {
 	Own task.ProjectSettings
 }
 
-// findSite applies a project's defaults to a request.
-func (s *Service) findSite(ctx context.Context, request *api.NewTask) (p Placement, err error) {
+// findPlacement applies a project's defaults to a request.
+func (s *Service) findPlacement(ctx context.Context, request *api.NewTask) (p Placement, err error) {
 	p.Own.Checks = request.Checks
 	if request.CheckRetries != nil {
 		p.Own.CheckRetries = *request.CheckRetries

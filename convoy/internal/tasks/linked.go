@@ -13,23 +13,23 @@ import (
 	"drover/convoy/task"
 )
 
-// findLinkedSites is findSite for a request's further projects.
-func (s *Service) findLinkedSites(ctx context.Context, request api.NewTask, first Placement) ([]Placement, error) {
+// findLinkedPlacements is findPlacement for a request's further projects.
+func (s *Service) findLinkedPlacements(ctx context.Context, request api.NewTask, first Placement) ([]Placement, error) {
 	if len(request.Linked) >= task.MaxLinked {
 		return nil, task.Refuse(task.CodeInvalid, "A task can link at most %d projects; leave some out, or send a convoy.", task.MaxLinked)
 	}
-	sites := []Placement{first}
+	placements := []Placement{first}
 	for _, request.Repo = range request.Linked {
-		p, err := s.findSite(ctx, &request)
+		p, err := s.findPlacement(ctx, &request)
 		if err != nil {
 			return nil, ledger.InProject(task.Workspace{Name: task.ProjectName(request.Repo)}, err)
 		}
-		if at := slices.IndexFunc(sites, func(other Placement) bool { return other.Repo.Same(p.Repo) }); at >= 0 {
-			return nil, task.Refuse(task.CodeInvalid, "%s is in the same repository as %s; name each repository once.", request.Repo, sites[at].Repo.Path())
+		if at := slices.IndexFunc(placements, func(other Placement) bool { return other.Repo.Same(p.Repo) }); at >= 0 {
+			return nil, task.Refuse(task.CodeInvalid, "%s is in the same repository as %s; name each repository once.", request.Repo, placements[at].Repo.Path())
 		}
-		sites = append(sites, p)
+		placements = append(placements, p)
 	}
-	return sites[1:], nil
+	return placements[1:], nil
 }
 
 // placeLinked gives a task its further workspaces, side by side in one folder.

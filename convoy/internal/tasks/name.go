@@ -14,17 +14,17 @@ import (
 func (s *Service) nameTask(ctx context.Context, c CheckedTask, t *task.Task) error {
 	var repos []*worktree.Repo
 	var copied []worktree.CopiedFile
-	for i, site := range append([]Placement{c.Site}, c.linked...) {
-		files, err := site.filesToCopy(ctx)
+	for i, placement := range append([]Placement{c.Placement}, c.linked...) {
+		files, err := placement.filesToCopy(ctx)
 		if err != nil {
 			return ledger.InProject(t.Workspaces[i], err)
 		}
-		repos = append(repos, site.Repo)
+		repos = append(repos, placement.Repo)
 		copied = append(copied, files...)
 	}
 	scanner := secret.New(nil, copied, s.TaskEnv.KnownSecrets(*t)...)
 	t.Title = task.TitleOf(scanner.Mask(c.Request.Prompt))
-	branch, err := c.Site.Repo.FreeBranch(ctx, c.Site.BranchPrefix, t.ID, t.Title, repos[1:]...)
+	branch, err := c.Placement.Repo.FreeBranch(ctx, c.Placement.BranchPrefix, t.ID, t.Title, repos[1:]...)
 	for i := range t.Workspaces {
 		t.Workspaces[i].Branch = branch
 	}

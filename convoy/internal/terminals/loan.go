@@ -26,7 +26,7 @@ func interactive(adapter agents.Adapter) (agents.Interactive, error) {
 	return cli, nil
 }
 
-// claimForTerminal is claimSettled for a task whose conversation a terminal can open.
+// claimForTerminal is Ledger.ClaimSettled for a task whose conversation a terminal can open.
 func (s *Service) claimForTerminal(ctx context.Context, ref task.Ref) (api.Handoff, func(), error) {
 	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpTerminal)
 	if err != nil {

@@ -28,8 +28,8 @@ const (
 	foreign // not provably ours
 )
 
-// site is the place of a worktree, whether or not one is there.
-type site struct {
+// worktreeState is what stands at the path of a worktree, which may be nothing.
+type worktreeState struct {
 	path string
 	// gitDir is the worktree's entry in the repository, or "".
 	gitDir    string
@@ -40,12 +40,12 @@ type site struct {
 
 // locate finds a worktree from the repository's side. The .git file in the
 // folder is not believed, because an agent can rewrite it.
-func (r *Repo) locate(path string) site {
+func (r *Repo) locate(path string) worktreeState {
 	if path == "" {
-		return site{}
+		return worktreeState{}
 	}
 	// A link in place of the folder is not followed.
-	s := site{path: filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))}
+	s := worktreeState{path: filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))}
 	s.gitDir = r.entryOf(s.path)
 	s.confined = confinementOf(s.gitDir)
 	made := s.gitDir != "" && exists(filepath.Join(s.gitDir, madeFile))
@@ -114,15 +114,15 @@ func relativeTo(dir, path string) string {
 func samePath(a, b string) bool { return a == b || realPath(a) == realPath(b) }
 
 // at runs git in a worktree, whatever its .git and commondir files say.
-func (r *Repo) at(s site) caller {
-	git := r.inSite(s, s.path).withoutHooks().withEnv("GIT_COMMON_DIR=" + r.commonOf(s))
+func (r *Repo) at(s worktreeState) caller {
+	git := r.inFolderOf(s, s.path).withoutHooks().withEnv("GIT_COMMON_DIR=" + r.commonOf(s))
 	git.options = append(git.options, "--git-dir="+s.gitDir, "--work-tree="+s.path)
 	return git
 }
 
 // register adds a half-made worktree with no files, at a branch or a commit.
 // Only this step takes a turn, so checkouts and hooks run side by side.
-func (r *Repo) register(ctx context.Context, path, start string) (site, error) {
+func (r *Repo) register(ctx context.Context, path, start string) (worktreeState, error) {
 	err := r.turns.admin.do(ctx, func() error {
 		r.forgetConfinements()
 		// Killed midway, Git can leave an entry that breaks every other worktree command.
@@ -139,7 +139,7 @@ func (r *Repo) register(ctx context.Context, path, start string) (site, error) {
 }
 
 // fill checks a tree out into a newly registered worktree.
-func (r *Repo) fill(ctx context.Context, s site, tree string) error {
+func (r *Repo) fill(ctx context.Context, s worktreeState, tree string) error {
 	settings, err := r.filterSettings(ctx, s, tree)
 	if err != nil {
 		return err
@@ -164,7 +164,7 @@ func (c caller) endingOnSilence() caller {
 }
 
 // erase deletes a worktree of ours, and its own entry only.
-func (r *Repo) erase(ctx context.Context, s site) error {
+func (r *Repo) erase(ctx context.Context, s worktreeState) error {
 	if s.condition == foreign || s.gitDir == "" {
 		return nil
 	}
@@ -186,7 +186,7 @@ func (r *Repo) erase(ctx context.Context, s site) error {
 
 // retire makes a sound worktree half made again. If its deletion stops midway,
 // what is left must not pass for the task's work.
-func (s *site) retire() error {
+func (s *worktreeState) retire() error {
 	if s.condition != sound {
 		return nil
 	}

@@ -9,10 +9,10 @@ import (
 	"drover/convoy/task"
 )
 
-// shelf is a bucket with a bucket of numbered records for each task. Both are made with the first record.
-type shelf string
+// numberedRecords is a bucket with a bucket of numbered records for each task. Both are made with the first record.
+type numberedRecords string
 
-func (s shelf) of(tx *bolt.Tx, id task.ID) (*bolt.Bucket, error) {
+func (s numberedRecords) of(tx *bolt.Tx, id task.ID) (*bolt.Bucket, error) {
 	all, err := tx.CreateBucketIfNotExists([]byte(s))
 	if err != nil {
 		return nil, err
@@ -20,7 +20,7 @@ func (s shelf) of(tx *bolt.Tx, id task.ID) (*bolt.Bucket, error) {
 	return all.CreateBucketIfNotExists([]byte(id))
 }
 
-func shelve[T any](tx *bolt.Tx, s shelf, id task.ID, number int, record T) error {
+func putNumbered[T any](tx *bolt.Tx, s numberedRecords, id task.ID, number int, record T) error {
 	bucket, err := s.of(tx, id)
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func shelve[T any](tx *bolt.Tx, s shelf, id task.ID, number int, record T) error
 	return put(bucket, binary.BigEndian.AppendUint64(nil, uint64(number)), record)
 }
 
-func unshelve(tx *bolt.Tx, s shelf, id task.ID, number int) error {
+func deleteNumbered(tx *bolt.Tx, s numberedRecords, id task.ID, number int) error {
 	bucket, err := s.of(tx, id)
 	if err != nil {
 		return err
@@ -36,8 +36,8 @@ func unshelve(tx *bolt.Tx, s shelf, id task.ID, number int) error {
 	return bucket.Delete(binary.BigEndian.AppendUint64(nil, uint64(number)))
 }
 
-// shelved returns a task's records in order, and never nil.
-func shelved[T any](tx *bolt.Tx, s shelf, id task.ID) ([]T, error) {
+// listNumbered returns a task's records in order, and never nil.
+func listNumbered[T any](tx *bolt.Tx, s numberedRecords, id task.ID) ([]T, error) {
 	records := []T{}
 	all := tx.Bucket([]byte(s))
 	if all == nil || all.Bucket([]byte(id)) == nil {
