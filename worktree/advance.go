@@ -41,7 +41,7 @@ func (r *Repo) advance(ctx context.Context, target branch, commit string) error 
 	case target.remoteRef != "":
 		if err = r.updateRefs(ctx, "create "+heads+target.name, commit); err == nil {
 			// The work has landed; a missing upstream is only a nuisance.
-			_ = r.turns.admin.do(ctx, func() error {
+			_ = r.locks.admin.do(ctx, func() error {
 				return r.main.run(ctx, "branch", "--set-upstream-to="+target.remoteRef, "--", target.name)
 			})
 		}
@@ -72,7 +72,7 @@ func overwriting(err error, folder string) error {
 // checkoutOf returns the folder where a branch is checked out, or "".
 func (r *Repo) checkoutOf(ctx context.Context, name string) (string, error) {
 	var facts []string
-	err := r.turns.admin.do(ctx, func() (err error) {
+	err := r.locks.admin.do(ctx, func() (err error) {
 		facts, err = r.main.list(ctx, "worktree", "list", "--porcelain", "-z")
 		return err
 	})

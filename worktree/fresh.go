@@ -141,7 +141,7 @@ func (r *Repo) RemoteBranch(ctx context.Context, name string) (u Upstream, ok bo
 // FastForward moves a local branch on to a remote one, with its checkout if it has one,
 // and returns by how many commits. After a refusal, nothing has changed.
 func (r *Repo) FastForward(ctx context.Context, name, upstream string) (commits int, err error) {
-	err = r.turns.merge.do(ctx, func() error {
+	err = r.locks.merge.do(ctx, func() error {
 		target, err := r.findBranch(ctx, name)
 		if err != nil || target.commit == "" || target.remoteRef != "" {
 			return err

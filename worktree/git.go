@@ -50,44 +50,44 @@ type Git struct {
 	storesFolder string
 
 	mu      sync.Mutex
-	turns   map[string]*turns      // by common Git directory
+	locks   map[string]*repoLocks  // by common Git directory
 	stores  map[string]*store      // by name
 	layouts map[string]knownLayout // by checkout
 }
 
 // New returns a Git that runs its commands through r.
 func New(r Runner) *Git {
-	return &Git{runner: r, turns: map[string]*turns{}, stores: map[string]*store{}, layouts: map[string]knownLayout{}}
+	return &Git{runner: r, locks: map[string]*repoLocks{}, stores: map[string]*store{}, layouts: map[string]knownLayout{}}
 }
 
-// turns serialises work on one repository. They are separate so that a slow
+// repoLocks serialise work on one repository. They are separate so that a slow
 // commit hook does not hold up new tasks.
-type turns struct {
+type repoLocks struct {
 	// admin covers the list of worktrees and the shared config, which Git does
 	// not update safely from two processes.
-	admin turn
-	merge turn
+	admin repoLock
+	merge repoLock
 	// save covers lastSave.
-	save     turn
+	save     repoLock
 	lastSave lastSave
 }
 
-func (g *Git) turnsOf(common string) *turns {
+func (g *Git) locksOf(common string) *repoLocks {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.turns[common] == nil {
-		g.turns[common] = &turns{admin: make(turn, 1), merge: make(turn, 1), save: make(turn, 1)}
+	if g.locks[common] == nil {
+		g.locks[common] = &repoLocks{admin: make(repoLock, 1), merge: make(repoLock, 1), save: make(repoLock, 1)}
 	}
-	return g.turns[common]
+	return g.locks[common]
 }
 
-// turn is a mutex whose wait can be cancelled.
-type turn chan struct{}
+// repoLock is a mutex whose wait can be cancelled.
+type repoLock chan struct{}
 
-func (t turn) do(ctx context.Context, work func() error) error {
+func (l repoLock) do(ctx context.Context, work func() error) error {
 	select {
-	case t <- struct{}{}:
-		defer func() { <-t }()
+	case l <- struct{}{}:
+		defer func() { <-l }()
 		return work()
 	case <-ctx.Done():
 		return ctx.Err()

@@ -121,9 +121,9 @@ func (r *Repo) at(s worktreeState) caller {
 }
 
 // register adds a half-made worktree with no files, at a branch or a commit.
-// Only this step takes a turn, so checkouts and hooks run side by side.
+// Only this step takes the lock, so checkouts and hooks run side by side.
 func (r *Repo) register(ctx context.Context, path, start string) (worktreeState, error) {
-	err := r.turns.admin.do(ctx, func() error {
+	err := r.locks.admin.do(ctx, func() error {
 		r.forgetConfinements()
 		// Killed midway, Git can leave an entry that breaks every other worktree command.
 		return r.main.run(context.WithoutCancel(ctx), "worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", lockReason, "--", path, start)
@@ -174,7 +174,7 @@ func (r *Repo) erase(ctx context.Context, s worktreeState) error {
 	if err := RemoveAll(s.path); err != nil {
 		return err
 	}
-	return r.turns.admin.do(context.WithoutCancel(ctx), func() error {
+	return r.locks.admin.do(context.WithoutCancel(ctx), func() error {
 		defer r.forgetConfinements()
 		// Without this file Git passes over the entry, however much of it remains.
 		if err := os.RemoveAll(filepath.Join(s.gitDir, "gitdir")); err != nil {

@@ -167,5 +167,5 @@ func (r *Repo) removeBranch(ctx context.Context, id task.ID, w task.Workspace) e
 			return err
 		}
 	}
-	return r.turns.admin.do(ctx, func() error { return r.deleteBranch(ctx, id, w.Branch, tip) })
+	return r.locks.admin.do(ctx, func() error { return r.deleteBranch(ctx, id, w.Branch, tip) })
 }

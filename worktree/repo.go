@@ -23,7 +23,7 @@ type Repo struct {
 	bare bool
 	// plainRefs says that go-git understands how refs are stored.
 	plainRefs bool
-	turns     *turns
+	locks     *repoLocks
 	store     *store
 	// settings keeps the answer of settingsFiles.
 	settings atomic.Pointer[[]string]
@@ -50,7 +50,7 @@ func (g *Git) Open(ctx context.Context, path string) (*Repo, error) {
 	r := &Repo{git: g, gitDir: found.gitDir, common: found.common, path: found.path, bare: found.bare}
 	r.store = g.storeOf(r.common)
 	r.main = g.in(r.path).withStore(r.store, r.objects())
-	r.turns = g.turnsOf(r.common)
+	r.locks = g.locksOf(r.common)
 	r.plainRefs = found.objectFormat == "sha1" && !exists(filepath.Join(r.common, "reftable"))
 
 	// HEAD may be an unborn branch while others have commits.
@@ -114,7 +114,7 @@ func (g *Git) Init(ctx context.Context, dir string, files fs.FS) (*Repo, error) 
 		return nil, err
 	}
 	gitDir := filepath.Join(realPath(dir), ".git")
-	err := g.turnsOf(gitDir).admin.do(ctx, func() error {
+	err := g.locksOf(gitDir).admin.do(ctx, func() error {
 		git := g.in(dir).withoutHooks()
 		if err := git.run(ctx, "init", "--quiet", "--template=", "--initial-branch=main"); err != nil {
 			return err

@@ -24,7 +24,7 @@ import (
 type store struct {
 	folder string
 	// archiving is held while the archive changes.
-	archiving turn
+	archiving repoLock
 
 	mu    sync.Mutex
 	swept time.Time
@@ -63,7 +63,7 @@ func (g *Git) storeNamed(name string) *store {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.stores[name] == nil {
-		g.stores[name] = &store{folder: filepath.Join(g.storesFolder, name), archiving: make(turn, 1), looks: map[string]look{}}
+		g.stores[name] = &store{folder: filepath.Join(g.storesFolder, name), archiving: make(repoLock, 1), looks: map[string]look{}}
 	}
 	return g.stores[name]
 }

@@ -60,7 +60,7 @@ func (r *Repo) fillSubmodules(ctx context.Context, s worktreeState, saved *work)
 			continue // Its repository was kept, and is back.
 		}
 		// init writes to the config that all worktrees share.
-		err := r.turns.admin.do(ctx, func() error { return git.run(ctx, "submodule", "--quiet", "init", "--", ":(literal)"+path) })
+		err := r.locks.admin.do(ctx, func() error { return git.run(ctx, "submodule", "--quiet", "init", "--", ":(literal)"+path) })
 		if err == nil {
 			err = git.run(ctx, "submodule", "--quiet", "update", "--init", "--recursive", "--", ":(literal)"+path)
 		}

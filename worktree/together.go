@@ -32,7 +32,7 @@ func Merge(ctx context.Context, merges []Merging) (landed []Landed, failed int, 
 	// Always in the same order, so that two tasks cannot wait for each other.
 	for _, m := range slices.SortedFunc(slices.Values(merges), func(a, b Merging) int { return strings.Compare(a.Repo.common, b.Repo.common) }) {
 		inner := work
-		work = func() error { return m.Repo.turns.merge.do(ctx, inner) }
+		work = func() error { return m.Repo.locks.merge.do(ctx, inner) }
 	}
 	err = work()
 	return landed, failed, err

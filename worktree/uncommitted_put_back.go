@@ -116,7 +116,7 @@ func (r *Repo) PutBack(ctx context.Context, places PutBackPlaces) (result PutBac
 	}
 	defer saved.Close()
 	// A merge writes to the same checkout.
-	err = r.turns.merge.do(ctx, func() (err error) {
+	err = r.locks.merge.do(ctx, func() (err error) {
 		if pack, _ := saved.read(objectsEntry); pack != nil {
 			if err := r.inModule("").withInput(string(pack)).run(ctx, "unpack-objects", "-q"); err != nil {
 				return explain(err, "Git could not read the saved stash and index:")

@@ -50,8 +50,8 @@ type lastSave struct {
 // are links to one file.
 func (r *Repo) SaveUncommitted(ctx context.Context, to, skip string) error {
 	asked := time.Now()
-	return r.turns.save.do(ctx, func() error {
-		last := &r.turns.lastSave
+	return r.locks.save.do(ctx, func() error {
+		last := &r.locks.lastSave
 		if last.checkout == r.path && last.began.After(asked) && linkOver(last.file, to) == nil {
 			last.file = to
 			return nil

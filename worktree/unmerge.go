@@ -12,7 +12,7 @@ import (
 // its checkout if it has one. It leaves alone a target that Drover did not move
 // or that no longer has the work. After a refusal, nothing has changed.
 func (r *Repo) Unmerge(ctx context.Context, w task.Workspace) error {
-	return r.turns.merge.do(ctx, func() error {
+	return r.locks.merge.do(ctx, func() error {
 		target, checkout, err := r.wayBack(ctx, w)
 		if err != nil || target.commit == "" {
 			return err
