@@ -73,6 +73,7 @@ func TestAReviewCoversEveryProjectAndActsOnTheChosenOne(t *testing.T) {
 	p.refused(2, "choose it with --repo", "comment", "add", id, "a.txt:1", "Which?")
 	p.refused(2, "choose it with --repo", "push", id)
 	p.refused(2, "choose from api, web", "diff", id, "--repo", "docs")
+	p.refused(2, "already names a project", "diff", id+"@api", "--repo", "web")
 	p.refused(2, "second opinion covers only one", "opinion", id, "--agent", "claude")
 
 	p.Must("revert", id, "a.txt", "--repo", p.web)

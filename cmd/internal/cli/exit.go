@@ -38,6 +38,9 @@ func (c *Invocation) report(err error) int {
 		return exitAttention
 	}
 	Say(c.Stderr, "drover: %s", err)
+	if errors.Is(err, api.ErrDisconnected) {
+		Say(c.Stderr, "The command may still take effect, and running agents go on. `drover list` starts another engine and shows where each task stands.")
+	}
 	if exit, ok := errors.AsType[*ExitError](err); ok {
 		return exit.Status
 	}

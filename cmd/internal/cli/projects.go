@@ -49,6 +49,9 @@ func PerProject(cmd *cobra.Command) {
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *repo != "" {
+			if _, named := task.ID(args[0]).Split(); named != "" {
+				return task.Refuse(task.CodeInvalid, "%s already names a project; leave out either that name or --repo.", task.OneLine(args[0], 60))
+			}
 			args[0] = string(task.ID(args[0]).In(projectName(*repo)))
 		}
 		return run(cmd, args)
