@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"slices"
 	"sync/atomic"
@@ -120,6 +121,12 @@ func Open(cfg Config) (*Engine, error) {
 	return e, nil
 }
 
+// MayHaveLeftovers reports whether an engine went without ending its runner, or a
+// command of its own such as a check. It does not open the store.
+func MayHaveLeftovers(home api.Home) bool {
+	return runner.Left(home) || folders.CommandLedger(home).HasEntries()
+}
+
 // StopLeftovers stops and settles what an earlier engine left running, and starts nothing.
 func StopLeftovers(cfg Config) error {
 	e, err := open(cfg, func(e *Engine) error {
@@ -141,6 +148,7 @@ func open(cfg Config, start func(*Engine) error) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	slog.Info("engine started", "version", api.Version, "pid", os.Getpid())
 	e := &Engine{home: cfg.Home, env: environ.Neutral(cfg.Env), self: cfg.Self, port: cfg.Port, store: db}
 	if e.bridge, err = bridge.Listen(); err != nil {
 		_ = db.Close()
@@ -253,6 +261,7 @@ func (e *Engine) Detach() (running bool, err error) {
 	if e.Queue.StopStarting() == 0 {
 		return false, nil
 	}
+	slog.Info("engine exits, and leaves its running work to the next")
 	e.detached.Store(true)
 	e.Schedules.State.Stop()
 	e.Workspace.Commands.Stop(e.Workspace.Commands.Serving()...)
@@ -291,6 +300,7 @@ func (e *Engine) release() error {
 	e.Queue.Close()
 	e.Roster.Close()
 	ledger.LogFailure(e.store.BackUp())
+	slog.Info("engine stopped")
 	return errors.Join(e.bridge.Close(), e.store.Close())
 }
 

@@ -208,6 +208,7 @@ func (t Turn) endWithoutNotice() (ending Ending) {
 	}
 	for first := range store.FollowJournal(t.journal, func() bool { return false }) {
 		if start, err := agents.ReadStart(first); err == nil {
+			slog.Warn("a runner went without ending its turn", "journal", t.journal)
 			proc.Sweep(start.Marker)
 		}
 		break

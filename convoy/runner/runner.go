@@ -55,7 +55,7 @@ func start(cfg Config) (*Runner, error) {
 		_ = os.RemoveAll(dir)
 		return nil, fmt.Errorf("the process that runs agents did not start (%w); see %s", err, cfg.Home.LogFile())
 	}
-	slog.Debug("started a runner", "pid", r.endpoint.PID)
+	slog.Info("runner started", "pid", r.endpoint.PID)
 	return r, nil
 }
 

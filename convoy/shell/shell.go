@@ -30,6 +30,12 @@ func (l Ledger) Sweep() {
 	}
 }
 
+// HasEntries reports whether Sweep has anything to look for.
+func (l Ledger) HasEntries() bool {
+	entries, _ := os.ReadDir(string(l))
+	return len(entries) > 0
+}
+
 // Enter returns the marker for a new process tree. Call forget once that has ended.
 func (l Ledger) Enter() (marker string, forget func(), err error) {
 	marker = proc.NewMarker()

@@ -56,6 +56,17 @@ func TestATurnOutlivesItsEngine(t *testing.T) {
 	d.Must("quit")
 	assert.Empty(t, d.Runners())
 	assert.Equal(t, 1, d.Finish(d.Command("grep", "-rlF", secret, d.Dir)).Code, "no file holds the secret")
+
+	log := d.Read(d.Data.LogFile())
+	assert.Contains(t, log, `"taken over from the last engine" task=`+id+" prompt_sent=true agent_running=true")
+	assert.Contains(t, log, `"message taken" task=`+id+" number=1 into_running_turn=true")
+	assert.Contains(t, log, `"told to stop" task=`+id)
+	assert.Contains(t, log, "ready task="+id+" attempt=2 checks=passed")
+	assert.Contains(t, log, `"held in the queue" task=`+string(queued)+" rule=slots")
+	assert.NotContains(t, log, "rule=disk")
+	for _, said := range []string{"Change a.txt", "Add tests", "Meanwhile"} {
+		assert.NotContains(t, log, said)
+	}
 }
 
 func TestATurnThatEndsWithNoEngineIsJudgedByTheNext(t *testing.T) {

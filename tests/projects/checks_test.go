@@ -120,6 +120,25 @@ func TestChecksThatACrashCutsShortRunAgainButNotForEver(t *testing.T) {
 	assert.Equal(t, task.StandingStale, s.Settled(id, task.NeedsAttention, task.Interrupted).Checks)
 }
 
+func TestQuitEndsTheCheckOfAnEngineThatDiedWithNoRunner(t *testing.T) {
+	s := newShop(t)
+	id := s.start("--check", toolCommand)
+	s.work("new\n")
+	s.tool.Next().Exit(0)
+	s.Settled(id, task.Ready, "")
+	s.Must("quit")
+
+	engine := s.Serve()
+	s.do(id, "checks", "run", "--detach")
+	processes := withChildren(s.tool.Next())
+	s.Crash(engine)
+	require.Empty(t, s.Runners())
+	quit := s.Drover("quit")
+	assert.Zero(t, quit.Code)
+	assert.Empty(t, quit.Stderr, "the engine's log is not for the terminal")
+	assertGone(t, processes)
+}
+
 func TestTheMergeQueuePreparesItsOwnWorktreeAndRemovesIt(t *testing.T) {
 	s := newShop(t)
 	log := filepath.Join(s.Dir, "log")

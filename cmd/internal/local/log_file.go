@@ -1,9 +1,19 @@
 package local
 
-import "os"
+import (
+	"log/slog"
+	"os"
+
+	"drover/convoy/api"
+)
 
 // longestLog is the size at which the engine's log starts afresh.
 const longestLog = 8 << 20
+
+// logTo sends this process's log to the engine's log of a data folder.
+func logTo(home api.Home) {
+	slog.SetDefault(slog.New(slog.NewTextHandler(logFile(home.LogFile()), nil)))
+}
 
 // logFile is the path of the engine's log. It is opened for each line, because the
 // data folder may not exist yet, and the user may delete the file at any time.

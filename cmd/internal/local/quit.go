@@ -9,7 +9,6 @@ import (
 	"drover/cmd/internal/cli"
 	"drover/convoy"
 	"drover/convoy/api"
-	"drover/convoy/runner"
 	"drover/convoy/server"
 )
 
@@ -25,7 +24,7 @@ func quitCommand(c *cli.Invocation) *cobra.Command {
 				return err
 			}
 			client, err := api.Attach(ctx, home)
-			if errors.Is(err, api.ErrNoEngine) && runner.Left(home) {
+			if errors.Is(err, api.ErrNoEngine) && convoy.MayHaveLeftovers(home) {
 				return quitAfterCrash(home)
 			}
 			if errors.Is(err, api.ErrNoEngine) {
@@ -47,11 +46,12 @@ func quitCommand(c *cli.Invocation) *cobra.Command {
 	}
 }
 
-// quitAfterCrash stops the agents that have outlived their engine.
+// quitAfterCrash stops the agents and commands that have outlived their engine.
 func quitAfterCrash(home api.Home) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
+	logTo(home)
 	return server.Quit(convoy.Config{Home: home, Env: os.Environ(), Self: self})
 }

@@ -2,7 +2,6 @@ package local
 
 import (
 	"errors"
-	"log/slog"
 	"os"
 	"runtime/pprof"
 	"strings"
@@ -71,7 +70,7 @@ func serveCommand(c *cli.Invocation) *cobra.Command {
 				}
 				defer pprof.StopCPUProfile()
 			}
-			slog.SetDefault(slog.New(slog.NewTextHandler(logFile(home.LogFile()), nil)))
+			logTo(home)
 			heap.AddHeadroom(16 << 20)
 			go heap.ReturnAtRest()
 			err = server.Serve(cmd.Context(), cfg)

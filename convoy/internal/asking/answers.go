@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"drover/convoy/api"
+	"drover/convoy/internal/ledger"
 	"drover/convoy/task"
 )
 
@@ -50,6 +51,7 @@ func (s *Service) Answer(ctx context.Context, ref task.Ref, a api.Answer) (api.T
 	if err != nil {
 		return api.Task{}, err
 	}
+	ledger.Log(t.ID).Info("question answered", "number", q.Number)
 	if t.State == task.Queued {
 		return s.Ledger.Summarize(t), nil
 	}

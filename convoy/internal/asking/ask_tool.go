@@ -8,6 +8,7 @@ import (
 
 	"drover/agents"
 	"drover/convoy/bridge"
+	"drover/convoy/internal/ledger"
 	"drover/convoy/task"
 )
 
@@ -94,6 +95,7 @@ func (d *OpenRequests) question(q task.Question) (stored task.Question, err erro
 		return err
 	})
 	if err == nil && isNew {
+		ledger.Log(d.id).Info("question asked", "number", stored.Number)
 		text := stored.Text
 		if len(stored.Choices) > 0 {
 			text += "\nChoices: " + strings.Join(stored.Choices, " · ")

@@ -182,6 +182,7 @@ func (d *OpenRequests) petition(key string, r task.Request) error {
 
 func (d *OpenRequests) decided(r task.Request, decision task.Decision) error {
 	defer d.report(decision)
+	ledger.Log(d.id).Info("permission decided", "allowed", decision.Allow, "by", decision.By)
 	t, err := d.change(func(t *task.Task) error {
 		if !slices.ContainsFunc(openPetitions(*t), func(p task.Petition) bool { return p.Key == decision.Key }) {
 			return errUnchanged

@@ -50,6 +50,7 @@ func (s *Service) Recover(working []task.Task, leftovers []Leftover) {
 	folders := map[task.Key]string{}
 	for i, left := range leftovers {
 		turns[i] = s.Runners.Claim(s.journalOf(left.Subject))
+		ledger.LogOf(left.key()).Info("taken over from the last engine", "prompt_sent", turns[i].Begun(), "agent_running", turns[i].Running(), "restarts", left.attempt().Restarts)
 		if turns[i].Begun() && left.attempt().Verdict == nil {
 			folders[left.key()] = left.Folder
 		}
@@ -88,6 +89,7 @@ func (s *Service) startsAgain(t task.Task) bool {
 }
 
 func (s *Service) startAgain(t task.Task) {
+	ledger.Log(t.ID).Info("cut short with the last engine, so it starts again", "was", t.State, "restarts", t.Last().Restarts)
 	if t.State != task.Checking {
 		ledger.LogFailure(s.Workspace.DropHalfMade(s.TaskEnv.AsTask(context.Background(), t.ID), t))
 	}

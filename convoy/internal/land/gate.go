@@ -93,13 +93,19 @@ func (s *Service) tryToLeave(ctx context.Context, ref task.Ref, way exit, tried 
 	if x, err = s.examine(ctx, t, way, label); err != nil {
 		return x, false, err
 	}
-	ledger.Log(t.ID).Info("at the gate", "merging", way.merging, "obstacles", len(x.Obstacles), "doubts", len(x.Doubts), "recheck", x.Recheck != "", "unproven", way.Unproven)
+	log := ledger.Log(t.ID).With("step", op)
 	if err := cmp.Or(x.checkSameWork(tried), x.checkReviewed(way), s.storeAccepted(x, way), x.Refusal(way.Unproven)); err != nil {
+		// Only the code, since the message may quote the user's files.
+		if refusal, refused := errors.AsType[*task.Refusal](err); refused {
+			log.Info("the gate refuses", "code", refusal.Code)
+		}
 		return x, false, err
 	}
 	if x.Recheck != "" && !way.Unproven {
+		log.Info("the gate needs a trial first")
 		return x, false, x.checkCheckouts(ctx)
 	}
+	log.Info("the gate is open", "unproven", way.Unproven)
 	return x, true, leave(x)
 }
 

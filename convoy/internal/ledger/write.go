@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"fmt"
-	"log/slog"
 
 	"drover/convoy/task"
 )
@@ -79,6 +78,16 @@ func (l *Ledger) admit(id task.ID) {
 type standing struct {
 	state    task.State
 	attempts int
+	// opinion is the state of the newest second opinion, or "".
+	opinion task.State
+}
+
+func standingOf(t *task.Task) standing {
+	now := standing{state: t.State, attempts: len(t.Attempts)}
+	if o := t.LastOpinion(); o != nil {
+		now.opinion = o.State()
+	}
+	return now
 }
 
 // write is the only code that changes a task's record. It has save store the change, and then announces it.
@@ -87,7 +96,7 @@ func (l *Ledger) write(id task.ID, change Change, save func(Change) (task.Task, 
 	var prompt string
 	var refused error
 	t, err := save(func(t *task.Task) (string, error) {
-		before = standing{state: t.State, attempts: len(t.Attempts)}
+		before = standingOf(t)
 		prompt, refused = change(t)
 		return prompt, refused
 	})
@@ -107,6 +116,9 @@ func (l *Ledger) announce(before standing, t task.Task, newPrompt bool) {
 	if t.State != before.state || newTurn {
 		logState(t)
 	}
+	if standingOf(&t).opinion != before.opinion {
+		logOpinion(t)
+	}
 	if newPrompt {
 		l.showPrompt(t)
 	}
@@ -116,18 +128,6 @@ func (l *Ledger) announce(before standing, t task.Task, newPrompt bool) {
 		l.OnWaiting(t.ID)
 	}
 	l.Feed.TaskChanged(t.ID)
-}
-
-func logState(t task.Task) {
-	attempt := t.Last()
-	log := Log(t.ID).With("attempt", attempt.Number)
-	if v := attempt.Verdict; v != nil && v.Reason != "" && t.State.Settled() {
-		log = log.With("reason", v.Reason)
-	}
-	if attempt.Cause != "" && t.State == task.Queued {
-		log = log.With("cause", attempt.Cause)
-	}
-	log.Info(string(t.State))
 }
 
 // showPrompt puts a waiting turn's prompt in the conversation. If that fails, it
@@ -151,14 +151,4 @@ func (l *Ledger) Warn(id task.ID, warnings []string) {
 		t.Last().Warnings = append(t.Last().Warnings, warnings...)
 		return nil
 	})
-}
-
-// Log returns the engine's log, for a line about a task. No line may hold a prompt or a secret.
-func Log(id task.ID) *slog.Logger { return slog.With("task", id) }
-
-// LogFailure logs an error of background work, which has no caller to report it to.
-func LogFailure(err error) {
-	if err != nil {
-		slog.Error("background work failed", "error", err)
-	}
 }

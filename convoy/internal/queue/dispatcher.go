@@ -113,7 +113,7 @@ func (q *Queue) startWhatMayRun() {
 			continue
 		}
 		if hold != e.hold {
-			ledger.Log(e.key.Task).Info("waits", "rule", hold.Rule)
+			e.key.log().Info("held in the queue", "rule", hold.Rule)
 			q.mu.Lock()
 			e.hold = hold
 			q.mu.Unlock()
@@ -176,12 +176,17 @@ func (q *Queue) Requeue(queued []task.Task) {
 	slices.SortStableFunc(queued, func(a, b task.Task) int {
 		return cmp.Or(cmp.Compare(place(a), place(b)), a.Last().Queued.Compare(b.Last().Queued))
 	})
+	// First, so that no task is held, even for an instant, for want of a measurement.
+	var written []string
+	for _, t := range queued {
+		written = append(written, diskFolders(t)...)
+	}
+	q.measureFolders(written)
 	q.change(func() {
 		for _, t := range queued {
 			q.append(Key{Task: t.ID})
 		}
 	})
-	q.Dispatch()
 }
 
 // Drain lets nothing more start, and ends what runs with halt. wait returns when all of that has settled.

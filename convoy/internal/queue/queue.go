@@ -7,6 +7,7 @@ package queue
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -26,6 +27,8 @@ type Key struct {
 	// Trial marks the checks that run before a merge or a push.
 	Trial bool
 }
+
+func (k Key) log() *slog.Logger { return ledger.LogOf(task.Key{Task: k.Task, Opinion: k.Opinion}) }
 
 // Worker carries out one kind of work.
 type Worker struct {
@@ -242,6 +245,7 @@ func (q *Queue) halt(key Key) {
 		q.remove(key)
 		running = q.running[key]
 		if running != nil {
+			key.log().Info("told to stop")
 			running.stopping = true
 			running.cancel(agents.HaltStop)
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"drover/convoy/api"
+	"drover/convoy/internal/ledger"
 	"drover/convoy/task"
 )
 
@@ -47,6 +48,7 @@ func (s *Service) Send(ctx context.Context, ref task.Ref, text string) (api.Sent
 			return api.Sent{}, err
 		}
 	}
+	ledger.Log(t.ID).Info("message taken", "number", number, "into_running_turn", steered)
 	if t, err = s.Store.FindTask(t.ID); err != nil {
 		return api.Sent{}, err
 	}
