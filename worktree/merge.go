@@ -153,6 +153,9 @@ func (r *Repo) CheckFinished(ctx context.Context, w task.Workspace) error {
 	if unfinished(s.gitDir) == "rebase" {
 		return task.Refuse(task.CodeWrongState, "The task's worktree is in the middle of a rebase, so some of its work may be missing. Finish or abort the rebase there, or ask the agent to, then try again.")
 	}
+	if err := r.checkSubmodulesCaughtUp(ctx, w); err != nil {
+		return err
+	}
 	return r.checkSubmodulesShared(ctx, w, s)
 }
 

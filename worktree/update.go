@@ -183,8 +183,8 @@ func (r *Repo) followSubmodules(ctx context.Context, w task.Workspace, u Update)
 	}
 	changed, err := r.changedPaths(ctx, u.onto.work, u.after)
 	for _, path := range pathsWhere(all, setOf(changed), true) {
-		// After a failure, the old commit shows in the review as a change.
-		_, _ = r.inFolderOf(s, s.path).online(ctx, r.git.patience(), "submodule", "update", "--init", "--recursive", "--checkout", "--progress", "--", ":(literal)"+path)
+		// After a failure, checkSubmodulesCaughtUp keeps the work from leaving.
+		_ = r.checkOutSubmodule(ctx, w, path)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"drover/convoy/internal/ledger"
 	"drover/convoy/task"
 	"drover/worktree"
 )
@@ -24,6 +25,10 @@ func (s *Service) Checkpoint(ctx context.Context, t task.Task, label string) (ch
 	for _, part := range t.Parts() {
 		// One that fails must not leave the others unsaved.
 		err = errors.Join(err, s.Ledger.EachRepo(ctx, []task.Task{part}, func(_ task.Task, repo *worktree.Repo) error {
+			if err := repo.CatchUpSubmodules(ctx, *part.Workspace()); err != nil {
+				// The work must be saved all the same.
+				ledger.Log(t.ID).Warn("the submodules could not be read", "error", err)
+			}
 			checkpoint, err := repo.CheckpointWithInventory(ctx, t.ID, *part.Workspace(), label)
 			checkpoints = append(checkpoints, checkpoint)
 			return err
