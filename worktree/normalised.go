@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"drover/convoy/task"
 )
 
 // A file that was committed before .gitattributes named it can differ from what
@@ -221,4 +223,27 @@ func (r *Repo) asGitSeesIt(ctx context.Context, s worktreeState, git caller, tre
 		return "", err
 	}
 	return git.text(ctx, "write-tree")
+}
+
+// unstageNormalising follows a rollback between two trees. A file that is back as the base had it
+// gets its old blob in the worktree's index, or the form that was staged would remain a change.
+func (r *Repo) unstageNormalising(ctx context.Context, w task.Workspace, from, to string) error {
+	git := r.at(r.locate(w.Worktree))
+	staged, err := modified(ctx, git, "diff-index", "--cached", to, "--")
+	if err != nil {
+		return err
+	}
+	if staged, err = converted(ctx, git, staged); err != nil || len(staged) == 0 {
+		return err
+	}
+	rolledBack, err := r.changedPaths(ctx, from, to)
+	if err != nil {
+		return err
+	}
+	changed, err := r.changedPaths(ctx, w.BaseCommit, to)
+	if err != nil {
+		return err
+	}
+	asAtBase := setOf(pathsWhere(rolledBack, setOf(changed), false))
+	return setEntries(ctx, git, slices.DeleteFunc(staged, func(file Entry) bool { return !asAtBase[file.Path] }))
 }

@@ -73,6 +73,20 @@ func TestAnEditOfAnOldFileCountsAndCanBeReverted(t *testing.T) {
 	}
 }
 
+func TestNormalisingThatWasStagedCanBeReverted(t *testing.T) {
+	f, j := withOldFiles(t)
+	for _, committed := range []bool{false, true} {
+		j.touchOldFiles()
+		j.git("add", "old/crlf.txt", "old/notes.ipynb")
+		if committed {
+			j.git("commit", "-qm", "Add all")
+		}
+		assert.Equal(t, []string{"old/crlf.txt", "old/notes.ipynb"}, j.changed())
+		require.NoError(t, f.repo.RollBack(f.ctx, j.Workspace, j.checkpoint(), Rollback{Tree: f.git(f.dir, "rev-parse", "main^{tree}")}))
+		assert.Empty(t, j.changed())
+	}
+}
+
 func TestAnOldFileCanBeReplacedOrRenormalised(t *testing.T) {
 	f, j := withOldFiles(t)
 	j.touchOldFiles()

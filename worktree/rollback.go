@@ -133,7 +133,10 @@ func (r *Repo) RollBack(ctx context.Context, w task.Workspace, now Checkpoint, t
 				return err
 			}
 		}
-		return r.mendIndex(ctx, s, git, now, tree)
+		if err := r.mendIndex(ctx, s, git, now, tree); err != nil {
+			return err
+		}
+		return r.unstageNormalising(ctx, w, now.Tree, tree)
 	})
 }
 
