@@ -13,7 +13,7 @@ func (r *Repo) findTarget(ctx context.Context, w task.Workspace, name string) (b
 	name = strings.TrimPrefix(cmp.Or(strings.TrimSpace(name), w.Target), heads)
 	switch name {
 	case "":
-		return branch{}, task.Refuse(task.CodeNoTarget, "This task did not start from a branch. Choose the branch to merge it into.")
+		return branch{}, task.Refuse(task.CodeNoTarget, "This task did not start from a local branch. Choose the branch to merge it into.")
 	case w.Branch:
 		return branch{}, task.Refuse(task.CodeNoTarget, "%s is the task's own branch. Choose another branch to merge it into.", name)
 	}

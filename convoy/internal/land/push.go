@@ -184,7 +184,7 @@ func (s *Service) propose(ctx context.Context, t task.Task, request api.NewPullR
 	}
 	switch {
 	case p.Target == "":
-		return p, task.Refuse(task.CodeNoTarget, "This task did not start from a branch. Choose the branch that the pull request is for.")
+		return p, task.Refuse(task.CodeNoTarget, "This task did not start from a local branch. Choose the branch that the pull request is for.")
 	case len(p.Body) > maxPullBody:
 		return p, task.Refuse(task.CodeInvalid, "The description is longer than 60 KiB; shorten it.")
 	}

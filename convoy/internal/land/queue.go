@@ -134,7 +134,7 @@ func (s *Service) findQueueable(ctx context.Context, prefixes []task.ID, way exi
 		case err != nil:
 			return nil, err
 		case t.Workspaces[0].Target == "" && way.into == "":
-			return nil, task.Refuse(task.CodeNoTarget, "Task %s did not start from a branch; choose the branch to merge it into.", t.ID)
+			return nil, task.Refuse(task.CodeNoTarget, "Task %s did not start from a local branch; choose the branch to merge it into.", t.ID)
 		case !slices.ContainsFunc(tasks, func(other task.Task) bool { return other.ID == t.ID }):
 			tasks = append(tasks, t)
 		}
