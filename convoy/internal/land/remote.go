@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -160,6 +161,8 @@ func (s *Service) moveBeforePush(ctx context.Context, ref task.Ref, into string)
 		request.Onto = name
 		p.w.Target = name
 	}
+	// A base on a remote may have been rewritten there. If that cannot be reached, the push says so.
+	_ = s.Projects.FetchBase(ctx, p.repo, cmp.Or(p.w.Target, p.w.Base))
 	if request.From, err = p.updateBeforePush(ctx); err != nil || request.From == "" {
 		return nil, err
 	}
