@@ -329,3 +329,27 @@ func Including(w task.Workspace, earlier []task.Workspace) task.Workspace {
 	}
 	return w
 }
+
+// LeftBehind reports whether a task no longer has the work of one that it started from,
+// as after a reset, or an update while that one was discarded. Each is at its Checkpoint.
+func (r *Repo) LeftBehind(ctx context.Context, w, earlier task.Workspace) (bool, error) {
+	s, err := r.findStart(ctx, w, work{head: w.Checkpoint}, "")
+	if err != nil {
+		return false, err
+	}
+	if missing, err := r.countMissing(ctx, []string{earlier.Checkpoint}, s.sources()...); err != nil || missing == 0 {
+		return false, err
+	}
+	// Its commits may have been made again, so the files decide.
+	fork, err := r.forkPoint(ctx, earlier, work{head: earlier.Checkpoint})
+	if err != nil {
+		return false, err
+	}
+	change := Forecast{Fork: fork, work: earlier.Checkpoint}
+	for _, files := range []string{s.files, w.Checkpoint} {
+		if _, held, err := r.fits(ctx, files, change); err != nil || held {
+			return false, err
+		}
+	}
+	return true, nil
+}

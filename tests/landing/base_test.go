@@ -69,6 +69,36 @@ func TestATaskOutlivesItsBaseBranchAndItsPredecessor(t *testing.T) {
 	assert.Equal(t, []string{"second.txt"}, y.touched(y.repo, tip+"..main"))
 }
 
+func TestWorkThatAFollowerLeftBehindStillLands(t *testing.T) {
+	y := newYard(t)
+	tip := y.Git(y.repo, "rev-parse", "main")
+	first, _ := y.ready("first.txt", "x\n")
+	moved, _ := y.ready("moved.txt", "x\n", "--after", first)
+	reset, worktree := y.ready("reset.txt", "x\n", "--after", first)
+	y.Must("discard", first)
+	y.Must("update", moved)
+	y.Must("restore", first)
+	y.Git(worktree, "reset", "--hard", tip)
+
+	assert.NotContains(t, y.Must("merge", moved), "landed with it")
+	assert.NotContains(t, y.Must("merge", "--unproven", reset), "landed with it")
+	y.Must("merge", first)
+	assert.Equal(t, []string{"first.txt", "reset.txt", "moved.txt"}, y.touched(y.repo, tip+"..main"))
+}
+
+func TestACommitThatTheRemoteDroppedIsNotPushedAgain(t *testing.T) {
+	y := newYard(t)
+	origin, colleague := y.withColleague()
+	y.commit(colleague, "dropped.txt", "x\n")
+	y.Git(colleague, "push", "origin", "main", "main:release")
+	for base, branch := range map[string]string{"origin/main": "main", "release": "release"} {
+		id, _ := y.ready("own.txt", "x\n", "--base", base)
+		y.Git(colleague, "push", "--force", "origin", "main~1:"+branch)
+		pushed := y.Task("push", id).Pushed.Branch
+		assert.Equal(t, []string{"own.txt"}, y.touched(origin, branch+".."+pushed), base)
+	}
+}
+
 func TestABaseOnARemoteIsFetchedFirst(t *testing.T) {
 	y := newYard(t)
 	_, colleague := y.withColleague()

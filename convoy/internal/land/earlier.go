@@ -20,9 +20,14 @@ type earlierWork struct {
 	followsLanded bool
 }
 
-func (s *Service) findEarlierWork(ctx context.Context, repo *worktree.Repo, t task.Task) (found earlierWork) {
+func (s *Service) findEarlierWork(ctx context.Context, p snapshot) (found earlierWork) {
+	repo := p.repo
+	t := p.Task
 	w := *t.Workspace()
 	target := w.Target
+	// above is the last work that was found, at the checkpoint that counts.
+	above := p.w
+	above.Checkpoint = p.checkpoint.Commit
 	for _, before := range s.Ledger.Underlying(t, w.Project) {
 		now := *ledger.WorkspaceIn(before, w.Project)
 		then := now
@@ -38,6 +43,10 @@ func (s *Service) findEarlierWork(ctx context.Context, repo *worktree.Repo, t ta
 			found.followsLanded = true
 			return found
 		}
+		// Work that was left behind does not land with the task, so it must not be recorded as landed.
+		if left, _ := repo.LeftBehind(ctx, above, then); left {
+			return found
+		}
 		trees, err := repo.Trees(ctx, then.Checkpoint, now.Checkpoint)
 		isCarried := err == nil && now.SameWork(trees[0], trees[1]) && t.After.Task == before.ID
 		switch {
@@ -51,6 +60,7 @@ func (s *Service) findEarlierWork(ctx context.Context, repo *worktree.Repo, t ta
 			}
 		}
 		found.under = append(found.under, then)
+		above = then
 		t = before
 		w = then
 	}

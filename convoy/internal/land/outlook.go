@@ -153,7 +153,7 @@ func (s *forecaster) forecastAll(ctx context.Context, open []task.Task) (found [
 			underlying:    len(s.service.Ledger.Underlying(t, w.Project)),
 		}
 		f := s.forecasts.get(given, func() (*worktree.Forecast, error) {
-			p.earlierWork = s.service.findEarlierWork(ctx, repo, t)
+			p.earlierWork = s.service.findEarlierWork(ctx, p)
 			if f, err := p.foresee(ctx, p.withEarlierWork(), ""); err == nil {
 				// The target may have been renamed.
 				return &f, s.service.storeTarget(t, f.Target)

@@ -30,14 +30,17 @@ func (s *Service) takeSnapshot(ctx context.Context, t task.Task, label string) (
 	if renamed, err := p.repo.TargetName(ctx, p.w, ""); err == nil {
 		p.w.Target = renamed
 	}
-	p.earlierWork = s.findEarlierWork(ctx, p.repo, t)
 	if label == "" {
 		p.checkpoint, err = p.repo.Snapshot(ctx, p.w)
 	} else if _, err = p.repo.Ensure(ctx, t.ID, p.w); err == nil {
 		p.checkpoint, err = p.repo.Checkpoint(ctx, t.ID, p.w, label)
 	}
+	if err != nil {
+		return p, err
+	}
 	p.w.NoteTakenIn(p.checkpoint.TakenIn...)
-	return p, err
+	p.earlierWork = s.findEarlierWork(ctx, p)
+	return p, nil
 }
 
 // foresee also knows of a merge on the forge that has not been fetched yet.
