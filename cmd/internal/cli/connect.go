@@ -51,7 +51,15 @@ const mostRestarts = 10
 func WaitAcrossRestart(ctx context.Context, client *api.Client, id task.ID, wait func(*api.Client) error) error {
 	err := wait(client)
 	for restarts := 0; errors.Is(err, api.ErrDisconnected) && restarts < mostRestarts; restarts++ {
-		err = withNewClient(ctx, wait)
+		connected := false
+		err = withNewClient(ctx, func(next *api.Client) error {
+			connected = true
+			return wait(next)
+		})
+		// As after an upgrade, when the next engine is newer than this program.
+		if !connected && ctx.Err() == nil {
+			return fmt.Errorf("the engine went away, but task %[1]s goes on; `drover wait %[1]s` waits again. This command could not follow it: %[2]w", id, err)
+		}
 	}
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("no longer waiting, but task %[1]s goes on; `drover wait %[1]s` waits again, and `drover stop %[1]s` ends it", id)
