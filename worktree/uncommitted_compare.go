@@ -123,14 +123,22 @@ func (r *Repo) changeOf(before userFile, index map[string]string) CheckoutChange
 	full := filepath.Join(r.path, before.Path)
 	state := diskStateOf(full)
 	change.Gone = !state.Exists
-	change.Written = time.Unix(0, state.Modified)
+	change.Written = lastWritten(full, time.Unix(0, state.Modified))
 	for folder := filepath.Dir(full); change.Gone && len(folder) >= len(r.path); folder = filepath.Dir(folder) {
 		if info, err := os.Stat(folder); err == nil {
-			change.Written = info.ModTime()
+			change.Written = lastWritten(folder, info.ModTime())
 			break
 		}
 	}
 	return change
+}
+
+// lastWritten corrects a file's modification time, which `cp -p`, rsync, tar and unzip set to that of their source.
+func lastWritten(file string, modified time.Time) time.Time {
+	if changed, err := changeTime(file); err == nil && changed.After(modified) {
+		return changed
+	}
+	return modified
 }
 
 func (r *Repo) differsFromSaved(saved *savedCopy, before userFile) bool {

@@ -1,6 +1,7 @@
 package touched
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,7 +38,7 @@ func (s *shell) program(words, input []string) {
 	files := operands(args)
 	valued, wraps := wrappers[name]
 	switch {
-	case slices.Contains(readers, name):
+	case slices.Contains(readers, name) && !toldToWrite(name, args):
 	case slices.Contains(buildTools, name) && len(files) > 0 && slices.Contains(testCommands, files[0]):
 	case wraps:
 		// An assignment of env's, or the duration of timeout's, comes before the command.
@@ -47,8 +48,9 @@ func (s *shell) program(words, input []string) {
 		}
 		s.program(rest, input)
 	case name == "cd" || name == "pushd":
-		s.variables["OLDPWD"] = s.folder
+		left := s.folder
 		s.changeFolder(args, files)
+		s.variables["OLDPWD"] = left
 	case name == "popd":
 		s.folder = s.variables["OLDPWD"]
 	case name == "eval":
@@ -66,10 +68,21 @@ func (s *shell) program(words, input []string) {
 	}
 }
 
+// toldToWrite reports whether one of the readers has an option with which it may change files.
+func toldToWrite(name string, args []string) bool {
+	switch name {
+	case "sort", "tree":
+		return hasOption(args, 'o', "--output")
+	case "fd":
+		return hasOption(args, 'x', "--exec") || hasOption(args, 'X', "")
+	}
+	return false
+}
+
 func (s *shell) changeFolder(args, files []string) {
 	switch {
 	case slices.Contains(args, "-"):
-		s.folder = s.reach.place.Folder
+		s.folder = cmp.Or(s.variables["OLDPWD"], s.reach.place.Folder)
 	case len(files) == 0:
 		s.folder = s.reach.place.Home
 	case strings.HasPrefix(files[0], unknown):

@@ -159,6 +159,10 @@ func TestWhatACommandHarmsIsNamedAndPutBack(t *testing.T) {
 		"cp clean CO/.env; cp staged CO/":                                         ".env staged",
 		"(cd CO && awk 'BEGIN { print 1 }' > edited); echo x > untracked":         "edited",
 		"perl -e 'open F, \">CO/edited\"; print F 1'":                             "edited",
+		"touch -t 202101010000 edited; tar cf - edited | tar xf - -C CO":          "edited",
+		"rm -r .git; touch -t 202101010000 edited staged; cp -Rp . CO":            "edited staged",
+		"cd CO; cd src; cd - > /dev/null; rm untracked":                           "untracked",
+		"sort -o CO/edited clean":                                                 "edited",
 		"find CO/src -name new | xargs rm":                                        "src/new",
 	} {
 		t.Run(command, func(t *testing.T) {
