@@ -65,6 +65,7 @@ func (s *Service) undo(ctx context.Context, t task.Task, harm task.Harm) (_ task
 		return t, nil, err
 	}
 	places := placesOf(filepath.Join(s.Home.Private(), harm.Saved))
+	places.Earlier = s.earlierFolder(harm.Saved)
 	result, err := repo.PutBack(ctx, places)
 	if err != nil {
 		return t, nil, ledger.InProject(w, err)

@@ -34,5 +34,15 @@ func savedFile(folder string, workspace int) string {
 // placesOf names the files that go with a copy.
 func placesOf(saved string) worktree.PutBackPlaces {
 	stem := strings.TrimSuffix(saved, ".zip")
-	return worktree.PutBackPlaces{Saved: saved, Repair: stem + ".repair", Replaced: stem + "-replaced", Earlier: stem + "-before"}
+	return worktree.PutBackPlaces{Saved: saved, Repair: stem + ".repair", Replaced: stem + "-replaced"}
+}
+
+// earlierFolder is for the user's files that could not be put back from a copy. They are
+// all that is left of that work, so they are kept apart from what is erased with the task.
+func (s *Service) earlierFolder(saved string) string {
+	turn := filepath.Dir(saved)
+	owner := filepath.Base(filepath.Dir(turn))
+	attempt := strings.TrimSuffix(filepath.Base(turn), filepath.Ext(turn))
+	workspace := strings.TrimSuffix(filepath.Base(saved), ".zip")
+	return filepath.Join(s.Home.Private(), "your-work", owner+"-"+attempt+"-"+workspace)
 }
