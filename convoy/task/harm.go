@@ -105,7 +105,7 @@ func (t *Task) RejudgeHarms() error {
 func (t *Task) allowsPutBack() error {
 	switch {
 	case len(t.Harms) == 0:
-		return wrongState("Task %s has changed nothing in your checkout or stash, so there is nothing to put back.", t.ID)
+		return wrongState("Task %s has left no change in your checkout or stash, so there is nothing to put back.", t.ID)
 	case t.State.Active():
 		return wrongState("Task %s is still %s; wait for it or stop it, then put your work back.", t.ID, t.State)
 	}

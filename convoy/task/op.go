@@ -100,6 +100,9 @@ func (t *Task) Allows(op Op, inTerminal bool) error {
 		}
 		return nil
 	case OpRestore:
+		if t.State == Merged {
+			return t.takeMergeBack()
+		}
 		if t.State != Discarded {
 			return wrongState("Task %s was not discarded, so there is nothing to restore.", t.ID)
 		}
@@ -159,6 +162,11 @@ func (t *Task) AlreadyRun() error {
 	return wrongState("Task %s has already run, so it cannot become a draft or follow another task.", t.ID)
 }
 
+// takeMergeBack refuses a step that a user may mistake for undoing a merge.
+func (t *Task) takeMergeBack() error {
+	return wrongState("Task %[1]s is merged; `drover unmerge %[1]s` undoes that, and brings the task back.", t.ID)
+}
+
 func (t *Task) allowsMessage(inTerminal bool) error {
 	switch {
 	case t.State.Closed():
@@ -183,6 +191,8 @@ func (t *Task) requireIdle(op Op, inTerminal bool) error {
 	switch {
 	case t.State == Draft:
 		return wrongState("Task %[1]s is a draft; queue it first, with `drover queue add %[1]s`.", t.ID)
+	case t.State == Merged && op == OpUndoRollback:
+		return t.takeMergeBack()
 	case t.State == Merged:
 		return wrongState("Task %s is already merged, so there is nothing to %s; start a new task.", t.ID, op.verb())
 	case t.State == Discarded:

@@ -80,6 +80,8 @@ func TestARefusalNamesTheCauseAndTheNextStep(t *testing.T) {
 		{taskIn(Ready), OpDiscard, true, "Task t1 is open in a terminal; leave the agent there, then discard it."},
 		{taskIn(Ready), OpMessage, true, "Task t1 is open in a terminal; type the message there, or leave the agent first."},
 		{taskIn(Merged), OpMessage, false, "Task t1 is merged, so it takes no message; start a new task."},
+		{taskIn(Merged), OpRestore, false, "Task t1 is merged; `drover unmerge t1` undoes that, and brings the task back."},
+		{taskIn(Merged), OpUndoRollback, false, "Task t1 is merged; `drover unmerge t1` undoes that, and brings the task back."},
 		{taskIn(Ready), OpRestore, false, "Task t1 was not discarded, so there is nothing to restore."},
 		{taskIn(Ready), OpUnmerge, false, "Task t1 is not merged, so there is no merge to undo."},
 		{taskIn(Stopped), OpCheck, false, "Task t1 has no work to check yet; continue it first."},

@@ -57,7 +57,7 @@ func printDisk(c *cli.Invocation, disk api.Disk) {
 	rows := [][]string{{"ID", "STATE", "SIZE", "TITLE", "IN NO CHECKPOINT"}}
 	var spare int64
 	for _, t := range disk.Tasks {
-		rows = append(rows, []string{string(t.ID), string(t.State), task.Bytes(t.Bytes), task.OneLine(t.Title, 40), strings.Join(t.Ignored, ", ") + " " + t.Caution})
+		rows = append(rows, []string{string(t.ID), string(t.State), task.Bytes(t.Bytes), task.OneLine(t.Title, 40), uncheckpointed(t)})
 		if t.Spare() {
 			spare += t.Bytes
 		}
@@ -138,4 +138,13 @@ func diskSetCommand(c *cli.Invocation) *cobra.Command {
 	cmd.Flags().IntVar(&given.MinFreeMB, "min-free-mb", 0, "hold the queue while less than this is free there; 0 never does")
 	cmd.Flags().BoolVar(&spares, "spares", true, "keep a checkout ready for each active project; --spares=false deletes them")
 	return c.JSONFlag(cmd)
+}
+
+// uncheckpointed lists the files that only a task's folders hold, and then why `disk free` spares them.
+func uncheckpointed(t api.TaskDisk) string {
+	files := strings.Join(t.Ignored, ", ")
+	if files == "" || t.Caution == "" {
+		return files + t.Caution
+	}
+	return files + " · " + t.Caution
 }
