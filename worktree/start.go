@@ -108,6 +108,16 @@ func (r *Repo) findTakenIn(ctx context.Context, w task.Workspace, head string, i
 	if err != nil {
 		return nil, err
 	}
+	if w.Target != "" && slices.ContainsFunc(tips, targetTip.isRemote) {
+		// A colleague's branch can bring commits of the target that were only fetched in the background.
+		newest, err := r.newestUpstreamOf(ctx, w.Target)
+		if err != nil {
+			return nil, err
+		}
+		if newest.commit != "" && !slices.Contains(tipCommits(tips), newest.commit) {
+			tips = append(tips, targetTip{commit: newest.commit})
+		}
+	}
 	for _, tip := range tips {
 		var shared []string
 		if inWorktree && tip.ref != "" {
@@ -141,8 +151,10 @@ func (r *Repo) isOwn(ctx context.Context, w task.Workspace, commit string) bool 
 	return strings.Contains(log, commit+" commit")
 }
 
-// targetTip is one copy of a task's target. ref is "" for the target as it once was.
+// targetTip is one copy of a task's target. ref is "" for one that has no log to read.
 type targetTip struct{ ref, commit string }
+
+func (t targetTip) isRemote() bool { return strings.HasPrefix(t.ref, remotes) }
 
 // targetTips returns the task's target, here and on the remotes.
 func (r *Repo) targetTips(ctx context.Context, w task.Workspace) (tips []targetTip, err error) {

@@ -99,6 +99,27 @@ func TestACommitThatTheRemoteDroppedIsNotPushedAgain(t *testing.T) {
 	}
 }
 
+func TestTheTargetsCommitsOnAColleaguesBranchAreNotTheTasksWork(t *testing.T) {
+	y := newYard(t)
+	_, colleague := y.withColleague()
+	id, _ := y.ready("own.txt", "x\n")
+	branch := y.Task("push", id).Pushed.Branch
+	for _, update := range [][]string{{"--pushed"}, {"--from", "origin/" + branch}} {
+		y.Git(colleague, "switch", "main")
+		y.commit(colleague, "main.txt", update[0])
+		y.Git(colleague, "fetch")
+		y.Git(colleague, "switch", branch)
+		y.Git(colleague, "merge", "--no-edit", "main")
+		y.commit(colleague, "help.txt", update[0])
+		y.Git(colleague, "push", "origin", "main", branch)
+
+		y.Must(append([]string{"update", id}, update...)...)
+		diff := y.Must("diff", id)
+		assert.Contains(t, diff, "+"+update[0])
+		assert.NotContains(t, diff, "main.txt")
+	}
+}
+
 func TestABaseOnARemoteIsFetchedFirst(t *testing.T) {
 	y := newYard(t)
 	_, colleague := y.withColleague()

@@ -111,7 +111,9 @@ func (s *Service) fetchIfAhead(ctx context.Context, p snapshot) error {
 func (s *Service) fetchSource(ctx context.Context, p snapshot, request api.UpdateFromBase) (from, note string, err error) {
 	switch {
 	case request.Pushed:
-		from, err = p.fetchPushed(ctx)
+		if from, err = p.fetchPushed(ctx); err == nil {
+			s.fetchTargetToo(ctx, p)
+		}
 		return from, "", err
 	case request.Fetch:
 		upstream, err := p.repo.UpstreamOf(ctx, worktree.Base{Name: p.w.Base, Target: p.w.Target})
@@ -120,11 +122,25 @@ func (s *Service) fetchSource(ctx context.Context, p snapshot, request api.Updat
 		}
 		return upstream.String(), "", err
 	case request.From != "":
-		return request.From, s.Projects.FetchBase(ctx, p.repo, request.From), nil
+		note = s.Projects.FetchBase(ctx, p.repo, request.From)
+		if _, onRemote := p.repo.RemoteBranch(ctx, request.From); onRemote && note == "" {
+			s.fetchTargetToo(ctx, p)
+		}
+		return request.From, note, nil
 	case p.w.Target == "":
 		return "", s.Projects.FetchBase(ctx, p.repo, p.w.Base), nil
 	}
 	return "", s.Projects.FetchBase(ctx, p.repo, p.w.Target), nil
+}
+
+// fetchTargetToo follows the fetch of another branch, which may have newer commits of the target.
+// Those are not the task's work. After a failure they count as that, and show in the review.
+func (s *Service) fetchTargetToo(ctx context.Context, p snapshot) {
+	if p.w.Target == "" {
+		_ = s.Projects.FetchBase(ctx, p.repo, p.w.Base)
+		return
+	}
+	_, _, _ = prefetchUpstream(ctx, p.repo, p.w.Target)
 }
 
 // fastForwardTarget moves the user's branch on to what was fetched, where that harms nothing, and says what it did.
