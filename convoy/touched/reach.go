@@ -56,6 +56,9 @@ type write struct {
 
 // Reach is what a turn's calls could have done to the checkout and the stash.
 type Reach struct {
+	// TaskBranches are those of the open tasks, which share the stash. Set them before [Reach.Blame].
+	TaskBranches []string
+
 	place  Place
 	writes []write
 	// movesHead is a call that commits or switches in the checkout.
@@ -208,6 +211,9 @@ func (r *Reach) dropperOf(lost worktree.LostStash, usersBranch string) *call {
 	switch by := r.droppedBy[lost.Commit]; {
 	case madeOn(r.place.Branch):
 		return nil
+	case by != nil && slices.ContainsFunc(r.TaskBranches, madeOn):
+		// Two agents stashed at once, and this one got the other's work.
+		return by
 	case !lost.Saved && (!madeOn(usersBranch) || r.stashesInCheckout):
 		return nil
 	case by != nil:

@@ -16,24 +16,50 @@ import (
 	"drover/convoy/touched"
 )
 
-// harmedTask returns a ready task whose agent then wrote over the user's untracked notes.txt.
-func harmedTask(f *enginetest.Fixture) task.Ref {
-	ref := f.Settled(enginetest.Files{"work.txt": "work\n"})
+// watchTurn guards a turn of a settled task, in which the agent makes the one call that act plays.
+func watchTurn(f *enginetest.Fixture, ref task.Ref, act func() task.Tool) {
 	t, err := f.Store.FindRef(ref)
 	require.NoError(f.T, err)
-	f.Write(f.Repo, enginetest.Files{"notes.txt": "mine\n"})
-	journal := filepath.Join(f.Home.Private(), "tasks", string(ref.ID), "1.journal")
+	// The first turn may still be removing its own copy.
+	journal := filepath.Join(f.Home.Private(), "tasks", string(ref.ID), "2.journal")
 	saving := f.Guard.StartSaving(f.Ctx, t, journal)
 	defer saving.Abandon()
 	require.Empty(f.T, saving.Finish(f.Ctx, t.Workspace().Worktree, t.Workspaces, f.UserHome))
-
-	f.Write(f.Repo, enginetest.Files{"notes.txt": "the agent's\n"})
-	edit := task.Tool{Operation: task.OpEdit, Target: filepath.Join(f.Repo, "notes.txt"), Status: task.ToolDone}
+	call := act()
+	call.Status = task.ToolDone
 	var calls touched.Calls
-	calls.Add([]task.Event{{Kind: task.EventTool, At: time.Now(), Tool: &edit}})
+	calls.Add([]task.Event{{Kind: task.EventTool, At: time.Now(), Tool: &call}})
 	f.Guard.Inspect(f.Ctx, journal, &calls)
+}
+
+// harmedTask returns a task whose agent wrote over the user's untracked notes.txt.
+func harmedTask(f *enginetest.Fixture) task.Ref {
+	ref := f.Settled(enginetest.Files{"work.txt": "work\n"})
+	f.Write(f.Repo, enginetest.Files{"notes.txt": "mine\n"})
+	watchTurn(f, ref, func() task.Tool {
+		f.Write(f.Repo, enginetest.Files{"notes.txt": "the agent's\n"})
+		return task.Tool{Operation: task.OpEdit, Target: filepath.Join(f.Repo, "notes.txt")}
+	})
 	require.Equal(f.T, task.CheckoutChanged, f.Show(ref).Reason)
 	return ref
+}
+
+func TestATaskThatPopsAnothersStashIsNotReady(t *testing.T) {
+	f := enginetest.New(t)
+	first := f.Settled(enginetest.Files{"first.txt": "1\n"})
+	second := f.Settled(enginetest.Files{"second.txt": "2\n"})
+	stashAndPop := func(meanwhile func()) {
+		watchTurn(f, first, func() task.Tool {
+			f.Git(f.Show(first).Worktree, "stash", "-u")
+			meanwhile()
+			return task.Tool{Operation: task.OpRun, Target: "git stash -u; git stash pop", Output: f.Git(f.Show(first).Worktree, "stash", "pop")}
+		})
+	}
+
+	stashAndPop(func() {})
+	assert.Equal(t, task.Ready, f.Show(first).State)
+	stashAndPop(func() { f.Git(f.Show(second).Worktree, "stash", "-u") })
+	assert.Equal(t, task.CheckoutChanged, f.Show(first).Reason)
 }
 
 func TestWorkCanStillBePutBackAfterLeavingIt(t *testing.T) {
@@ -58,7 +84,7 @@ func TestWorkThatCouldNotBePutBackOutlivesItsTask(t *testing.T) {
 
 	result, err := f.Guard.PutBack(f.Ctx, ref, api.PutBack{})
 	require.NoError(t, err)
-	earlier := filepath.Join(f.Home.Private(), "your-work", string(ref.ID)+"-1-0")
+	earlier := filepath.Join(f.Home.Private(), "your-work", string(ref.ID)+"-2-0")
 	require.Len(t, result.Notes, 1)
 	assert.Contains(t, result.Notes[0], earlier)
 

@@ -68,6 +68,11 @@ func (s *Service) findHarm(ctx context.Context, saved string, place touched.Plac
 	if err != nil {
 		return nil, err
 	}
+	if changes.Stashes != nil {
+		if reach.TaskBranches, err = s.taskBranches(); err != nil {
+			return nil, err
+		}
+	}
 	blame := reach.Blame(changes)
 	if blame.Empty() {
 		return nil, nil
@@ -77,6 +82,16 @@ func (s *Service) findHarm(ctx context.Context, saved string, place touched.Plac
 		return nil, err
 	}
 	return &harm, repo.WriteRepair(placesOf(saved).Repair, blame.Files, blame.Stashes)
+}
+
+func (s *Service) taskBranches() (branches []string, err error) {
+	open, err := s.Ledger.Store.OpenTasks()
+	for _, t := range open {
+		for _, workspace := range t.Workspaces {
+			branches = append(branches, workspace.Branch)
+		}
+	}
+	return branches, err
 }
 
 func describe(blame touched.Blame, changes worktree.CheckoutChanges) task.Harm {
