@@ -91,8 +91,43 @@ func (r *Repo) findStart(ctx context.Context, w task.Workspace, found work, onto
 	if s.files, err = r.combine(ctx, s.under); err != nil {
 		return s, err
 	}
-	err = r.setCopiesApart(ctx, &s, head, others)
+	if err := r.setCopiesApart(ctx, &s, head, others); err != nil {
+		return s, err
+	}
+	err = r.setUndoneApart(ctx, &s, w.BaseCommit, cmp.Or(found.tree, head))
 	return s, err
+}
+
+// setUndoneApart is for a worktree that was reset to before its base commit, as by `git reset --soft`
+// with one commit too many. The files that are still as that commit had them are not the task's change.
+func (r *Repo) setUndoneApart(ctx context.Context, s *start, base, files string) error {
+	if len(s.under) != 1 || s.under[0] == base || s.original != "" {
+		return nil
+	}
+	if before, err := r.contains(ctx, base, s.under[0]); err != nil || !before {
+		return err
+	}
+	differing := func(from, to string) ([]string, error) {
+		return r.main.list(ctx, "diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to, "--")
+	}
+	undone, err := differing(s.files, base)
+	if err != nil {
+		return err
+	}
+	changed, err := differing(base, files)
+	if err != nil {
+		return err
+	}
+	kept := pathsWhere(undone, setOf(changed), false)
+	if len(kept) == 0 {
+		return nil
+	}
+	s.original = base
+	// Its commits hold the base commit's files, so they count as its history, and none can be made again as it is.
+	s.ancestors = append(s.ancestors, base)
+	s.own = nil
+	s.files, err = r.takeFiles(ctx, s.files, base, kept)
+	return err
 }
 
 // findTakenIn adds to the workspace's record the commits of its target that head has gained.

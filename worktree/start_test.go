@@ -66,6 +66,26 @@ func TestACommitThatWasTakenInAndDroppedWithinOneTurnIsNotTheTasks(t *testing.T)
 	assert.Equal(t, []string{"a.txt"}, f.touched(j.BaseCommit+"..main"))
 }
 
+func TestTheStartIsNotTheTasksAfterAResetThatWentTooFar(t *testing.T) {
+	t.Parallel()
+	for _, method := range []task.Method{task.Squash, task.MergeCommit, task.Rebase} {
+		t.Run(string(method), func(t *testing.T) {
+			f := newFixture(t)
+			before := f.git(f.dir, "rev-parse", "HEAD")
+			f.commit(f.dir, "secret.env", "x")
+			j := f.start("t1")
+			f.commit(j.Worktree, "own", "x")
+			j.git("reset", "-q", "--soft", "HEAD~2")
+			j.git("commit", "-q", "-m", "All in one")
+			assert.Equal(t, []string{"own"}, j.changed())
+
+			f.git(f.dir, "reset", "-q", "--hard", before)
+			j.land(method)
+			assert.Equal(t, []string{"own"}, f.touched(before+"..main"))
+		})
+	}
+}
+
 func TestWorkThatReachedTheRemoteIsStillTheTasks(t *testing.T) {
 	f, j, _ := behind(t)
 	j.git("pull", "-q", "--rebase", "origin", "main")

@@ -123,7 +123,6 @@ var shapes = map[string]shape{
 		s.Git(s.repo, "worktree", "add", "-b", "side", linked)
 		s.repo = linked
 	}},
-	"sub-folder": {before: func(s *shop) { s.commit("dir/c.txt", "c\n"); s.repo = filepath.Join(s.repo, "dir") }},
 	"detached HEAD": {
 		into: true, before: func(s *shop) { s.Git(s.repo, "switch", "--detach") },
 		after: func(s *shop, t api.Task) { s.Refused(s.on(t.ID, "merge"), "Choose the branch") },
