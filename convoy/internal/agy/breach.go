@@ -2,6 +2,7 @@ package agy
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 
 	"drover/convoy/task"
@@ -30,8 +31,11 @@ func (t Turn) checkHook(home *runHome) error {
 // earlierBreach returns what checkHook found in an earlier engine.
 func (t Turn) earlierBreach() error {
 	finding, err := os.ReadFile(t.breachFile())
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
+	}
+	if err != nil {
+		return err
 	}
 	return errors.New(string(finding))
 }
