@@ -285,9 +285,10 @@ func (g Guard) replaceLinkedPrograms(env proc.Env) (proc.Env, error) {
 	}
 	launchers := map[string]string{}
 	var key strings.Builder
+	folders := realFolders{}
 	for _, folder := range pathOf(env) {
 		for _, link := range links(folder) {
-			r, ok := g.locateExactly(target(link))
+			r, ok := g.locateExactly(folders.target(link))
 			_, ours := inside(g.StandIns, link)
 			if ok && !ours && !r.isDependency() && findProgram(env, filepath.Base(link)) == link {
 				launchers[filepath.Base(link)] = r.counterpart()

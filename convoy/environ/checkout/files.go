@@ -75,11 +75,29 @@ func links(folder string) (found []string) {
 func isLink(entry os.DirEntry) bool { return entry.Type()&(os.ModeSymlink|os.ModeIrregular) != 0 }
 
 // target returns where a link ends.
-func target(link string) string {
-	if next, err := os.Readlink(link); err == nil {
-		return resolve(relativeTo(resolve(filepath.Dir(link)), next))
+func target(link string) string { return realFolders{}.target(link) }
+
+// mostLinks ends a loop of links.
+const mostLinks = 40
+
+// realFolders remembers where folders really are. The hundreds of links on a PATH
+// lead into a few folders, so each then costs about two questions to the system.
+type realFolders map[string]string
+
+func (known realFolders) target(link string) string {
+	for range mostLinks {
+		folder := filepath.Dir(link)
+		if known[folder] == "" {
+			known[folder] = resolve(folder)
+		}
+		link = filepath.Join(known[folder], filepath.Base(link))
+		next, err := os.Readlink(link)
+		if err != nil {
+			break
+		}
+		link = filepath.Clean(relativeTo(known[folder], next))
 	}
-	return resolve(link)
+	return link
 }
 
 func shortHash(text string) string {
