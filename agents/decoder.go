@@ -121,7 +121,8 @@ func (o *Output) Unknown(kind string, line []byte) {
 
 // Tool reports the state of the tool call named by key.
 func (o *Output) Tool(key string, call task.Tool) {
-	call.Target, call.Output = Excerpt(call.Target), Excerpt(call.Output)
+	call.Target = Excerpt(call.Target)
+	call.Output = Excerpt(call.Output)
 	o.Emit(task.Event{Kind: task.EventTool, Key: key, Tool: &call})
 }
 

@@ -110,7 +110,8 @@ func (v *validator) explainDenial() task.Verdict {
 		"Its edits are kept. "+v.info.PermissionHelp+", then continue.")
 	edits := slices.ContainsFunc(v.denials, func(e task.Event) bool { return e.Denial.Operation == task.OpEdit })
 	if edits && cmp.Or(v.turn.Mode, task.ModeDefault) == task.ModeDefault && slices.Contains(v.info.Modes, task.ModeEdit) {
-		verdict.Advice, verdict.Action = "Allow it to edit its worktree, and continue.", task.ActionAllowEdits
+		verdict.Advice = "Allow it to edit its worktree, and continue."
+		verdict.Action = task.ActionAllowEdits
 	}
 	return verdict
 }
@@ -129,7 +130,8 @@ func (v *validator) denied() string {
 }
 
 func describeDenial(d task.Denial) string {
-	permission, target := task.OneLine(d.Permission, 60), task.OneLine(d.Target, 160)
+	permission := task.OneLine(d.Permission, 60)
+	target := task.OneLine(d.Target, 160)
 	switch {
 	case target == "":
 		return fmt.Sprintf("use the `%s` permission", permission)

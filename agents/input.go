@@ -21,7 +21,8 @@ func (in *input) then(step func()) {
 	if in.closed {
 		return
 	}
-	before, done := in.last, make(chan struct{})
+	before := in.last
+	done := make(chan struct{})
 	in.last = done
 	go func() {
 		defer close(done)

@@ -86,7 +86,8 @@ func (j *judge) inject(stream task.Stream, data []byte) (out Output, taken bool)
 		return Output{Events: []task.Event{event}}, true
 	case stream == task.StreamAsk && json.Unmarshal(data, &event) == nil && event.Request != nil:
 		out.Ask(event.Key, *event.Request)
-		requests.own[event.Key], taken = true, true
+		requests.own[event.Key] = true
+		taken = true
 	case stream == task.StreamDecision && json.Unmarshal(data, &decision) == nil:
 		out.Events, taken = requests.decide(decision)
 		if decider, ok := j.decoder.(Decider); ok && taken && !requests.own[decision.Key] {
@@ -94,7 +95,8 @@ func (j *judge) inject(stream task.Stream, data []byte) (out Output, taken bool)
 		}
 	}
 	if steerer, ok := j.decoder.(Steerer); ok && stream == task.StreamSteer && json.Unmarshal(data, &message) == nil {
-		if taken = steerer.Steer(message, &out); taken {
+		taken = steerer.Steer(message, &out)
+		if taken {
 			out.Events = slices.Insert(out.Events, 0, task.Event{Kind: task.EventSteer, Key: message.ID, Text: message.Text})
 		}
 	}

@@ -49,7 +49,8 @@ func readBursts(reader *bufio.Reader, each func(lines [][]byte) bool) error {
 			if unfinished && len(long) <= task.MaxEvent {
 				continue
 			}
-			line, long = long, nil
+			line = long
+			long = nil
 		}
 		if len(line) > 0 {
 			burst = append(burst, bytes.TrimSuffix(line, []byte("\n")))

@@ -16,7 +16,8 @@ const MailboxFile = "mailbox.jsonl"
 func (o *Output) Post(message any) {
 	sent := len(o.Input)
 	o.Send(message)
-	o.Mail, o.Input = append(o.Mail, o.Input[sent:]...), o.Input[:sent]
+	o.Mail = append(o.Mail, o.Input[sent:]...)
+	o.Input = o.Input[:sent]
 }
 
 // openMailbox is called before the CLI starts, which could put a link in the file's place.

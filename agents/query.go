@@ -44,10 +44,12 @@ func Asker(ctx context.Context, spec proc.Spec, secrets Secrets) func(Query) (Re
 		ctx, cancel := context.WithTimeoutCause(ctx, queryTimeout, fmt.Errorf("it did not answer within %s", queryTimeout))
 		defer cancel()
 		spec := spec
-		spec.Args, spec.Env = q.Args, spec.Env.Without(q.Unset...).With(q.Env...)
+		spec.Args = q.Args
+		spec.Env = spec.Env.Without(q.Unset...).With(q.Env...)
 		defer q.Stamp.watch([]string{spec.Dir}, spec.Env)()
 		reply, err := ask(ctx, spec, q)
-		reply.Stdout, reply.Stderr = secrets.Mask(reply.Stdout), secrets.Mask(reply.Stderr)
+		reply.Stdout = secrets.Mask(reply.Stdout)
+		reply.Stderr = secrets.Mask(reply.Stderr)
 		return reply, err
 	}
 }
@@ -63,7 +65,9 @@ func ask(ctx context.Context, spec proc.Spec, q Query) (reply Reply, err error) 
 	if q.Next == nil {
 		stdin.close()
 	}
-	answered, stdoutRead, stderrRead := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	answered := make(chan struct{})
+	stdoutRead := make(chan struct{})
+	stderrRead := make(chan struct{})
 	go func() {
 		defer close(stderrRead)
 		reply.Stderr, _ = io.ReadAll(io.LimitReader(process.Stderr, maxReply))

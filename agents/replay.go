@@ -30,21 +30,28 @@ func Verify(adapter Adapter, recording Recording) (task.Verdict, error) {
 	var meter meter
 	feed := func(stream task.Stream, r io.Reader) error {
 		return readLines(r, func(line []byte) bool {
-			if exit.Halt = cmp.Or(exit.Halt, meter.admit(stream, line)); exit.Halt == "" {
+			exit.Halt = cmp.Or(exit.Halt, meter.admit(stream, line))
+			if exit.Halt == "" {
 				judge.line(stream, line)
 			}
 			return exit.Halt == ""
 		})
 	}
 	err := feed(task.Stdout, recording.Stdout)
-	if err == nil && recording.Stderr != nil {
-		err = feed(task.Stderr, recording.Stderr)
-	}
-	if err == nil && recording.Side != nil {
-		err = feed(task.StreamSide, recording.Side)
-	}
 	if err != nil {
 		return task.Verdict{}, err
+	}
+	if recording.Stderr != nil {
+		err = feed(task.Stderr, recording.Stderr)
+		if err != nil {
+			return task.Verdict{}, err
+		}
+	}
+	if recording.Side != nil {
+		err = feed(task.StreamSide, recording.Side)
+		if err != nil {
+			return task.Verdict{}, err
+		}
 	}
 	_, verdict := judge.end(exit)
 	return verdict, nil

@@ -140,10 +140,12 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 	s.mu.Unlock()
 	// The last lines may pass a limit after the process has exited by itself.
 	if exit.Halt == "" && s.refused.Halt != "" {
-		exit.Halt, exit.Cause = s.refused.Halt, s.refused.Cause
+		exit.Halt = s.refused.Halt
+		exit.Cause = s.refused.Cause
 	}
 	if err := s.note(task.StreamExit, exit); err != nil && exit.Halt == "" {
-		exit.Halt, exit.Cause = HaltJournal, err.Error()
+		exit.Halt = HaltJournal
+		exit.Cause = err.Error()
 	}
 	events, verdict := s.judge.end(exit)
 	job.Show(stamped(events, time.Now()))
@@ -243,9 +245,12 @@ func (s *supervisor) take(stream task.Stream, lines ...[]byte) bool {
 	if s.refused.Halt != "" {
 		return false
 	}
-	now, records, limit := time.Now(), make([]task.Record, 0, len(lines)), Halt("")
+	now := time.Now()
+	records := make([]task.Record, 0, len(lines))
+	limit := Halt("")
 	for _, line := range lines {
-		if limit = s.meter.admit(stream, line); limit != "" {
+		limit = s.meter.admit(stream, line)
+		if limit != "" {
 			break
 		}
 		records = append(records, task.Record{Stream: stream, At: now, Data: s.secrets.Mask(line)})
@@ -256,8 +261,10 @@ func (s *supervisor) take(stream task.Stream, lines ...[]byte) bool {
 	var unshown []task.Event
 	for i, r := range records {
 		out := s.judge.line(stream, r.Data)
-		if unshown = append(unshown, out.Events...); out.acts() || i == len(records)-1 {
-			out.Events, unshown = unshown, nil
+		unshown = append(unshown, out.Events...)
+		if out.acts() || i == len(records)-1 {
+			out.Events = unshown
+			unshown = nil
 			s.act(out, now)
 		}
 	}

@@ -22,14 +22,16 @@ func newTimeLimit(d time.Duration) *timeLimit {
 func (t *timeLimit) hold() (release func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.holds++; t.holds == 1 {
+	t.holds++
+	if t.holds == 1 {
 		t.timer.Stop()
 		t.left -= time.Since(t.since)
 	}
 	return sync.OnceFunc(func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if t.holds--; t.holds == 0 {
+		t.holds--
+		if t.holds == 0 {
 			t.since = time.Now()
 			t.timer.Reset(t.left)
 		}

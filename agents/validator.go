@@ -128,7 +128,9 @@ func (v *validator) verdict(exit Exit) task.Verdict {
 	if usableID(v.conversation) {
 		verdict.Conversation = v.conversation
 	}
-	verdict.Result, verdict.Totals, verdict.Limits = v.result, v.totals, v.limits
+	verdict.Result = v.result
+	verdict.Totals = v.totals
+	verdict.Limits = v.limits
 	for _, usage := range v.usages {
 		verdict.Usage = verdict.Usage.Plus(usage)
 	}

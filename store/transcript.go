@@ -27,11 +27,14 @@ func (s *Store) transcriptPath(id task.ID) string { return s.taskFile(id, "trans
 func (s *Store) OpenTranscript(id task.ID, prompt task.Event) (*Transcript, error) {
 	path := s.transcriptPath(id)
 	end, opened, err := attemptStart(path, prompt)
-	if err == nil && opened {
-		end, err = s.preparationEnd(id, prompt.Attempt, end)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if opened {
+		end, err = s.preparationEnd(id, prompt.Attempt, end)
+		if err != nil {
+			return nil, err
+		}
 	}
 	file, err := openTaskFile(path, os.O_WRONLY)
 	if err != nil {
@@ -65,7 +68,8 @@ func attemptStart(path string, prompt task.Event) (offset int64, opened bool, er
 			}
 			offset -= int64(len(page.Entries[i])) + 1
 		}
-		if next.At = page.Start; page.Start == 0 {
+		next.At = page.Start
+		if page.Start == 0 {
 			return 0, false, nil
 		}
 	}

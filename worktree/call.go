@@ -103,11 +103,14 @@ func (c caller) stream(ctx context.Context, out io.Writer, args ...string) (stri
 	}
 	if c.reach != nil {
 		reach, err := c.reach(ctx)
-		if err == nil && usesStore {
-			err = c.store.open(&reach)
-		}
 		if err != nil {
 			return "", err
+		}
+		if usesStore {
+			err = c.store.open(&reach)
+			if err != nil {
+				return "", err
+			}
 		}
 		command.Reach = &reach
 	}

@@ -114,7 +114,8 @@ func (s *extraSearch) compare(prefix, top string) {
 		s.found[prefix] = extra{stamp: emptyFolder, top: top}
 	}
 	for _, entry := range entries {
-		path, entryTop := prefix+entry.Name(), top
+		path := prefix + entry.Name()
+		entryTop := top
 		if entryTop == "" && !s.inTree[path] {
 			entryTop = path
 		}

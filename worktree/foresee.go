@@ -100,11 +100,14 @@ func (r *Repo) Foresee(ctx context.Context, w task.Workspace, checkpoint, into s
 		return Forecast{}, err
 	}
 	upstream, err := r.newestUpstreamOf(ctx, target.name)
-	if err == nil && upstream.commit != "" {
-		f.BehindRemote, err = r.countCommits(ctx, upstream.commit, target.commit)
-	}
 	if err != nil {
 		return Forecast{}, err
+	}
+	if upstream.commit != "" {
+		f.BehindRemote, err = r.countCommits(ctx, upstream.commit, target.commit)
+		if err != nil {
+			return Forecast{}, err
+		}
 	}
 	if f.BehindRemote > 0 {
 		f.Remote = upstream.name

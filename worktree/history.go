@@ -132,11 +132,14 @@ func (r *Repo) replay(ctx context.Context, f Forecast, commit func(draft) (strin
 			return tip, c.id, err
 		}
 		before, err := r.treeOf(ctx, tip)
-		if err == nil && before != d.tree {
-			tip, err = commit(d)
-		}
 		if err != nil {
 			return "", "", err
+		}
+		if before != d.tree {
+			tip, err = commit(d)
+			if err != nil {
+				return "", "", err
+			}
 		}
 	}
 	return tip, "", nil

@@ -129,11 +129,14 @@ func (r *Repo) register(ctx context.Context, path, start string) (worktreeState,
 		return r.main.run(context.WithoutCancel(ctx), "worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", lockReason, "--", path, start)
 	})
 	s := r.locate(path)
-	if err == nil && s.condition != halfMade {
-		err = foreignFolder(path)
-	}
 	if err != nil {
 		return s, err
+	}
+	if s.condition != halfMade {
+		err = foreignFolder(path)
+		if err != nil {
+			return s, err
+		}
 	}
 	return s, copyFilterKeys(r.gitDir, s.gitDir)
 }

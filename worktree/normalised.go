@@ -135,7 +135,9 @@ func converted(ctx context.Context, git caller, files []Entry) ([]Entry, error) 
 	endings := map[string]bool{}
 	// Path, attribute, value.
 	for fields := strings.Split(out, "\x00"); len(fields) > 2; fields = fields[3:] {
-		name, attribute, value := fields[0], fields[1], fields[2]
+		name := fields[0]
+		attribute := fields[1]
+		value := fields[2]
 		switch {
 		case value == "unspecified" || value == "unset":
 		case attribute == "eol" || attribute == "crlf" || attribute == "text":

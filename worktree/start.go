@@ -150,11 +150,14 @@ func (r *Repo) combine(ctx context.Context, commits []string) (string, error) {
 	all := commits[0]
 	for _, next := range commits[1:] {
 		tree, conflicts, err := r.mergeTree(ctx, all, next)
-		if err == nil && conflicts != nil {
-			tree, err = r.takeFiles(ctx, tree, next, conflicts)
-		}
 		if err != nil {
 			return "", err
+		}
+		if conflicts != nil {
+			tree, err = r.takeFiles(ctx, tree, next, conflicts)
+			if err != nil {
+				return "", err
+			}
 		}
 		if all, err = r.ownCommit(ctx, "Start", tree, all, next); err != nil {
 			return "", err

@@ -40,7 +40,8 @@ func (r *Repo) findTakenIn(ctx context.Context, w task.Workspace, head string, i
 			logged, _ := r.main.text(ctx, "merge-base", "--fork-point", tip.ref, head)
 			shared = strings.Fields(logged)
 		}
-		if shared = slices.DeleteFunc(shared, known); len(shared) == 0 && !known(tip.commit) {
+		shared = slices.DeleteFunc(shared, known)
+		if len(shared) == 0 && !known(tip.commit) {
 			if shared, err = r.mergeBases(ctx, head, tip.commit); err != nil {
 				return nil, err
 			}
@@ -92,7 +93,8 @@ func (r *Repo) targetTips(ctx context.Context, w task.Workspace) (tips []targetT
 		tips = append(tips, targetTip{facts[0], facts[1]})
 		if len(facts) > 2 && strings.HasPrefix(facts[2], remotes) && !strings.HasSuffix(facts[2], "/"+w.Target) {
 			upstream := targetTip{ref: facts[2]}
-			if upstream.commit, err = r.tip(ctx, upstream.ref); upstream.commit != "" {
+			upstream.commit, err = r.tip(ctx, upstream.ref)
+			if upstream.commit != "" {
 				tips = append(tips, upstream)
 			}
 		}

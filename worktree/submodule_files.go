@@ -144,7 +144,8 @@ func (r *Repo) holdsUnpushed(ctx context.Context, s worktreeState) (found bool, 
 		if !isGitDir(dir) {
 			return nil
 		}
-		if found, err = r.innerWith(s, s.path, dir).unpushed(ctx, "--exclude=refs/tags/*", "--all"); found {
+		found, err = r.innerWith(s, s.path, dir).unpushed(ctx, "--exclude=refs/tags/*", "--all")
+		if found {
 			return filepath.SkipAll
 		}
 		return err

@@ -182,7 +182,8 @@ func (r *Repo) readIndex(ctx context.Context) (map[string]string, error) {
 	for _, line := range lines {
 		entry, name, _ := strings.Cut(line, "\t")
 		var merged bool
-		if index[name], merged = strings.CutSuffix(entry, " 0"); !merged {
+		index[name], merged = strings.CutSuffix(entry, " 0")
+		if !merged {
 			index[name] = unmerged
 		}
 	}

@@ -9,7 +9,8 @@ import (
 // servers mounts the bridge for this session alone, with its token on stdin.
 func (d *decoder) servers(can sdk.AgentCapabilities, out *agents.Output) []sdk.McpServer {
 	bridge := d.turn.Bridge
-	if d.mounted = bridge != nil && can.McpCapabilities.Http; d.mounted {
+	d.mounted = bridge != nil && can.McpCapabilities.Http
+	if d.mounted {
 		return []sdk.McpServer{{Http: &sdk.McpServerHttpInline{
 			Name: agents.BridgeServer, Url: bridge.MCP(), Headers: []sdk.HttpHeader{{Name: "Authorization", Value: "Bearer " + bridge.Token}},
 		}}}

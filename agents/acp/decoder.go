@@ -162,7 +162,8 @@ func (d *decoder) initialized(result json.RawMessage, out *agents.Output) {
 		return
 	}
 	d.session = sdk.SessionId(d.turn.Resume)
-	cwd, servers := d.turn.Worktree, d.servers(agent.AgentCapabilities, out)
+	cwd := d.turn.Worktree
+	servers := d.servers(agent.AgentCapabilities, out)
 	switch can := agent.AgentCapabilities; {
 	case d.session == "":
 		ask(d, opening, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: cwd, McpServers: servers}, out)
@@ -220,7 +221,9 @@ func (d *decoder) prompt(out *agents.Output) {
 
 // finish lets the agent go: it exits when stdin closes.
 func (d *decoder) finish(out *agents.Output) {
-	d.phase, out.CloseInput, out.Over = over, true, true
+	d.phase = over
+	out.CloseInput = true
+	out.Over = true
 }
 
 func (d *decoder) fail(f task.Failure, out *agents.Output) {

@@ -58,10 +58,12 @@ func (d *decoder) ended(result json.RawMessage, out *agents.Output) {
 // cached and thinking tokens were counted apart from input and output.
 func tokens(u sdk.Usage) task.Usage {
 	count := func(n *int64) int64 { return *cmp.Or(n, new(int64)) }
-	cache, thought := count(u.CachedReadTokens)+count(u.CachedWriteTokens), count(u.ThoughtTokens)
+	cache := count(u.CachedReadTokens) + count(u.CachedWriteTokens)
+	thought := count(u.ThoughtTokens)
 	switch u.TotalTokens - u.InputTokens - u.OutputTokens {
 	case cache + thought:
-		u.InputTokens, u.OutputTokens = u.InputTokens+cache, u.OutputTokens+thought
+		u.InputTokens = u.InputTokens + cache
+		u.OutputTokens = u.OutputTokens + thought
 	case cache:
 		u.InputTokens += cache
 	case thought:
@@ -107,7 +109,8 @@ func describe(cause *sdk.RequestError) string {
 	var data struct{ Details, Error, Message string }
 	var plain string
 	// The data may have any shape.
-	_, _ = json.Unmarshal(cause.Data, &data), json.Unmarshal(cause.Data, &plain)
+	_ = json.Unmarshal(cause.Data, &data)
+	_ = json.Unmarshal(cause.Data, &plain)
 	text := cmp.Or(cause.Message, "no cause was given")
 	if detail := cmp.Or(data.Details, data.Error, data.Message, plain); detail != "" && detail != text {
 		return text + ": " + detail

@@ -32,13 +32,15 @@ func (q question) once(allow bool) int {
 
 func (d *decoder) permission(answer reply, asking sdk.RequestPermissionRequest, out *agents.Output) {
 	out.Conversation(string(asking.SessionId))
-	q, c := question{answer, asking.ToolCall.ToolCallId, asking.Options}, d.track(asking.ToolCall)
+	q := question{answer, asking.ToolCall.ToolCallId, asking.Options}
+	c := d.track(asking.ToolCall)
 	if d.quirks.MCPTool != nil {
 		c.server, c.mcpTool = d.quirks.MCPTool(asking.ToolCall)
 	}
 	// Some agents use a call's id again, so it cannot name the request.
 	d.requests++
-	c.status, c.denial = task.ToolRunning, fmt.Sprintf("%s %d", q.id, d.requests)
+	c.status = task.ToolRunning
+	c.denial = fmt.Sprintf("%s %d", q.id, d.requests)
 	switch grantable := q.once(true) >= 0; {
 	case d.recorded:
 		d.asked = append(d.asked, q.id)

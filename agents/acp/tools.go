@@ -37,7 +37,9 @@ func (c *call) apply(change sdk.ToolCallUpdate) {
 	kind, _ := change.Kind.Value()
 	name, _ := change.Name.Value()
 	title, _ := change.Title.Value()
-	c.kind, c.name, c.title = cmp.Or(kind, c.kind), cmp.Or(name, c.name), cmp.Or(title, c.title)
+	c.kind = cmp.Or(kind, c.kind)
+	c.name = cmp.Or(name, c.name)
+	c.title = cmp.Or(title, c.title)
 	if input, given := change.RawInput.Value(); given {
 		c.input = string(input)
 		if command := agents.Argument(input, "command"); command != c.input {
@@ -85,7 +87,8 @@ func (c *call) tool(turn agents.Turn) task.Tool {
 	case len(c.paths) > 0 && (tool.Operation == task.OpEdit || tool.Operation == task.OpRead):
 		tool.Target = turn.Relative(c.paths[0])
 	case tool.Operation == task.OpOther && c.name == "" && c.title != "":
-		tool.Name, tool.Target = task.OneLine(c.title, 200), ""
+		tool.Name = task.OneLine(c.title, 200)
+		tool.Target = ""
 	}
 	return tool
 }

@@ -67,7 +67,8 @@ func (d *decoder) text(update sdk.SessionUpdateAgentMessageChunk, thought bool, 
 	}
 	chunk := Chunk{Text: update.Content.Text.Text, Thought: thought, Meta: update.Meta}
 	if id := update.MessageId; id != nil && !thought {
-		chunk.Restart, d.messageID = *id != d.messageID, *id
+		chunk.Restart = *id != d.messageID
+		d.messageID = *id
 	}
 	if d.quirks.Chunk != nil {
 		d.quirks.Chunk(&chunk, out)
@@ -80,7 +81,8 @@ func (d *decoder) text(update sdk.SessionUpdateAgentMessageChunk, thought bool, 
 	}
 	event := task.Event{Kind: task.EventThinking, Key: "thought " + strconv.Itoa(d.messages), Text: chunk.Text}
 	if !thought {
-		event.Kind, event.Key = task.EventText, "message "+strconv.Itoa(d.messages)
+		event.Kind = task.EventText
+		event.Key = "message " + strconv.Itoa(d.messages)
 		d.answer.WriteString(chunk.Text)
 		d.keep(out)
 	}

@@ -106,7 +106,8 @@ func (d *decoder) step(s step, line []byte, out *agents.Output) {
 	key := strconv.Itoa(s.Index)
 	switch s.Type {
 	case "user_input":
-		d.firstStep, d.answered = s.Index, false
+		d.firstStep = s.Index
+		d.answered = false
 	case "agent_response":
 		d.answered = s.State == "DONE"
 		if s.Text != "" {

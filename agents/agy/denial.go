@@ -77,7 +77,8 @@ func (d *decoder) reportRefusals(out *agents.Output) {
 			}
 		}
 		if last, found := d.lastCalls[denial.Operation]; found && denial.Operation != task.OpOther {
-			denial.Target, last.call.Status = last.call.Target, task.ToolDenied
+			denial.Target = last.call.Target
+			last.call.Status = task.ToolDenied
 			out.Tool(last.key, last.call)
 		}
 		out.Deny(permission, denial)

@@ -34,7 +34,8 @@ type errorLines struct {
 }
 
 func (e *errorLines) take(line string) {
-	message, facts := line, ""
+	message := line
+	facts := ""
 	if payload, found := strings.CutPrefix(line, "AGY_ERROR:"); found {
 		var report struct {
 			Short  string `json:"short_error"`
@@ -44,7 +45,8 @@ func (e *errorLines) take(line string) {
 		}
 		// Every key is optional, and the line is an error even if it is unreadable.
 		_ = json.Unmarshal([]byte(payload), &report)
-		message, facts = cmp.Or(report.Short, line), fmt.Sprintf("%s code %d %s", report.Status, report.Code, report.Reason)
+		message = cmp.Or(report.Short, line)
+		facts = fmt.Sprintf("%s code %d %s", report.Status, report.Code, report.Reason)
 		e.structured = true
 	} else if !markedError.MatchString(line) {
 		return
@@ -72,7 +74,8 @@ func (d *decoder) failure() (task.Failure, bool) {
 	carriers := r.Error + "\n" + r.FinishedReason + "\n" + d.stderr.all
 	switch {
 	case d.stale():
-		f.Message, f.Unresumable = "it finished its answer, but repeats an earlier turn's error ("+r.Error+")", true
+		f.Message = "it finished its answer, but repeats an earlier turn's error (" + r.Error + ")"
+		f.Unresumable = true
 	case authError.MatchString(carriers):
 		f.Reason = task.Auth
 	case quotaError.MatchString(carriers):

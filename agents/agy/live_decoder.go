@@ -123,12 +123,14 @@ func (d *liveDecoder) confirm(row Row, out *agents.Output) bool {
 
 func (d *liveDecoder) call(row Row) task.Tool {
 	s := step{Type: "tool", ToolName: row.Tool}
-	s.Tool.Parameters, s.Tool.Output = row.Arguments, row.Text
+	s.Tool.Parameters = row.Arguments
+	s.Tool.Output = row.Text
 	switch {
 	case row.Status == RowDone:
 		s.State = "DONE"
 	case row.Finished():
-		s.State, s.Tool.Error.Message = "ERROR", cmp.Or(row.Error, row.Text)
+		s.State = "ERROR"
+		s.Tool.Error.Message = cmp.Or(row.Error, row.Text)
 	}
 	call := s.call(d.turn)
 	if row.Status == RowCancelled {
@@ -168,7 +170,9 @@ func (d *liveDecoder) quiet(report Report, out *agents.Output) {
 	case !report.Long || !d.hopeless(last, out):
 		return
 	}
-	d.over, out.CloseInput, out.Over = true, true, true
+	d.over = true
+	out.CloseInput = true
+	out.Over = true
 }
 
 func (d *liveDecoder) stoppedAt(row Row, out *agents.Output) {
@@ -216,7 +220,8 @@ func modelFailure(message string) task.Failure {
 }
 
 func (d *liveDecoder) giveUp(report Report, out *agents.Output) {
-	d.over, out.Abort = true, true
+	d.over = true
+	out.Abort = true
 	f := task.Failure{Reason: task.Protocol}
 	switch report.Trouble {
 	case NeedsApproval:
@@ -231,11 +236,13 @@ func (d *liveDecoder) giveUp(report Report, out *agents.Output) {
 	case NeedsTrust:
 		f = task.Failure{Reason: task.AgentError, Message: "nobody answered its question whether to trust the worktree"}
 	case PaneLost:
-		if f = modelFailure(report.Error); report.Error == "" {
+		f = modelFailure(report.Error)
+		if report.Error == "" {
 			f = task.Failure{Reason: task.Interrupted, Message: "its live session ended during the turn"}
 		}
 	case NoConversation:
-		f.Message, f.Unresumable = "its database is gone", true
+		f.Message = "its database is gone"
+		f.Unresumable = true
 	case NoIntake:
 		f.Message = "the message was typed, but its database does not show it, so it is unconfirmed and was not sent again"
 	case UnknownSchema:

@@ -14,7 +14,8 @@ func (r record) put(conversation string, row Row) (old Row) {
 	rows := r[conversation]
 	at, found := slices.BinarySearchFunc(rows, row, func(a, b Row) int { return cmp.Compare(a.Index, b.Index) })
 	if found {
-		old, rows[at] = rows[at], row
+		old = rows[at]
+		rows[at] = row
 	} else {
 		r[conversation] = slices.Insert(rows, at, row)
 	}

@@ -90,12 +90,14 @@ func (a *lastAnswer) take(s step) {
 	switch s.Type {
 	case "agent_response":
 		if s.Text != "" && s.Index != a.step {
-			a.step, a.spoke = s.Index, true
+			a.step = s.Index
+			a.spoke = true
 			a.text.Reset()
 		}
 		if s.Index == a.step {
 			a.text.WriteString(s.Text)
-			a.completed, a.spoke = s.State == "DONE", a.spoke || s.Text != ""
+			a.completed = s.State == "DONE"
+			a.spoke = a.spoke || s.Text != ""
 		}
 	case "tool", "subagent", "user_input":
 		// A command that was left running may report after the answer.

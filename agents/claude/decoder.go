@@ -144,7 +144,8 @@ func (d *decoder) init(event systemEvent, out *agents.Output) {
 		d.checkMode(event, out)
 		d.checkBridge(event, out)
 	}
-	d.begun, d.open = true, true
+	d.begun = true
+	d.open = true
 }
 
 func (d *decoder) retry(event systemEvent, out *agents.Output) {
@@ -177,7 +178,8 @@ func (d *decoder) assistant(line []byte, out *agents.Output) {
 		}
 		return
 	}
-	d.rejected, d.apiError = 0, ""
+	d.rejected = 0
+	d.apiError = ""
 	for _, block := range event.Message.Content {
 		switch {
 		case block.Type == "tool_use":

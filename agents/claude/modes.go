@@ -78,7 +78,8 @@ func (d *decoder) checkMode(event systemEvent, out *agents.Output) {
 }
 
 func (d *decoder) refuseMode(cause string, out *agents.Output) {
-	d.failed, out.Abort = true, true
+	d.failed = true
+	out.Abort = true
 	out.Fail(task.Failure{Reason: task.AgentError, Message: fmt.Sprintf("it cannot run in the mode %s: %s", d.turn.Mode, cause)})
 }
 

@@ -13,13 +13,15 @@ import (
 func (d *decoder) result(line []byte, out *agents.Output) {
 	var event resultEvent
 	if !out.Parse(line, &event) {
-		d.released, out.CloseInput = true, true
+		d.released = true
+		out.CloseInput = true
 		return
 	}
 	defer d.releaseIfDone(out)
 	d.refuseRepeat(line, "result", out)
 	d.results++
-	d.open, d.rejected = false, 0
+	d.open = false
+	d.rejected = 0
 	out.Conversation(event.SessionID)
 	d.reportUsage(event, out)
 	if event.Denials != nil {
@@ -78,7 +80,8 @@ func (d *decoder) failure(event resultEvent) task.Failure {
 	case event.APIErrorStatus == http.StatusUnauthorized || d.apiError == "authentication_failed":
 		f.Reason = task.Auth
 	case event.APIErrorStatus == http.StatusTooManyRequests || d.apiError == "rate_limit" || d.apiError == "billing_error":
-		f.Reason, f.ResetsAt = task.Quota, d.resetsAt
+		f.Reason = task.Quota
+		f.ResetsAt = d.resetsAt
 	case strings.HasPrefix(event.TerminalReason, "aborted"):
 		f.Reason = task.Interrupted
 	case event.StartupFailure == "resume_target_not_found", event.TerminalReason == "prompt_too_long",

@@ -62,5 +62,6 @@ func (d *decoder) releaseIfDone(out *agents.Output) {
 		return
 	}
 	d.allowBridge(out)
-	d.released, out.CloseInput = true, true
+	d.released = true
+	out.CloseInput = true
 }

@@ -59,7 +59,8 @@ func (d *decoder) request(m message, out *agents.Output) {
 	if parsed && d.turn.Asks && !d.ended && a.grant != "" && (m.Method == askMCP || !d.turn.Mode.Restricted()) {
 		// One call can ask more than once.
 		key := a.item + "#" + string(m.ID)
-		d.asked[key], d.lastAsked[a.item] = a, key
+		d.asked[key] = a
+		d.lastAsked[a.item] = key
 		out.Ask(key, a.Request)
 		return
 	}
@@ -94,11 +95,14 @@ func (d *decoder) describeApproval(m message, p approvalParams) approval {
 		}
 	case askPermissions:
 		a.Request = task.Request{Operation: task.OpOther, Permission: "permissions", Target: string(p.Permissions)}
-		a.grant, a.refusal = `{"scope":"turn","permissions":`+a.Target+`}`, `{"permissions":{}}`
+		a.grant = `{"scope":"turn","permissions":` + a.Target + `}`
+		a.refusal = `{"permissions":{}}`
 	case askMCP:
 		name := p.Server + "/" + p.Meta.Tool
 		a.Request = task.Request{Operation: task.OpOther, Permission: strings.TrimSuffix(name, "/"), Target: agents.Argument(p.Meta.Arguments, "")}
-		a.item, a.grant, a.refusal = d.callTo(name), `{"action":"accept","content":{}}`, `{"action":"decline"}`
+		a.item = d.callTo(name)
+		a.grant = `{"action":"accept","content":{}}`
+		a.refusal = `{"action":"decline"}`
 		if p.Meta.Kind == "mcp_tool_call" {
 			return a
 		}

@@ -64,7 +64,8 @@ func (Adapter) Interactive(turn agents.Turn) agents.Launch {
 	mode := policies[turn.Mode]
 	if stale(turn) {
 		// The user's settings cannot be asked for here, so Codex's own defaults stand in.
-		mode.sandbox, mode.approvals = cmp.Or(mode.sandbox, readOnly.sandbox), readOnly.approvals
+		mode.sandbox = cmp.Or(mode.sandbox, readOnly.sandbox)
+		mode.approvals = readOnly.approvals
 	}
 	args := slices.Concat([]string{"resume", turn.Resume, "--cd", turn.Worktree}, agents.Flag("--model", turn.Model),
 		agents.Flag("--sandbox", mode.sandbox), agents.Flag("--ask-for-approval", mode.approvals))

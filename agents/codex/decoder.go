@@ -126,14 +126,18 @@ func (d *decoder) open(out *agents.Output) {
 		out.Send(call(methodStart, params))
 		return
 	}
-	params.Thread, params.Folder, params.ExcludeTurns = d.turn.Resume, d.turn.Worktree, true
+	params.Thread = d.turn.Resume
+	params.Folder = d.turn.Worktree
+	params.ExcludeTurns = true
 	out.Send(call(methodResume, params))
 }
 
 func (d *decoder) startTurn(thread threadResult, out *agents.Output) {
 	params := turnParams{Thread: d.thread, Input: []textInput{{"text", d.turn.Prompt}}, Effort: d.turn.Effort}
 	if d.usual != nil {
-		params.Sandbox, params.Approvals, params.Reviewer = d.usual.Sandbox, d.usual.Approvals, d.usual.Reviewer
+		params.Sandbox = d.usual.Sandbox
+		params.Approvals = d.usual.Approvals
+		params.Reviewer = d.usual.Reviewer
 	}
 	if d.checkMode(thread, out) {
 		out.Send(call(methodTurn, params))
@@ -150,7 +154,10 @@ func (d *decoder) opened(thread string, out *agents.Output) {
 }
 
 // release lets the server go: it exits when stdin closes.
-func release(out *agents.Output) { out.CloseInput, out.Over = true, true }
+func release(out *agents.Output) {
+	out.CloseInput = true
+	out.Over = true
+}
 
 // chatter holds the notifications that repeat an item, or concern Codex's own screen.
 var chatter = strings.Fields(`
@@ -198,7 +205,8 @@ func (d *decoder) begin(turnID string, out *agents.Output) {
 	if d.begun {
 		out.Fault("a second turn began")
 	}
-	d.begun, d.turnID = true, turnID
+	d.begun = true
+	d.turnID = turnID
 	d.sendSteers(out)
 }
 
@@ -231,7 +239,8 @@ func (d *decoder) succeed(turnID string, out *agents.Output) {
 	if d.unanswered {
 		out.Notice("Codex recorded your message as its turn ended, and has not answered it.")
 	}
-	d.ended, d.rejected = true, 0
+	d.ended = true
+	d.rejected = 0
 	d.completed = true
 	out.Emit(task.Event{Kind: task.EventFinal, Text: d.answer})
 	release(out)
@@ -241,7 +250,8 @@ func (d *decoder) fail(f task.Failure, out *agents.Output) {
 	if f.Reason == task.Quota {
 		f.ResetsAt = d.resetsAt
 	}
-	d.ended, d.rejected = true, 0
+	d.ended = true
+	d.rejected = 0
 	out.Fail(f)
 	release(out)
 }
@@ -290,7 +300,8 @@ func (d *decoder) usage(params []byte, out *agents.Output) {
 func (d *decoder) End(out *agents.Output) {
 	for _, id := range slices.Sorted(maps.Keys(d.calls)) {
 		tool := d.calls[id]
-		tool.Status, tool.Output = task.ToolFailed, "It had not finished when Codex exited."
+		tool.Status = task.ToolFailed
+		tool.Output = "It had not finished when Codex exited."
 		out.Tool(id, tool)
 	}
 	if d.completed {

@@ -119,7 +119,8 @@ func (d *decoder) show(it item, own, completed bool, out *agents.Output) {
 			out.Emit(task.Event{Kind: task.EventThinking, Text: text})
 		}
 	default:
-		d.answer, d.unanswered = it.Text, false
+		d.answer = it.Text
+		d.unanswered = false
 		if it.Text != "" {
 			out.Emit(task.Event{Kind: task.EventText, Text: it.Text})
 		}
@@ -136,7 +137,8 @@ func (d *decoder) toolCall(it item, completed bool, out *agents.Output) {
 	}
 	switch {
 	case !completed:
-		d.calls[it.ID], d.patched[it.ID] = tool, it.paths(d.turn)
+		d.calls[it.ID] = tool
+		d.patched[it.ID] = it.paths(d.turn)
 	case it.Status == "declined" || refusedMCP.MatchString(it.Error.Message):
 		tool.Status = task.ToolDenied
 		d.deny(it.ID, tool, out)
@@ -171,7 +173,8 @@ func (it item) describe(turn agents.Turn) task.Tool {
 	for _, part := range it.Result.Content {
 		texts = append(texts, part.Text)
 	}
-	name, command := cmp.Or(it.Tool, it.Type), it.Command
+	name := cmp.Or(it.Tool, it.Type)
+	command := it.Command
 	if it.Server != "" {
 		name = it.Server + "/" + name
 	}

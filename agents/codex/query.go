@@ -26,9 +26,10 @@ func (Adapter) Models(cli agents.CLI) (task.Catalog, error) {
 		}
 	}
 	answers, err := ask(cli, call(methodModels, json.RawMessage(`{"limit":1000}`)), call(methodConfig, json.RawMessage(`{}`)))
-	if err == nil {
-		err = cmp.Or(answers[0].read(&offered), answers[1].read(&settings))
+	if err != nil {
+		return task.Catalog{}, err
 	}
+	err = cmp.Or(answers[0].read(&offered), answers[1].read(&settings))
 	if err != nil {
 		return task.Catalog{}, err
 	}
@@ -72,7 +73,8 @@ func ask(cli agents.CLI, requests ...request[json.RawMessage]) ([]message, error
 		case m.answers(methodInitialize):
 			return append(encode(initialized), encode(requests[0])...), false
 		case m.answers(requests[len(answers)].Method):
-			if answers = append(answers, m); len(answers) == len(requests) {
+			answers = append(answers, m)
+			if len(answers) == len(requests) {
 				return nil, true
 			}
 			return encode(requests[len(answers)]), false

@@ -28,7 +28,8 @@ type decoder struct {
 }
 
 func (d *decoder) Start(out *agents.Output) {
-	out.Input, out.CloseInput = [][]byte{[]byte(agents.AsPlainText(d.turn.Prompt))}, true
+	out.Input = [][]byte{[]byte(agents.AsPlainText(d.turn.Prompt))}
+	out.CloseInput = true
 }
 
 func (d *decoder) Line(stream task.Stream, line []byte, out *agents.Output) {
@@ -171,7 +172,8 @@ func (d *decoder) fail(f task.Failure, out *agents.Output) {
 }
 
 func (d *decoder) result(line []byte, out *agents.Output) {
-	d.ended, out.Over = true, true
+	d.ended = true
+	out.Over = true
 	var event resultEvent
 	if !out.Parse(line, &event) {
 		return

@@ -67,7 +67,8 @@ func (e HookEvent) request(turn agents.Turn) task.Request {
 	case task.OpFetch:
 		request.Target = agents.Argument(e.Input, "url")
 	default:
-		request.Operation, request.Target = task.OpOther, agents.Argument(e.Input, "")
+		request.Operation = task.OpOther
+		request.Target = agents.Argument(e.Input, "")
 	}
 	return request
 }

@@ -27,10 +27,13 @@ func newQuirks(turn agents.Turn) acp.Quirks {
 		ModelInLaunch:     true,
 		ForgetsUnanswered: true,
 		// The next turn would take its settings and hooks from here.
-		Guarded:      []string{".gemini"},
-		MCPTool:      mcpTool,
-		Chunk:        r.chunk,
-		Metered:      func() { r.open, r.metered = false, true },
+		Guarded: []string{".gemini"},
+		MCPTool: mcpTool,
+		Chunk:   r.chunk,
+		Metered: func() {
+			r.open = false
+			r.metered = true
+		},
 		Notification: r.notification,
 		Ending:       r.ending,
 		Denied:       func(output string, _ json.RawMessage) bool { return refusal.MatchString(output) || isWithheld(output) },
@@ -52,7 +55,8 @@ func mcpTool(call sdk.ToolCallUpdate) (server, tool string) {
 	if own, err := json.Marshal(all["gemini-cli"]); err != nil || json.Unmarshal(own, &meta) != nil {
 		return "", ""
 	}
-	server, tool = meta.MCP.Server, meta.MCP.Tool
+	server = meta.MCP.Server
+	tool = meta.MCP.Tool
 	if server == agents.BridgeServer && !strings.HasPrefix(string(call.ToolCallId), "mcp_"+server+"_"+tool+"__") {
 		return "another " + server, tool
 	}
@@ -67,7 +71,8 @@ func (r *replies) chunk(chunk *acp.Chunk, out *agents.Output) {
 	case chunk.Thought && chunk.Meta["retry"] != nil:
 		// The reply broke off, and will be given again from its start.
 		r.retried = true
-		chunk.Text, chunk.Restart = "", true
+		chunk.Text = ""
+		chunk.Restart = true
 	case mode != nil:
 		out.Notice("Gemini CLI changed to its mode " + mode[1] + ".")
 		chunk.Text = ""

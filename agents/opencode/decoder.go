@@ -45,7 +45,8 @@ type decoder struct {
 
 func (d *decoder) Start(out *agents.Output) {
 	// OpenCode starts when stdin closes, and a restricted mode is nothing without the plugin.
-	out.Input, out.CloseInput = [][]byte{[]byte(agents.AsPlainText(d.turn.Prompt))}, !d.turn.Mode.Restricted()
+	out.Input = [][]byte{[]byte(agents.AsPlainText(d.turn.Prompt))}
+	out.CloseInput = !d.turn.Mode.Restricted()
 }
 
 func (d *decoder) ready(e event, out *agents.Output) {
@@ -108,7 +109,9 @@ func (d *decoder) startStep(e event, out *agents.Output) {
 	if d.step != "" && d.step != e.Part.MessageID && d.held == nil {
 		out.Fault("a step starts before the last has finished")
 	}
-	d.step, d.reason, d.texts = e.Part.MessageID, "", nil
+	d.step = e.Part.MessageID
+	d.reason = ""
+	d.texts = nil
 }
 
 func (d *decoder) finishStep(e event, out *agents.Output) {
@@ -116,7 +119,8 @@ func (d *decoder) finishStep(e event, out *agents.Output) {
 	if d.step != e.Part.MessageID {
 		out.Fault("a step finishes that never started")
 	}
-	d.step, d.reason = "", e.Part.Reason
+	d.step = ""
+	d.reason = e.Part.Reason
 	out.Usage(e.Part.ID, e.Part.usage())
 	if d.reason != "unknown" {
 		d.broken = 0

@@ -60,7 +60,8 @@ func (d *decoder) explainHeld() task.Failure {
 	}
 	switch name, cause, _ := strings.Cut(d.logged, ": "); name {
 	case "ProviderNoProvidersError":
-		f.Reason, f.Message = task.Auth, "no provider is signed in"
+		f.Reason = task.Auth
+		f.Message = "no provider is signed in"
 	case "ProviderModelNotFoundError":
 		f.Message = "it does not know the model, or is not signed in to its provider (" + cause + ")"
 	}

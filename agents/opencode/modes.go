@@ -40,9 +40,11 @@ func ordersFor(turn agents.Turn) string {
 	o := orders{Mode: turn.Mode, Asks: turn.Asks && !turn.Mode.SkipsPrompts(), Mailbox: filepath.Join(turn.Folder, agents.MailboxFile)}
 	switch turn.Mode {
 	case task.ModeMCPOnly:
-		o.Native, o.Withheld = bookkeeping, slices.Concat(acting, reading)
+		o.Native = bookkeeping
+		o.Withheld = slices.Concat(acting, reading)
 	case task.ModeHybrid:
-		o.Native, o.Withheld = slices.Concat(bookkeeping, reading), acting
+		o.Native = slices.Concat(bookkeeping, reading)
+		o.Withheld = acting
 	}
 	if b := turn.Bridge; b != nil {
 		o.Bridge = &mount{Server: agents.BridgeServer, URL: b.MCP(), Tools: b.PrefixedTools(), TimeoutMS: agents.BridgePatience.Milliseconds()}

@@ -39,7 +39,8 @@ func (d *decoder) tool(e event, out *agents.Output) {
 	var input struct{ Command, Pattern, FilePath, URL, Query, Description, Error, Workdir, PatchText string }
 	var metadata struct{ Exit int }
 	// Each tool has its own shapes, and the model may get them wrong.
-	_, _ = json.Unmarshal(p.State.Input, &input), json.Unmarshal(p.State.Metadata, &metadata)
+	_ = json.Unmarshal(p.State.Input, &input)
+	_ = json.Unmarshal(p.State.Metadata, &metadata)
 	call := task.Tool{
 		Name: p.Tool, Output: cmp.Or(p.State.Error, p.State.Output), Folder: d.turn.Elsewhere(input.Workdir),
 		Target: cmp.Or(input.Command, input.Pattern, d.turn.Relative(input.FilePath), d.turn.PatchedFiles(input.PatchText), input.URL, input.Query, input.Description),

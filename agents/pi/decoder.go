@@ -120,7 +120,9 @@ func (d *decoder) startRun(out *agents.Output) {
 		out.Fault("a run starts inside another")
 	}
 	d.runs++
-	d.running, d.between, d.last = true, false, message{}
+	d.running = true
+	d.between = false
+	d.last = message{}
 }
 
 func (d *decoder) endRun(event endEvent, out *agents.Output) {
@@ -143,7 +145,8 @@ func (d *decoder) startMessage(event messageEvent, out *agents.Output) {
 		out.Fault("a message starts out of turn")
 	}
 	d.replies++
-	d.open, d.streamed = true, false
+	d.open = true
+	d.streamed = false
 }
 
 func (d *decoder) updateMessage(event updateEvent, out *agents.Output) {
@@ -152,7 +155,8 @@ func (d *decoder) updateMessage(event updateEvent, out *agents.Output) {
 	case piece.Text == "":
 		return
 	case event.Update.Type == "text_delta":
-		piece.Kind, d.streamed = task.EventText, true
+		piece.Kind = task.EventText
+		d.streamed = true
 	case event.Update.Type == "thinking_delta":
 		piece.Kind = task.EventThinking
 	default:
@@ -174,9 +178,12 @@ func (d *decoder) endMessage(event messageEvent, out *agents.Output) {
 	}
 	var content blocks
 	out.Parse(event.Message.Content, &content)
-	d.open, d.last, d.answer = false, event.Message, content.text()
+	d.open = false
+	d.last = event.Message
+	d.answer = content.text()
 	if d.last.StopReason != "error" {
-		d.overflowed, d.retryAt = false, time.Time{}
+		d.overflowed = false
+		d.retryAt = time.Time{}
 	}
 	if !d.streamed && d.answer != "" {
 		out.Emit(task.Event{Kind: task.EventText, Text: d.answer})
@@ -205,6 +212,7 @@ func (d *decoder) endCompaction(event compactionEvent, out *agents.Output) {
 	if event.ErrorMessage != "" {
 		out.Notice(event.ErrorMessage)
 	}
-	d.between, d.overflowed = event.WillRetry, event.Reason == "overflow" && !event.WillRetry
+	d.between = event.WillRetry
+	d.overflowed = event.Reason == "overflow" && !event.WillRetry
 	d.askIfDone(out)
 }

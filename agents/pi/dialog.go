@@ -59,7 +59,8 @@ func (d *decoder) Decide(decision task.Decision, out *agents.Output) {
 	case decision.Allow:
 		out.Send(q.yes)
 	default:
-		q.about.challenged, q.about.denial = true, decision.Key
+		q.about.challenged = true
+		q.about.denial = decision.Key
 		out.Send(q.no)
 	}
 }

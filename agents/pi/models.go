@@ -22,7 +22,8 @@ func (Adapter) Models(cli agents.CLI) (task.Catalog, error) {
 			}
 			switch event.Command {
 			case "get_state":
-				if catalog.Current = event.Data.Model.fullID(); catalog.Current != "" {
+				catalog.Current = event.Data.Model.fullID()
+				if catalog.Current != "" {
 					catalog.CurrentEffort = event.Data.ThinkingLevel
 				}
 				return []byte(`{"type":"get_available_models"}` + "\n"), false

@@ -42,7 +42,8 @@ func (d *decoder) response(event response, out *agents.Output) {
 
 // begin sends the prompt only now, so that it never reaches the wrong conversation.
 func (d *decoder) begin(s state, out *agents.Output) {
-	d.named, d.state = true, s
+	d.named = true
+	d.state = s
 	// Pi matches a model's name loosely, and lowers an effort that the model lacks.
 	if asked, _, _ := strings.Cut(d.turn.Model, ":"); asked != "" && s.Model.fullID() != "" && !strings.HasPrefix(s.Model.fullID()+":", asked+":") {
 		out.Notice(fmt.Sprintf("Pi took the model %s for %s.", s.Model.fullID(), d.turn.Model))
@@ -63,7 +64,9 @@ func (d *decoder) askIfDone(out *agents.Output) {
 
 // finish closes stdin, at which Pi exits even in the middle of a run.
 func (d *decoder) finish(out *agents.Output) {
-	d.over, out.CloseInput, out.Over = true, true, true
+	d.over = true
+	out.CloseInput = true
+	out.Over = true
 }
 
 func (d *decoder) uiRequest(event uiRequest, out *agents.Output) {

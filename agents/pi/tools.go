@@ -37,7 +37,8 @@ func (d *decoder) startCall(event toolEvent, out *agents.Output) {
 	if subjects[tool.Operation] == "path" {
 		exact = d.turn.Relative(exact)
 	}
-	d.calls[event.ID], d.latestCall = &call{Tool: tool, exact: exact}, event.ID
+	d.calls[event.ID] = &call{Tool: tool, exact: exact}
+	d.latestCall = event.ID
 	out.Tool(event.ID, tool)
 }
 

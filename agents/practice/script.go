@@ -110,7 +110,8 @@ func Run(stdin io.Reader, stdout io.Writer, dir string, pace time.Duration) erro
 		if err := p.apply(e); err != nil {
 			return err
 		}
-		call.Status, call.Output = task.ToolDone, e.after
+		call.Status = task.ToolDone
+		call.Output = e.after
 		p.say(task.Event{Kind: task.EventTool, Key: fmt.Sprint(i), Tool: &call})
 	}
 	p.say(task.Event{Kind: task.EventText, Text: next.answer + disclaimer})

@@ -70,16 +70,19 @@ func (m *Meter) Sample() map[task.ID]task.Load {
 	trees := maps.Clone(m.trees)
 	m.mu.Unlock()
 	elapsed := time.Since(m.sampled).Seconds()
-	if m.sampled = time.Now(); len(trees) == 0 {
+	m.sampled = time.Now()
+	if len(trees) == 0 {
 		m.seen = nil
 		return nil
 	}
 	pids, _ := process.Pids()
-	leaders, seen := map[int32]task.ID{}, make(map[int32]member, len(pids))
+	leaders := map[int32]task.ID{}
+	seen := make(map[int32]member, len(pids))
 	for p, id := range trees {
 		leaders[p.leader] = id
 	}
-	loads, seconds := map[task.ID]task.Load{}, map[task.ID]float64{}
+	loads := map[task.ID]task.Load{}
+	seconds := map[task.ID]float64{}
 	for _, pid := range pids {
 		p := &process.Process{Pid: pid}
 		one, known := m.seen[pid]
@@ -91,7 +94,8 @@ func (m *Meter) Sample() map[task.ID]task.Load {
 		if one.owner != "" {
 			load := loads[one.owner]
 			if memory, err := p.MemoryInfo(); err == nil {
-				load.MemoryBytes, load.Processes = load.MemoryBytes+int64(memory.RSS), load.Processes+1
+				load.MemoryBytes = load.MemoryBytes + int64(memory.RSS)
+				load.Processes = load.Processes + 1
 			}
 			if times, err := p.Times(); err == nil {
 				seconds[one.owner] += max(0, times.User+times.System-one.seconds)

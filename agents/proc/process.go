@@ -89,7 +89,9 @@ func Start(spec Spec) (*Process, error) {
 	p := &Process{Stdin: stdinW, Stdout: stdoutR, Stderr: stderrR, exited: make(chan struct{})}
 
 	cmd := spec.command()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdinR, stdoutW, stderrW
+	cmd.Stdin = stdinR
+	cmd.Stdout = stdoutW
+	cmd.Stderr = stderrW
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
 		p.tree, err = startTree(cmd, spec.Marker)

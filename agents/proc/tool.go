@@ -19,7 +19,9 @@ func RunTool(ctx context.Context, spec Spec, stdin io.Reader, stdout, stderr io.
 		spec.Env = spec.Env.Marked(spec.Marker)
 	}
 	cmd := spec.command()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	cmd.Stdin = stdin
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	cmd.SysProcAttr = apart()
 	// A daemon that a hook started may hold the pipes open. The wait is long
 	// because it also covers a slow reader of the tool's last output.

@@ -93,12 +93,14 @@ func resolved(path string) string {
 // below reports whether inner is inside outer, and is not outer itself.
 func below(outer, inner string) bool {
 	const slash = string(filepath.Separator)
-	outer, inner = filepath.Clean(outer), filepath.Clean(inner)
+	outer = filepath.Clean(outer)
+	inner = filepath.Clean(inner)
 	return outer != inner && strings.HasPrefix(inner, strings.TrimSuffix(outer, slash)+slash)
 }
 
 // Holds reports whether inner is outer or lies inside it, once links are followed.
 func Holds(outer, inner string) bool {
-	outer, inner = resolved(outer), resolved(inner)
+	outer = resolved(outer)
+	inner = resolved(inner)
 	return outer == inner || below(outer, inner)
 }

@@ -33,8 +33,10 @@ type Policy struct {
 
 // With returns a policy that also has the lists of another.
 func (p Policy) With(more Policy) Policy {
-	p.Read, p.Write = slices.Concat(p.Read, more.Read), slices.Concat(p.Write, more.Write)
-	p.Records, p.Locks = slices.Concat(p.Records, more.Records), slices.Concat(p.Locks, more.Locks)
+	p.Read = slices.Concat(p.Read, more.Read)
+	p.Write = slices.Concat(p.Write, more.Write)
+	p.Records = slices.Concat(p.Records, more.Records)
+	p.Locks = slices.Concat(p.Locks, more.Locks)
 	p.Hidden = slices.Concat(p.Hidden, more.Hidden)
 	return p
 }
@@ -98,7 +100,8 @@ func (p Policy) args() (args []string) {
 // replaces it with their program. It returns only if that failed.
 func Enter(args []string) error {
 	var p Policy
-	lists, end := p.lists(), slices.Index(args, "--")
+	lists := p.lists()
+	end := slices.Index(args, "--")
 	if end < 0 || end == len(args)-1 || slices.ContainsFunc(args[:end], func(arg string) bool { return arg == "" || lists[arg[0]] == nil }) {
 		return errors.New("this command is for Drover's own use; choose the mode full instead")
 	}

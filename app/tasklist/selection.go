@@ -134,7 +134,8 @@ func (l *List) selectable(line line, look *look) (tapped func()) {
 // tickThrough ticks from the last task that was clicked, or else the open one.
 func (l *List) tickThrough(id task.ID) {
 	shown := l.shownIDs()
-	from, to := slices.Index(shown, l.selection.anchor), slices.Index(shown, id)
+	from := slices.Index(shown, l.selection.anchor)
+	to := slices.Index(shown, id)
 	if from < 0 {
 		from = slices.Index(shown, l.selected)
 	}

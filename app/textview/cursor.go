@@ -60,9 +60,11 @@ func (v *View) MoveCursor(by int, extend bool) {
 	if v.Len() == 0 {
 		return
 	}
-	from, to := v.selection.anchor.row, v.selection.head.row
+	from := v.selection.anchor.row
+	to := v.selection.head.row
 	if top, end := v.Viewport(); to < top || to >= end {
-		from, to = top, top-by
+		from = top
+		to = top - by
 	}
 	to = min(max(to+by, 0), v.Len()-1)
 	if !extend {
@@ -127,7 +129,8 @@ func (p *painter) cursor(r placed) {
 		return
 	}
 	if from, to := v.selection.ordered(); (v.picking || v.ringed) && r.index >= from.row && r.index <= to.row && r.inHalf(v.beside) {
-		top, bottom := r.top-r.Pad, r.bottom+r.Pad
+		top := r.top - r.Pad
+		bottom := r.bottom + r.Pad
 		if r.Gutter != nil && !r.Aside {
 			p.box(area{r.from, top, r.left, bottom}, faded(theme.Accent, 0x28), nil, 0)
 		}

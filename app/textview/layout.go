@@ -42,9 +42,11 @@ type layout struct {
 
 // edges returns where a row's content starts and ends in a view of this width.
 func (v *View) edges(r *Row, width float32) (left, right float32) {
-	left, right = v.Inset.Width, width-v.Inset.Width
+	left = v.Inset.Width
+	right = width - v.Inset.Width
 	if r.Card != nil {
-		left, right = left+r.Card.Indent+cardPadX, right-cardPadX
+		left = left + r.Card.Indent + cardPadX
+		right = right - cardPadX
 	}
 	return left, right
 }

@@ -73,7 +73,8 @@ func (s *sheet) text(text string, f font, ink color.Color, x, baseline, width fl
 	t.Color = ink
 	t.FontSource = theme.FontSource(text, f.style)
 	// Between two pixels, Fyne would stretch the text's texture and blur it.
-	x, top := round(x), baseline-ceil(f.baseline)
+	x = round(x)
+	top := baseline - ceil(f.baseline)
 	s.add(t, area{x, top, x + width, top + f.height})
 }
 

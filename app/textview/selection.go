@@ -33,7 +33,8 @@ func (s selection) within(row, length int) (start, end int, selected bool) {
 	if s.empty() || row < from.row || row > to.row {
 		return 0, 0, false
 	}
-	start, end = 0, length
+	start = 0
+	end = length
 	if row == from.row {
 		start = min(from.offset, length)
 	}
@@ -89,7 +90,8 @@ func (v *View) copyTo(clipboard fyne.Clipboard) {
 func (v *View) selectWord(p position) {
 	text := v.half(p.row).Text()
 	outside := func(r rune) bool { return r != '_' && !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) }
-	start, end := 0, len(text)
+	start := 0
+	end := len(text)
 	if i := strings.LastIndexFunc(text[:p.offset], outside); i >= 0 {
 		_, size := utf8.DecodeRuneInString(text[i:])
 		start = i + size

@@ -72,7 +72,8 @@ func byDay(report api.UsageReport) (shares []share, span int) {
 		t, _ := time.Parse(time.DateOnly, text)
 		return t
 	}
-	first, last := day(report.From), day(report.To)
+	first := day(report.From)
+	last := day(report.To)
 	since := func(t time.Time) int { return int(t.Sub(first).Hours() / 24) }
 	span = 1
 	if since(last) >= maxBars {

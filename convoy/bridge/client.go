@@ -20,7 +20,8 @@ type Client struct {
 // NewClient refuses an address that would take the token off this machine.
 func NewClient(address, token string) (Client, error) {
 	parsed, err := url.Parse(strings.TrimSpace(address))
-	if token = strings.TrimSpace(token); err != nil || token == "" || parsed.Scheme != "http" || parsed.Hostname() != "127.0.0.1" && parsed.Hostname() != "localhost" {
+	token = strings.TrimSpace(token)
+	if err != nil || token == "" || parsed.Scheme != "http" || parsed.Hostname() != "127.0.0.1" && parsed.Hostname() != "localhost" {
 		return Client{}, task.Refuse(CodeNoBridge,
 			"There is no bridge here: it is for an agent that Drover runs, whose environment has DROVER_BRIDGE_URL and DROVER_BRIDGE_TOKEN. If you are one, your CLI withholds them; tell the user so.")
 	}

@@ -86,7 +86,8 @@ func (f PassFile) Relay(ctx context.Context, stdin io.Reader, stdout io.Writer) 
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if delete(running, string(head.ID)); call.Err() == nil {
+			delete(running, string(head.ID))
+			if call.Err() == nil {
 				_, _ = stdout.Write(append(answer, '\n'))
 			}
 		}()

@@ -39,7 +39,8 @@ type reading struct {
 
 func (r *reading) add(format string, args ...any) (fits bool) {
 	line := task.Clip(fmt.Sprintf(format, args...), maxReadLine)
-	if r.size += len(line) + 1; r.size > maxReading {
+	r.size += len(line) + 1
+	if r.size > maxReading {
 		r.More = true
 		return false
 	}
@@ -94,7 +95,8 @@ func linesOf(files fs.FS, path string) (lines []string, err error) {
 	case info.IsDir():
 		entries, err := fs.ReadDir(files, path)
 		for _, entry := range entries {
-			if lines = append(lines, entry.Name()); entry.IsDir() {
+			lines = append(lines, entry.Name())
+			if entry.IsDir() {
 				lines[len(lines)-1] += "/"
 			}
 		}

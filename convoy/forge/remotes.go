@@ -47,7 +47,8 @@ func (t Tools) Route(ctx context.Context, remotes []worktree.RemoteConfig, push,
 		if remote.Name == push {
 			route.From, found = locate(hostOf, remote.PushURLs)
 			if !found {
-				route.From, found = project, known
+				route.From = project
+				found = known
 			}
 		}
 		if !known {

@@ -127,7 +127,8 @@ func (t *Task) ClosePetition(key string, decided bool) {
 		t.Petitions = slices.Delete(t.Petitions, at, at+1)
 		return
 	}
-	closed.Status, closed.Deadline = PetitionUnanswered, time.Time{}
+	closed.Status = PetitionUnanswered
+	closed.Deadline = time.Time{}
 }
 
 // Wish completes "The agent asks to …".

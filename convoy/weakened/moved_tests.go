@@ -49,7 +49,8 @@ func (c command) placeOf(file string) string {
 
 // loses reports whether the command found a test at one path, and would not at the other.
 func (c command) loses(from, to string, after side) bool {
-	was, now := c.placeOf(from), c.placeOf(to)
+	was := c.placeOf(from)
+	now := c.placeOf(to)
 	if was == "" {
 		return false
 	}

@@ -121,7 +121,9 @@ func (w *World) Read(path ...string) string {
 // Command returns a command that runs in this world.
 func (w *World) Command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(w.Ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = w.Dir, w.Env, w.user
+	cmd.Dir = w.Dir
+	cmd.Env = w.Env
+	cmd.SysProcAttr = w.user
 	return cmd
 }
 
@@ -135,7 +137,8 @@ type Result struct {
 func (w *World) Finish(cmd *exec.Cmd) Result {
 	w.T.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	err := cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		require.NoError(w.T, err)

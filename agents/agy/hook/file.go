@@ -28,7 +28,8 @@ func Content(drover string, mode task.Mode) ([]byte, error) {
 	command := proc.QuoteForSh(drover) + arguments +
 		` || echo '{"decision":"deny","reason":"The hook of Drover failed."}'`
 	if runtime.GOOS == "windows" {
-		if command = drover + arguments; !needsNoQuotes.MatchString(drover) {
+		command = drover + arguments
+		if !needsNoQuotes.MatchString(drover) {
 			return nil, task.Refuse(task.CodeInvalid, "Antigravity may skip a hook at %s; move Drover to a folder whose path has only letters and digits.", drover)
 		}
 	}

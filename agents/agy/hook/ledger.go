@@ -144,7 +144,8 @@ func (h *Hold) install() error {
 		if bytes.Contains(original, []byte(Name)) {
 			return task.Refuse(task.CodeWrongState, "%s is the hook of another Drover, or a copy of it; end that session, or remove the file.", filepath.Join(r.Workspace, File))
 		}
-		r.HadFile, r.Mode = true, info.Mode().Perm()
+		r.HadFile = true
+		r.Mode = info.Mode().Perm()
 		if err := atomic.WriteFile(h.entry.file(originalFile), bytes.NewReader(original)); err != nil {
 			return err
 		}

@@ -45,7 +45,8 @@ const (
 
 func (s Screen) rows() (rows []string) {
 	for row := range strings.Lines(s.Text) {
-		if row = strings.TrimSpace(row); row != "" {
+		row = strings.TrimSpace(row)
+		if row != "" {
 			rows = append(rows, row)
 		}
 	}
@@ -98,7 +99,8 @@ func (s Screen) Names(folder string) bool { return slices.Contains(s.rows(), fol
 // Shows reports whether a paste seems to have reached the input box.
 func (s Screen) Shows(text string) bool {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	bottom, text := squeeze(strings.Join(s.bottom(), "")), squeeze(text)
+	bottom := squeeze(strings.Join(s.bottom(), ""))
+	text = squeeze(text)
 	return strings.Contains(bottom, "[Pastedtext#") || strings.Contains(bottom, text[max(0, len(text)-16):])
 }
 

@@ -88,8 +88,11 @@ func (d *database) changes(ctx context.Context) (changed []agy.Row, err error) {
 		if err != nil {
 			return changed, err
 		}
-		d.seen[s.index], d.last, changed = sum, max(d.last, s.index), append(changed, row)
-		if d.unfinished[s.index] = true; row.Finished() {
+		d.seen[s.index] = sum
+		d.last = max(d.last, s.index)
+		changed = append(changed, row)
+		d.unfinished[s.index] = true
+		if row.Finished() {
 			delete(d.unfinished, s.index)
 		}
 	}

@@ -167,7 +167,11 @@ func (d *driver) launch(ctx context.Context) error {
 	return nil
 }
 
-func (d *driver) enter(state pane.State) { d.state, d.since, d.told = state, time.Now(), 0 }
+func (d *driver) enter(state pane.State) {
+	d.state = state
+	d.since = time.Now()
+	d.told = 0
+}
 
 func (d *driver) step(ctx context.Context) error {
 	screen := d.setup.Look(ctx)
@@ -184,7 +188,8 @@ func (d *driver) step(ctx context.Context) error {
 	if !screen.Alive {
 		return d.lost(ctx, screen, lingers && d.pid != 0)
 	}
-	if d.pid = screen.PID; screen.Attached {
+	d.pid = screen.PID
+	if screen.Attached {
 		d.watched = time.Now()
 	}
 	steady := screen.State() == d.state
@@ -229,7 +234,8 @@ func (d *driver) paste(ctx context.Context, screen pane.Screen) error {
 	if d.reader.prompt == nil {
 		d.oldError = screen.Error()
 	}
-	d.after, d.pasted = d.reader.lastIndex(), time.Now()
+	d.after = d.reader.lastIndex()
+	d.pasted = time.Now()
 	_ = d.setup.Paste(ctx, d.queue[0].Text)
 	return nil
 }
@@ -244,9 +250,12 @@ func (d *driver) submit(ctx context.Context, screen pane.Screen) error {
 	}
 	sent := &agy.Sent{ID: message.ID, Digest: agy.Digest(message.Text), After: d.after}
 	if d.reader.prompt == nil {
-		d.reader.prompt, d.prompt, d.entered = sent, message, time.Now()
+		d.reader.prompt = sent
+		d.prompt = message
+		d.entered = time.Now()
 	}
-	d.queue, d.pasted = d.queue[1:], time.Time{}
+	d.queue = d.queue[1:]
+	d.pasted = time.Time{}
 	d.report(agy.Report{Event: agy.Typed, Message: sent})
 	d.enter(d.state)
 	_ = d.setup.Enter(ctx)
@@ -267,7 +276,10 @@ func (d *driver) lost(ctx context.Context, screen pane.Screen, lingers bool) err
 	case d.reader.prompt != nil:
 		d.queue = append([]task.Steer{d.prompt}, d.queue...)
 	}
-	d.relaunched, d.reader.prompt, d.pasted, d.pid = true, nil, time.Time{}, 0
+	d.relaunched = true
+	d.reader.prompt = nil
+	d.pasted = time.Time{}
+	d.pid = 0
 	return d.launch(ctx)
 }
 

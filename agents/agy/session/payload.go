@@ -90,7 +90,8 @@ type step struct {
 }
 
 func (s step) decode() (agy.Row, error) {
-	row, p := agy.Row{Index: s.index, Type: s.kind, Status: s.status}, s.payload
+	row := agy.Row{Index: s.index, Type: s.kind, Status: s.status}
+	p := s.payload
 	switch repeated := p.number(1); {
 	case s.format != 0:
 		return row, unknownSchema("step %d has the format %d", s.index, s.format)
@@ -100,7 +101,8 @@ func (s step) decode() (agy.Row, error) {
 	row.Error = task.OneLine(printable(s.failure), 1000)
 	switch s.kind {
 	case agy.UserRow:
-		if row.Text = p.text(19, 2); row.Text == "" {
+		row.Text = p.text(19, 2)
+		if row.Text == "" {
 			for _, part := range p.all(19, 3) {
 				row.Text += cmp.Or(part.text(1), part.text())
 			}
@@ -108,11 +110,13 @@ func (s step) decode() (agy.Row, error) {
 		if row.Text == "" && row.Status == agy.RowDone {
 			return row, unknownSchema("the user's step %d has no text", s.index)
 		}
-		row.Digest, row.Text = agy.Digest(row.Text), agents.Excerpt(row.Text)
+		row.Digest = agy.Digest(row.Text)
+		row.Text = agents.Excerpt(row.Text)
 	case agy.AssistantRow:
 		// Text that is still growing would be printed again at every look.
 		if spent := p.at(5, 9); row.Finished() {
-			row.Text, row.Calls = p.text(20, 1), len(p.all(20, 7))
+			row.Text = p.text(20, 1)
+			row.Calls = len(p.all(20, 7))
 			row.Usage = agy.Tokens{Input: spent.number(2), Output: spent.number(3), CacheRead: spent.number(5)}
 		}
 	case agy.ErrorRow:
@@ -130,7 +134,8 @@ func (s step) decode() (agy.Row, error) {
 
 func (s step) decodeTool(row agy.Row) (agy.Row, error) {
 	p := s.payload
-	if row.Tool = p.text(5, 4, 2); row.Finished() {
+	row.Tool = p.text(5, 4, 2)
+	if row.Finished() {
 		row.Text = task.Clip(p.text(140, 2, 1), 64<<10)
 	}
 	if arguments := p.at(5, 4, 3); len(arguments) <= 1<<20 && json.Valid(arguments) {

@@ -32,7 +32,8 @@ type place struct {
 var errNoConversation = errors.New("the conversation has no database")
 
 func (r *reader) begin(ctx context.Context, conversation string) error {
-	r.older, r.printed = map[string]bool{}, map[place]agy.Row{}
+	r.older = map[string]bool{}
+	r.printed = map[place]agy.Row{}
 	if conversation == "" {
 		for _, id := range conversationsIn(r.folder) {
 			r.older[id] = true
@@ -75,7 +76,8 @@ func (r *reader) look(ctx context.Context) (changed bool, err error) {
 	for i := 0; i < len(r.followed); i++ {
 		rows, failure := r.followed[i].changes(ctx)
 		r.print(r.followed[i], rows)
-		changed, err = changed || len(rows) > 0, errors.Join(err, failure)
+		changed = changed || len(rows) > 0
+		err = errors.Join(err, failure)
 	}
 	return changed, err
 }
@@ -110,7 +112,8 @@ func (r *reader) print(from *database, rows []agy.Row) {
 		if !reflect.DeepEqual(r.printed[at], row) {
 			r.report(agy.Report{Event: agy.Recorded, Conversation: from.id, Row: &row})
 		}
-		if r.printed[at] = row; row.Finished() {
+		r.printed[at] = row
+		if row.Finished() {
 			delete(r.printed, at)
 		}
 		r.taken = r.taken || from == r.followed[0] && r.prompt != nil && r.prompt.ShownBy(row)

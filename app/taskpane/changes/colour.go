@@ -93,9 +93,11 @@ func (t *Tab) colour() {
 	}
 	doc := p.doc
 	first, end := t.View.Viewport()
-	first, end = p.sheet.entryAt(first), p.sheet.entryAt(max(end-1, 0))+1
+	first = p.sheet.entryAt(first)
+	end = p.sheet.entryAt(max(end-1, 0)) + 1
 	for _, reach := range []int{0, colourBatch / 4} {
-		from, to := max(first-reach, 0), min(end+reach, len(doc.entries))
+		from := max(first-reach, 0)
+		to := min(end+reach, len(doc.entries))
 		plain := slices.IndexFunc(doc.entries[from:to], func(e entry) bool { return e.line() != nil && p.colours[e.line()] == nil })
 		if plain < 0 {
 			continue

@@ -112,7 +112,8 @@ type unstretched struct{ pixels image.Point }
 func (unstretched) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
 
 func (u unstretched) Layout(objects []fyne.CanvasObject, room fyne.Size) {
-	width, height := float32(u.pixels.X), float32(u.pixels.Y)
+	width := float32(u.pixels.X)
+	height := float32(u.pixels.Y)
 	scale := min(1, room.Width/width, room.Height/height)
 	kit.Place(objects[0], (room.Width-scale*width)/2, (room.Height-scale*height)/2, scale*width, scale*height)
 }

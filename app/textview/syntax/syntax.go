@@ -109,7 +109,8 @@ func (l Language) tokens(lines []string) [][]chroma.Token {
 // spans takes its text from line and only its colours from tokens.
 func spans(line string, tokens []chroma.Token) []textview.Span {
 	var out []textview.Span
-	start, end := 0, 0
+	start := 0
+	end := 0
 	add := func(length int, colour fyne.ThemeColorName) {
 		last := len(out) - 1
 		if last < 0 || out[last].Color != colour {

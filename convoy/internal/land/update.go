@@ -125,12 +125,16 @@ func (s *Service) planUpdate(ctx context.Context, t task.Task, request api.Updat
 // takeIn updates one workspace of a claimed task.
 func (s *Service) takeIn(ctx context.Context, t task.Task, request api.UpdateFromBase) (task.Task, update, error) {
 	p, u, err := s.planUpdate(ctx, t, request)
-	if err == nil && !request.ByHand {
+	if err != nil {
+		return t, u, err
+	}
+	if !request.ByHand {
 		err = u.Conflict()
+		if err != nil {
+			return t, u, err
+		}
 	}
-	if err == nil {
-		err = s.storeTarget(t, p.w.Target)
-	}
+	err = s.storeTarget(t, p.w.Target)
 	if err != nil {
 		return t, u, err
 	}
