@@ -205,7 +205,7 @@ func (c hookedCommit) refusal(failure error) error {
 	if c.worktreeState.confined != nil {
 		return explain(failure, "A commit hook refused the commit, so nothing was changed. It ran in the task's sandbox, so list any folder that it needs in the project's settings, or put this right, and try again:")
 	}
-	return explain(failure, "A commit hook refused the commit, or it could not be signed, so nothing was changed. Put this right and try again:")
+	return explain(failure, "A commit hook refused the commit, or it could not be signed, so nothing was changed. Hooks run in a worktree: if one misses a tool that only your checkout has, give the project a set-up. Put this right and try again:")
 }
 
 // beginMerge makes the next commit a merge, even where a fast-forward would do.
