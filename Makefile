@@ -130,6 +130,7 @@ UNOPTIMISED := "'-gcflags=all=-dwarf=false -N -l'"
 vet:
 	CGO_ENABLED=0 GOOS=windows GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) ./...
 	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/installed|tests/soak|tests/screenshots|tests/wine)')
+	CGO_ENABLED=0 go run ./packaging/mactypes
 	CGO_ENABLED=0 go vet -tags $(SUITES) ./...
 
 # The linter caches findings by content but with the path they were first seen at,
