@@ -118,13 +118,13 @@ func TestFullModeIsConfined(t *testing.T) {
 			}
 		}
 		succeeded := func(ended api.Task, round string, want map[string]string) {
-			r.require(ended, task.Ready, "")
 			require.FileExists(t, filepath.Join(ended.Worktree, round+".txt"), r.journal(ended))
 			assert.Equal(t, slices.Sorted(maps.Keys(want)), strings.Split(strings.TrimSpace(r.Read(ended.Worktree, round+".txt")), "\n"), r.Read(ended.Worktree, round+".log"))
 			assert.Equal(t, "From "+round, r.Git(r.repo, "log", "-1", "--format=%s", ended.Branch))
 		}
 
 		confined := r.turn(task.ModeFull, "Try it all.", script("confined")...)
+		r.require(confined, task.Ready, "")
 		succeeded(confined, "confined", permitted)
 		assert.NoFileExists(t, outside, "the CLI's own tools are confined too")
 		assert.Empty(t, r.Git(r.repo, "status", "--porcelain"))
@@ -135,6 +135,7 @@ func TestFullModeIsConfined(t *testing.T) {
 		succeeded(control, "control", commands)
 		if r.agent != "gemini" { // Its own tool never leaves the worktree.
 			assert.FileExists(t, outside)
+			r.require(control, task.NeedsAttention, task.CheckoutChanged)
 		}
 		assert.Equal(t, confined.Conversation, control.Conversation, "the CLI kept its conversation from inside the sandbox")
 	})
