@@ -38,7 +38,7 @@ func TestPictures(t *testing.T) {
 		{"new-task", theme.Accent, session.State{
 			Theme: light, Page: "new-task", Project: m.payments.ID, Agent: "claude", Drafts: map[string]string{newtask.DraftKey: prompt},
 		}},
-		{"schedules", theme.OK, session.State{Theme: dark, Page: "schedules"}},
+		{"schedules", theme.Accent, session.State{Theme: dark, Page: "schedules"}},
 	} {
 		m.stir()
 		pictures[s.name+".png"] = compress(t, s.shoot(m.World, program))
