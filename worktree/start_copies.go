@@ -74,14 +74,11 @@ func (r *Repo) setUndoneApart(ctx context.Context, s *start, base, files string)
 	if before, err := r.contains(ctx, base, s.under[0]); err != nil || !before {
 		return err
 	}
-	differing := func(from, to string) ([]string, error) {
-		return r.main.list(ctx, "diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to, "--")
-	}
-	undone, err := differing(s.files, base)
+	undone, err := r.changedPaths(ctx, s.files, base)
 	if err != nil {
 		return err
 	}
-	changed, err := differing(base, files)
+	changed, err := r.changedPaths(ctx, base, files)
 	if err != nil {
 		return err
 	}
