@@ -68,7 +68,7 @@ func (r *Repo) reach(ctx context.Context, s worktreeState) (Reach, error) {
 var namesFile = regexp.MustCompile(`^(include\.path|includeif\..*\.path|core\.(excludesfile|attributesfile|hookspath)|commit\.template)$`)
 
 // settingsFiles returns the user's Git settings, and the files and hooks that those name.
-func (r *Repo) settingsFiles(ctx context.Context) (files []string, err error) {
+func (r *Repo) settingsFiles(ctx context.Context) ([]string, error) {
 	if known := r.settings.Load(); known != nil {
 		return slices.Clone(*known), nil
 	}
@@ -76,6 +76,7 @@ func (r *Repo) settingsFiles(ctx context.Context) (files []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	var files []string
 	for pair := range slices.Chunk(fields, 2) {
 		origin, isFile := strings.CutPrefix(pair[0], "file:")
 		origin = relativeTo(r.path, origin)
