@@ -131,6 +131,8 @@ func (p *Page) sandboxRows() []fyne.CanvasObject {
 			func(s *task.ProjectSettings) *[]string { return &s.Caches }),
 		p.list("Readable files", "Such as ~/datasets", "What it may read besides its worktree, the system and your tools, one a line.",
 			func(s *task.ProjectSettings) *[]string { return &s.Reads }),
+		p.list("Hosts", "Such as api.example.com", "What it may reach besides the agent's provider and the package registries, one a line. A service on this computer needs its port: localhost:5432.",
+			func(s *task.ProjectSettings) *[]string { return &s.Hosts }),
 	}
 }
 

@@ -61,7 +61,7 @@ func NewQuestions(s *session.Session, h host.Host) *Questions {
 	q.widening = question(asking, "May this repository widen the sandbox?",
 		kit.NewParagraph("Its .drover.toml lists these for tasks in the mode “Full, sandboxed”. If the list grows, you are asked again.", kit.Secondary),
 		q.folders, kit.Row(8,
-			button("Approve these folders", func() { q.decide(q.project.Undecided, true) }),
+			button("Open these to it", func() { q.decide(q.project.Undecided, true) }),
 			button("Keep them closed", func() { q.decide(q.project.Undecided, false) })))
 	q.offer = question(kit.Mark{Icon: theme.IconFile, Color: theme.Accent}, "Copy these ignored files into each worktree?", q.files, kit.Row(8,
 		button("Copy them", func() { q.answerOffer(q.project.Offered) }), button("Do not copy", func() { q.answerOffer(nil) })))
@@ -110,7 +110,7 @@ func (q *Questions) take(project api.ProjectDetail) {
 
 func (q *Questions) draw() {
 	p := q.project
-	commands := slices.ContainsFunc(p.Undecided, func(c task.Command) bool { return !c.Purpose.IsFolder() })
+	commands := slices.ContainsFunc(p.Undecided, func(c task.Command) bool { return !c.Purpose.WidensSandbox() })
 	q.missing.Hidden = !p.Missing
 	q.approval.Hidden = !commands
 	q.offer.Hidden = len(p.Offered) == 0

@@ -24,7 +24,7 @@ const Name = ".drover.toml"
 const MaxSize = 64 << 10
 
 // keys are all that the file may set. None chooses an executable, an account or a mode, or spends tokens.
-var keys = []string{"copy", "setup", "checks", "run", "teardown", "timeout", "branch_prefix", "base", "agent", "submodules", "caches", "reads"}
+var keys = []string{"copy", "setup", "checks", "run", "teardown", "timeout", "branch_prefix", "base", "agent", "submodules", "caches", "reads", "hosts"}
 
 // topKeys are about a whole repository, so a folder's file cannot set them.
 var topKeys = []string{"branch_prefix", "base", "submodules"}
@@ -124,6 +124,8 @@ func read(key string, v value) (s task.ProjectSettings, err error) {
 		s.Caches, err = v.list()
 	case "reads":
 		s.Reads, err = v.list()
+	case "hosts":
+		s.Hosts, err = v.list()
 	case "setup":
 		s.Setup, err = v.text()
 	case "run":

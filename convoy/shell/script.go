@@ -26,7 +26,7 @@ const runToTheEnd = "set +e; "
 // CheckSyntax refuses settings with a command that no shell could run.
 func CheckSyntax(settings task.ProjectSettings) error {
 	for _, command := range settings.Commands() {
-		if command.Purpose.IsFolder() {
+		if command.Purpose.WidensSandbox() {
 			continue
 		}
 		if _, err := parse(command.Text); err != nil {

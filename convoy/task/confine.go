@@ -20,19 +20,21 @@ const (
 	ForReading Purpose = "read"
 )
 
-// IsFolder tells those two from the purposes of commands.
-func (p Purpose) IsFolder() bool { return p == ForCache || p == ForReading }
+// WidensSandbox tells those two, and that of a host, from the purposes of commands.
+func (p Purpose) WidensSandbox() bool { return p == ForCache || p == ForReading || p == ForHost }
 
 const maxFolders = 50
 
-// FoldersOf returns settings that list the folders among commands.
-func FoldersOf(commands []Command) (s ProjectSettings) {
+// SandboxListsOf returns settings that list the folders and hosts among commands.
+func SandboxListsOf(commands []Command) (s ProjectSettings) {
 	for _, c := range commands {
 		switch c.Purpose {
 		case ForCache:
 			s.Caches = append(s.Caches, c.Text)
 		case ForReading:
 			s.Reads = append(s.Reads, c.Text)
+		case ForHost:
+			s.Hosts = append(s.Hosts, c.Text)
 		}
 	}
 	return s

@@ -146,7 +146,7 @@ func (r Request) action() string {
 	if r.Target == "" {
 		return ""
 	}
-	return map[Operation]string{OpRun: "run a command", OpEdit: "edit", OpRead: "read", OpSearch: "search", OpFetch: "fetch", OpDelegate: "delegate"}[r.Operation]
+	return map[Operation]string{OpRun: "run a command", OpEdit: "edit", OpRead: "read", OpSearch: "search", OpFetch: "fetch", OpConnect: "connect to", OpDelegate: "delegate"}[r.Operation]
 }
 
 // Exact returns the target with nothing hidden: every character that would not

@@ -42,6 +42,8 @@ type ProjectSettings struct {
 	// Caches are further folders that the mode full may write, and Reads those that it may read.
 	Caches []string `json:"caches,omitempty"`
 	Reads  []string `json:"reads,omitempty"`
+	// Hosts are further hosts that the mode full may reach.
+	Hosts []string `json:"hosts,omitempty"`
 }
 
 // Timeout returns how long one command may run.
@@ -62,6 +64,7 @@ func (s ProjectSettings) Over(under ProjectSettings) ProjectSettings {
 		Agent: cmp.Or(s.Agent, under.Agent), Submodules: cmp.Or(s.Submodules, under.Submodules),
 		BrowserHosts: distinct(slices.Concat(under.BrowserHosts, s.BrowserHosts)),
 		Caches:       distinct(slices.Concat(under.Caches, s.Caches)), Reads: distinct(slices.Concat(under.Reads, s.Reads)),
+		Hosts: distinct(slices.Concat(under.Hosts, s.Hosts)),
 	}
 }
 
@@ -96,6 +99,9 @@ func (s ProjectSettings) Clean() (ProjectSettings, error) {
 		}
 	}
 	if s.BrowserHosts, err = cleanHosts(s.BrowserHosts); err != nil {
+		return s, err
+	}
+	if s.Hosts, err = cleanSandboxHosts(s.Hosts); err != nil {
 		return s, err
 	}
 	for _, folders := range []*[]string{&s.Caches, &s.Reads} {
@@ -184,6 +190,8 @@ func (p Purpose) Label() string {
 		return "Sandbox may write"
 	case ForReading:
 		return "Sandbox may read"
+	case ForHost:
+		return "Sandbox may reach"
 	}
 	return sentenceCase(string(p))
 }
@@ -207,6 +215,9 @@ func (s ProjectSettings) Commands() []Command {
 	for _, folder := range s.Reads {
 		commands = append(commands, Command{ForReading, folder})
 	}
+	for _, host := range s.Hosts {
+		commands = append(commands, Command{ForHost, host})
+	}
 	return slices.DeleteFunc(commands, func(c Command) bool { return c.Text == "" })
 }
 
@@ -217,7 +228,7 @@ func (s ProjectSettings) Keeping(listed []Command) ProjectSettings {
 			*text = ""
 		}
 	}
-	for purpose, texts := range map[Purpose]*[]string{ForCheck: &s.Checks, ForCache: &s.Caches, ForReading: &s.Reads} {
+	for purpose, texts := range map[Purpose]*[]string{ForCheck: &s.Checks, ForCache: &s.Caches, ForReading: &s.Reads, ForHost: &s.Hosts} {
 		*texts = slices.DeleteFunc(slices.Clone(*texts), func(text string) bool { return !slices.Contains(listed, Command{purpose, text}) })
 	}
 	return s

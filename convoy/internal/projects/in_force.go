@@ -150,8 +150,11 @@ func (s *Service) RequireAnswer(id task.ProjectID, r Settings, purposes ...task.
 	}
 	s.Ledger.Feed.ProjectsChanged()
 	what := "a command"
-	if r.Undecided[at].Purpose.IsFolder() {
+	if r.Undecided[at].Purpose.WidensSandbox() {
 		what = "a folder for the sandbox"
+	}
+	if r.Undecided[at].Purpose == task.ForHost {
+		what = "a host for the sandbox"
 	}
 	return task.Refuse(task.CodeUnapproved, "The repository's %s has %s that you have not approved or declined: %s.",
 		projectfile.Name, what, task.Execution{Command: r.Undecided[at].Text}.Name())

@@ -51,7 +51,7 @@ func (s *Service) policyOf(ctx context.Context, t task.Task) (*sandbox.Policy, e
 
 // Policy returns the sandbox for this worktree alone.
 func (b PreparedWorktree) Policy(ctx context.Context) (sandbox.Policy, error) {
-	if err := b.service.Projects.RequireAnswer(b.W.Project, b.Settings, task.ForCache, task.ForReading); err != nil {
+	if err := b.service.Projects.RequireAnswer(b.W.Project, b.Settings, task.ForCache, task.ForReading, task.ForHost); err != nil {
 		return sandbox.Policy{}, err
 	}
 	reach, err := b.Place.Reach(ctx)
@@ -112,7 +112,7 @@ func (s *Service) GitPolicy(env proc.Env, reach worktree.Reach) sandbox.Policy {
 	if at := slices.IndexFunc(projects, func(p task.Project) bool { return p.Path == reach.Repo }); at >= 0 {
 		choices, _ := s.Store.ProjectChoices(projects[at].ID)
 		// A list that is refused adds nothing.
-		listed, _ := s.Projects.ListedFolders(env, reach.Repo, choices.Settings.Over(task.FoldersOf(choices.Approved)))
+		listed, _ := s.Projects.ListedFolders(env, reach.Repo, choices.Settings.Over(task.SandboxListsOf(choices.Approved)))
 		policy = policy.With(listed)
 	}
 	return policy

@@ -40,6 +40,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 			cli.SetIfGiven(cmd, "submodules", &s.Submodules, &submodules)
 			cli.SetIfGiven(cmd, "cache", &s.Caches, given.Caches)
 			cli.SetIfGiven(cmd, "read", &s.Reads, given.Reads)
+			cli.SetIfGiven(cmd, "host", &s.Hosts, given.Hosts)
 			settingsGiven := cmd.Flags().NFlag()
 			if cmd.Flags().Changed("json") {
 				settingsGiven--
@@ -63,6 +64,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 	flags.StringArrayVar(&given.BrowserHosts, "browser-host", nil, "a host that an agent's browser may reach, besides this machine; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Caches, "cache", nil, "a folder that the mode full may write, such as '~/.npm'; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Reads, "read", nil, "a file or folder that the mode full may read; repeat it to give the whole list")
+	flags.StringArrayVar(&given.Hosts, "host", nil, "a host that the mode full may reach, such as api.example.com or localhost:5432; repeat it to give the whole list")
 	flags.BoolVar(&submodules, "submodules", true, "fill submodules; =false leaves them empty")
 	return cmd
 }
