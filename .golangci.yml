@@ -119,7 +119,7 @@ linters:
           allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$]
           list-mode: lax
         services-9:
-          files: ["**/convoy/internal/asking/**", "**/convoy/internal/land/**", "!$test"]
+          files: ["**/convoy/internal/asking/**", "**/convoy/internal/land/**", "**/convoy/internal/unblock/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
           allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$]
           list-mode: lax

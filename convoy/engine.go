@@ -42,6 +42,7 @@ import (
 	"drover/convoy/internal/terminals"
 	"drover/convoy/internal/tools"
 	"drover/convoy/internal/turns"
+	"drover/convoy/internal/unblock"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/runner"
 	"drover/convoy/task"
@@ -82,6 +83,7 @@ type Engine struct {
 	Checks      *checks.Service
 	Tasks       *tasks.Service
 	Asking      *asking.Service
+	Unblock     *unblock.Service
 	Land        *land.Service
 	Subtasks    *subtasks.Service
 	Tools       *tools.Service

@@ -67,6 +67,7 @@ func (e *Engine) summarize(t task.Task) api.Task {
 	summary.Origin = t.Origin
 	summary.Delegation = api.Delegation{Planning: t.Planning, Plan: t.HeldPlan(), Subtasks: t.Subtasks}
 	summary.Harms = t.Harms
+	summary.Blocks = t.OpenBlocks()
 	summary.Mail = t.Mail
 	summary.Recorded = t.Recorded
 	summary.Live = attempt.Live

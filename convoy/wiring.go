@@ -29,6 +29,7 @@ import (
 	"drover/convoy/internal/terminals"
 	"drover/convoy/internal/tools"
 	"drover/convoy/internal/turns"
+	"drover/convoy/internal/unblock"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/task"
 	"drover/store"
@@ -82,6 +83,9 @@ func (e *Engine) buildServices() {
 		Workspace: e.Workspace, Agy: e.Agy, Reviews: e.Reviews,
 	}
 	e.Asking = &asking.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Turns: e.Turns, Tasks: e.Tasks}
+	e.Unblock = &unblock.Service{
+		Store: e.store, Ledger: e.Ledger, TaskEnv: e.TaskEnv, Projects: e.Projects, Workspace: e.Workspace, Checks: e.Checks, Tasks: e.Tasks,
+	}
 	e.Land = &land.Service{
 		Store: e.store, Git: e.git,
 		Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Roster: e.Roster, Projects: e.Projects, Workspace: e.Workspace,

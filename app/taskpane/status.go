@@ -79,6 +79,7 @@ func (p *Pane) statusMessage() banner.Message {
 	p.describeCommands(&m)
 	p.describeQueueing(&m)
 	p.describePlanning(&m)
+	p.describeBlocks(&m)
 	p.describeHarms(&m)
 	if !m.Offer.Exists() {
 		m.Offer = p.steps.MergeLink()

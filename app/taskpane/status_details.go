@@ -100,6 +100,17 @@ func (p *Pane) describePlanning(m *banner.Message) {
 	}
 }
 
+// describeBlocks adds to the status what the sandbox refused, with the step that allows it unless that is the next one.
+func (p *Pane) describeBlocks(m *banner.Message) {
+	if len(p.task.Blocks) == 0 {
+		return
+	}
+	m.Lines = append(m.Lines, banner.Line{Text: task.DescribeBlocks(p.task.Blocks), Warning: true, Verbatim: true})
+	if p.steps.Next().ID != steps.Unblock {
+		m.Offer = p.steps.Offer(steps.Unblock)
+	}
+}
+
 // describeHarms adds to the status what the agent did to the user's own checkout and stash.
 func (p *Pane) describeHarms(m *banner.Message) {
 	harms := task.DescribeHarms(p.task.Harms)

@@ -23,6 +23,8 @@ type Task struct {
 	Caveat string `json:"caveat,omitempty"`
 	// Harms are what the agent did to the user's own checkout and stash. See [Client.PutBack].
 	Harms []task.Harm `json:"harms,omitempty"`
+	// Blocks are the paths and hosts that the sandbox kept from something that failed. See [Client.Unblock].
+	Blocks []task.Blocked `json:"blocks,omitempty"`
 	// Allowed lists what may be done to the task now. See [task.Task.Allows].
 	Allowed []task.Op `json:"allowed"`
 

@@ -20,6 +20,7 @@ func (s *server) landingRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /v1/tasks/{id}/pull-request/draft", byTask(e.Land.DraftPullRequest))
 	mux.Handle("POST /v1/tasks/{id}/unmerge", byTask(e.Land.Unmerge))
 	mux.Handle("POST /v1/tasks/{id}/put-back", byTaskWithBody(e.Guard.PutBack))
+	mux.Handle("POST /v1/tasks/{id}/unblock", byTaskWithBody(e.Unblock.Unblock))
 	mux.Handle("POST /v1/tasks/{id}/update", byTaskWithBody(e.Land.UpdateFromBase))
 	mux.Handle("POST /v1/tasks/{id}/resolve", byTaskWithBody(e.Land.Resolve))
 	mux.Handle("POST /v1/tasks/{id}/push", byTaskWithBody(e.Land.Push))

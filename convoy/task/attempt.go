@@ -94,6 +94,8 @@ type Attempt struct {
 	// results on the attempt's work.
 	Setup  *Execution `json:"setup,omitempty"`
 	Checks []Check    `json:"checks,omitempty"`
+	// Blocks are read through [Task.OpenBlocks].
+	Blocks []Blocked `json:"blocks,omitempty"`
 	// CheckRetry counts the attempts in a row, up to this one, that Drover began
 	// by itself because checks had failed.
 	CheckRetry int `json:"check_retry,omitempty"`

@@ -42,6 +42,8 @@ const (
 	OpRestore    Op = "restore"
 	// OpPutBack undoes or accepts what the agent did to the user's checkout and stash.
 	OpPutBack Op = "put_back"
+	// OpUnblock allows what the sandbox kept from the task, and runs again what failed.
+	OpUnblock Op = "unblock"
 	// OpForget erases a task for good.
 	OpForget Op = "forget"
 )
@@ -50,7 +52,7 @@ const (
 func Ops() []Op {
 	return []Op{
 		OpStop, OpEditQueued, OpQueueDraft, OpMakeDraft, OpContinue, OpMessage, OpEditPlan, OpApprovePlan,
-		OpTerminal, OpEndSession, OpCheck, OpOpinion, OpRevert, OpRewind, OpUndoRollback, OpTake, OpPutBack,
+		OpTerminal, OpEndSession, OpCheck, OpOpinion, OpRevert, OpRewind, OpUndoRollback, OpTake, OpPutBack, OpUnblock,
 		OpUpdate, OpResolve, OpPush, OpMerge, OpQueueMerge, OpUnmerge, OpDiscard, OpRestore, OpForget,
 	}
 }
@@ -94,6 +96,8 @@ func (t *Task) Allows(op Op, inTerminal bool) error {
 		return t.allowsQueueMerge()
 	case OpPutBack:
 		return t.allowsPutBack()
+	case OpUnblock:
+		return t.allowsUnblock(inTerminal)
 	case OpUnmerge:
 		if t.State != Merged {
 			return wrongState("Task %s is not merged, so there is no merge to undo.", t.ID)

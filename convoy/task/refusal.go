@@ -48,6 +48,8 @@ type Refusal struct {
 	// Held and Secrets are what a [Confirmation] can accept, by id.
 	Held    []Weakening `json:"held,omitempty"`
 	Secrets []Secret    `json:"secrets,omitempty"`
+	// Blocks are what the sandbox kept from a hook that refused.
+	Blocks []Blocked `json:"blocks,omitempty"`
 	// SquashHelps says that the work would carry none of Secrets out if it were squashed.
 	SquashHelps bool `json:"squash_helps,omitempty"`
 }

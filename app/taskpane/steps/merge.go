@@ -69,6 +69,9 @@ func (r *Runner) mergeFailed(t api.Task, request api.Merge, err error) {
 	m := banner.Problem("Not merged", err)
 	m.Offer = offer.Offer{Label: "Try again", Do: func() { r.merge(t, request) }}
 	switch code := refusal.Code; {
+	case len(refusal.Blocks) > 0:
+		t.Blocks = refusal.Blocks
+		m.Offer = offer.Offer{Label: "Allow and merge again", Do: func() { r.unblockThen(t, func() { r.merge(t, request) }) }}
 	case code == task.CodeChanged && !overrulable:
 		m.Offer = r.link(Review, r.review)
 	case code == task.CodeCancelled, refusal.Action == task.ActionFixMerge:

@@ -34,6 +34,8 @@ func first(offers ...offer.Offer) offer.Offer {
 func (r *Runner) projectStep() offer.Offer {
 	switch t := r.Task; {
 	case t.MergeQueue.Pending():
+	case t.State == task.NeedsAttention && t.Plan == nil && t.Allows(task.OpUnblock):
+		return r.Offer(Unblock)
 	case t.Action == task.ActionFixChecks && t.Checks == task.StandingFailed:
 		return r.Offer(FixChecks)
 	case t.Action == task.ActionFixChecks, t.Action == task.ActionRunChecks, r.hasReadyWork() && t.Checks.Unproven():

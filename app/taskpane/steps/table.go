@@ -48,6 +48,7 @@ const (
 	BrowsePull
 	SendFailedChecks
 	ExportPatch
+	Unblock
 	RunChecks
 	FixChecks
 	StartService
@@ -188,6 +189,7 @@ var table = []step{
 	ExportPatch:      {label: "Export a patch…", do: (*Runner).exportPatch, menu: pushMenu, listed: (*Runner).hasChanges},
 
 	// The project's commands.
+	Unblock: {labelFor: (*Runner).unblockLabel, op: task.OpUnblock, do: (*Runner).unblock, menu: manageMenu},
 	RunChecks: {
 		label: "Run checks again", op: task.OpCheck, call: returningTask((*api.Client).RunChecks), doing: "Starting…", failed: "Not checked",
 		menu: checksMenu, listed: func(r *Runner) bool { return r.Task.HasChecks() },

@@ -14,5 +14,6 @@ func Commands(c *cli.Invocation) []*cobra.Command {
 		allowCommand(c),
 		denyCommand(c),
 		permissionsCommand(c),
+		unblockCommand(c),
 	)
 }

@@ -23,6 +23,9 @@ func PrintOutcome(w io.Writer, t api.Task) {
 	if harms := task.DescribeHarms(t.Harms); harms != "" && t.Reason != task.CheckoutChanged {
 		cli.Say(w, "%s", harms)
 	}
+	if len(t.Blocks) > 0 {
+		cli.Say(w, "%s `drover unblock %s` allows that for the project.", task.DescribeBlocks(t.Blocks), t.ID)
+	}
 	for _, held := range t.Held[:min(len(t.Held), task.NamedFindings)] {
 		cli.Say(w, "%s", held.Sentence())
 	}
@@ -41,6 +44,8 @@ func nextCommand(t api.Task) string {
 		return fmt.Sprintf("drover put-back %[1]s, or drover put-back %[1]s --leave", t.ID)
 	case !t.State.Settled(), t.Action == task.ActionAnswer, t.Action == task.ActionAllow:
 		return ""
+	case t.State == task.NeedsAttention && t.Plan == nil && t.Allows(task.OpUnblock):
+		return "drover unblock " + string(t.ID)
 	case t.LostTo != "":
 		return fmt.Sprintf("drover discard %s, since task %s was merged in its place", t.ID, t.LostTo)
 	case t.Plan != nil:
