@@ -64,6 +64,6 @@ func (r *requests) unanswered() []task.Event {
 
 func denialOf(ask task.Event) task.Event {
 	var out Output
-	out.Deny(ask.Key, task.Denial(*ask.Request))
+	out.Deny(ask.Key, ask.Request.Denial())
 	return out.Events[0]
 }

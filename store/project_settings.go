@@ -18,6 +18,8 @@ type ProjectChoices struct {
 	OfferAnswered bool `json:"offer_answered,omitempty"`
 	// Offered are files that the user has answered for, and that are not offered again.
 	Offered []string `json:"offered,omitempty"`
+	// Grants hold for every task of the project.
+	Grants []task.Grant `json:"grants,omitempty"`
 }
 
 func choicesKey(id task.ProjectID) []byte { return []byte("project/" + id) }

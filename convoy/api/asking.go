@@ -40,6 +40,10 @@ type Answer struct {
 type Ruling struct {
 	Numbers []int       `json:"numbers,omitempty"`
 	Choice  task.Choice `json:"choice"`
+	// Prefixes make a grant for the task or the project cover every command that starts with one of them.
+	Prefixes []string `json:"prefixes,omitempty"`
+	// Reason goes with a denial, and the agent is told it.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Answer gives an answer to the turn that asked. If that has ended, the answer

@@ -58,13 +58,13 @@ func (c Connection) Request(tool string, arguments json.RawMessage) Request {
 	return Request{Operation: OpConnection, Permission: c.Name + " › " + tool + " (#" + c.ID + ")", Target: tool + " " + string(arguments)}
 }
 
-// Lasting returns what a grant for the whole task covers: a connection's tool
+// Lasting returns what a grant for a task or a project covers: a connection's tool
 // with any arguments, and anything else only as it was asked.
 func (r Request) Lasting() Request {
 	if r.Operation == OpConnection {
 		r.Target = ""
 	}
-	return r
+	return r.Subject()
 }
 
 // Connection is an MCP server that the user added. It holds no secret.

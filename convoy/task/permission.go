@@ -8,6 +8,37 @@ type Request struct {
 	// Target is the exact command, path or address. It is never cut short,
 	// because the user allows what it shows.
 	Target string `json:"target,omitempty"`
+	// Shell is set if Target is the whole of a command line that the agent wants to run.
+	Shell Shell `json:"shell,omitempty"`
+	// Folder is where that would run, if not where the agent started.
+	Folder string `json:"folder,omitempty"`
+	// LeavesSandbox says that leave would lift the limits of the CLI's own sandbox.
+	LeavesSandbox bool `json:"leaves_sandbox,omitempty"`
+	// Reason is why the agent asks, in its own words. It decides nothing.
+	Reason string `json:"reason,omitempty"`
+	// TakesReason says that the answer can carry the reason for a denial. If not, that goes as a message.
+	TakesReason bool `json:"takes_reason,omitempty"`
+}
+
+// Shell is the language of a command line.
+type Shell string
+
+// The shells. Drover cannot parse ShellOther, which is such as PowerShell or cmd.
+const (
+	ShellPOSIX Shell = "posix"
+	ShellOther Shell = "other"
+)
+
+// Subject returns what is asked for, without how and why it is asked.
+func (r Request) Subject() Request {
+	r.Reason = ""
+	r.TakesReason = false
+	return r
+}
+
+// Denial returns the record of the request's being refused.
+func (r Request) Denial() Denial {
+	return Denial{Operation: r.Operation, Permission: r.Permission, Target: r.Target}
 }
 
 // Decider says who answered a Request.
@@ -18,6 +49,8 @@ const (
 	ByUser Decider = "user"
 	// ByGrant is something that the user allowed earlier.
 	ByGrant Decider = "grant"
+	// ByProject is one of the project's own set-up commands and checks, which need no leave.
+	ByProject Decider = "project"
 	// ByAgent is the CLI itself, which stopped waiting. If it then refuses, it says so.
 	ByAgent Decider = "agent"
 	// ByNobody means that no answer came in time.
@@ -29,6 +62,22 @@ type Decision struct {
 	Key   string  `json:"key"`
 	Allow bool    `json:"allow"`
 	By    Decider `json:"by"`
-	// ForTask also allows the same request for the rest of the task.
-	ForTask bool `json:"for_task,omitempty"`
+	// ForTask also allows the same request for the rest of the task, and ForProject in every task of the project.
+	ForTask    bool `json:"for_task,omitempty"`
+	ForProject bool `json:"for_project,omitempty"`
+	// Prefixes make that hold for the commands that start with one of them, instead.
+	Prefixes []string `json:"prefixes,omitempty"`
+	// Reason is why the user denied it.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Lasts reports whether the decision leaves a grant.
+func (d Decision) Lasts() bool { return d.Allow && (d.ForTask || d.ForProject) }
+
+// Explain adds the user's reason, if there is one, to what an agent is told of a denial.
+func (d Decision) Explain(denial string) string {
+	if d.Reason == "" {
+		return denial
+	}
+	return denial + " The user says: " + d.Reason
 }

@@ -39,26 +39,24 @@ type Petition struct {
 	Asked  time.Time      `json:"asked"`
 	// Deadline is when an open petition is denied.
 	Deadline time.Time `json:"deadline,omitzero"`
+	// Prefixes are those that Drover suggests for a grant. Together they would cover the command.
+	Prefixes []string `json:"suggested_prefixes,omitempty"`
+	// TakesPrefix says that a prefix can cover the command, even if none is suggested.
+	TakesPrefix bool `json:"takes_prefix,omitempty"`
 }
 
 // Open reports whether the agent waits for a decision.
 func (p Petition) Open() bool { return p.Status == PetitionOpen }
-
-// Grant allows one exact request without asking.
-type Grant struct {
-	Request
-	// Attempt is the only attempt that it holds for, or 0 for the whole task.
-	Attempt int `json:"attempt,omitempty"`
-}
 
 // Choice is what the user makes of a petition.
 type Choice string
 
 // The choices.
 const (
-	AllowOnce    Choice = "allow_once"
-	AllowForTask Choice = "allow_for_task"
-	Deny         Choice = "deny"
+	AllowOnce       Choice = "allow_once"
+	AllowForTask    Choice = "allow_for_task"
+	AllowForProject Choice = "allow_for_project"
+	Deny            Choice = "deny"
 )
 
 // Waits say how long a permission request waits before it is denied.
@@ -92,21 +90,6 @@ func (w Waits) For(attended bool) time.Duration {
 	return time.Duration(seconds * float64(time.Second))
 }
 
-// Granted reports whether the last attempt may do this without asking.
-func (t *Task) Granted(r Request) bool {
-	return slices.Contains(t.Grants, Grant{Request: r.Lasting()}) || slices.Contains(t.Grants, Grant{Request: r, Attempt: t.Last().Number})
-}
-
-// Grant stores a grant, once.
-func (t *Task) Grant(g Grant) {
-	if g.Attempt == 0 {
-		g.Request = g.Lasting()
-	}
-	if !slices.Contains(t.Grants, g) {
-		t.Grants = append(t.Grants, g)
-	}
-}
-
 // CurrentPetitions returns those that the user can act on or should know of.
 func (t *Task) CurrentPetitions() []Petition {
 	if len(t.Petitions) == 0 || t.Petitions[0].Attempt != t.Last().Number || t.State.Closed() {
@@ -123,7 +106,7 @@ func (t *Task) ClosePetition(key string, decided bool) {
 		return
 	}
 	closed := &t.Petitions[at]
-	if decided || slices.ContainsFunc(t.Petitions, func(p Petition) bool { return !p.Open() && p.Request == closed.Request }) {
+	if decided || slices.ContainsFunc(t.Petitions, func(p Petition) bool { return !p.Open() && p.Subject() == closed.Subject() }) {
 		t.Petitions = slices.Delete(t.Petitions, at, at+1)
 		return
 	}
@@ -133,12 +116,19 @@ func (t *Task) ClosePetition(key string, decided bool) {
 
 // Wish completes "The agent asks to …".
 func (r Request) Wish() string {
-	return cmp.Or(r.action(), "use "+cmp.Or(OneLine(r.Permission, 80), "a tool"))
+	return cmp.Or(r.action(), "use "+cmp.Or(OneLine(r.Permission, 80), "a tool")) + r.beyondSandbox()
+}
+
+func (r Request) beyondSandbox() string {
+	if r.LeavesSandbox {
+		return " outside its sandbox"
+	}
+	return ""
 }
 
 // WishNamesPermission reports whether Wish says all that Permission does.
 func (r Request) WishNamesPermission() bool {
-	return r.action() == "" || strings.HasSuffix(r.action(), r.Permission)
+	return r.action() == "" || r.Shell == ShellPOSIX || r.LeavesSandbox || strings.HasSuffix(r.action(), r.Permission)
 }
 
 // action names what is done to the target, or is empty if only the tool's name can say.
@@ -176,6 +166,25 @@ func (r Request) Exact() string {
 	return shown.String()
 }
 
+// ExactFolder is Exact for the folder.
+func (r Request) ExactFolder() string { return Request{Target: r.Folder}.Exact() }
+
+// Circumstances returns a line each for where the command would run and why the agent asks, if known.
+func (r Request) Circumstances() (lines []string) {
+	if r.Folder != "" {
+		lines = append(lines, "In the folder: "+r.ExactFolder())
+	}
+	if reason := OneLine(r.Reason, 600); reason != "" && reason != OneLine(r.Target, 600) {
+		lines = append(lines, "Its reason: "+reason)
+	}
+	return lines
+}
+
+// Summary says on one line what is asked. It completes "The agent asks to …", and may be cut short.
+func (r Request) Summary(length int) string {
+	return strings.TrimSuffix(OneLine(r.Wish()+": "+Clip(r.Target, 4*length), length), ":")
+}
+
 // Outcome says in a few words what was decided.
 func (d Decision) Outcome() string {
 	switch {
@@ -187,6 +196,10 @@ func (d Decision) Outcome() string {
 		return "Settled by the agent's own settings"
 	case d.By == ByGrant:
 		return "Allowed earlier"
+	case d.By == ByProject:
+		return "The project's own command"
+	case d.ForProject:
+		return "You allowed for this project"
 	case d.ForTask:
 		return "You allowed for this task"
 	}

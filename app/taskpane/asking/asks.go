@@ -112,7 +112,10 @@ func (c *Card) permission(r task.Petition) ask {
 		left := max(r.Deadline.Sub(c.session.Now()), 0).Round(time.Second)
 		a.title = agent + " asks to " + r.Wish()
 		a.advised = true
-		a.offers = []offer.Offer{choose("Allow once", task.AllowOnce), choose("Allow for this task", task.AllowForTask), choose("Deny", task.Deny)}
+		a.offers = []offer.Offer{
+			choose("Allow once", task.AllowOnce), choose("Allow for this task", task.AllowForTask),
+			choose("Always for this project", task.AllowForProject), choose("Deny", task.Deny),
+		}
 		facts = append(facts, c.session.Since(c.session.Now().Add(-left))+" left to answer")
 	} else {
 		a.title = agent + " asked to " + r.Wish()

@@ -91,8 +91,12 @@ func chooseQuestion(t task.Task, number int) (task.Question, error) {
 
 // Decide answers permission requests. On a settled task it allows those that nobody answered, and continues.
 func (s *Service) Decide(ctx context.Context, ref task.Ref, ruling api.Ruling) (api.Task, error) {
-	if !slices.Contains([]task.Choice{task.AllowOnce, task.AllowForTask, task.Deny}, ruling.Choice) {
-		return api.Task{}, task.Refuse(task.CodeInvalid, "The choice must be %s, %s or %s.", task.AllowOnce, task.AllowForTask, task.Deny)
+	if !slices.Contains([]task.Choice{task.AllowOnce, task.AllowForTask, task.AllowForProject, task.Deny}, ruling.Choice) {
+		return api.Task{}, task.Refuse(task.CodeInvalid, "The choice must be %s, %s, %s or %s.", task.AllowOnce, task.AllowForTask, task.AllowForProject, task.Deny)
+	}
+	decision := task.Decision{
+		Allow: ruling.Choice != task.Deny, By: task.ByUser,
+		ForTask: ruling.Choice == task.AllowForTask, ForProject: ruling.Choice == task.AllowForProject,
 	}
 	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
@@ -104,13 +108,13 @@ func (s *Service) Decide(ctx context.Context, ref task.Ref, ruling api.Ruling) (
 		return api.Task{}, err
 	}
 	if t.State.Settled() {
-		return s.allowAndContinue(t, chosen, ruling.Choice)
+		return s.allowAndContinue(t, chosen, decision)
 	}
 	d, err := s.awaitRequests(ctx, t.ID)
 	for i, p := range chosen {
-		decision := task.Decision{Key: p.Key, Allow: ruling.Choice != task.Deny, ForTask: ruling.Choice == task.AllowForTask, By: task.ByUser}
+		decision.Key = p.Key
 		// A later one may have been covered by the grant of the first.
-		if err != nil || !d.live.Decide(decision) && (i == 0 || !decision.ForTask) {
+		if err != nil || !d.live.Decide(decision) && (i == 0 || !decision.Lasts()) {
 			return api.Task{}, tooLate(t, p)
 		}
 	}
@@ -150,12 +154,17 @@ func choosePetitions(t task.Task, numbers []int) (chosen []task.Petition, err er
 	return chosen, nil
 }
 
-func (s *Service) allowAndContinue(t task.Task, chosen []task.Petition, choice task.Choice) (api.Task, error) {
-	if choice == task.Deny {
+func (s *Service) allowAndContinue(t task.Task, chosen []task.Petition, decision task.Decision) (api.Task, error) {
+	if !decision.Allow {
 		return api.Task{}, task.Refuse(task.CodeWrongState, "The turn of task %s has ended, and the request was not carried out. Continue the task, and say what to do instead.", t.ID)
 	}
 	if err := s.mayGoOn(&t); err != nil {
 		return api.Task{}, err
+	}
+	for _, p := range chosen {
+		if err := s.grantToProjects(t, p.Request, decision); err != nil {
+			return api.Task{}, err
+		}
 	}
 	t, err := s.Ledger.NextTurn(t.ID, func(t *task.Task) (string, error) {
 		if err := t.Again(""); err != nil {
@@ -163,11 +172,10 @@ func (s *Service) allowAndContinue(t task.Task, chosen []task.Petition, choice t
 		}
 		prompt := []string{"Nobody answered when you asked for permission. I now allow exactly this:"}
 		for _, p := range chosen {
-			grant := task.Grant{Request: p.Request}
-			if choice == task.AllowOnce {
-				grant.Attempt = t.Last().Number
+			grantToTask(t, p.Request, decision)
+			if !decision.Lasts() || len(decision.Prefixes) > 0 {
+				t.Grants = task.WithGrant(t.Grants, string(t.ID), task.Grant{Request: p.Subject(), Attempt: t.Last().Number})
 			}
-			t.Grant(grant)
 			prompt = append(prompt, fmt.Sprintf("%s: %s", p.Permission, task.Clip(p.Target, quotedTarget)))
 		}
 		return strings.Join(append(prompt, "Try it again unchanged, and go on with the task."), "\n\n"), nil
@@ -196,15 +204,14 @@ func DescribeAsking(t task.Task, summary *api.Task) {
 	summary.Requests = t.CurrentPetitions()
 	for _, g := range t.Grants {
 		if g.Attempt == 0 || g.Attempt == t.Last().Number && t.State.Active() {
-			summary.Grants = append(summary.Grants, g)
+			summary.Grants = append(summary.Grants, g.HeldBy(string(t.ID)))
 		}
 	}
 	if t.State != task.Waiting {
 		return
 	}
 	if open := openPetitions(t); len(open) > 0 {
-		summary.Activity = task.OneLine("Asks to "+open[0].Wish()+": "+task.Clip(open[0].Target, 400), 80)
-		summary.Activity = strings.TrimSuffix(summary.Activity, ":")
+		summary.Activity = "Asks to " + open[0].Summary(72)
 	} else if len(summary.Questions) > 0 {
 		summary.Activity = task.OneLine("Asks: "+summary.Questions[0].Text, 80)
 	}

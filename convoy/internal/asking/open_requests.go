@@ -121,7 +121,7 @@ func (d *OpenRequests) noteEvent(event task.Event) {
 		err = d.decided(*event.Request, *event.Decision)
 	case task.EventDenial:
 		// The CLI may give up waiting by itself.
-		err = d.decided(task.Request(*event.Denial), task.Decision{Key: event.Key})
+		err = d.decided(task.Request{}, task.Decision{Key: event.Key})
 	}
 	if err != nil {
 		ledger.Log(d.id).Error("a permission request could not be stored", "error", err)
@@ -139,38 +139,9 @@ func (d *OpenRequests) decideSoon(decision task.Decision) {
 	}()
 }
 
+// petition allows a request that needs no leave, and puts any other to the user.
 func (d *OpenRequests) petition(key string, r task.Request) error {
-	waits, err := d.service.Waits()
-	atOnce := &task.Decision{Key: key, By: task.ByNobody}
-	if err == nil {
-		_, err = d.change(func(t *task.Task) error {
-			before := len(t.Petitions)
-			t.ClosePetition(key, true)
-			switch {
-			case t.Granted(r):
-				atOnce.Allow = true
-				atOnce.By = task.ByGrant
-			case len(r.Target)+len(r.Permission) <= task.MaxTarget && len(t.Petitions) < task.MaxPetitions:
-				now := time.Now().UTC()
-				attended := d.service.watchers.sees(d.id)
-				wait := waits.For(attended)
-				if d.neglected.Load() && !attended {
-					// The attempt needs attention already, and a script should learn that soon.
-					wait = 0
-				}
-				t.Asked++
-				t.Petitions = append(t.Petitions, task.Petition{
-					Number: t.Asked, Attempt: t.Last().Number, Request: r, Key: key, Status: task.PetitionOpen, Asked: now, Deadline: now.Add(wait),
-				})
-				atOnce = nil
-				return nil
-			}
-			if len(t.Petitions) == before {
-				return errUnchanged
-			}
-			return nil
-		})
-	}
+	atOnce, err := d.admit(key, r)
 	if err != nil {
 		atOnce = &task.Decision{Key: key, By: task.ByNobody}
 	}
@@ -180,26 +151,80 @@ func (d *OpenRequests) petition(key string, r task.Request) error {
 	return err
 }
 
+// admit returns the decision on a request, or nil once it is stored for the user to decide.
+func (d *OpenRequests) admit(key string, r task.Request) (atOnce *task.Decision, err error) {
+	waits, err := d.service.Waits()
+	if err != nil {
+		return nil, err
+	}
+	t, err := d.service.Store.FindTask(d.id)
+	if err != nil {
+		return nil, err
+	}
+	p := task.Petition{Request: r, Key: key, Status: task.PetitionOpen}
+	fits := len(r.Target)+len(r.Permission)+len(r.Folder) <= task.MaxTarget
+	by := d.service.allowedBy(t, r)
+	_, err = d.change(func(t *task.Task) error {
+		before := len(t.Petitions)
+		t.ClosePetition(key, true)
+		switch {
+		case by != "":
+			atOnce = &task.Decision{Key: key, Allow: true, By: by}
+		case fits && len(t.Petitions) < task.MaxPetitions:
+			d.add(t, p, waits)
+			return nil
+		default:
+			atOnce = &task.Decision{Key: key, By: task.ByNobody}
+		}
+		if len(t.Petitions) == before {
+			return errUnchanged
+		}
+		return nil
+	})
+	return atOnce, err
+}
+
+// add numbers a petition, starts its wait and puts it in the task.
+func (d *OpenRequests) add(t *task.Task, p task.Petition, waits task.Waits) {
+	attended := d.service.watchers.sees(d.id)
+	wait := waits.For(attended)
+	if d.neglected.Load() && !attended {
+		// The attempt needs attention already, and a script should learn that soon.
+		wait = 0
+	}
+	t.Asked++
+	p.Number = t.Asked
+	p.Attempt = t.Last().Number
+	p.Asked = time.Now().UTC()
+	p.Deadline = p.Asked.Add(wait)
+	t.Petitions = append(t.Petitions, p)
+}
+
 func (d *OpenRequests) decided(r task.Request, decision task.Decision) error {
 	defer d.report(decision)
-	ledger.Log(d.id).Info("permission decided", "allowed", decision.Allow, "by", decision.By)
-	t, err := d.change(func(t *task.Task) error {
-		if !slices.ContainsFunc(openPetitions(*t), func(p task.Petition) bool { return p.Key == decision.Key }) {
+	ledger.Log(d.id).Info("permission decided", "allowed", decision.Allow, "by", decision.By, "for_task", decision.ForTask, "for_project", decision.ForProject)
+	isOpen := func(t task.Task) bool {
+		return slices.ContainsFunc(openPetitions(t), func(p task.Petition) bool { return p.Key == decision.Key })
+	}
+	t, err := d.service.Store.FindTask(d.id)
+	// A decision that is shown again must not bring back a grant that was revoked since.
+	if err != nil || !isOpen(t) {
+		return err
+	}
+	unstored := d.service.grantToProjects(t, r, decision)
+	_, err = d.change(func(t *task.Task) error {
+		if !isOpen(*t) {
 			return errUnchanged
 		}
 		d.neglected.Store(decision.By == task.ByNobody)
 		t.ClosePetition(decision.Key, decision.Allow || decision.By == task.ByUser)
-		if decision.Allow && decision.ForTask {
-			t.Grant(task.Grant{Request: r})
-		}
+		grantToTask(t, r, decision)
 		return nil
 	})
-	for _, p := range openPetitions(t) {
-		if decision.ForTask && t.Granted(p.Request) {
-			d.decideSoon(task.Decision{Key: p.Key, Allow: true, By: task.ByGrant})
-		}
+	if decision.Lasts() {
+		d.service.allowCovered()
 	}
-	return err
+	return errors.Join(unstored, err)
 }
 
 // awaitRequests returns the open requests of a running turn, once that turn can be reached.

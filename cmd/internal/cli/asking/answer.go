@@ -57,6 +57,7 @@ func answerCommand(c *cli.Invocation) *cobra.Command {
 func choiceIn(text string) (task.Choice, bool) {
 	choice, ok := map[string]task.Choice{
 		"allow": task.AllowOnce, "allow once": task.AllowOnce, "allow for task": task.AllowForTask, "allow for this task": task.AllowForTask, "deny": task.Deny,
+		"allow for project": task.AllowForProject, "always for this project": task.AllowForProject,
 	}[strings.ToLower(strings.ReplaceAll(text, "_", " "))]
 	return choice, ok
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func allowCommand(c *cli.Invocation) *cobra.Command {
-	var forTask bool
+	var forTask, forProject bool
 	cmd := &cobra.Command{
 		Use:   "allow TASK [REQUEST...]",
 		Short: "Allow what an agent asks to do",
@@ -24,6 +24,9 @@ func allowCommand(c *cli.Invocation) *cobra.Command {
 			"If the turn ended because nobody answered, allow exactly that operation for one more attempt, and continue.",
 		Args: cli.Takes(1, -1),
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
+			if forProject {
+				return decide(ctx, c, client, args, task.AllowForProject)
+			}
 			if forTask {
 				return decide(ctx, c, client, args, task.AllowForTask)
 			}
@@ -31,6 +34,8 @@ func allowCommand(c *cli.Invocation) *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&forTask, "for-task", false, "also allow exactly this from now on, in this task")
+	cmd.Flags().BoolVar(&forProject, "for-project", false, "also allow exactly this from now on, in every task of the project")
+	cmd.MarkFlagsMutuallyExclusive("for-task", "for-project")
 	return c.JSONFlag(cmd)
 }
 
@@ -67,7 +72,7 @@ func decide(ctx context.Context, c *cli.Invocation, client *api.Client, args []s
 	if err != nil {
 		return err
 	}
-	verb := map[task.Choice]string{task.AllowOnce: "Allowed", task.AllowForTask: "Allowed for this task", task.Deny: "Denied"}[choice]
+	verb := map[task.Choice]string{task.AllowOnce: "Allowed", task.AllowForTask: "Allowed for this task", task.AllowForProject: "Allowed for this project", task.Deny: "Denied"}[choice]
 	var lines []string
 	for _, p := range before.Requests {
 		if slices.Contains(ruling.Numbers, p.Number) {

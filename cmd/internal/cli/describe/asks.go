@@ -43,6 +43,6 @@ func request(t api.Task, p task.Petition) string {
 	if !p.Open() {
 		return text + fmt.Sprintf("Nobody answered. Allow only this, and continue, with: drover allow %s %d", t.ID, p.Number)
 	}
-	return text + fmt.Sprintf("It is denied in %s, unless: drover allow %[2]s %[3]d [--for-task], or drover deny %[2]s %[3]d",
+	return text + fmt.Sprintf("It is denied in %s, unless: drover allow %[2]s %[3]d [--for-task | --for-project], or drover deny %[2]s %[3]d",
 		max(time.Until(p.Deadline), 0).Round(time.Second), t.ID, p.Number)
 }
