@@ -63,7 +63,8 @@ package:
 test: export GORACE := atexit_sleep_ms=0
 test: $(MISE)
 	@.ci/packages build browser direnv keyring lfs python signing tmux
-	PATH='$(CURDIR)/$(dir $(MISE))':"$$PATH" go test -vet=off -count=1 -timeout 25m -p 4 -parallel 4 -race -tags ci ./...
+	export DROVER_TEST_PROGRAMS="$$(mktemp -d)"; trap 'rm -rf "$$DROVER_TEST_PROGRAMS"' EXIT; \
+		PATH='$(CURDIR)/$(dir $(MISE))':"$$PATH" go test -vet=off -count=1 -timeout 25m -p 4 -parallel 4 -race -tags ci ./...
 
 # The Git suites again, with a current Git. REF_FORMAT=files tries the older way of storing refs.
 REF_FORMAT ?= reftable

@@ -15,7 +15,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -23,10 +22,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var (
-	binaries string
-	building sync.Mutex
-)
+// binaries holds the programs that tests have asked for. `make test` gives all its suites
+// one folder, because even finding that a program is up to date takes Go a second.
+var binaries = os.Getenv("DROVER_TEST_PROGRAMS")
 
 // RaceEngine makes a suite that runs with the race detector build the engine with
 // it too. That makes the suite about four times slower, so only those that test
@@ -35,8 +33,12 @@ var RaceEngine = os.Getenv("DROVER_RACE_ENGINE") != ""
 
 // Main is the TestMain of every suite that uses the harness.
 func Main(m *testing.M) {
+	if binaries != "" {
+		os.Exit(m.Run())
+	}
 	var err error
-	if binaries, err = os.MkdirTemp("", "drover-bin"); err != nil {
+	binaries, err = os.MkdirTemp("", "drover-bin")
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -55,36 +57,40 @@ func Build(t testing.TB, pkg string, flags ...string) string {
 func buildIn(t testing.TB, folder, pkg string, flags ...string) string {
 	t.Helper()
 	require.NotEmpty(t, binaries, "call harness.Main from TestMain")
-	building.Lock()
-	defer building.Unlock()
 	program := filepath.Join(folder, Executable(path.Base(pkg)))
-	if _, err := os.Stat(program); err != nil {
-		require.NoError(t, os.MkdirAll(folder, 0o755))
-		copyFromCache(t, program, pkg, flags)
+	if exists(program) {
+		return program
+	}
+	cached := filepath.Join(Root(t), ".cache", "programs", "build"+strings.Join(flags, ""), filepath.Base(program))
+	require.NoError(t, errors.Join(os.MkdirAll(folder, 0o755), os.MkdirAll(filepath.Dir(cached), 0o755)))
+	lock := flock.New(cached + ".lock")
+	require.NoError(t, lock.Lock())
+	defer lock.Close()
+	if !exists(program) {
+		bringUpToDate(t, cached, pkg, flags)
+		copyProgram(t, cached, program)
 	}
 	return program
 }
 
-// copyFromCache copies a program from the project's cache, where Go brings it up to date.
-// Go links only a program that has changed, so all suites share the cost of one link.
-func copyFromCache(t testing.TB, program, pkg string, flags []string) {
-	t.Helper()
-	cached := filepath.Join(Root(t), ".cache", "programs", "build"+strings.Join(flags, ""), filepath.Base(program))
-	require.NoError(t, os.MkdirAll(filepath.Dir(cached), 0o755))
-	lock := flock.New(cached + ".lock")
-	require.NoError(t, lock.Lock())
-	defer lock.Close()
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
+}
 
-	args := slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-w", "-o", cached}, flags, []string{pkg})
+// bringUpToDate has Go link a program again, if its code has changed.
+func bringUpToDate(t testing.TB, program, pkg string, flags []string) {
+	t.Helper()
+	args := slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-w", "-o", program}, flags, []string{pkg})
 	build := exec.CommandContext(context.Background(), "go", args...)
 	if len(flags) == 0 {
 		build.Env = append(build.Environ(), "CGO_ENABLED=0")
 	}
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", output)
-	copyProgram(t, cached, program)
 }
 
+// copyProgram gives the copy its name only once it is whole.
 func copyProgram(t testing.TB, from, to string) {
 	t.Helper()
 	source, err := os.Open(from)
@@ -93,16 +99,17 @@ func copyProgram(t testing.TB, from, to string) {
 	// A child that another test forks now would hold the copy open for writing, and it could not be run.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
+	target, err := os.OpenFile(to+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
 	require.NoError(t, err)
 	_, err = io.Copy(target, source)
 	require.NoError(t, errors.Join(err, target.Close()))
+	require.NoError(t, os.Rename(target.Name(), to))
 }
 
 // Drover returns the drover command.
 func Drover(t testing.TB) string {
 	if engineHasRaceDetector() {
-		return Build(t, "drover/cmd/drover", "-race")
+		return buildIn(t, filepath.Join(binaries, "race"), "drover/cmd/drover", "-race")
 	}
 	return Build(t, "drover/cmd/drover")
 }

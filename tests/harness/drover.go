@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -32,7 +31,7 @@ func (w *World) Pipe(stdin string, args ...string) Result {
 // many times slower, so a command has it only if it may have to start the engine, which inherits it.
 func (w *World) shortCommandProgram() string {
 	if engineHasRaceDetector() && isLocked(w.Data.LockFile()) {
-		return buildIn(w.T, filepath.Join(binaries, "client"), "drover/cmd/drover")
+		return Build(w.T, "drover/cmd/drover")
 	}
 	return w.Program
 }

@@ -5,17 +5,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
+var packaging sync.Mutex
+
 // Package returns the one file that matches a pattern in folder. With no folder,
 // it first builds these parts of `make package`, once for the suite.
 func Package(t testing.TB, folder, pattern string, parts ...string) string {
 	t.Helper()
-	building.Lock()
-	defer building.Unlock()
+	packaging.Lock()
+	defer packaging.Unlock()
 	if folder == "" {
 		folder = filepath.Join(binaries, "dist")
 		if _, err := os.Stat(folder); err != nil {
