@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
+
+	"drover/convoy/task"
 )
 
 // confinement notes that a worktree and its entry are written by an agent in a
@@ -168,6 +170,15 @@ func (r *Repo) mayHold(ctx context.Context, folder, branch string) bool {
 
 // Confined reports whether the worktree is written from a sandbox.
 func (p Place) Confined() bool { return p.worktreeState.confined != nil }
+
+// Confine begins the confinement of a task's worktree that is ready for its agent.
+func (r *Repo) Confine(w task.Workspace) error {
+	s := r.locate(w.Worktree)
+	if s.condition != sound {
+		return missingFolder(w.Worktree)
+	}
+	return r.confine(&s, true, w.Branch)
+}
 
 // ConfineScratch marks a scratch worktree in which a confined agent is about to work.
 func (p *Place) ConfineScratch() error { return p.repo.confine(&p.worktreeState, true, "") }

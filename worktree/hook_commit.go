@@ -37,6 +37,7 @@ func (r *Repo) eraseScratch(ctx context.Context, w task.Workspace) error {
 
 // commitWithHooks is userCommit for a user who has commit hooks.
 func (r *Repo) commitWithHooks(ctx context.Context, w task.Workspace, hooks string, d draft) (string, error) {
+	w.Confined = w.Confined && !w.UnconfinedHooks
 	log := hookLogOf(ctx)
 	if commit, passed := log.commits[r.keyOf(d)]; passed {
 		return commit, nil

@@ -20,7 +20,7 @@ var sessionPair = regexp.MustCompile(`(?i)^(` +
 	`SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|PATHEXT|TEMP|TMP|USERPROFILE|USERNAME|USERDOMAIN|HOMEDRIVE|HOMEPATH|(LOCAL)?APPDATA|` +
 	`PROGRAMDATA|(COMMON)?PROGRAM(FILES|FILES\(X86\)|W6432)|` +
 	// Settings for Drover itself, and for the Go runtime and Git under it.
-	`DROVER_(HOME|BROWSER|AGY_MANIFESTS|CPU_PROFILE)|GORACE|GIT_CONFIG_NOSYSTEM` +
+	`DROVER_(HOME|SANDBOX|BROWSER|AGY_MANIFESTS|CPU_PROFILE)|GORACE|GIT_CONFIG_NOSYSTEM` +
 	`)=`)
 
 // SessionVariables returns the NAME=value pairs of environ that an engine may take

@@ -6,12 +6,23 @@ import (
 	"unicode"
 )
 
-// Confines says whether a task's commands and Git calls run in a sandbox once a
-// turn in this mode has started. A mode that cannot write changes nothing: the
-// files are still those of the turn before.
+// Confines says whether a task's commands and Git calls run in a sandbox once a turn in
+// this mode has started. Only in full_unconfined is an agent known to have all the user's
+// rights: in default and edit, any CLI's settings may hold it back. A mode that cannot
+// write changes nothing, since the files are still those of the turn before.
 func (m Mode) Confines(before bool) bool {
-	return m == ModeFull || before && m.Restricted()
+	if m.Restricted() {
+		return before
+	}
+	return m != ModeFullUnconfined
 }
+
+// An engine that starts with SandboxVariable set to SandboxFullOnly uses
+// its sandbox only for tasks in the mode full.
+const (
+	SandboxVariable  = "DROVER_SANDBOX"
+	SandboxFullOnly = "full-only"
+)
 
 // The purposes of folders that a project opens to its sandbox. They are no
 // commands, but those of a repository's file need the same approval.

@@ -44,6 +44,8 @@ type ProjectSettings struct {
 	Reads  []string `json:"reads,omitempty"`
 	// Hosts are further hosts that the mode full may reach.
 	Hosts []string `json:"hosts,omitempty"`
+	// Unconfined runs the commands and commit hooks with the user's own rights. A repository cannot set it.
+	Unconfined bool `json:"unconfined,omitempty"`
 }
 
 // Timeout returns how long one command may run.
@@ -62,6 +64,7 @@ func (s ProjectSettings) Over(under ProjectSettings) ProjectSettings {
 		CheckRetries: cmp.Or(s.CheckRetries, under.CheckRetries), TimeoutSeconds: cmp.Or(s.TimeoutSeconds, under.TimeoutSeconds),
 		BranchPrefix: cmp.Or(s.BranchPrefix, under.BranchPrefix), Base: cmp.Or(s.Base, under.Base),
 		Agent: cmp.Or(s.Agent, under.Agent), Submodules: cmp.Or(s.Submodules, under.Submodules),
+		Unconfined:   s.Unconfined || under.Unconfined,
 		BrowserHosts: distinct(slices.Concat(under.BrowserHosts, s.BrowserHosts)),
 		Caches:       distinct(slices.Concat(under.Caches, s.Caches)), Reads: distinct(slices.Concat(under.Reads, s.Reads)),
 		Hosts: distinct(slices.Concat(under.Hosts, s.Hosts)),

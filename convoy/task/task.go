@@ -115,8 +115,10 @@ type Workspace struct {
 	Folder string `json:"folder,omitempty"`
 	// NoSubmodules leaves the worktree's submodules empty.
 	NoSubmodules bool `json:"no_submodules,omitempty"`
-	// Confined says that the worktree was last written in the mode full, so all that runs there is in a sandbox.
+	// Confined says that the worktree was last written by an agent that was held back, so all that runs there is in a sandbox.
 	Confined bool `json:"confined,omitempty"`
+	// UnconfinedHooks lets the user's commit hooks out of that sandbox. It is set for one landing, and never stored.
+	UnconfinedHooks bool `json:"-"`
 	// Attachments is the folder that keeps the attached files, if there are any.
 	// The worktree has a copy of it, under the same name.
 	Attachments string `json:"attachments,omitempty"`

@@ -70,6 +70,8 @@ func New(t testing.TB) *World {
 		// An address with nothing behind it, so that the user's own keychain is never found.
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(dir, "no-bus"),
 		"DBUS_SYSTEM_BUS_ADDRESS=unix:path=" + filepath.Join(dir, "no-bus"),
+		// The suites' checks call their tests back. A test of the sandbox asks for it, or unsets this.
+		"DROVER_SANDBOX=full-only",
 		"DROVER_CPU_PROFILE=" + os.Getenv("DROVER_CPU_PROFILE"),
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(dir, "race"),
 	}

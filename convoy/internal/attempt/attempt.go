@@ -92,6 +92,11 @@ func (s *Service) prepare(ctx context.Context, t task.Task, transcript *store.Tr
 	if err != nil {
 		return agents.Job{}, nil, new(ledger.SetupFailed(err))
 	}
+	t, unconfined, err := s.Workspace.ConfineForAgent(ctx, t)
+	if err != nil {
+		return agents.Job{}, nil, new(ledger.SetupFailed(err))
+	}
+	warnings = append(warnings, unconfined...)
 	s.Land.FetchTargets(t)
 	policy, err := s.Workspace.SandboxOf(ctx, t)
 	if err != nil {

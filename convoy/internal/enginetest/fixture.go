@@ -82,6 +82,8 @@ func New(t *testing.T) *Fixture {
 	f.Env = proc.Env{
 		"PATH=" + f.Bin + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + f.UserHome, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
+		// There is no drover command here to enter a sandbox with.
+		"DROVER_SANDBOX=full-only",
 		// This makes Bin one of the usual folders of programs.
 		"PNPM_HOME=" + f.Bin,
 		"DBUS_SESSION_BUS_ADDRESS=" + noBus, "DBUS_SYSTEM_BUS_ADDRESS=" + noBus,

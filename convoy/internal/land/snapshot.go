@@ -21,6 +21,7 @@ type snapshot struct {
 // takeSnapshot takes a checkpoint of a claimed task, under label. With no label it only looks.
 func (s *Service) takeSnapshot(ctx context.Context, t task.Task, label string) (p snapshot, err error) {
 	p = snapshot{Task: t, w: *t.Workspace()}
+	p.w.UnconfinedHooks = s.Workspace.RunsUnconfined(p.w.Project)
 	if !t.EverStarted() {
 		return p, task.Refuse(task.CodeUnproven, "Task %s never started, so it has no work; continue it, or discard it.", t.ID)
 	}

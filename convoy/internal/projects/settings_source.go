@@ -21,6 +21,8 @@ type settingsSource struct {
 	Commit string
 	// Branch is the user's branch whose tip that is, or "".
 	Branch string
+	// ForConfinedWork says that the new task starts from the work of a confined one.
+	ForConfinedWork bool
 }
 
 // String names the source in a sentence.
@@ -51,7 +53,9 @@ func (s *Service) sourceOfBase(ctx context.Context, repo *worktree.Repo, project
 	if owner == nil {
 		return settingsSource{Commit: base.Commit, Branch: base.Target}, err
 	}
-	return s.sourceOfWorkspace(ctx, repo, *owner)
+	source, err = s.sourceOfWorkspace(ctx, repo, *owner)
+	source.ForConfinedWork = owner.Confined
+	return source, err
 }
 
 // InheritSettings gives a workspace that starts from another's work the same source of settings.

@@ -98,6 +98,8 @@ func (s *Service) ResolveBase(ctx context.Context, t task.Task) (_ task.Task, er
 			w.Target = result.Target
 			projects.InheritSettings(w, result)
 			if before.State != task.Merged {
+				// Its files are the predecessor's, so they are trusted no more than those.
+				w.Confined = result.Confined
 				continue
 			}
 		}
@@ -111,6 +113,7 @@ func (s *Service) ResolveBase(ctx context.Context, t task.Task) (_ task.Task, er
 			t.Workspaces[i].LocalBase = w.LocalBase
 			t.Workspaces[i].BaseCommit = w.BaseCommit
 			t.Workspaces[i].Target = w.Target
+			t.Workspaces[i].Confined = w.Confined
 			t.Workspaces[i].FetchWarning = w.FetchWarning
 			projects.InheritSettings(&t.Workspaces[i], w)
 		}

@@ -175,7 +175,7 @@ func (s *Service) placeTask(ctx context.Context, p Placement, t task.Task) (task
 	project, err := s.Projects.Adopt(ctx, p.Repo)
 	return task.Workspace{
 		Project: project.ID, Repo: project.Path, Folder: p.Folder, Base: p.Base.Name, BaseCommit: p.Base.Commit, Target: p.Base.Target,
-		Worktree: folders.WorktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(),
+		Worktree: folders.WorktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(), Confined: p.Source.ForConfinedWork,
 		SettingsBranch: p.Source.Branch, SettingsCommit: p.Source.Commit, LocalBase: p.Base.Local, FetchWarning: p.Base.FetchWarning,
 	}, err
 }

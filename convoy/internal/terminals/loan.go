@@ -77,6 +77,10 @@ func (s *Service) prepareHandoff(ctx context.Context, t task.Task) (api.Handoff,
 	if err != nil {
 		return h, err
 	}
+	t, _, err = s.Workspace.ConfineForAgent(ctx, t)
+	if err != nil {
+		return h, err
+	}
 	own, err := s.TaskEnv.TurnEnv(ctx, t)
 	if err != nil {
 		return h, err

@@ -15,25 +15,6 @@ import (
 	"drover/worktree"
 )
 
-// SetConfinement marks a task's worktrees for the mode of the attempt that is starting.
-func (s *Service) SetConfinement(t task.Task) (task.Task, error) {
-	was := t.Workspaces[0].Confined
-	confined := t.Last().Mode.Confines(was)
-	if confined == was {
-		return t, nil
-	}
-	if confined {
-		// A server that reloads its files would run the agent's code outside the sandbox.
-		s.Commands.Stop(t.ID)
-	}
-	return s.Ledger.Update(t.ID, func(t *task.Task) error {
-		for i := range t.Workspaces {
-			t.Workspaces[i].Confined = confined
-		}
-		return nil
-	})
-}
-
 // policyOf returns the sandbox of a confined task: its agent's, and that of its project's commands.
 func (s *Service) policyOf(ctx context.Context, t task.Task) (*sandbox.Policy, error) {
 	policy := sandbox.Policy{Helper: s.Self, Read: []string{t.Folder()}}
@@ -70,10 +51,14 @@ func (b PreparedWorktree) Policy(ctx context.Context) (sandbox.Policy, error) {
 	return b.service.policyFor(reach).With(listed), nil
 }
 
+func (b PreparedWorktree) confinesCommands() bool {
+	return (b.W.Confined || b.Place.Confined()) && !b.Unconfined
+}
+
 // commandPolicy returns the sandbox of a project's command, or nil if the task is not confined.
 func (b PreparedWorktree) commandPolicy(ctx context.Context) (*sandbox.Policy, error) {
 	switch {
-	case !b.W.Confined && !b.Place.Confined():
+	case !b.confinesCommands():
 		return nil, nil
 	case b.Scratch:
 		return b.trialPolicy(ctx)

@@ -41,6 +41,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 			cli.SetIfGiven(cmd, "cache", &s.Caches, given.Caches)
 			cli.SetIfGiven(cmd, "read", &s.Reads, given.Reads)
 			cli.SetIfGiven(cmd, "host", &s.Hosts, given.Hosts)
+			cli.SetIfGiven(cmd, "unconfined", &s.Unconfined, given.Unconfined)
 			settingsGiven := cmd.Flags().NFlag()
 			if cmd.Flags().Changed("json") {
 				settingsGiven--
@@ -65,6 +66,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 	flags.StringArrayVar(&given.Caches, "cache", nil, "a folder that the mode full may write, such as '~/.npm'; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Reads, "read", nil, "a file or folder that the mode full may read; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Hosts, "host", nil, "a host that the mode full may reach, such as api.example.com or localhost:5432; repeat it to give the whole list")
+	flags.BoolVar(&given.Unconfined, "unconfined", false, "run its commands and commit hooks with your own rights, as Docker needs; =false confines them again")
 	flags.BoolVar(&submodules, "submodules", true, "fill submodules; =false leaves them empty")
 	return cmd
 }
@@ -96,6 +98,7 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 		[]string{"Base", cmp.Or(s.Base, "the repository's HEAD")},
 		[]string{"Agent", cmp.Or(string(s.Agent), "no default")},
 		[]string{"Browser reaches", strings.Join(append([]string{"localhost"}, s.BrowserHosts...), ", ")},
+		[]string{"Unconfined", strconv.FormatBool(s.Unconfined)},
 		[]string{"Submodules", strconv.FormatBool(!s.SkipsSubmodules())}))
 
 	if len(p.Unmatched) > 0 {
