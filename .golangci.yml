@@ -145,8 +145,8 @@ linters:
           list-mode: lax
         agents:
           files: ["${base-path}/agents/**", "!$test"]
-          deny: [{pkg: drover/, desc: agents may import only convoy/task}, {pkg: fyne.io, desc: only app may use Fyne}]
-          allow: [drover/agents, drover/convoy/task$]
+          deny: [{pkg: drover/, desc: agents may import only convoy/task and convoy/lazy}, {pkg: fyne.io, desc: only app may use Fyne}]
+          allow: [drover/agents, drover/convoy/lazy$, drover/convoy/task$]
           list-mode: lax
         availability:
           files: ["${base-path}/availability/**", "!$test"]
@@ -155,8 +155,8 @@ linters:
           list-mode: lax
         worktree:
           files: ["${base-path}/worktree/**", "!$test"]
-          deny: [{pkg: drover/, desc: worktree may import only convoy/task}, {pkg: fyne.io, desc: only app may use Fyne}]
-          allow: [drover/worktree, drover/convoy/task$]
+          deny: [{pkg: drover/, desc: worktree may import only convoy/task and convoy/lazy}, {pkg: fyne.io, desc: only app may use Fyne}]
+          allow: [drover/worktree, drover/convoy/lazy$, drover/convoy/task$]
           list-mode: lax
         store:
           files: ["${base-path}/store/**", "!$test"]

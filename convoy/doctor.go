@@ -19,6 +19,7 @@ import (
 	"drover/availability"
 	"drover/convoy/api"
 	"drover/convoy/internal/roster"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 	"drover/store"
 )
@@ -83,7 +84,7 @@ func gitVersion(ctx context.Context, env proc.Env) string {
 
 var (
 	// matters picks the variables that decide what an agent finds, reaches or pays with.
-	matters = regexp.MustCompile(`(?i)^(HOME|USERPROFILE|SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_OPTIONS|GH_TOKEN|GITHUB_TOKEN|XDG_\w+_HOME)$` +
+	matters = lazy.Regexp(`(?i)^(HOME|USERPROFILE|SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_OPTIONS|GH_TOKEN|GITHUB_TOKEN|XDG_\w+_HOME)$` +
 		`|^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AGY|COPILOT|OPENCODE|PI|AWS|AZURE|SSL_CERT|GIT_CONFIG|GIT_SSH)(_|$)` +
 		`|_(API_KEY|BASE_URL|PROXY)$`)
 	secretName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH`)
@@ -97,7 +98,7 @@ func differences(caller, engine api.Fingerprint) []api.Difference {
 	found := []api.Difference{}
 	for _, name := range slices.Compact(names) {
 		switch theirs, ours := caller.Digests[name], engine.Digests[name]; {
-		case theirs == ours || !matters.MatchString(name):
+		case theirs == ours || !matters().MatchString(name):
 		case ours == "":
 			found = append(found, api.Difference{Name: name, Where: "caller"})
 		case theirs == "":

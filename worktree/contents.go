@@ -11,10 +11,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 // This file reads what commits and trees hold, object by object. Unlike a patch,
@@ -109,7 +110,7 @@ func (r *Repo) ReadMessages(ctx context.Context, commits []string, visit ObjectV
 
 const longestPointer = 1024
 
-var lfsPointer = regexp.MustCompile(`\Aversion https://\S+\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\n`)
+var lfsPointer = lazy.Regexp(`\Aversion https://\S+\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\n`)
 
 // ReadBlobs visits each blob. A Git LFS pointer is followed by the file that it
 // stands for, if this repository has that file and so could upload it.
@@ -119,7 +120,7 @@ func (r *Repo) ReadBlobs(ctx context.Context, blobs []string, visit ObjectVisito
 	return r.readObjects(ctx, "blob", blobs, func(id string, contents io.Reader) error {
 		in.Reset(contents)
 		start, _ := in.Peek(longestPointer)
-		pointer := lfsPointer.FindSubmatch(start)
+		pointer := lfsPointer().FindSubmatch(start)
 		if pointer == nil {
 			return visit(id, in)
 		}

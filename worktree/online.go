@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -49,9 +50,9 @@ func (l progressReporter) Write(p []byte) (int, error) {
 }
 
 var (
-	progressLine = regexp.MustCompile(`(?m)^(remote: )?((Enumerating|Counting|Compressing|Writing|Receiving) objects|Resolving deltas|Delta compression|Total \d).*\n?`)
+	progressLine = lazy.Regexp(`(?m)^(remote: )?((Enumerating|Counting|Compressing|Writing|Receiving) objects|Resolving deltas|Delta compression|Total \d).*\n?`)
 	credentials  = regexp.MustCompile(`://[^/@\s]+@`)
-	signIn       = regexp.MustCompile(`terminal prompts disabled|unable to get password|Permission denied \(|Host key verification failed|Authentication failed`)
+	signIn       = lazy.Regexp(`terminal prompts disabled|unable to get password|Permission denied \(|Host key verification failed|Authentication failed`)
 )
 
 // remoteRefusal is explain for a command that reached a remote.
@@ -60,7 +61,7 @@ func remoteRefusal(err error, sentence string) error {
 	if !failed {
 		return err
 	}
-	if signIn.MatchString(said) {
+	if signIn().MatchString(said) {
 		sentence = "Git needs you to sign in to the remote, and Drover never prompts. Set up a credential helper or an SSH agent, push once from a terminal, then try again."
 	}
 	return task.Refuse(task.CodeRemote, "%s\n%s", sentence, withoutProgress(said))
@@ -68,5 +69,5 @@ func remoteRefusal(err error, sentence string) error {
 
 // withoutProgress also takes the credentials out of addresses.
 func withoutProgress(said string) string {
-	return strings.TrimSpace(credentials.ReplaceAllString(progressLine.ReplaceAllString(said, ""), "://"))
+	return strings.TrimSpace(credentials.ReplaceAllString(progressLine().ReplaceAllString(said, ""), "://"))
 }

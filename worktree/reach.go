@@ -6,9 +6,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 // Reach is what a process in a sandbox needs in order to work and commit in one worktree.
@@ -65,7 +66,7 @@ func (r *Repo) reach(ctx context.Context, s worktreeState) (Reach, error) {
 	return reach, nil
 }
 
-var namesFile = regexp.MustCompile(`^(include\.path|includeif\..*\.path|core\.(excludesfile|attributesfile|hookspath)|commit\.template)$`)
+var namesFile = lazy.Regexp(`^(include\.path|includeif\..*\.path|core\.(excludesfile|attributesfile|hookspath)|commit\.template)$`)
 
 // settingsFiles returns the user's Git settings, and the files and hooks that those name.
 func (r *Repo) settingsFiles(ctx context.Context) ([]string, error) {
@@ -85,7 +86,7 @@ func (r *Repo) settingsFiles(ctx context.Context) ([]string, error) {
 		}
 		key, value, _ := strings.Cut(pair[len(pair)-1], "\n")
 		switch {
-		case !namesFile.MatchString(key):
+		case !namesFile().MatchString(key):
 		case strings.HasPrefix(value, "~/"):
 			files = append(files, value)
 		case filepath.IsAbs(value) || strings.HasPrefix(key, "include"):

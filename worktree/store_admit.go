@@ -74,7 +74,7 @@ func (r *Repo) copyLFS(ctx context.Context, objects []string, from, to string) e
 	}
 	return r.readObjects(ctx, "blob", small, func(_ string, contents io.Reader) error {
 		text, err := io.ReadAll(contents)
-		pointer := lfsPointer.FindSubmatch(text)
+		pointer := lfsPointer().FindSubmatch(text)
 		if err != nil || pointer == nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"drover/agents"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -14,7 +15,7 @@ import (
 // line on stderr, or the result. These words are never sought in a tool's
 // output or in the answer.
 var (
-	refusedStep = regexp.MustCompile(`(?i)permission check failed for|user denied permission|permission denied for \w+\(|configured deny rule|denied by pre-tool hook|JSON hook ".*" (failed|timed out)|hook.* timed out and was killed`)
+	refusedStep = lazy.Regexp(`(?i)permission check failed for|user denied permission|permission denied for \w+\(|configured deny rule|denied by pre-tool hook|JSON hook ".*" (failed|timed out)|hook.* timed out and was killed`)
 	refusedLine = regexp.MustCompile(`(?i)^jetski:.*(headless mode cannot prompt for|auto-denied)`)
 	quotedName  = regexp.MustCompile(`"([\w-]+)"`)
 )

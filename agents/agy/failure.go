@@ -7,15 +7,16 @@ import (
 	"regexp"
 	"strings"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
 // These are matched only against the error carriers: the result's error, and
 // stderr lines that are marked as errors.
 var (
-	authError = regexp.MustCompile(`(?i)authentication (failed|required|expired)|UNAUTHENTICATED|(code|error) 401|` +
+	authError = lazy.Regexp(`(?i)authentication (failed|required|expired)|UNAUTHENTICATED|(code|error) 401|` +
 		`API key not valid|API_KEY_INVALID|` + missingKey)
-	quotaError     = regexp.MustCompile(`(?i)quota reached|RESOURCE_EXHAUSTED|(code|error) 429|credits balance is too low`)
+	quotaError     = lazy.Regexp(`(?i)quota reached|RESOURCE_EXHAUSTED|(code|error) 429|credits balance is too low`)
 	timeoutError   = regexp.MustCompile(`(?i)timeout waiting for response|print[ _]timeout`)
 	interruptError = regexp.MustCompile(`(?i)\binterrupted\b|context canceled`)
 
@@ -76,9 +77,9 @@ func (d *decoder) failure() (task.Failure, bool) {
 	case d.stale():
 		f.Message = "it finished its answer, but repeats an earlier turn's error (" + r.Error + ")"
 		f.Unresumable = true
-	case authError.MatchString(carriers):
+	case authError().MatchString(carriers):
 		f.Reason = task.Auth
-	case quotaError.MatchString(carriers):
+	case quotaError().MatchString(carriers):
 		f.Reason = task.Quota
 	case timeoutError.MatchString(carriers):
 		f.Reason = task.Timeout

@@ -211,9 +211,9 @@ func (d *liveDecoder) hopeless(last Row, out *agents.Output) bool {
 
 func modelFailure(message string) task.Failure {
 	f := task.Failure{Reason: task.AgentError, Message: cmp.Or(message, "a model call failed")}
-	if authError.MatchString(message) {
+	if authError().MatchString(message) {
 		f.Reason = task.Auth
-	} else if quotaError.MatchString(message) {
+	} else if quotaError().MatchString(message) {
 		f.Reason = task.Quota
 	}
 	return f

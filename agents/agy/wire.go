@@ -99,7 +99,7 @@ func (s step) call(turn agents.Turn) task.Tool {
 		Output: cmp.Or(s.Tool.Error.Message, s.Tool.Output),
 	}
 	switch {
-	case refusedStep.MatchString(s.Tool.Error.Message):
+	case refusedStep().MatchString(s.Tool.Error.Message):
 		call.Status = task.ToolDenied
 	case s.State == "ERROR":
 		call.Status = task.ToolFailed

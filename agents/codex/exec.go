@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"drover/agents"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -78,7 +79,7 @@ func (d *decoder) execItem(data []byte, completed bool, out *agents.Output) {
 // The errors of `codex exec` are only words. The provider's own come after these.
 var (
 	execAuth  = regexp.MustCompile(`^unexpected status 401 `)
-	execQuota = regexp.MustCompile(`^(exceeded retry limit, last status: 429|Quota exceeded|You.ve hit your usage limit)`)
+	execQuota = lazy.Regexp(`^(exceeded retry limit, last status: 429|Quota exceeded|You.ve hit your usage limit)`)
 )
 
 func execFailure(p problem) task.Failure {
@@ -86,7 +87,7 @@ func execFailure(p problem) task.Failure {
 	switch {
 	case execAuth.MatchString(p.Message):
 		f.Reason = task.Auth
-	case execQuota.MatchString(p.Message):
+	case execQuota().MatchString(p.Message):
 		f.Reason = task.Quota
 	}
 	return f

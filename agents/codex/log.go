@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"drover/agents"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -16,51 +17,51 @@ const toolError = `^\S+ +ERROR .*?codex_core::tools::router: error=`
 // loggedDenials are what Codex refuses without asking: by a rule, by the policy
 // "never", by its sandbox, or because `codex exec` has nobody to ask.
 var loggedDenials = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	denial  task.Denial
 }{
 	{
-		regexp.MustCompile(toolError + `patch rejected: writing |^\S+ +ERROR codex_app_server.*"file change approval is not supported`),
+		lazy.Regexp(toolError + `patch rejected: writing |^\S+ +ERROR codex_app_server.*"file change approval is not supported`),
 		task.Denial{Operation: task.OpEdit, Permission: "fileChange"},
 	},
 	{
-		regexp.MustCompile(toolError + `approval policy is .*; reject command`),
+		lazy.Regexp(toolError + `approval policy is .*; reject command`),
 		task.Denial{Operation: task.OpRun, Permission: "require_escalated"},
 	},
 	{
-		regexp.MustCompile(toolError + `\w+ failed.*Rejected\(\\"(?:` + "`(?P<command>.*)`" + ` rejected: |approval required|blocked by policy)`),
+		lazy.Regexp(toolError + `\w+ failed.*Rejected\(\\"(?:` + "`(?P<command>.*)`" + ` rejected: |approval required|blocked by policy)`),
 		task.Denial{Operation: task.OpRun, Permission: "rules"},
 	},
 	{
 		// Codex guesses at these from a failed command's words. Its other guesses,
 		// such as "permission denied", are too often a program's own error.
-		regexp.MustCompile(`^\S+ +WARN .*?codex_sandboxing::violation: .* reason=(read_only_file_system|operation_not_permitted)`),
+		lazy.Regexp(`^\S+ +WARN .*?codex_sandboxing::violation: .* reason=(read_only_file_system|operation_not_permitted)`),
 		task.Denial{Operation: task.OpEdit, Permission: "sandbox", Target: "a protected path"},
 	},
 }
 
-var withheldCall = regexp.MustCompile(toolError + `unsupported call: \w*?(exec_command|shell|shell_command|write_stdin|view_image|spawn_agent|mcp__\w+)$`)
+var withheldCall = lazy.Regexp(toolError + `unsupported call: \w*?(exec_command|shell|shell_command|write_stdin|view_image|spawn_agent|mcp__\w+)$`)
 
 // Codex sleeps for as long as a 429 asks, and logs how long that is. A wait
 // beyond longestWait is a spent quota, not a busy minute.
 const longestWait = 2 * time.Minute
 
-var limitedWait = regexp.MustCompile(`^(\S+) +WARN codex_core::responses_retry: .* delay=(\S+) .*http_status_code=429`)
+var limitedWait = lazy.Regexp(`^(\S+) +WARN codex_core::responses_retry: .* delay=(\S+) .*http_status_code=429`)
 
 func (d *decoder) logged(line string, out *agents.Output) {
 	for _, logged := range loggedDenials {
-		if match := logged.pattern.FindStringSubmatch(line); match != nil {
+		if match := logged.pattern().FindStringSubmatch(line); match != nil {
 			denial := logged.denial
-			if at := logged.pattern.SubexpIndex("command"); at > 0 {
+			if at := logged.pattern().SubexpIndex("command"); at > 0 {
 				denial.Target = match[at]
 			}
 			out.Deny("", denial)
 		}
 	}
-	if match := withheldCall.FindStringSubmatch(line); match != nil && (d.turn.Mode.Restricted() || withholdableTool.MatchString(match[1])) {
+	if match := withheldCall().FindStringSubmatch(line); match != nil && (d.turn.Mode.Restricted() || withholdableTool.MatchString(match[1])) {
 		denyWithheld(match[1], out)
 	}
-	match := limitedWait.FindStringSubmatch(line)
+	match := limitedWait().FindStringSubmatch(line)
 	if match == nil || d.ended {
 		return
 	}

@@ -4,14 +4,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 // harmless holds the commands that Copilot runs unasked, and harmful the uses of them that it does not.
 var (
-	harmless = regexp.MustCompile(`^(basename|cat|cd|cut|date|df|diff|dirname|du|echo|file|find|grep|head|hostname|id|ls|nl|printenv|ps|pwd|` +
+	harmless = lazy.Regexp(`^(basename|cat|cd|cut|date|df|diff|dirname|du|echo|file|find|grep|head|hostname|id|ls|nl|printenv|ps|pwd|` +
 		`readlink|realpath|rg|sed|sort|stat|tail|tr|true|type|uname|uniq|wc|which|whoami|(?i:Get-ChildItem|Get-Content|Get-Location|Select-String|Select-Object|Test-Path)|` +
 		`git (--no-pager )?(blame|diff|grep|log|ls-files|rev-parse|show|status))( |$)|^git (--no-pager )?(branch|remote|tag)( (-[alrv]+|--list|--show-current))*$`)
-	harmful = regexp.MustCompile(`^find .*-(delete|exec|ok|fprint)|^sed (.* )?(-[a-zA-Z]*i|--in-place)|^sort (.* )?(-o|--output)`)
+	harmful = lazy.Regexp(`^find .*-(delete|exec|ok|fprint)|^sed (.* )?(-[a-zA-Z]*i|--in-place)|^sort (.* )?(-o|--output)`)
 )
 
 // shellToken is a word with its quotes, a redirection, or what stands between commands.
@@ -40,7 +42,7 @@ func (r rules) allowCommand(line string) bool {
 }
 
 func (r rules) allowProgram(command string) bool {
-	return harmless.MatchString(command) && !harmful.MatchString(command) || slices.ContainsFunc(r.commands, func(approved string) bool {
+	return harmless().MatchString(command) && !harmful().MatchString(command) || slices.ContainsFunc(r.commands, func(approved string) bool {
 		return strings.HasPrefix(command+" ", strings.TrimSuffix(approved, ":*")+" ")
 	})
 }

@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"runtime"
 	"slices"
 
 	"drover/agents"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -51,7 +51,7 @@ func modeFlags(mode task.Mode) []string {
 var inertSettings = []string{"$schema", "context", "general", "model", "output", "privacy", "ui"}
 
 // codeVariable finds a variable that makes the CLI's own helpers, such as ripgrep, run other code.
-var codeVariable = regexp.MustCompile(`(?i)\b(NODE_OPTIONS|BASH_ENV|(?:LD_|DYLD_|RIPGREP_|GIT_CONFIG|GIT_EXEC|GEMINI_CLI_|GEMINI_SANDBOX)\w*)\s*[=:]`)
+var codeVariable = lazy.Regexp(`(?i)\b(NODE_OPTIONS|BASH_ENV|(?:LD_|DYLD_|RIPGREP_|GIT_CONFIG|GIT_EXEC|GEMINI_CLI_|GEMINI_SANDBOX)\w*)\s*[=:]`)
 
 // vet refuses a restricted mode that would not hold. The CLI mounts no server in
 // a folder that it does not trust, and in one that it does, it runs the project's hooks.
@@ -72,7 +72,7 @@ func vetProject(turn agents.Turn, worktree fs.FS) error {
 		if err != nil {
 			return err
 		}
-		if variable := codeVariable.FindSubmatch(content); variable != nil {
+		if variable := codeVariable().FindSubmatch(content); variable != nil {
 			return agents.Escapes(turn.Mode, fmt.Sprintf("%s in %s", variable[1], file))
 		}
 	}

@@ -14,7 +14,7 @@ var acpQuirks = acp.Quirks{
 		var raw struct{ Error string }
 		// It may have any shape.
 		_ = json.Unmarshal(rawOutput, &raw)
-		return refusal.MatchString(output) || refusal.MatchString(raw.Error)
+		return refusal().MatchString(output) || refusal().MatchString(raw.Error)
 	},
 	// Its counts are of the last model call alone.
 	Usage: func(sdk.Usage) task.Usage { return task.Usage{} },

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"drover/agents"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -19,7 +20,7 @@ var operations = map[string]task.Operation{
 
 // A refusal has no code, only these words at the start of a call's error.
 var (
-	refusal     = regexp.MustCompile(`^(?:Subagent failed \(.*?\): )?The user (rejected permission|has specified a rule which prevents)`)
+	refusal     = lazy.Regexp(`^(?:Subagent failed \(.*?\): )?The user (rejected permission|has specified a rule which prevents)`)
 	unavailable = regexp.MustCompile(`^Model tried to call unavailable tool '([^']*)'`)
 )
 
@@ -57,7 +58,7 @@ func (d *decoder) tool(e event, out *agents.Output) {
 		call.Name = missing[1]
 	}
 	call.Operation = cmp.Or(operations[call.Name], task.OpOther)
-	refused := refusal.FindStringSubmatch(complaint)
+	refused := refusal().FindStringSubmatch(complaint)
 
 	switch {
 	case p.State.Status == "running":

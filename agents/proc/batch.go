@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -73,7 +73,7 @@ type shim struct {
 	flags  []string
 }
 
-var shimLaunch = regexp.MustCompile(
+var shimLaunch = lazy.Regexp(
 	`^(?:endLocal & goto #_undefined_# 2>NUL \|\| title %COMSPEC% & )?("%_prog%"((?: +-[\w=.,:-]+)*) +)?"%dp0%\\([^"%]+)" +%\*$`)
 
 // shimFrame is every other line of such a file.
@@ -89,7 +89,7 @@ func parseShim(text string) (shim, bool) {
 	var found shim
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if match := shimLaunch.FindStringSubmatch(line); match != nil && found.target == "" {
+		if match := shimLaunch().FindStringSubmatch(line); match != nil && found.target == "" {
 			found = shim{target: match[3], node: match[1] != "", flags: strings.Fields(match[2])}
 		} else if !slices.Contains(shimFrame, line) {
 			return shim{}, false

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +14,7 @@ import (
 
 	"drover/agents"
 	"drover/convoy/api"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 	"drover/store"
 )
@@ -26,7 +26,7 @@ const (
 	LongestKey = 2048
 )
 
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@-]*$`)
+var validName = lazy.Regexp(`^[\pL\pN][\pL\pM\pN._@-]*$`)
 
 // Account is a named account, with what its CLI needs to use it.
 type Account struct {
@@ -39,7 +39,7 @@ type Account struct {
 // New describes an account that has yet to be saved. An empty provider is the usual one.
 func New(data api.Home, adapter agents.Adapter, name, provider string) (Account, error) {
 	name = strings.TrimSpace(name)
-	if !validName.MatchString(name) || utf8.RuneCountInString(name) > 40 {
+	if !validName().MatchString(name) || utf8.RuneCountInString(name) > 40 {
 		return Account{}, task.Refuse(task.CodeInvalid, "That cannot be an account's name; use up to 40 letters, digits, dots, dashes, underscores and @.")
 	}
 	return Open(data, adapter, task.Account{Agent: adapter.Info().ID, Name: name, Provider: strings.TrimSpace(provider)})

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -23,12 +23,12 @@ type Issue struct {
 	Title, Body string
 }
 
-var issueName = regexp.MustCompile(`(?i)^(?:([\w./-]*)#|(https?://.+?)(?:/-)?/(?:issues|work_items)/)?([1-9]\d{0,8})/?(?:[?#].*)?$`)
+var issueName = lazy.Regexp(`(?i)^(?:([\w./-]*)#|(https?://.+?)(?:/-)?/(?:issues|work_items)/)?([1-9]\d{0,8})/?(?:[?#].*)?$`)
 
 // NameIssue reads 12, #12, owner/name#12, remote#12 or an issue's address. Only an address gives a Project.
 func NameIssue(name string) (Issue, error) {
 	var issue Issue
-	parts := issueName.FindStringSubmatch(strings.Trim(name, " \t\r\n\"'"))
+	parts := issueName().FindStringSubmatch(strings.Trim(name, " \t\r\n\"'"))
 	known := parts != nil
 	if known && parts[2] != "" {
 		issue.Project, known = Locate(parts[2])

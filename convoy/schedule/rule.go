@@ -11,6 +11,7 @@ import (
 
 	"github.com/robfig/cron/v3"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -72,7 +73,7 @@ func Parse(expression, zone string) (Rule, error) {
 var (
 	// malformed finds what the library would read as something else: "1,,2" and "*-5".
 	malformed = regexp.MustCompile(`^,|,,|,$|[*?]-`)
-	toSunday  = regexp.MustCompile(`^(?:([0-7]|mon|tue|wed|thu|fri|sat)-)?(?:7|sun)(?:/([1-7]))?$`)
+	toSunday  = lazy.Regexp(`^(?:([0-7]|mon|tue|wed|thu|fri|sat)-)?(?:7|sun)(?:/([1-7]))?$`)
 	weekdays  = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 )
 
@@ -104,7 +105,7 @@ func checkSteps(fields []string) error {
 func sundayAsZero(field string) string {
 	var days []string
 	for item := range strings.SplitSeq(field, ",") {
-		parts := toSunday.FindStringSubmatch(item)
+		parts := toSunday().FindStringSubmatch(item)
 		if parts == nil || parts[1] == "" && item != "7" || item == "0-sun" {
 			days = append(days, item)
 			continue

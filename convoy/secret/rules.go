@@ -9,6 +9,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"github.com/zricethezav/gitleaks/v8/config"
+
+	"drover/convoy/lazy"
 )
 
 // rule is an entry of gitleaks' rule file. Only that file is used: gitleaks' own
@@ -66,7 +68,7 @@ var (
 	// publicRule picks the rules for identifiers that are meant to be published.
 	publicRule = regexp.MustCompile(`-client-id$|-pub(lic)?-`)
 	// guessRule adds to the rules that start with a name, such as NAME = "value".
-	guessRule = regexp.MustCompile(`^(jwt|curl-|kubernetes-|square-|sourcegraph-|vault-service|twilio-|facebook-|clickhouse-)`)
+	guessRule = lazy.Regexp(`^(jwt|curl-|kubernetes-|square-|sourcegraph-|vault-service|twilio-|facebook-|clickhouse-)`)
 )
 
 const (
@@ -91,7 +93,7 @@ var rules = sync.OnceValue(func() *ruleSet {
 	}
 	var byWord []*rule
 	for _, r := range slices.Concat(set.Rules, ownRules) {
-		r.guess = strings.Contains(r.Regex.text, anyName) || guessRule.MatchString(r.ID)
+		r.guess = strings.Contains(r.Regex.text, anyName) || guessRule().MatchString(r.ID)
 		// That part only lengthens a match, and takes most of the time. nameStart does its work.
 		r.Regex = patternOf(strings.ReplaceAll(r.Regex.text, anyName, ""))
 		switch {

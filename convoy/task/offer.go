@@ -2,6 +2,7 @@ package task
 
 import (
 	"regexp"
+	"sync"
 	"time"
 )
 
@@ -23,10 +24,12 @@ type Model struct {
 
 // A model id goes in argv, so it may look like no flag and hold nothing that a
 // Windows launcher script would interpret.
-var modelID = regexp.MustCompile(`^[\pL\pN][\pL\pN._:/@+=\[\]-]*$`)
+var modelID = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL\pN][\pL\pN._:/@+=\[\]-]*$`)
+})
 
 // IsModelID reports whether text can be the id of a model.
-func IsModelID(text string) bool { return len(text) <= 256 && modelID.MatchString(text) }
+func IsModelID(text string) bool { return len(text) <= 256 && modelID().MatchString(text) }
 
 // Catalog is what a CLI offers. A model that it does not list may still work.
 type Catalog struct {

@@ -4,9 +4,9 @@
 package touched
 
 import (
-	"regexp"
 	"time"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -34,7 +34,7 @@ type call struct {
 }
 
 // droppedStash matches "Dropped refs/stash@{0} (COMMIT)", in any language.
-var droppedStash = regexp.MustCompile(`stash@\{\d+\}[^\n(]{0,40}\(([0-9a-f]{40,64})\)`)
+var droppedStash = lazy.Regexp(`stash@\{\d+\}[^\n(]{0,40}\(([0-9a-f]{40,64})\)`)
 
 // Add takes a turn's events, in order.
 func (c *Calls) Add(events []task.Event) {
@@ -70,7 +70,7 @@ func (c *Calls) addCall(event task.Event) {
 	}
 	delete(c.running, event.Key)
 	current.until = event.At.Add(endSlack)
-	for _, match := range droppedStash.FindAllStringSubmatch(event.Tool.Output, -1) {
+	for _, match := range droppedStash().FindAllStringSubmatch(event.Tool.Output, -1) {
 		current.dropped = append(current.dropped, match[1])
 	}
 }

@@ -2,10 +2,10 @@ package hook
 
 import (
 	"encoding/json"
-	"regexp"
 	"runtime"
 
 	"drover/agents/proc"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -19,7 +19,7 @@ const (
 )
 
 // The CLI can skip a Windows hook whose command has quotes in it.
-var needsNoQuotes = regexp.MustCompile(`^[\pL\pN:\\/._~-]+$`)
+var needsNoQuotes = lazy.Regexp(`^[\pL\pN:\\/._~-]+$`)
 
 // Content returns the hook file for a mode. It does not depend on the workspace,
 // so that a run inside another's workspace can recognise it.
@@ -29,7 +29,7 @@ func Content(drover string, mode task.Mode) ([]byte, error) {
 		` || echo '{"decision":"deny","reason":"The hook of Drover failed."}'`
 	if runtime.GOOS == "windows" {
 		command = drover + arguments
-		if !needsNoQuotes.MatchString(drover) {
+		if !needsNoQuotes().MatchString(drover) {
 			return nil, task.Refuse(task.CodeInvalid, "Antigravity may skip a hook at %s; move Drover to a folder whose path has only letters and digits.", drover)
 		}
 	}

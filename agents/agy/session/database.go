@@ -110,7 +110,7 @@ func lasting(err error) error {
 func conversationsIn(folder string) (ids []string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if id, found := strings.CutSuffix(entry.Name(), ".db"); found && conversationID.MatchString(id) {
+		if id, found := strings.CutSuffix(entry.Name(), ".db"); found && conversationID().MatchString(id) {
 			ids = append(ids, id)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -12,6 +11,7 @@ import (
 
 	"drover/agents"
 	"drover/agents/agy"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -81,7 +81,7 @@ type schemaError struct{ error }
 func unknownSchema(format string, args ...any) error { return schemaError{fmt.Errorf(format, args...)} }
 
 // An id becomes a file's name.
-var conversationID = regexp.MustCompile(`^\w[\w-]{0,127}$`)
+var conversationID = lazy.Regexp(`^\w[\w-]{0,127}$`)
 
 // step is a row as the database has it.
 type step struct {
@@ -147,7 +147,7 @@ func (s step) decodeTool(row agy.Row) (agy.Row, error) {
 		children = result.all(2, 2)
 	}
 	for _, child := range children {
-		if !conversationID.MatchString(child.text(1)) {
+		if !conversationID().MatchString(child.text(1)) {
 			return row, unknownSchema("step %d names a subagent by something other than an id", s.index)
 		}
 		row.Children = append(row.Children, child.text(1))

@@ -41,7 +41,7 @@ func (r *reader) begin(ctx context.Context, conversation string) error {
 		return nil
 	}
 	own := newDatabase(r.folder, conversation)
-	if ok, _ := own.open(); !ok || !conversationID.MatchString(conversation) {
+	if ok, _ := own.open(); !ok || !conversationID().MatchString(conversation) {
 		return errNoConversation
 	}
 	r.follow(own)

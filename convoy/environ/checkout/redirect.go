@@ -2,18 +2,18 @@ package checkout
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"drover/agents/proc"
+	"drover/convoy/lazy"
 )
 
 var (
 	// ofTheUser are the variables that say where the user and Drover keep things.
-	ofTheUser = regexp.MustCompile(`(?i)^(HOME|USERPROFILE|TMPDIR|TEMP|TMP|XDG_\w+|DROVER_\w+|SSH_AUTH_SOCK)$`)
+	ofTheUser = lazy.Regexp(`(?i)^(HOME|USERPROFILE|TMPDIR|TEMP|TMP|XDG_\w+|DROVER_\w+|SSH_AUTH_SOCK)$`)
 	// signIn are the variables that lead to a sign-in or a certificate. No worktree has a copy of an ignored one.
-	signIn = regexp.MustCompile(`(?i)^(CLAUDE_CONFIG_DIR|(CODEX|COPILOT|GEMINI_CLI|GNUPG)_?HOME|PI_CODING_AGENT_DIR|(GH|GLAB|AZURE)_CONFIG_DIR|KUBECONFIG|CLOUDSDK_CONFIG|` +
+	signIn = lazy.Regexp(`(?i)^(CLAUDE_CONFIG_DIR|(CODEX|COPILOT|GEMINI_CLI|GNUPG)_?HOME|PI_CODING_AGENT_DIR|(GH|GLAB|AZURE)_CONFIG_DIR|KUBECONFIG|CLOUDSDK_CONFIG|` +
 		`GIT_CONFIG_GLOBAL|AWS_\w+_FILE|\w+_CREDENTIALS|\w*_(CA_BUNDLE|CA_CERTS|CAINFO)|SSL_CERT_\w+)$`)
 )
 
@@ -47,12 +47,12 @@ func (g Guard) Redirect(env proc.Env) (r Redirected, err error) {
 }
 
 func (g Guard) redirectValue(name, value string) string {
-	if ofTheUser.MatchString(name) {
+	if ofTheUser().MatchString(name) {
 		return value
 	}
 	mapped := g.rewrite(value)
 	switch {
-	case signIn.MatchString(name) && !exists(mapped):
+	case signIn().MatchString(name) && !exists(mapped):
 		return value
 	case name == "GOWORK" && mapped == value && g.workspaceUsesCheckout(value):
 		return "off"

@@ -3,7 +3,6 @@ package roster
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,11 +11,12 @@ import (
 	"drover/agents/registry"
 	"drover/availability"
 	"drover/convoy/api"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 	"drover/store"
 )
 
-var customID = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,31}$`)
+var customID = lazy.Regexp(`^[a-z0-9][a-z0-9_-]{0,31}$`)
 
 // Adapters returns the built-in agents with the custom ones, and the practice
 // agent last. A built-in agent hides a custom one that had its id first.
@@ -38,7 +38,7 @@ func (s *Service) checkCustom(c task.CustomAgent) (_ task.CustomAgent, err error
 	if _, err := registry.All().Find(c.ID); err == nil || c.ID == "check" {
 		return c, task.Refuse(task.CodeInvalid, "The id %s is Drover's own; choose another.", c.ID)
 	}
-	if !customID.MatchString(string(c.ID)) {
+	if !customID().MatchString(string(c.ID)) {
 		return c, task.Refuse(task.CodeInvalid, "%q cannot be an agent's id; use up to 32 letters, digits, dashes and underscores.", task.OneLine(string(c.ID), 60))
 	}
 	if strings.ContainsRune(c.Program+strings.Join(c.Args, ""), 0) {

@@ -3,11 +3,11 @@ package taskenv
 import (
 	"context"
 	"fmt"
-	"regexp"
 
 	"drover/convoy/api"
 	"drover/convoy/environ"
 	"drover/convoy/internal/queue"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -93,7 +93,7 @@ func (s *Service) TaskEnvironment(ctx context.Context, ref task.Ref) (api.TaskEn
 // EnvironmentAdvice says where the credentials of a turn that failed on its sign-in or its network came from.
 func EnvironmentAdvice(t task.Task, v task.Verdict) task.Verdict {
 	signInFailed := v.Reason == task.Auth && t.Last().Account == ""
-	unreachable := v.State == task.NeedsAttention && networkTrouble.MatchString(v.Detail)
+	unreachable := v.State == task.NeedsAttention && networkTrouble().MatchString(v.Detail)
 	switch {
 	case !signInFailed && !unreachable:
 	case t.Environment.FromShell():
@@ -104,7 +104,7 @@ func EnvironmentAdvice(t task.Task, v task.Verdict) task.Verdict {
 	return v
 }
 
-var networkTrouble = regexp.MustCompile(`(?i)certificate|proxy|ECONN|ENOTFOUND|ETIMEDOUT|connection (error|refused)|unable to connect|fetch failed|dial tcp`)
+var networkTrouble = lazy.Regexp(`(?i)certificate|proxy|ECONN|ENOTFOUND|ETIMEDOUT|connection (error|refused)|unable to connect|fetch failed|dial tcp`)
 
 const ImportAdvice = "If it works in your terminal, import your login shell's settings: in Settings, under Environment, or with `drover env import`."
 

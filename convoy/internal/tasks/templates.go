@@ -2,11 +2,11 @@ package tasks
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"drover/assets"
 	"drover/convoy/api"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -36,11 +36,11 @@ func (s *Service) Templates(context.Context) ([]task.Template, error) {
 	return append(templates, own...), err
 }
 
-var notInTemplateName = regexp.MustCompile(`[^\pL\pM\pN]+`)
+var notInTemplateName = lazy.Regexp(`[^\pL\pM\pN]+`)
 
 // templateName turns "Docs drift" into "docs-drift".
 func templateName(given string) string {
-	return strings.Trim(notInTemplateName.ReplaceAllString(strings.ToLower(given), "-"), "-")
+	return strings.Trim(notInTemplateName().ReplaceAllString(strings.ToLower(given), "-"), "-")
 }
 
 // Template returns one template.
