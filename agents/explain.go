@@ -99,6 +99,7 @@ func (v *validator) explainFailure(f task.Failure) task.Verdict {
 	case f.Reason == task.Quota:
 		verdict := attention(f.Reason, sentence("%s reached a usage limit: %s", name, f.Message), "Continue when the limit has reset.")
 		verdict.ResetsAt = f.ResetsAt
+		verdict.LimitScope = f.LimitScope
 		return verdict
 	default:
 		return attention(f.Reason, sentence("%s reported an error: %s", name, f.Message), lookThenContinue)

@@ -6,15 +6,17 @@ import "io"
 // a CLI may not read it at all. Its methods must not be called concurrently.
 type input struct {
 	pipe io.WriteCloser
+	// beforeClose may block. Some CLIs exit when stdin closes, whatever they are doing.
+	beforeClose func()
 	// last is closed when everything queued so far has been done.
 	last   chan struct{}
 	closed bool
 }
 
-func newInput(pipe io.WriteCloser) *input {
+func newInput(pipe io.WriteCloser, beforeClose func()) *input {
 	idle := make(chan struct{})
 	close(idle)
-	return &input{pipe: pipe, last: idle}
+	return &input{pipe: pipe, beforeClose: beforeClose, last: idle}
 }
 
 func (in *input) then(step func()) {
@@ -35,6 +37,9 @@ func (in *input) then(step func()) {
 func (in *input) write(data []byte) { in.then(func() { _, _ = in.pipe.Write(data) }) }
 
 func (in *input) close() {
-	in.then(func() { _ = in.pipe.Close() })
+	in.then(func() {
+		in.beforeClose()
+		_ = in.pipe.Close()
+	})
 	in.closed = true
 }

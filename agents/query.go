@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"drover/agents/proc"
+	"drover/agents/renewal"
 	"drover/convoy/task"
 )
 
@@ -38,29 +39,39 @@ const (
 	maxReply     = 16 << 20
 )
 
-// Asker returns a [CLI.Ask] that runs the program of spec, and masks secrets in its replies.
-func Asker(ctx context.Context, spec proc.Spec, secrets Secrets) func(Query) (Reply, error) {
+// Asker returns a [CLI.Ask] that runs an adapter's program as spec says, and masks secrets in its replies.
+// Neither an answer, the time limit nor the end of ctx ends a CLI while it renews its sign-in.
+func Asker(ctx context.Context, adapter Adapter, spec proc.Spec, secrets Secrets) func(Query) (Reply, error) {
 	return func(q Query) (Reply, error) {
+		signIn := SignInOf(adapter, "", spec.Env)
+		watch, err := renewal.Begin(ctx, signIn.Renewal)
+		if err != nil {
+			return Reply{}, err
+		}
+		defer watch.Close()
 		ctx, cancel := context.WithTimeoutCause(ctx, queryTimeout, fmt.Errorf("it did not answer within %s", queryTimeout))
 		defer cancel()
 		spec := spec
 		spec.Args = q.Args
-		spec.Env = spec.Env.Without(q.Unset...).With(q.Env...)
+		spec.Env = signIn.Env(spec.Env).Without(q.Unset...).With(q.Env...)
 		defer q.Stamp.watch([]string{spec.Dir}, spec.Env)()
-		reply, err := ask(ctx, spec, q)
+		reply, err := ask(ctx, spec, q, watch)
 		reply.Stdout = secrets.Mask(reply.Stdout)
 		reply.Stderr = secrets.Mask(reply.Stderr)
 		return reply, err
 	}
 }
 
-func ask(ctx context.Context, spec proc.Spec, q Query) (reply Reply, err error) {
+func ask(ctx context.Context, spec proc.Spec, q Query, watch *renewal.Watch) (reply Reply, err error) {
+	if ctx.Err() != nil {
+		return reply, context.Cause(ctx)
+	}
 	process, err := proc.Start(spec)
 	if err != nil {
 		return reply, err
 	}
 	defer process.Close()
-	stdin := newInput(process.Stdin)
+	stdin := newInput(process.Stdin, func() { watch.Wait(process.Exited()) })
 	stdin.write(q.Input)
 	if q.Next == nil {
 		stdin.close()
@@ -75,6 +86,7 @@ func ask(ctx context.Context, spec proc.Spec, q Query) (reply Reply, err error) 
 	go func() {
 		defer close(stdoutRead)
 		_ = readLines(io.LimitReader(process.Stdout, maxReply), func(line []byte) bool {
+			watch.Answered()
 			reply.Stdout = append(append(reply.Stdout, line...), '\n')
 			if q.Next == nil {
 				return true
@@ -93,6 +105,11 @@ func ask(ctx context.Context, spec proc.Spec, q Query) (reply Reply, err error) 
 	case <-answered:
 	case <-ctx.Done():
 		err = context.Cause(ctx)
+	}
+	watch.Wait(process.Exited())
+	if err != nil {
+		// A question has nothing to save, and a CLI that is given time to leave could begin a renewal in it.
+		proc.Sweep(process.Tree().Marker)
 	}
 	reply.Code = process.End()
 	defer time.AfterFunc(drainGrace, process.Close).Stop()

@@ -9,11 +9,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"drover/agents/proc"
+	"drover/agents/renewal"
 	"drover/agents/sandbox"
 	"drover/convoy/task"
 )
@@ -64,6 +66,11 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 		job.Turn.Folder = made
 	}
 	folder := job.Turn.Folder
+	// First, so that a key is hidden even if it is withheld.
+	secrets := job.Adapter.Info().Secrets(job.Turn.Env, job.Turn.Account != "")
+	signIn := SignInOf(job.Adapter, job.Turn.Model, job.Turn.Env)
+	job.Turn.Payer = signIn.Payer
+	job.Turn.Env = signIn.Env(job.Turn.Env)
 	launch := job.Adapter.Launch(job.Turn)
 	if launch.Pin != nil {
 		launch.Args = append(launch.Args, launch.Pin(os.DirFS)...)
@@ -87,8 +94,7 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 		defer mailbox.Close()
 		s.mailbox = mailbox
 	}
-	s.secrets = job.Adapter.Info().Secrets(job.Turn.Env, job.Turn.Account != "")
-	s.secrets = append(s.secrets, job.Secrets...)
+	s.secrets = slices.Concat(secrets, job.Secrets)
 	if job.Turn.Bridge != nil {
 		s.secrets = append(s.secrets, []byte(job.Turn.Bridge.Token))
 	}
@@ -106,6 +112,12 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 		return task.Verdict{}, err
 	}
 	defer release()
+	s.renewal, err = renewal.Begin(ctx, signIn.Renewal)
+	if err != nil {
+		s.judge.start()
+		return s.conclude(Exit{Code: -1, Halt: HaltOf(ctx)}), nil
+	}
+	defer s.renewal.Close()
 	process, err := proc.Start(spec)
 	if err != nil {
 		return task.Verdict{}, err
@@ -115,7 +127,7 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 		job.Started(process)
 	}
 
-	s.input = newInput(process.Stdin)
+	s.input = newInput(process.Stdin, func() { s.renewal.Wait(process.Exited()) })
 	defer s.input.close()
 	s.limit = newTimeLimit(job.Turn.Timeout())
 	s.act(s.judge.start(), time.Now())
@@ -127,6 +139,7 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 	drained := s.readAll(process)
 
 	exit := s.await(ctx, process, launch)
+	s.renewal.Wait(process.Exited())
 	exit.Code = process.End()
 	select {
 	case <-drained:
@@ -135,6 +148,11 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 		<-drained
 	}
 	s.readSideFiles()
+	return s.conclude(exit), nil
+}
+
+// conclude journals how the turn ended, and judges it.
+func (s *supervisor) conclude(exit Exit) task.Verdict {
 	s.mu.Lock()
 	s.ended = true
 	s.mu.Unlock()
@@ -148,8 +166,8 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 		exit.Cause = err.Error()
 	}
 	events, verdict := s.judge.end(exit)
-	job.Show(stamped(events, time.Now()))
-	return verdict, nil
+	s.job.Show(stamped(events, time.Now()))
+	return verdict
 }
 
 type supervisor struct {
@@ -158,6 +176,7 @@ type supervisor struct {
 	mailbox *os.File
 	secrets Secrets
 	limit   *timeLimit
+	renewal *renewal.Watch
 	steers  bool
 	halts   chan Exit
 	over    chan struct{}
@@ -238,6 +257,7 @@ func (s *supervisor) readAll(process *proc.Process) (drained <-chan struct{}) {
 // take journals some lines with one write, and then judges them.
 func (s *supervisor) take(stream task.Stream, lines ...[]byte) bool {
 	if stream == task.Stdout && !s.answered.Swap(true) {
+		s.renewal.Answered()
 		s.unstamp()
 	}
 	s.mu.Lock()

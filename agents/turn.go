@@ -30,6 +30,8 @@ type Turn struct {
 	// Asks says that somebody answers permission requests. A [Decider] then
 	// forwards those that the mode leaves open, instead of refusing them.
 	Asks bool `json:"asks,omitempty"`
+	// Payer is what will pay by the CLI's settings, as the supervisor read them.
+	Payer task.Payer `json:"payer,omitzero"`
 	// Folder is a private folder outside the worktree that lasts for the turn.
 	Folder string `json:"-"`
 	// Env is the environment that the CLI would inherit. Replays lack it, so it

@@ -29,12 +29,13 @@ type validator struct {
 	usages              []task.Usage
 	totals              *task.Usage
 	limits              []task.Limit
+	payer               task.Payer
 	lastStderr          string
 	caveat              string
 }
 
 func newValidator(info Info, turn Turn) validator {
-	return validator{info: info, turn: turn, caveat: info.Caveat, usageKeys: map[string]int{}, requests: newRequests()}
+	return validator{info: info, turn: turn, caveat: info.Caveat, payer: turn.Payer, usageKeys: map[string]int{}, requests: newRequests()}
 }
 
 // observe takes an event, and reports whether a transcript should show it.
@@ -57,6 +58,9 @@ func (v *validator) observe(e task.Event) bool {
 		return false
 	case task.EventTotals:
 		v.totals = e.Usage
+		return false
+	case task.EventPayer:
+		v.payer = *e.Payer
 		return false
 	case task.EventLimit:
 		v.limits = slices.DeleteFunc(v.limits, func(l task.Limit) bool { return l.Group == e.Limit.Group && l.Window == e.Limit.Window })
@@ -129,6 +133,11 @@ func (v *validator) verdict(exit Exit) task.Verdict {
 		verdict.Conversation = v.conversation
 	}
 	verdict.Result = v.result
+	verdict.PaidBy = v.payer
+	verdict.PaidBy.Kind = cmp.Or(v.payer.Kind, task.PayerUnknown)
+	if v.payer.Variable != v.turn.Payer.Withheld {
+		verdict.PaidBy.Withheld = v.turn.Payer.Withheld
+	}
 	verdict.Totals = v.totals
 	verdict.Limits = v.limits
 	for _, usage := range v.usages {

@@ -287,6 +287,7 @@ func (e *Engine) refuseToBeCutShort() error {
 // Close interrupts what still runs, and closes the store.
 func (e *Engine) Close() error {
 	if e.Detached() {
+		e.Roster.Close()
 		return nil
 	}
 	e.Drain(agents.HaltInterrupt)

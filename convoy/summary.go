@@ -78,6 +78,7 @@ func (e *Engine) summarize(t task.Task) api.Task {
 	if verdict := attempt.Verdict; verdict != nil {
 		summary.Result = verdict.Result
 		summary.Usage = verdict.Usage
+		summary.PaidBy = verdict.PaidBy
 		summary.StructuredOutput = attempt.StructuredOutput()
 		if t.State.Settled() {
 			summary.Reason = verdict.Reason

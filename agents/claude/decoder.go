@@ -46,6 +46,10 @@ type decoder struct {
 	// apiError is the kind of the last error that the CLI dressed as a message.
 	apiError string
 	resetsAt time.Time
+	// limitScope is what the last spent allowance names.
+	limitScope task.LimitScope
+	// keyed says that the init event named an API key.
+	keyed bool
 }
 
 func (d *decoder) Start(out *agents.Output) {
@@ -143,6 +147,7 @@ func (d *decoder) init(event systemEvent, out *agents.Output) {
 	if !d.begun {
 		d.checkMode(event, out)
 		d.checkBridge(event, out)
+		d.reportKey(event.KeySource, out)
 	}
 	d.begun = true
 	d.open = true

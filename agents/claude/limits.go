@@ -32,15 +32,20 @@ var windowNames = map[string]task.Limit{
 	"seven_day_sonnet": {Group: "Sonnet", Window: "weekly"},
 }
 
+// limitedFamilies holds the allowances that cover one family of models. Any other covers them all.
+var limitedFamilies = map[string]string{"seven_day_opus": "opus", "seven_day_sonnet": "sonnet"}
+
 func (d *decoder) limits(line []byte, out *agents.Output) {
 	var event limitEvent
 	if !out.Parse(line, &event) {
 		return
 	}
+	d.reportPlan(out)
 	info := event.Info
 	if info.Status == "rejected" {
 		info.Used = new(1.0)
 		d.resetsAt = info.limit(info.Type).ResetsAt
+		d.limitScope = task.LimitScope{Family: limitedFamilies[info.Type]}
 	}
 	for _, name := range slices.Sorted(maps.Keys(info.Windows)) {
 		out.Limit(info.Windows[name].limit(name))

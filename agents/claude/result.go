@@ -24,6 +24,7 @@ func (d *decoder) result(line []byte, out *agents.Output) {
 	d.rejected = 0
 	out.Conversation(event.SessionID)
 	d.reportUsage(event, out)
+	reportCloud(event, out)
 	if event.Denials != nil {
 		for _, denial := range *event.Denials {
 			deny(denial.ToolUseID, describeCall(d.turn, denial.ToolName, denial.Input), out)
@@ -82,6 +83,7 @@ func (d *decoder) failure(event resultEvent) task.Failure {
 	case event.APIErrorStatus == http.StatusTooManyRequests || d.apiError == "rate_limit" || d.apiError == "billing_error":
 		f.Reason = task.Quota
 		f.ResetsAt = d.resetsAt
+		f.LimitScope = d.limitScope
 	case strings.HasPrefix(event.TerminalReason, "aborted"):
 		f.Reason = task.Interrupted
 	case event.StartupFailure == "resume_target_not_found", event.TerminalReason == "prompt_too_long",

@@ -40,9 +40,10 @@ type systemEvent struct {
 	ErrorStatus int    `json:"error_status"`
 	Error       string `json:"error"`
 
-	Mode    string           `json:"permissionMode"`
-	Servers []mcpServer      `json:"mcp_servers"`
-	Tasks   []backgroundTask `json:"tasks"`
+	KeySource string           `json:"apiKeySource"`
+	Mode      string           `json:"permissionMode"`
+	Servers   []mcpServer      `json:"mcp_servers"`
+	Tasks     []backgroundTask `json:"tasks"`
 }
 
 type lifecycleEvent struct {
@@ -125,6 +126,9 @@ type resultEvent struct {
 		CacheWritten int64 `json:"cache_creation_input_tokens"`
 		Output       int64 `json:"output_tokens"`
 	} `json:"usage"`
+	Models map[string]struct {
+		Provider string `json:"provider"`
+	} `json:"modelUsage"`
 	// TotalCost covers the whole conversation; TurnCosts only this turn, by model.
 	TotalCost *float64 `json:"total_cost_usd"`
 	TurnCosts map[string]struct {

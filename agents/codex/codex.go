@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"drover/agents"
 	"drover/convoy/task"
@@ -97,7 +98,7 @@ func (Adapter) NewDecoder(turn agents.Turn) agents.Decoder {
 	d := &decoder{
 		turn: turn, calls: map[string]task.Tool{}, spentBefore: map[string]task.Usage{},
 		patched: map[string]string{}, asked: map[string]approval{}, lastAsked: map[string]string{}, unread: map[string]bool{},
-		rollout: rollout{named: map[string]bool{}},
+		spent: map[task.LimitScope]time.Time{}, rollout: rollout{named: map[string]bool{}},
 	}
 	if turn.Bridge != nil {
 		d.server = agents.BridgeServer

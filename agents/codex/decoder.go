@@ -31,7 +31,8 @@ type decoder struct {
 	// spentBefore holds each thread's total from before this turn.
 	spentBefore map[string]task.Usage
 	rejected    int
-	resetsAt    time.Time
+	// spent holds when each allowance that is used up returns.
+	spent map[task.LimitScope]time.Time
 
 	// usual is what a new thread would get, where this one may remember another mode.
 	usual *threadResult
@@ -248,7 +249,7 @@ func (d *decoder) succeed(turnID string, out *agents.Output) {
 
 func (d *decoder) fail(f task.Failure, out *agents.Output) {
 	if f.Reason == task.Quota {
-		f.ResetsAt = d.resetsAt
+		f.LimitScope, f.ResetsAt = d.spentLimit()
 	}
 	d.ended = true
 	d.rejected = 0

@@ -13,8 +13,10 @@ import (
 
 // allowance is one of a plan's limits, which has up to two windows.
 type allowance struct {
-	ID        string  `json:"limitId"`
-	Name      string  `json:"limitName"`
+	ID   string `json:"limitId"`
+	Name string `json:"limitName"`
+	// Plan is set only for a ChatGPT sign-in.
+	Plan      string  `json:"planType"`
 	Primary   *window `json:"primary"`
 	Secondary *window `json:"secondary"`
 }
@@ -40,12 +42,15 @@ func (r limitsReport) limits() []task.Limit {
 	return limits
 }
 
-const mainLimit = "codex"
+const (
+	mainLimit = "codex"
+	allModels = "All models"
+)
 
 func (a allowance) limits() []task.Limit {
 	group := cmp.Or(a.Name, a.ID, mainLimit)
 	if group == mainLimit {
-		group = "All models"
+		group = allModels
 	}
 	var limits []task.Limit
 	for i, w := range []*window{a.Primary, a.Secondary} {
@@ -83,10 +88,33 @@ func (d *decoder) limits(params []byte, out *agents.Output) {
 	if !out.Parse(params, &report) {
 		return
 	}
+	if report.Main.Plan != "" && !d.turn.Payer.Known() {
+		out.PaidBy(task.Payer{Kind: task.PayerSubscription})
+	}
 	for _, limit := range report.limits() {
 		out.Limit(limit)
-		if left := limit.LeftPercent; left != nil && *left == 0 && limit.ResetsAt.After(d.resetsAt) {
-			d.resetsAt = limit.ResetsAt
+		if limit.LeftPercent == nil || *limit.LeftPercent > 0 {
+			continue
+		}
+		var scope task.LimitScope
+		if limit.Group != allModels {
+			scope.Model = limit.Group
+		}
+		if !limit.ResetsAt.Before(d.spent[scope]) {
+			d.spent[scope] = limit.ResetsAt
 		}
 	}
+}
+
+// spentLimit returns the allowance that stopped the turn, and when it returns. An
+// allowance other than the main one is named after its model.
+func (d *decoder) spentLimit() (task.LimitScope, time.Time) {
+	var whole task.LimitScope
+	if _, spent := d.spent[whole]; spent || len(d.spent) == 0 {
+		return whole, d.spent[whole]
+	}
+	scopes := slices.SortedFunc(maps.Keys(d.spent), func(a, b task.LimitScope) int { return cmp.Compare(a.Model, b.Model) })
+	at := slices.IndexFunc(scopes, func(s task.LimitScope) bool { return s.Names(d.turn.Model) })
+	scope := scopes[max(at, 0)]
+	return scope, d.spent[scope]
 }

@@ -35,9 +35,14 @@ func (r *replies) notification(method string, params json.RawMessage, out *agent
 	}
 	var reply struct {
 		FinishReason string `json:"finishReason"`
+		AuthType     string `json:"authType"`
+		ExportedKey  bool   `json:"exportedKey"`
 	}
 	if out.Parse(params, &reply) {
 		r.finishReason = &reply.FinishReason
+	}
+	if reply.AuthType != "" {
+		out.PaidBy(payerOf(reply.AuthType, reply.ExportedKey))
 	}
 	return true
 }

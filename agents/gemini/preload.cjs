@@ -39,7 +39,7 @@ function reportEndings() {
   function report(event) {
     if (event["event.name"] === "gemini_cli.api_response" && event.role === "main") {
       const last = event.response?.candidates?.findLast((candidate) => candidate.finishReason);
-      notify("_drover/reply", { finishReason: last?.finishReason ?? "" });
+      notify("_drover/reply", { finishReason: last?.finishReason ?? "", authType: event.auth_type, exportedKey: Boolean(process.env.GEMINI_API_KEY) });
     }
     if (event["event.name"] === "gemini_cli.tool_call" && event.error === `Tool "${event.function_name}" not found in registry.`) {
       missingTools++;

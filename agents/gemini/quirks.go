@@ -37,7 +37,7 @@ func newQuirks(turn agents.Turn) acp.Quirks {
 		Notification: r.notification,
 		Ending:       r.ending,
 		Denied:       func(output string, _ json.RawMessage) bool { return refusal.MatchString(output) || isWithheld(output) },
-		Failure:      refine,
+		Failure:      func(cause *sdk.RequestError, f *task.Failure) { refine(cause, turn.Model, f) },
 		Usage:        tokens,
 	}
 }
@@ -81,11 +81,18 @@ func (r *replies) chunk(chunk *acp.Chunk, out *agents.Output) {
 	}
 }
 
-func refine(cause *sdk.RequestError, f *task.Failure) {
+func refine(cause *sdk.RequestError, model string, f *task.Failure) {
 	if cause.Code == http.StatusBadRequest {
 		f.Reason = cmp.Or(reasonIn(cause.Message), f.Reason)
 	}
+	// Google counts requests for each model. Only a spending cap, with status 400, covers them all.
+	if cause.Code == http.StatusTooManyRequests {
+		f.LimitScope.Model = cmp.Or(model, routedModel)
+	}
 }
+
+// routedModel is the CLI's name for letting it choose the model, which it does unless one is set.
+const routedModel = "auto"
 
 // reasonIn types an error of the Gemini API, which answers both a wrong key and
 // a spending cap with status 400.

@@ -27,6 +27,8 @@ type decoder struct {
 
 	// plugged says that plugin.js is loaded.
 	plugged bool
+	// provider is that of the last request to a model.
+	provider string
 	// servers holds the names of the MCP servers.
 	servers []string
 	// requests holds the last request for permission of each call, and steers
@@ -84,6 +86,7 @@ var handlers = map[string]func(*decoder, event, *agents.Output){
 	"drover_session":   func(*decoder, event, *agents.Output) {},
 	"drover_ready":     (*decoder).ready,
 	"drover_unbridged": func(_ *decoder, e event, out *agents.Output) { out.BridgeMissing(e.Cause) },
+	"drover_sign_in":   (*decoder).signedIn,
 	"drover_ask":       (*decoder).ask,
 	"drover_delivered": (*decoder).delivered,
 	"drover_tool":      (*decoder).tool,

@@ -26,6 +26,9 @@ var (
 )
 
 func (d *decoder) fail(f task.Failure, out *agents.Output) {
+	if f.Reason == task.Quota {
+		f.LimitScope = d.limitScope()
+	}
 	d.failed = true
 	out.Fail(f)
 }

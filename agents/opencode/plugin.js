@@ -1,6 +1,7 @@
 // Drover loads this into OpenCode for one turn: to apply the mode, mount the bridge,
 // take answers and messages from the mailbox, and report what `opencode run` leaves out.
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, utimesSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 
 export const Drover = async ({ client, directory }) => {
@@ -13,6 +14,7 @@ export const Drover = async ({ client, directory }) => {
   const report = (type, fields) => process.stdout.write(JSON.stringify({ type: "drover_" + type, sessionID, ...fields }) + "\n");
   const requests = turn.asks && forwardRequests(client, report);
   const steers = steering(client, report);
+  const signIns = signingIn(report);
   const readMail = mailbox(turn.mailbox, ({ decision, steer }) => (decision ? requests.decide(decision) : steers.add(steer, prompt)));
 
   return {
@@ -43,6 +45,8 @@ export const Drover = async ({ client, directory }) => {
       if (turn.bridge) await checkBridge(client, turn.bridge.server, report);
     },
 
+    "chat.params": ({ provider }) => signIns.beforeRequest(provider),
+
     async "tool.execute.before"({ tool, callID }, { args }) {
       if (turn.native && !permits(tool)) throw new Error(`The user has specified a rule which prevents this: the mode is ${turn.mode}.`);
       if (requests) requests.inputs.set(callID, args);
@@ -52,7 +56,9 @@ export const Drover = async ({ client, directory }) => {
     "experimental.text.complete": () => readMail(),
 
     async event({ event: { type, properties } }) {
+      if (type === "session.error" || properties?.part?.type === "step-start") signIns.unlock();
       if (type === "session.status" && properties.status.type === "retry") {
+        signIns.unlock();
         report("retry", { retry: { ...properties.status, waitMs: properties.status.next - Date.now() } });
       }
       if (type === "permission.asked" && requests) requests.ask(properties);
@@ -67,6 +73,74 @@ export const Drover = async ({ client, directory }) => {
     },
   };
 };
+
+// signingIn reports what pays for each request, and lets one process at a time renew an
+// expired sign-in. OpenCode reads the stored one again for each request, but takes no lock.
+function signingIn(report) {
+  const folder = join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode");
+  const lock = join(folder, "drover-renewal.lock");
+  // A live holder touches the lock far more often.
+  const staleMs = 35_000;
+  // OpenCode renews some providers' tokens this long before they expire.
+  const aheadMs = 120_000;
+  let holding, reported;
+
+  function stored(id) {
+    try {
+      return JSON.parse(readFileSync(join(folder, "auth.json"), "utf8"))[id];
+    } catch {
+      // It is missing, or another process is writing it.
+    }
+  }
+
+  // A token that never expires has 0 there.
+  const isDue = (signIn) => signIn?.type === "oauth" && signIn.expires > 0 && signIn.expires < Date.now() + aheadMs;
+
+  function tryLock() {
+    try {
+      mkdirSync(lock);
+      return true;
+    } catch (error) {
+      if (error.code !== "EEXIST") throw error;
+      if (Date.now() - statSync(lock, { throwIfNoEntry: false })?.mtimeMs > staleMs) rmSync(lock, { recursive: true, force: true });
+      return false;
+    }
+  }
+
+  function unlock() {
+    if (!holding) return;
+    clearInterval(holding);
+    holding = undefined;
+    rmSync(lock, { recursive: true, force: true });
+  }
+  process.on("exit", unlock);
+
+  // The lock is held until the token has been renewed, or the request has been answered or has failed.
+  async function lockUntilRenewed(id) {
+    while (!holding && !tryLock()) await new Promise((resolve) => setTimeout(resolve, 50));
+    holding ??= setInterval(() => {
+      const signIn = stored(id);
+      if (signIn && !isDue(signIn)) unlock();
+      else if (existsSync(lock)) utimesSync(lock, new Date(), new Date());
+    }, 50).unref();
+  }
+
+  return {
+    unlock,
+    async beforeRequest({ id, env, key, options }) {
+      const signIn = stored(id);
+      // A browser sign-in is in use only if a plugin has taken over the provider's requests for it.
+      const oauth = signIn?.type === "oauth" && typeof options?.fetch === "function";
+      const used = options?.apiKey ?? key;
+      const variable = oauth || !used ? undefined : env?.find((name) => process.env[name] === used);
+      // OpenCode's own free models take the key "public".
+      const facts = { provider: id, oauth, key: Boolean(used) && used !== "public", variable };
+      if (reported !== JSON.stringify(facts)) report("sign_in", { signIn: facts });
+      reported = JSON.stringify(facts);
+      if (oauth && isDue(signIn)) await lockUntilRenewed(id);
+    },
+  };
+}
 
 // mailbox returns a function that hands each new line to take, in order.
 function mailbox(path, take) {

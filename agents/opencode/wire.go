@@ -3,6 +3,7 @@ package opencode
 import (
 	"encoding/json"
 
+	"drover/agents"
 	"drover/convoy/task"
 )
 
@@ -12,15 +13,16 @@ type header struct {
 
 // event is a line of a known type. Those that start with drover_ come from plugin.js.
 type event struct {
-	SessionID string   `json:"sessionID"`
-	Part      part     `json:"part"`
-	Error     apiError `json:"error"`
-	Retry     retry    `json:"retry"`
-	Directory string   `json:"directory"`
-	Request   request  `json:"request"`
-	Steer     string   `json:"steer"`
-	Cause     string   `json:"cause"`
-	Servers   []string `json:"servers"`
+	SessionID string                `json:"sessionID"`
+	Part      part                  `json:"part"`
+	Error     apiError              `json:"error"`
+	Retry     retry                 `json:"retry"`
+	Directory string                `json:"directory"`
+	Request   request               `json:"request"`
+	Steer     string                `json:"steer"`
+	Cause     string                `json:"cause"`
+	Servers   []string              `json:"servers"`
+	SignIn    agents.ProviderSignIn `json:"signIn"`
 }
 
 // request is one for permission.

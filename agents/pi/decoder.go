@@ -29,6 +29,7 @@ type decoder struct {
 	compactions      int
 	overflowed       bool
 	retryAt          time.Time
+	provider         string
 	calls            map[string]*call
 	latestCall       string
 	startupComplaint *task.Failure

@@ -21,6 +21,7 @@ func (d *decoder) End(out *agents.Output) {
 		failure := classify(d.last.ErrorMessage)
 		if failure.Reason == task.Quota {
 			failure.ResetsAt = d.retryAt
+			failure.LimitScope.Provider = cmp.Or(d.provider, task.OneLine(d.state.Model.Provider, 80))
 		}
 		failure.Unresumable = d.overflowed && failure.Reason == task.AgentError
 		out.Fail(failure)

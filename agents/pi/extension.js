@@ -12,6 +12,7 @@ export default function (pi) {
   reportBlockedCalls(pi, report);
   refuseLongWaits(pi, report);
   keepToAccount(pi, report);
+  reportSignIn(pi, report);
   shortenUpdates(pi);
 }
 
@@ -102,6 +103,17 @@ function keepToAccount(pi, report) {
     if (!provider || ctx.model?.provider === provider) return;
     report(ctx, { accountProvider: provider });
     return { action: "handled" };
+  });
+}
+
+function reportSignIn(pi, report) {
+  pi.on("agent_start", (_event, ctx) => {
+    const { model, modelRegistry } = ctx;
+    if (!model) return;
+    const { source, label } = modelRegistry.getProviderAuthStatus(model.provider);
+    const variable = source === "environment" ? label : undefined;
+    const oauth = modelRegistry.isUsingOAuth(model) || variable === "ANTHROPIC_OAUTH_TOKEN";
+    report(ctx, { signIn: { provider: model.provider, oauth, key: Boolean(source), variable } });
   });
 }
 

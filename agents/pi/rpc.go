@@ -89,6 +89,9 @@ func (d *decoder) report(r report, out *agents.Output) {
 		d.calls[r.Blocked].challenged = true
 	case r.Unbridged != "":
 		out.BridgeMissing(r.Unbridged)
+	case r.SignIn != nil:
+		d.provider = task.OneLine(r.SignIn.Provider, 80)
+		out.PaidBy(r.SignIn.Payer())
 	case r.RetryAt > 0:
 		d.retryAt = time.UnixMilli(r.RetryAt).UTC()
 	case r.AccountProvider != "":

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"drover/agents"
 	"drover/convoy/task"
 )
 
@@ -171,8 +172,9 @@ type report struct {
 	// Blocked is the id of a tool call.
 	Blocked string `json:"blocked"`
 	// RetryAt is in Unix milliseconds.
-	RetryAt         int64  `json:"retryAt"`
-	AccountProvider string `json:"accountProvider"`
+	RetryAt         int64                  `json:"retryAt"`
+	AccountProvider string                 `json:"accountProvider"`
+	SignIn          *agents.ProviderSignIn `json:"signIn"`
 	// Unbridged is why the bridge's tools are missing.
 	Unbridged string `json:"unbridged"`
 }

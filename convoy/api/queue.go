@@ -15,7 +15,7 @@ type QueueStatus struct {
 	Paused bool `json:"paused"`
 	// Order lists the queued tasks, the next first.
 	Order []task.ID `json:"order"`
-	// QuotaPauses are the logins that wait for a usage limit to reset.
+	// QuotaPauses are the logins, providers and models that wait for a usage limit to reset.
 	QuotaPauses []task.QuotaPause `json:"quota_pauses"`
 	// Pending says that some work will start with nobody acting, so the engine stays.
 	Pending bool `json:"pending"`

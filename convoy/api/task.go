@@ -38,6 +38,9 @@ type Task struct {
 	Attempts     int          `json:"attempts"`
 	Usage        task.Usage   `json:"usage"`
 
+	// PaidBy is what paid for the last turn. Each attempt's verdict has its own.
+	PaidBy task.Payer `json:"paid_by,omitzero"`
+
 	// StructuredOutput is the result of a turn that was given a JSON schema.
 	StructuredOutput json.RawMessage `json:"structured_output,omitempty"`
 

@@ -32,6 +32,8 @@ const (
 	EventTotals EventKind = "totals"
 	// EventLimit reports a Limit.
 	EventLimit EventKind = "limit"
+	// EventPayer reports the Payer.
+	EventPayer EventKind = "payer"
 	// EventSteer is a message that the user sent into the turn, under its [Steer.ID].
 	EventSteer EventKind = "steer"
 	// EventDelivered says that the CLI's own record shows the Steer whose ID is Key.
@@ -75,6 +77,7 @@ type Event struct {
 	Failure  *Failure  `json:"failure,omitempty"`
 	Usage    *Usage    `json:"usage,omitempty"`
 	Limit    *Limit    `json:"limit,omitempty"`
+	Payer    *Payer    `json:"payer,omitempty"`
 	Request  *Request  `json:"request,omitempty"`
 	Decision *Decision `json:"decision,omitempty"`
 	// Attachments came with a prompt.
@@ -146,6 +149,8 @@ type Failure struct {
 	Message string `json:"message"`
 	// ResetsAt is when a spent quota returns, if the CLI said.
 	ResetsAt time.Time `json:"resets_at,omitzero"`
+	// LimitScope is the part of the login whose quota is spent.
+	LimitScope LimitScope `json:"limit_scope,omitzero"`
 	// Unresumable says that this conversation cannot go on.
 	Unresumable bool `json:"unresumable,omitempty"`
 }

@@ -2,6 +2,7 @@ package task
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -104,15 +105,32 @@ func (l Login) String() string {
 	return string(l.Agent) + " (" + l.Account + ")"
 }
 
-// QuotaPause holds the turns of a login that reached a usage limit.
+// QuotaPause holds the turns of a login that are under a usage limit which it reached.
 type QuotaPause struct {
 	Login
-	Since time.Time `json:"since"`
-	Until time.Time `json:"until"`
+	Scope LimitScope `json:"scope,omitzero"`
+	// Models lists the models that met the limit although Scope does not name them,
+	// as tasks asked for them: aliases, and "" for the CLI's own setting.
+	Models []string  `json:"models,omitempty"`
+	Since  time.Time `json:"since"`
+	Until  time.Time `json:"until"`
 	// Reported says that Until follows the CLI's word, and is not a back-off.
 	Reported bool `json:"reported"`
 	// Strikes counts the pauses in a row with no good turn between them.
 	Strikes int `json:"strikes"`
+}
+
+// Covers reports whether a turn with these options is under the pause's limit.
+func (p QuotaPause) Covers(o Options) bool {
+	return o.Login() == p.Login && (p.Scope.Names(o.Model) || slices.Contains(p.Models, o.Model))
+}
+
+// Subject returns what is paused, such as "claude" or "opus on claude (work)".
+func (p QuotaPause) Subject() string {
+	if p.Scope == (LimitScope{}) {
+		return p.Login.String()
+	}
+	return p.Scope.String() + " on " + p.Login.String()
 }
 
 // Load is what the processes of a running task take.

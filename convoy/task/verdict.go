@@ -96,12 +96,15 @@ type Verdict struct {
 	Conversation  string    `json:"conversation"`
 	Result        string    `json:"result"`
 	Usage         Usage     `json:"usage"`
+	PaidBy        Payer     `json:"paid_by,omitzero"`
 	// Totals covers the whole conversation, where a CLI counts that way.
 	Totals *Usage `json:"totals,omitempty"`
 	// Limits are the allowances that the CLI reported during the turn.
 	Limits []Limit `json:"limits,omitempty"`
 	// ResetsAt is when a spent quota returns, if the CLI said.
 	ResetsAt time.Time `json:"resets_at,omitzero"`
+	// LimitScope is the part of the login whose quota is spent.
+	LimitScope LimitScope `json:"limit_scope,omitzero"`
 	// Caveat is set on a ready turn whose evidence could not have shown every bad ending.
 	Caveat string `json:"caveat,omitempty"`
 	// Evidence is empty when the agent never started.

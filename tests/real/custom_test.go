@@ -151,7 +151,7 @@ func TestCustomIsToldWhatDroverDoesNotOffer(t *testing.T) {
 func TestCustomChoosesAModel(t *testing.T) {
 	r := newSDKRig(t)
 	spec := proc.Spec{Path: harness.Build(t, "drover/tests/acpagent"), Dir: r.Dir, Env: r.Env}
-	catalog, err := acp.Custom{}.Models(agents.CLI{Ask: agents.Asker(r.Ctx, spec, nil)})
+	catalog, err := acp.Custom{}.Models(agents.CLI{Ask: agents.Asker(r.Ctx, acp.Custom{}, spec, nil)})
 	require.NoError(t, err)
 	assert.Equal(t, task.Catalog{Models: []task.Model{{ID: "small", Label: "Small"}, {ID: "large", Label: "Large"}}, Current: "small"}, catalog)
 

@@ -15,6 +15,7 @@ import (
 
 	"drover/agents"
 	"drover/agents/proc"
+	"drover/agents/registry"
 	"drover/convoy/api"
 	"drover/convoy/task"
 	"drover/tests/harness"
@@ -154,7 +155,9 @@ func (r *rig) program(name string) string { return filepath.Join(install(r.t, r.
 
 func (r *rig) cli(program string) agents.CLI {
 	spec := proc.Spec{Path: r.program(program), Dir: r.Dir, Env: r.Env}
-	return agents.CLI{Ask: agents.Asker(r.Ctx, spec, nil)}
+	adapter, err := registry.All().Find(r.agent)
+	require.NoError(r.t, err)
+	return agents.CLI{Ask: agents.Asker(r.Ctx, adapter, spec, nil)}
 }
 
 // spentQuota is a 429 that no short wait will cure.

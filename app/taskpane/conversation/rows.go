@@ -158,6 +158,9 @@ func (p page) footer(number int) []textview.Row {
 			text += " · " + words.Duration(a.Ended.Sub(a.Started))
 		}
 		text += " · " + a.Verdict.Usage.String()
+		if a.Verdict.PaidBy.Known() {
+			text += " · " + a.Verdict.PaidBy.Brief()
+		}
 		if len(a.Checkpoints) > 0 {
 			row.Trailer = span("Changes in this attempt", textview.Style{Color: theme.Accent, Size: textview.Small})
 			row.OnTap = func() { p.showChanges(number) }

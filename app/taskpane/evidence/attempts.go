@@ -126,6 +126,7 @@ func (e *Tab) facts(a task.Attempt) (rows []textview.Row) {
 		}
 		add("Conversation", cmp.Or(v.Conversation, "none"), v.Conversation != "")
 		add("Checkpoint", cmp.Or(strings.Join(a.Checkpoints, " "), "none"), len(a.Checkpoints) > 0)
+		add("Paid by", v.PaidBy.String(), false)
 		add("Usage", fmt.Sprintf("%s in (%s cached), %s out · %s",
 			task.Tokens(v.Usage.Input), task.Tokens(v.Usage.Cached), task.Tokens(v.Usage.Output), task.Cost(v.Usage.CostUSD)), false)
 	}

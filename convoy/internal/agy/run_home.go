@@ -106,7 +106,7 @@ func (s *Service) setUpRunHome(ctx context.Context, stored *runHome, job agents.
 		return err
 	}
 	secrets := job.Adapter.Info().Secrets(stored.env, turn.Account != "")
-	ask := agents.Asker(ctx, proc.Spec{Path: job.Executable, Dir: turn.Worktree, Env: stored.env}, secrets)
+	ask := agents.Asker(ctx, job.Adapter, proc.Spec{Path: job.Executable, Dir: turn.Worktree, Env: stored.env}, secrets)
 	return agy.CheckHooks(agents.CLI{Version: s.Checker.Status(agy.ID).Version, Ask: ask}, turn.Worktree)
 }
 

@@ -175,12 +175,12 @@ func (r *round) dayBudget(*entry) Hold {
 // quota lets through what the user asked of a task that exists: they may know better.
 func (r *round) quota(e *entry) Hold {
 	a := e.attempt()
-	pause := r.pauseOf(a.Login())
+	pause := r.pauseOver(a.Options)
 	askedByUser := e.isOpinion() || a.Number > 1 && a.Cause == "" && a.CheckRetry == 0
 	if askedByUser || !pause.Until.After(r.now) {
 		return Hold{}
 	}
-	return Hold{Rule: task.HoldQuota, Why: "Usage limit: " + a.Login().String() + " goes on " + moment(pause.Until, r.now), Timed: true}
+	return Hold{Rule: task.HoldQuota, Why: "Usage limit: " + pause.Subject() + " goes on " + moment(pause.Until, r.now), Timed: true}
 }
 
 // reviewLimit holds only new tasks, since a further turn or a subtask adds no result to the pile.

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -20,24 +21,37 @@ const (
 	mostStrikes = 10
 )
 
-// pauseOf returns a login's newest pause, which may have ended.
-func (l limits) pauseOf(login task.Login) task.QuotaPause {
-	if at := slices.IndexFunc(l.Pauses, func(p task.QuotaPause) bool { return p.Login == login }); at >= 0 {
-		return l.Pauses[at]
+// pauseOver returns the pause that holds a turn with these options the longest. It may have ended.
+func (l limits) pauseOver(o task.Options) (longest task.QuotaPause) {
+	for _, pause := range l.Pauses {
+		if pause.Covers(o) && pause.Until.After(longest.Until) {
+			longest = pause
+		}
 	}
-	return task.QuotaPause{Login: login}
+	return longest
 }
 
-func (l *limits) dropPause(login task.Login) {
-	l.Pauses = slices.DeleteFunc(l.Pauses, func(p task.QuotaPause) bool { return p.Login == login })
+// takePause removes and returns the pause for one limit of a login, or returns a new one.
+func (l *limits) takePause(login task.Login, scope task.LimitScope) task.QuotaPause {
+	at := slices.IndexFunc(l.Pauses, func(p task.QuotaPause) bool { return p.Login == login && p.Scope == scope })
+	if at < 0 {
+		return task.QuotaPause{Login: login, Scope: scope}
+	}
+	pause := l.Pauses[at]
+	l.Pauses = slices.Delete(l.Pauses, at, at+1)
+	return pause
 }
 
-// Fallback returns who can take over from a login now.
-func (q *Queue) Fallback(from task.Login) (to task.Login, can bool) {
+// Fallback returns who can take over a turn with these options now.
+func (q *Queue) Fallback(from task.Options) (to task.Login, can bool) {
 	l := q.currentLimits()
-	paused := func(login task.Login) bool { return l.pauseOf(login).Until.After(q.Now()) }
+	paused := func(o task.Options) bool { return l.pauseOver(o).Until.After(q.Now()) }
 	to, chosen := l.settings().Fallbacks[from.Agent]
-	return to, chosen && paused(from) && !paused(to) && l.unfit[from] == ""
+	next := task.Options{Agent: to.Agent, Account: to.Account}
+	if to.Agent == from.Agent {
+		next.Model = from.Model
+	}
+	return to, chosen && paused(from) && !paused(next) && l.unfit[from.Login()] == ""
 }
 
 // NoteUnfit keeps a login's fallback from being tried again during this pause.
@@ -53,61 +67,60 @@ func (q *Queue) Resumption(t *task.Task) (time.Time, task.Login) {
 	login := t.Last().Login()
 	soonest := t.Parked.Add(leastWait)
 	// A subtask keeps to the login that its parent could give it.
-	if to, can := q.Fallback(login); can && t.Parent == "" {
+	if to, can := q.Fallback(t.Last().Options); can && t.Parent == "" {
 		return soonest, to
 	}
-	if pause := q.currentLimits().pauseOf(login); pause.Until.After(soonest) {
+	if pause := q.currentLimits().pauseOver(t.Last().Options); pause.Until.After(soonest) {
 		return pause.Until, login
 	}
 	return soonest, login
 }
 
-// NoteQuota pauses the login of a turn that met a usage limit, and ends the
-// pause of one that has since had a good turn.
+// NoteQuota pauses what the usage limit that a turn met names, and ends the
+// pauses under which a turn has since gone well.
 func (q *Queue) NoteQuota(a *task.Attempt, verdict task.Verdict) error {
-	recovered := func(l limits) bool {
-		since := l.pauseOf(a.Login()).Since
-		return verdict.State == task.Ready && !since.IsZero() && a.Started.After(since)
+	recovered := func(p task.QuotaPause) bool {
+		return verdict.State == task.Ready && p.Covers(a.Options) && a.Started.After(p.Since)
 	}
-	if verdict.Reason != task.Quota && !recovered(q.currentLimits()) {
+	if verdict.Reason != task.Quota && !slices.ContainsFunc(q.currentLimits().Pauses, recovered) {
 		return nil
 	}
 	return q.changeLimits(func(l *limits) bool {
 		if verdict.Reason == task.Quota {
-			l.pause(a.Login(), verdict.ResetsAt, q.Now().UTC())
-			return true
+			l.pause(a.Options, verdict, q.Now().UTC())
 		}
-		if !recovered(*l) {
-			return false
-		}
-		l.dropPause(a.Login())
+		l.Pauses = slices.DeleteFunc(l.Pauses, recovered)
 		return true
 	})
 }
 
-// pause begins a login's pause, or lengthens it. resetsAt is zero if the CLI named no time.
-func (l *limits) pause(login task.Login, resetsAt, now time.Time) {
-	pause := l.pauseOf(login)
+// pause begins the pause for the limit that a turn met, or lengthens it.
+func (l *limits) pause(o task.Options, verdict task.Verdict, now time.Time) {
+	pause := l.takePause(o.Login(), verdict.LimitScope)
 	// Turns that were under way together meet the same limit, which is one strike.
 	if !pause.Until.After(now) {
 		if now.Sub(pause.Until) > 24*time.Hour {
 			pause.Strikes = 0
 		}
 		pause.Strikes++
+		pause.Models = nil
 		pause.Reported = false
 		pause.Until = now.Add(backOff(blindWait, pause.Strikes))
-		delete(l.unfit, login)
+		delete(l.unfit, o.Login())
 	}
-	if resetsAt.After(now) {
+	if !pause.Covers(o) {
+		pause.Models = append(slices.Clone(pause.Models), o.Model)
+	}
+	if verdict.ResetsAt.After(now) {
 		pause.Reported = true
-		pause.Until = resetsAt.Add(leastWait)
+		pause.Until = verdict.ResetsAt.Add(leastWait)
 		if least := now.Add(backOff(leastWait, pause.Strikes)); pause.Until.Before(least) {
 			pause.Until = least
 		}
 	}
 	// It is compared with the start of attempts, which is on the real clock.
 	pause.Since = time.Now().UTC()
-	l.dropPause(login)
+	slog.Info("paused for a usage limit", "what", pause.Subject(), "until", pause.Until)
 	l.Pauses = append(l.Pauses, pause)
 }
 

@@ -44,7 +44,7 @@ func (s *Service) inquire(ctx context.Context, about subject, t topic, refresh b
 	}
 	q := question{t, info.ID, about.Account.Name, environ.SignInDigest(base.Env)}
 	from := source{agent.Path, agent.Version, about.Account.KeySaved}
-	return s.inquiries.get(ctx, q, from, refresh, func(ctx context.Context, marker string) (findings, error) {
+	return s.inquiries.get(ctx, q, from, refresh, func(ctx context.Context) (findings, error) {
 		dir := folders.NeutralFolder(s.Home)
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return findings{}, err
@@ -54,8 +54,8 @@ func (s *Service) inquire(ctx context.Context, about subject, t topic, refresh b
 			return findings{}, err
 		}
 		defer visit.Leave()
-		spec := proc.Spec{Path: agent.Path, Dir: dir, Env: env, Marker: marker}
-		found, err := read(agents.CLI{Version: agent.Version, Ask: agents.Asker(ctx, spec, info.Secrets(env, visit != nil))})
+		spec := proc.Spec{Path: agent.Path, Dir: dir, Env: env}
+		found, err := read(agents.CLI{Version: agent.Version, Ask: agents.Asker(ctx, about.Adapter, spec, info.Secrets(env, visit != nil))})
 		if _, refused := errors.AsType[*task.Refusal](err); err != nil && !refused {
 			err = fmt.Errorf("%s did not %s: %s.", info.Name, gist, strings.TrimRight(task.OneLine(err.Error(), 500), "."))
 		}

@@ -6,15 +6,16 @@ import (
 	"sync"
 	"time"
 
-	"drover/agents/proc"
+	"drover/agents/renewal"
 	"drover/convoy/task"
 )
 
 const (
 	// failureMemory spares a signed-out CLI from being started for every picker.
 	failureMemory = time.Minute
-	// inquiryExit is how long a closing engine gives killed CLIs to go.
-	inquiryExit = time.Second
+	// inquiryExit is how long a closing engine waits for its questions. They end at
+	// once, unless a CLI is renewing its sign-in: that would die with the engine's end of its stdin.
+	inquiryExit = renewal.Patience
 )
 
 var errSuperseded = errors.New("The agent's executable or key changed while it was being asked; try again.")
@@ -95,8 +96,8 @@ func newInquiries() *inquiries {
 	return &inquiries{ctx: ctx, stop: stop, answers: map[question]*answer{}}
 }
 
-// asking puts a question to a CLI, whose processes must carry marker.
-type asking func(ctx context.Context, marker string) (findings, error)
+// asking puts a question to a CLI.
+type asking func(ctx context.Context) (findings, error)
 
 // get returns the answer at hand or under way, or else asks. A caller that gives
 // up leaves the question running for the others.
@@ -130,10 +131,7 @@ func (in *inquiries) begin(previous *answer, from source, ask asking) *answer {
 			previous.cancel(errSuperseded)
 			<-previous.done
 		}
-		// A question has nothing to save, so it gets no time to leave politely.
-		marker := proc.NewMarker()
-		defer context.AfterFunc(ctx, func() { proc.Sweep(marker) })()
-		a.findings, a.err = ask(ctx, marker)
+		a.findings, a.err = ask(ctx)
 		if ctx.Err() != nil {
 			a.err = context.Cause(ctx)
 		}

@@ -17,7 +17,7 @@ type countingCLI struct {
 	err   error
 }
 
-func (c *countingCLI) ask(context.Context, string) (findings, error) {
+func (c *countingCLI) ask(context.Context) (findings, error) {
 	c.asked++
 	time.Sleep(time.Second)
 	return findings{}, c.err

@@ -38,7 +38,7 @@ func (s *Service) ResumeParked(ctx context.Context) {
 		}
 	}
 	for _, t := range s.Queue.HeldForQuota() {
-		to, can := s.Queue.Fallback(t.Last().Login())
+		to, can := s.Queue.Fallback(t.Last().Options)
 		if !can {
 			continue
 		}

@@ -45,7 +45,7 @@ func printTask(c *cli.Invocation, t api.TaskDetail, commands api.Commands) {
 	for _, row := range append([][]string{
 		{"Doing", t.Activity},
 		{"Agent", fmt.Sprintf("%s, mode %s, %s", t.Agent, t.Mode, task.Count(t.Attempts, "attempt"))},
-		{"Account", t.Account}, {"Model", t.Model}, {"Effort", t.Effort}, {"Conversation", t.Conversation},
+		{"Account", t.Account}, {"Paid by", t.PaidBy.String()}, {"Model", t.Model}, {"Effort", t.Effort}, {"Conversation", t.Conversation},
 	}, placeRows(t.Task)...) {
 		if row[1] != "" {
 			rows = append(rows, row)

@@ -145,7 +145,11 @@ func (p *LogPrinter) action(event task.Event) {
 
 func (p *LogPrinter) verdict(attempt task.Attempt) {
 	if v := attempt.Verdict; v != nil {
-		p.line("\n-- Attempt %d: %s · %s · %s\n", attempt.Number, describe.WithReason(v.State.Label(), v.Reason), attempt.Agent, v.Usage)
+		spent := v.Usage.String()
+		if v.PaidBy.Known() {
+			spent += " · " + v.PaidBy.String()
+		}
+		p.line("\n-- Attempt %d: %s · %s · %s\n", attempt.Number, describe.WithReason(v.State.Label(), v.Reason), attempt.Agent, spent)
 	}
 }
 

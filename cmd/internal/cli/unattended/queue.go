@@ -65,7 +65,7 @@ func reportQueue(ctx context.Context, c *cli.Invocation, client *api.Client, q a
 			cli.Say(c.Stdout, "The queue is paused; `drover queue resume` goes on.")
 		}
 		for _, pause := range q.QuotaPauses {
-			cli.Say(c.Stdout, "%s reached a usage limit, and waits until %s.", pause.Login, cli.LocalTime(pause.Until))
+			cli.Say(c.Stdout, "%s reached a usage limit, and waits until %s.", pause.Subject(), cli.LocalTime(pause.Until))
 		}
 		if q.Today.Budget != (task.Budget{}) {
 			cli.Say(c.Stdout, "Today: %s.", q.Today)

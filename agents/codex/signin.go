@@ -1,0 +1,116 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/BurntSushi/toml"
+
+	"drover/agents"
+	"drover/agents/cloud"
+	"drover/agents/proc"
+	"drover/agents/renewal"
+	"drover/convoy/task"
+)
+
+const (
+	// renewsAhead is how long before its expiry Codex renews a token.
+	renewsAhead = 5 * time.Minute
+	// renewsAfter is the age at which it renews a token that names no expiry.
+	renewsAfter = 8 * 24 * time.Hour
+)
+
+// signInSettings is the part of config.toml that says who is paid, and how.
+type signInSettings struct {
+	Store     string `toml:"cli_auth_credentials_store"`
+	Provider  string `toml:"model_provider"`
+	Providers map[string]struct {
+		KeyVariable string `toml:"env_key"`
+		UsesOpenAI  bool   `toml:"requires_openai_auth"`
+	} `toml:"model_providers"`
+}
+
+// storedSignIn is auth.json.
+type storedSignIn struct {
+	Mode   string `json:"auth_mode"`
+	Key    string `json:"OPENAI_API_KEY"`
+	Tokens struct {
+		Access  string `json:"access_token"`
+		Refresh string `json:"refresh_token"`
+	} `json:"tokens"`
+	Renewed time.Time `json:"last_refresh"`
+}
+
+func readStored(own fs.FS) (stored storedSignIn) {
+	// Codex itself says what is wrong with a file that cannot be read.
+	_ = agents.DecodeSettings(own, "auth.json", &stored)
+	return stored
+}
+
+// subscribed allows for the key that some releases store beside a ChatGPT sign-in.
+func (s storedSignIn) subscribed() bool { return s.Tokens.Refresh != "" && s.Mode != "apikey" }
+
+func (s storedSignIn) due() bool {
+	if !s.subscribed() {
+		return false
+	}
+	// The token is a JWT, whose second part holds its claims.
+	_, rest, _ := strings.Cut(s.Tokens.Access, ".")
+	encoded, _, _ := strings.Cut(rest, ".")
+	decoded, _ := base64.RawURLEncoding.DecodeString(encoded)
+	var claims struct{ Exp int64 }
+	if json.Unmarshal(decoded, &claims) != nil || claims.Exp == 0 {
+		return !s.Renewed.IsZero() && time.Since(s.Renewed) > renewsAfter
+	}
+	return time.Until(time.Unix(claims.Exp, 0)) < renewsAhead
+}
+
+// SignIn prefers the ChatGPT sign-in to an exported key, as Codex's own screen does.
+func (Adapter) SignIn(_ string, env proc.Env, disk agents.Disk) agents.SignIn {
+	folder := cmp.Or(env.Get("CODEX_HOME"), filepath.Join(env.Home(), ".codex"))
+	var settings signInSettings
+	content, _ := agents.ReadSettings(disk(folder), "config.toml")
+	_ = toml.Unmarshal(content, &settings)
+
+	var signIn agents.SignIn
+	provider, custom := settings.Providers[settings.Provider]
+	switch service := cloud.ServiceOf(settings.Provider); {
+	case service != "":
+		signIn = agents.ByCloud(cloud.Find(service, env, disk))
+	case provider.KeyVariable != "":
+		signIn.Payer = task.Payer{Kind: task.PayerKey, Variable: task.OneLine(provider.KeyVariable, 80)}
+	case provider.UsesOpenAI || !custom && cmp.Or(settings.Provider, "openai") == "openai":
+		signIn = byOpenAI(settings.Store, readStored(disk(folder)), env)
+	}
+	if env.Get(keyVariable) == "" || signIn.Payer.Withheld != "" {
+		// Codex takes no lock while it renews, and does so as it starts, whatever the provider.
+		signIn.Renewal = renewal.Signs{
+			Due:       func() bool { return readStored(disk(folder)).due() },
+			StartLock: filepath.Join(folder, "drover-renewal.lock"),
+		}
+	}
+	return signIn
+}
+
+func byOpenAI(store string, stored storedSignIn, env proc.Env) (signIn agents.SignIn) {
+	exported := env.Get(keyVariable) != ""
+	switch {
+	case store == "keyring" || store == "auto" && stored == storedSignIn{}:
+		signIn.OutOfReach = agents.InKeychain
+	case stored.subscribed():
+		signIn.Payer.Kind = task.PayerSubscription
+	case exported:
+		return agents.SignIn{Payer: task.Payer{Kind: task.PayerKey, Variable: keyVariable}}
+	case stored.Key != "":
+		signIn.Payer.Kind = task.PayerKey
+	}
+	if exported {
+		signIn.Payer.Withheld = keyVariable
+	}
+	return signIn
+}
