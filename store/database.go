@@ -71,7 +71,7 @@ func (d *database) Update(write func(*bolt.Tx) error) error {
 		d.unwritable.Store(nil)
 	default:
 		err = fmt.Errorf("Drover cannot write to its data folder (%w). Nothing is lost; free some space on that disk, or make it writable", err)
-		d.unwritable.Store(&err)
+		d.unwritable.Store(new(err))
 	}
 	return err
 }
@@ -92,7 +92,7 @@ func (d *database) guard(work func() error) (err error) {
 		}
 		if sign, found := errors.AsType[damage](err); found {
 			err = fmt.Errorf("%w (%s: %w). %s", ErrDamaged, d.path, sign.error, offerOfBackup(d.path))
-			d.damage.CompareAndSwap(nil, &err)
+			d.damage.CompareAndSwap(nil, new(err))
 		}
 	}()
 	return work()
