@@ -58,6 +58,7 @@ func (job Job) Confine(spec proc.Spec) (_ proc.Spec, release func(), err error) 
 		}
 	}
 	own.Write = append(own.Write, sandbox.Expand(spec.Env, state.Rewrite...)...)
+	own.Network = sandbox.Network{Hosts: localAddressesIn(spec.Env), Publish: true}
 	own.Read = sandbox.Expand(spec.Env, state.Unpacked...)
 	for _, folder := range sandbox.Expand(spec.Env, state.Read...) {
 		own.Read = append(own.Read, sandbox.WithLinks(folder)...)

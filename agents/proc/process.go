@@ -31,6 +31,9 @@ type Spec struct {
 	Env  Env
 	// Marker is made up if empty. Store it first to [Sweep] after a crash.
 	Marker string
+	// Isolated, if set, starts the program in user, mount and network namespaces of its own,
+	// with this file as its descriptor 3. Only Linux has them.
+	Isolated *os.File
 }
 
 func (s Spec) command() *exec.Cmd {
@@ -92,6 +95,8 @@ func Start(spec Spec) (*Process, error) {
 	cmd.Stdin = stdinR
 	cmd.Stdout = stdoutW
 	cmd.Stderr = stderrW
+	cmd.SysProcAttr = apart()
+	spec.isolate(cmd)
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
 		p.tree, err = startTree(cmd, spec.Marker)

@@ -23,6 +23,7 @@ func RunTool(ctx context.Context, spec Spec, stdin io.Reader, stdout, stderr io.
 	cmd.Stdout = stdout
 	cmd.Stderr = stderr
 	cmd.SysProcAttr = apart()
+	spec.isolate(cmd)
 	// A daemon that a hook started may hold the pipes open. The wait is long
 	// because it also covers a slow reader of the tool's last output.
 	cmd.WaitDelay = 30 * time.Second

@@ -17,7 +17,9 @@ import (
 // certificates, and not those of the process.
 func (e Env) Transport() *http.Transport {
 	either := func(name string) string { return cmp.Or(e.Get(name), e.Get(strings.ToLower(name))) }
-	proxy := (&httpproxy.Config{HTTPProxy: either("HTTP_PROXY"), HTTPSProxy: either("HTTPS_PROXY"), NoProxy: either("NO_PROXY")}).ProxyFunc()
+	all := either("ALL_PROXY")
+	settings := httpproxy.Config{HTTPProxy: cmp.Or(either("HTTP_PROXY"), all), HTTPSProxy: cmp.Or(either("HTTPS_PROXY"), all), NoProxy: either("NO_PROXY")}
+	proxy := settings.ProxyFunc()
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxy(r.URL) }
 	transport.TLSClientConfig = &tls.Config{RootCAs: e.certificates()}

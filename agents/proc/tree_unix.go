@@ -23,7 +23,6 @@ func apart() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 func askToLeave(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGTERM) }
 
 func startTree(cmd *exec.Cmd, marker string) (tree, error) {
-	cmd.SysProcAttr = apart()
 	if err := cmd.Start(); err != nil {
 		return tree{}, err
 	}

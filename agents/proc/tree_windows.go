@@ -30,7 +30,6 @@ func startTree(cmd *exec.Cmd, _ string) (tree, error) {
 	if err != nil {
 		return tree{}, fmt.Errorf("create a job object: %w", err)
 	}
-	cmd.SysProcAttr = apart()
 	cmd.SysProcAttr.CreationFlags |= windows.CREATE_SUSPENDED
 	if err = cmd.Start(); err == nil {
 		if err = enrol(job, cmd.Process.Pid); err != nil {

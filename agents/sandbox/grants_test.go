@@ -50,6 +50,6 @@ func TestAFolderOnThePathNeverOpensTheHome(t *testing.T) {
 }
 
 func TestAPathCannotAddRulesToASeatbeltProfile(t *testing.T) {
-	profile := seatbeltProfile([]grant{{path: `/a\") (allow default`, folder: true, access: reading}})
+	profile := seatbeltProfile([]grant{{path: `/a\") (allow default`, folder: true, access: reading}}, nil)
 	assert.Equal(t, `(allow file-read* (subpath "/a\\\") (allow default"))`+"\n", strings.TrimPrefix(profile, seatbeltBase))
 }

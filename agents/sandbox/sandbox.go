@@ -1,8 +1,9 @@
-// Package sandbox confines a process, and all that it starts, to listed files:
-// with Landlock on Linux, and with Seatbelt on macOS.
+// Package sandbox confines a process, and all that it starts, to listed files and hosts:
+// with namespaces and Landlock on Linux, and with Seatbelt on macOS.
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -29,6 +30,10 @@ type Policy struct {
 	Locks []string
 	// Hidden is cut out of any listed folder that holds it. A path inside it must be listed by itself.
 	Hidden []string
+	// Sealed can only be read, though it is inside a folder of Write or Locks. What is missing is not sealed,
+	// and on Linux nothing is unless the sandbox is [Complete].
+	Sealed  []string
+	Network Network
 }
 
 // With returns a policy that also has the lists of another.
@@ -38,11 +43,13 @@ func (p Policy) With(more Policy) Policy {
 	p.Records = slices.Concat(p.Records, more.Records)
 	p.Locks = slices.Concat(p.Locks, more.Locks)
 	p.Hidden = slices.Concat(p.Hidden, more.Hidden)
+	p.Sealed = slices.Concat(p.Sealed, more.Sealed)
+	p.Network = p.Network.with(more.Network)
 	return p
 }
 
-// Confine returns a spec that runs inside the policy, with a temp folder of its
-// own. Call release when the process has ended.
+// Confine returns a spec that runs inside the policy, with a temp folder of its own.
+// The caller serves its network until it calls release, which it must once the process has ended.
 func (p Policy) Confine(spec proc.Spec) (_ proc.Spec, release func(), err error) {
 	if err := Supported(); err != nil {
 		return spec, nil, fmt.Errorf("it must run in a sandbox, but %w", err)
@@ -51,13 +58,24 @@ func (p Policy) Confine(spec proc.Spec) (_ proc.Spec, release func(), err error)
 	if err != nil {
 		return spec, nil, err
 	}
+	serving, stopServing := context.WithCancel(context.Background())
+	release = func() {
+		stopServing()
+		_ = os.RemoveAll(temp)
+	}
+	spec, plan, err := p.Network.open(serving, spec)
+	if err != nil {
+		release()
+		return spec, nil, fmt.Errorf("the sandbox's network could not be made: %w", err)
+	}
 	p = p.With(Policy{Read: append(installation(spec.Path), p.Helper), Write: []string{temp}, Hidden: []string{os.TempDir()}}).With(tools(spec.Env))
-	spec.Path, spec.Args = p.Helper, slices.Concat([]string{Command}, p.args(), []string{"--", spec.Path}, spec.Args)
+	spec.Args = slices.Concat([]string{Command}, p.args(), plan.args(), []string{"--", spec.Path}, spec.Args)
+	spec.Path = p.Helper
 	spec.Env = withGitSettings(spec.Env).Without(doorways...).With("TMPDIR="+temp, "TMP="+temp, "TEMP="+temp)
 	if !p.opensPreCommitHome(spec.Env) {
 		spec.Env = spec.Env.With("PRE_COMMIT_HOME=" + filepath.Join(temp, "pre-commit"))
 	}
-	return spec, func() { _ = os.RemoveAll(temp) }, nil
+	return spec, release, nil
 }
 
 // opensPreCommitHome reports whether pre-commit can write to its cache, without which it runs
@@ -83,7 +101,7 @@ func withGitSettings(env proc.Env) proc.Env {
 
 // lists names each list by the letter that marks its paths among the helper's arguments.
 func (p *Policy) lists() map[byte]*[]string {
-	return map[byte]*[]string{'r': &p.Read, 'w': &p.Write, 'p': &p.Records, 'l': &p.Locks, 'h': &p.Hidden}
+	return map[byte]*[]string{'r': &p.Read, 'w': &p.Write, 'p': &p.Records, 'l': &p.Locks, 'h': &p.Hidden, 's': &p.Sealed}
 }
 
 func (p Policy) args() (args []string) {
@@ -96,20 +114,56 @@ func (p Policy) args() (args []string) {
 	return slices.Compact(args)
 }
 
-// Enter confines this process as the arguments from [Policy.Confine] say, and
-// replaces it with their program. It returns only if that failed.
-func Enter(args []string) error {
-	var p Policy
-	lists := p.lists()
-	end := slices.Index(args, "--")
-	if end < 0 || end == len(args)-1 || slices.ContainsFunc(args[:end], func(arg string) bool { return arg == "" || lists[arg[0]] == nil }) {
-		return errors.New("this command is for Drover's own use; choose the mode full instead")
+// isolation is what the helper sets up in its namespaces. With no ports, it has none.
+type isolation struct {
+	// ports are listened on inside, and served from outside.
+	ports   []string
+	publish bool
+}
+
+const portLetter, publishArgument = 'n', "+publish"
+
+func (plan isolation) args() (args []string) {
+	for _, port := range plan.ports {
+		args = append(args, string(portLetter)+port)
 	}
+	if plan.publish {
+		args = append(args, publishArgument)
+	}
+	return args
+}
+
+// connectorArgument makes the helper a connector, which lets servers in a sandbox be reached.
+const connectorArgument = "connector"
+
+var errNotForUsers = errors.New("this command is for Drover's own use; choose the mode full instead")
+
+// Enter confines this process as the arguments from [Policy.Confine] say, and replaces
+// it with their program. It returns only if that failed, or when a connector's work is over.
+func Enter(args []string) error {
+	if slices.Equal(args, []string{connectorArgument}) {
+		return runConnector()
+	}
+	end := slices.Index(args, "--")
+	if end < 0 || end == len(args)-1 {
+		return errNotForUsers
+	}
+	var p Policy
+	var plan isolation
+	lists := p.lists()
+	lists[portLetter] = &plan.ports
 	for _, arg := range args[:end] {
-		*lists[arg[0]] = append(*lists[arg[0]], arg[1:])
+		switch {
+		case arg == publishArgument:
+			plan.publish = true
+		case arg == "" || lists[arg[0]] == nil:
+			return errNotForUsers
+		default:
+			*lists[arg[0]] = append(*lists[arg[0]], arg[1:])
+		}
 	}
 	if err := Supported(); err != nil {
 		return err
 	}
-	return enter(p.With(system).grants(), args[end+1:])
+	return p.With(system).enter(plan, args[end+1:])
 }

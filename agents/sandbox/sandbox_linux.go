@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -19,11 +20,17 @@ var system = Policy{
 		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/proc", "/sys", "/snap", "/nix/store", "/gnu/store",
 		"/run/current-system", "/home/linuxbrew/.linuxbrew", "/var/cache/fontconfig", "/var/lib/ca-certificates", "/etc/resolv.conf", "/etc/hosts",
 	},
-	Write: []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"},
+	Write: []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"},
 }
 
-// nameServices hold the sockets that look up hosts and users.
-var nameServices = []string{"/run/systemd/resolve", "/run/systemd/userdb", "/run/nscd", "/var/lib/sss/pipes", "/var/lib/sss/mc"}
+// userServices hold the sockets that look up users.
+var userServices = []string{"/run/systemd/userdb", "/var/lib/sss/pipes", "/var/lib/sss/mc"}
+
+// Without namespaces a process has no terminals, shared memory or network of its own.
+var (
+	sharedDevices = []string{"/dev/ptmx", "/dev/pts", "/dev/shm"}
+	hostServices  = []string{"/run/systemd/resolve", "/run/nscd"}
+)
 
 var version = sync.OnceValue(func() int {
 	version, _ := ll.LandlockGetABIVersion()
@@ -43,10 +50,15 @@ func Supported() error {
 
 // Caveat says what this system leaves open that others close, or returns "".
 func Caveat() string {
-	if version() < socketVersion {
-		return "This kernel cannot block local sockets, so the session bus is open: through it an agent can reach the keychain, and start programs outside the sandbox."
+	err := Complete()
+	if err == nil || Supported() != nil {
+		return ""
 	}
-	return ""
+	caveat := fmt.Sprintf("The sandbox confines files but leaves the network open, because %v.", err)
+	if version() < socketVersion {
+		caveat += " The session bus is open too: through it an agent can reach the keychain, and start programs outside the sandbox."
+	}
+	return caveat
 }
 
 const (
@@ -65,18 +77,36 @@ func (g grant) rights() landlock.AccessFSSet {
 	return [...]landlock.AccessFSSet{reading: readFile, locking: readFile, recording: writeFile, writing: writeFile | ll.AccessFSIoctlDev}[g.access]
 }
 
-func enter(grants []grant, argv []string) error {
-	var rules []landlock.Rule
-	for _, g := range (Policy{Read: nameServices}).grants() {
+func (p Policy) enter(plan isolation, argv []string) error {
+	if err := p.restrict(plan, argv[0]); err != nil {
+		return fmt.Errorf("the sandbox could not be entered: %w", err)
+	}
+	return fmt.Errorf("%s could not be started in the sandbox: %w", argv[0], syscall.Exec(argv[0], argv, os.Environ()))
+}
+
+func (p Policy) restrict(plan isolation, program string) error {
+	if plan.ports == nil {
+		services := slices.Concat(userServices, hostServices)
+		grants := p.With(Policy{Read: services, Write: sharedDevices}).grants()
+		return restrictTo(grants, services)
+	}
+	grants, err := p.With(Policy{Read: userServices}).isolate(plan, program)
+	if err != nil {
+		return err
+	}
+	// The new root holds nothing but what was granted, so any of its folders may be listed.
+	return restrictTo(grants, userServices, landlock.PathAccess(ll.AccessFSReadDir, "/"))
+}
+
+// restrictTo gives up all rights but those of the grants, and that to connect to the sockets in some folders.
+func restrictTo(grants []grant, services []string, rules ...landlock.Rule) error {
+	for _, g := range (Policy{Read: services}).grants() {
 		rules = append(rules, landlock.PathAccess(g.rights()|ll.AccessFSResolveUnix, g.path).IgnoreIfMissing())
 	}
 	for _, g := range grants {
 		rules = append(rules, landlock.PathAccess(g.rights(), g.path).IgnoreIfMissing())
 	}
-	// The network stays open. Supported has ruled out the kernels on which a best effort is none.
+	// Supported has ruled out the kernels on which a best effort is none.
 	config := landlock.Config{HandledAccessFS: landlock.V9.HandledAccessFS, Scoped: landlock.V9.Scoped}
-	if err := config.BestEffort().Restrict(rules...); err != nil {
-		return fmt.Errorf("the sandbox could not be entered: %w", err)
-	}
-	return fmt.Errorf("%s could not be started in the sandbox: %w", argv[0], syscall.Exec(argv[0], argv, os.Environ()))
+	return config.BestEffort().Restrict(rules...)
 }

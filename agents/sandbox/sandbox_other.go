@@ -2,7 +2,12 @@
 
 package sandbox
 
-import "errors"
+import (
+	"context"
+	"errors"
+
+	"drover/agents/proc"
+)
 
 var system Policy
 
@@ -12,4 +17,13 @@ func Supported() error { return errors.New("Drover has one only on Linux and mac
 // Caveat has nothing to add where there is no sandbox.
 func Caveat() string { return "" }
 
-func enter([]grant, []string) error { return Supported() }
+// Complete says why this system cannot confine both files and network.
+func Complete() error { return Supported() }
+
+func (Network) open(_ context.Context, spec proc.Spec) (proc.Spec, isolation, error) {
+	return spec, isolation{}, Supported()
+}
+
+func (Policy) enter(isolation, []string) error { return Supported() }
+
+func runConnector() error { return errNotForUsers }

@@ -2,10 +2,11 @@ package sandbox
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 )
 
-// seatbeltBase closes files, local sockets, other processes, the keychain, and
+// seatbeltBase closes files, all hosts but this one, local sockets, other processes, the keychain, and
 // the services that start programs. In a profile the last rule that matches wins.
 const seatbeltBase = `(version 1)
 (allow default)
@@ -13,7 +14,8 @@ const seatbeltBase = `(version 1)
 (allow file-read-metadata)
 (allow file-read-data (literal "/"))
 (allow file-read* file-write* (regex #"^/dev/ttys[0-9]+$"))
-(deny network-outbound (remote unix-socket))
+(deny network-outbound)
+(allow network-outbound (remote ip "localhost:*"))
 (allow network-outbound (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))
 (deny signal process-info*)
 (allow signal process-info* (target same-sandbox))
@@ -24,7 +26,7 @@ const seatbeltBase = `(version 1)
 var seatbeltQuoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 // seatbeltProfile returns the profile for macOS. It is built everywhere, so that tests can read it.
-func seatbeltProfile(grants []grant) string {
+func seatbeltProfile(grants []grant, sealed []string) string {
 	var profile strings.Builder
 	profile.WriteString(seatbeltBase)
 	for _, g := range grants {
@@ -38,6 +40,10 @@ func seatbeltProfile(grants []grant) string {
 		case writing:
 			fmt.Fprintf(&profile, "(allow file-write* %s)\n(allow network-outbound (remote unix-socket %[1]s))\n", where)
 		}
+	}
+	for _, path := range sealed {
+		named := filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+		fmt.Fprintf(&profile, "(deny file-write* (subpath \"%s\"))\n", seatbeltQuoting.Replace(named))
 	}
 	return profile.String()
 }

@@ -59,6 +59,8 @@ type Sandbox struct {
 	Records []string `json:"records"`
 	Locks   []string `json:"locks"`
 	Hidden  []string `json:"hidden"`
+	Sealed  []string `json:"sealed,omitempty"`
+	Hosts   []string `json:"hosts,omitempty"`
 }
 
 // Loan is a conversation that the engine has lent to a terminal. It lasts until

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"drover/agents/proc"
+	"drover/agents/sandbox"
 )
 
 // confine returns the spec in the job's sandbox, if it has one. Call release when the command has ended.
@@ -16,7 +17,8 @@ func (job Job) confine(ctx context.Context, spec proc.Spec, r *Run) (_ proc.Spec
 	if err != nil || policy == nil {
 		return spec, func() {}, err
 	}
-	spec, removeTemp, err := policy.Confine(spec)
+	network := sandbox.Network{Publish: job.Serves, Published: r.noteMovedPort}
+	spec, removeTemp, err := policy.With(sandbox.Policy{Network: network}).Confine(spec)
 	return spec, func() {
 		removeTemp()
 		if output := strings.ToLower(r.Now().Output); strings.Contains(output, "permission denied") || strings.Contains(output, "operation not permitted") {

@@ -49,6 +49,8 @@ type Job struct {
 	Env          proc.Env
 	// Sandbox, if set, returns the policy to run in, or nil for none.
 	Sandbox func(context.Context) (*sandbox.Policy, error)
+	// Serves says that the command's servers must be reachable from outside its sandbox.
+	Serves bool
 	// Timeout is 0 for no limit.
 	Timeout time.Duration
 	// Secrets are masked in the output, as is whatever looks like a secret.

@@ -7,7 +7,6 @@ import (
 	"drover/agents"
 	"drover/agents/proc"
 	"drover/agents/registry"
-	"drover/agents/sandbox"
 	"drover/convoy/account"
 	"drover/convoy/api"
 	"drover/convoy/environ"
@@ -90,7 +89,7 @@ func (s *Service) prepareHandoff(ctx context.Context, t task.Task) (api.Handoff,
 	h.Env = env
 	h.Path = env.Get("PATH")
 	policy, err := s.Workspace.SandboxOf(ctx, t)
-	h.Sandbox = (*api.Sandbox)(own.AllowIn(policy))
+	h.Sandbox = describeSandbox(own.AllowIn(policy))
 	return h, err
 }
 
@@ -173,7 +172,7 @@ func Takeover(ctx context.Context, h api.Handoff, user proc.Env) (spec proc.Spec
 			return spec, nil, err
 		}
 	}
-	job := agents.Job{Adapter: adapter, Sandbox: (*sandbox.Policy)(h.Sandbox), Turn: agents.Turn{Options: h.Options, Worktree: h.Worktree, Top: h.Top, Resume: h.Conversation, Earlier: h.Earlier, Env: env}}
+	job := agents.Job{Adapter: adapter, Sandbox: sandboxFrom(h.Sandbox), Turn: agents.Turn{Options: h.Options, Worktree: h.Worktree, Top: h.Top, Resume: h.Conversation, Earlier: h.Earlier, Env: env}}
 	launch := cli.Interactive(job.Turn)
 	spec, release, err := job.Confine(proc.Spec{Path: h.Executable, Args: launch.Args, Dir: h.Worktree, Env: env.Without(launch.Unset...).With(launch.Env...).With("PWD=" + h.Worktree)})
 	if err != nil {

@@ -111,6 +111,7 @@ func (s *Service) serve(ctx context.Context, b PreparedWorktree, running *servic
 	}
 	job := b.job(b.Run)
 	job.Timeout = 0
+	job.Serves = true
 	job.Env = job.Env.With("PORT=" + strconv.Itoa(running.port))
 
 	s.Commands.mu.Lock()
