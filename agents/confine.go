@@ -38,7 +38,7 @@ type State struct {
 	Temp func(folder string) ([]File, []string)
 }
 
-// Confine returns the spec of the job's CLI inside its sandbox, its own state and the turn's folder.
+// Confine returns the spec of the job's CLI inside its sandbox, with its own state, its sign-in and the turn's folder.
 // It leaves the spec alone in any other mode than full. Call release when the CLI has ended.
 func (job Job) Confine(spec proc.Spec) (_ proc.Spec, release func(), err error) {
 	switch {
@@ -47,6 +47,20 @@ func (job Job) Confine(spec proc.Spec) (_ proc.Spec, release func(), err error) 
 	case job.Sandbox == nil:
 		return spec, nil, errors.New("the mode full has no sandbox here")
 	}
+	opened, spec, stopRenewing := job.keepSignedIn(spec)
+	job.Sandbox = new(job.Sandbox.With(opened))
+	spec, leave, err := job.confineWithState(spec)
+	if err != nil {
+		stopRenewing()
+		return spec, nil, err
+	}
+	return spec, func() {
+		stopRenewing()
+		leave()
+	}, nil
+}
+
+func (job Job) confineWithState(spec proc.Spec) (_ proc.Spec, release func(), err error) {
 	state := stateOf(job.Adapter, spec.Env)
 	if job.Turn.Account != "" {
 		state.Write = append(state.Write, state.Unpacked...)

@@ -94,6 +94,11 @@ func (v *validator) explainFailure(f task.Failure) task.Verdict {
 		return unresumable(f.Reason, sentence("%s cannot go on with this conversation: %s", name, f.Message))
 	case f.Reason == task.Protocol:
 		return attention(f.Reason, sentence("The output of %s is not valid: %s", name, f.Message), lookThenContinue)
+	case f.Reason == task.Auth && v.turn.OutOfReach != "":
+		verdict := attention(f.Reason, sentence("%s could not sign in: its sign-in %s", name, v.turn.OutOfReach),
+			"Continue in the mode edit, or add a named account to stay in the sandbox.")
+		verdict.Action = task.ActionAllowEdits
+		return verdict
 	case f.Reason == task.Auth:
 		return attention(f.Reason, sentence("%s was not let in: %s", name, f.Message), v.info.SignInHelp+", then continue.")
 	case f.Reason == task.Quota:

@@ -49,12 +49,8 @@ func Asker(ctx context.Context, adapter Adapter, spec proc.Spec, secrets Secrets
 			return Reply{}, err
 		}
 		defer watch.Close()
-		ctx, cancel := context.WithTimeoutCause(ctx, queryTimeout, fmt.Errorf("it did not answer within %s", queryTimeout))
-		defer cancel()
 		spec := spec
-		spec.Args = q.Args
-		spec.Env = signIn.Env(spec.Env).Without(q.Unset...).With(q.Env...)
-		defer q.Stamp.watch([]string{spec.Dir}, spec.Env)()
+		spec.Env = signIn.Env(spec.Env)
 		reply, err := ask(ctx, spec, q, watch)
 		reply.Stdout = secrets.Mask(reply.Stdout)
 		reply.Stderr = secrets.Mask(reply.Stderr)
@@ -66,6 +62,11 @@ func ask(ctx context.Context, spec proc.Spec, q Query, watch *renewal.Watch) (re
 	if ctx.Err() != nil {
 		return reply, context.Cause(ctx)
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, queryTimeout, fmt.Errorf("it did not answer within %s", queryTimeout))
+	defer cancel()
+	spec.Args = q.Args
+	spec.Env = spec.Env.Without(q.Unset...).With(q.Env...)
+	defer q.Stamp.watch([]string{spec.Dir}, spec.Env)()
 	process, err := proc.Start(spec)
 	if err != nil {
 		return reply, err
@@ -86,7 +87,6 @@ func ask(ctx context.Context, spec proc.Spec, q Query, watch *renewal.Watch) (re
 	go func() {
 		defer close(stdoutRead)
 		_ = readLines(io.LimitReader(process.Stdout, maxReply), func(line []byte) bool {
-			watch.Answered()
 			reply.Stdout = append(append(reply.Stdout, line...), '\n')
 			if q.Next == nil {
 				return true
@@ -103,6 +103,7 @@ func ask(ctx context.Context, spec proc.Spec, q Query, watch *renewal.Watch) (re
 	select {
 	case <-process.Exited():
 	case <-answered:
+		watch.Answered()
 	case <-ctx.Done():
 		err = context.Cause(ctx)
 	}

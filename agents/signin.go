@@ -21,9 +21,8 @@ type SignIn struct {
 	// Payer stands unless the CLI reports another. The CLI is not given Payer.Withheld.
 	Payer   task.Payer
 	Renewal renewal.Signs
-	// RenewsOutside marks a CLI that cannot renew its sign-in safely inside the sandbox. Whenever
-	// Renewal.Due reports true, Drover has the CLI list its models outside, which renews it.
-	RenewsOutside bool
+	// Outside is nil for a CLI that can renew its sign-in in the sandbox.
+	Outside *OutsideRenewal
 	// Cloud holds the files of the cloud account that the CLI is set to use.
 	Cloud cloud.Account
 	// OutOfReach says why the sign-in cannot work in the sandbox. It completes "its sign-in".

@@ -70,6 +70,9 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 	secrets := job.Adapter.Info().Secrets(job.Turn.Env, job.Turn.Account != "")
 	signIn := SignInOf(job.Adapter, job.Turn.Model, job.Turn.Env)
 	job.Turn.Payer = signIn.Payer
+	if job.Turn.Mode == task.ModeFull {
+		job.Turn.OutOfReach = signIn.OutOfReach
+	}
 	job.Turn.Env = signIn.Env(job.Turn.Env)
 	launch := job.Adapter.Launch(job.Turn)
 	if launch.Pin != nil {

@@ -32,6 +32,8 @@ type Turn struct {
 	Asks bool `json:"asks,omitempty"`
 	// Payer is what will pay by the CLI's settings, as the supervisor read them.
 	Payer task.Payer `json:"payer,omitzero"`
+	// OutOfReach is set if the turn's sandbox keeps the CLI from its sign-in. See [SignIn.OutOfReach].
+	OutOfReach string `json:"out_of_reach,omitempty"`
 	// Folder is a private folder outside the worktree that lasts for the turn.
 	Folder string `json:"-"`
 	// Env is the environment that the CLI would inherit. Replays lack it, so it

@@ -143,13 +143,18 @@ func (f userFiles) chosen(env proc.Env) (signIn agents.SignIn) {
 		signIn.Payer = task.Payer{Kind: task.PayerSubscription, Variable: planVariable}
 	case stored:
 		signIn.Payer.Kind = task.PayerSubscription
-		// Renewing takes a lock in the home folder itself, and replaces a file that lies among the settings.
-		signIn.RenewsOutside = true
+		// The CLI in the sandbox can take no lock, so it waits, and reads the new file. It cannot be made to renew early.
+		signIn.Outside = &agents.OutsideRenewal{Due: func(time.Duration) bool { return f.due() }, Renew: renew}
 	case runtime.GOOS == "darwin" && f.account.Subscriber != nil:
 		signIn.OutOfReach = agents.InKeychain
 	}
 	signIn.Payer.Withheld = withheld
 	return signIn
+}
+
+func renew(cli agents.CLI) error {
+	_, err := Adapter{}.Models(cli)
+	return err
 }
 
 func (f userFiles) byCloud(chosen cloudSwitch, env proc.Env) agents.SignIn {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -55,7 +56,8 @@ func readStored(own fs.FS) (stored storedSignIn) {
 // subscribed allows for the key that some releases store beside a ChatGPT sign-in.
 func (s storedSignIn) subscribed() bool { return s.Tokens.Refresh != "" && s.Mode != "apikey" }
 
-func (s storedSignIn) due() bool {
+// dueWithin reports whether Codex would renew the token before this much time has passed.
+func (s storedSignIn) dueWithin(span time.Duration) bool {
 	if !s.subscribed() {
 		return false
 	}
@@ -65,9 +67,9 @@ func (s storedSignIn) due() bool {
 	decoded, _ := base64.RawURLEncoding.DecodeString(encoded)
 	var claims struct{ Exp int64 }
 	if json.Unmarshal(decoded, &claims) != nil || claims.Exp == 0 {
-		return !s.Renewed.IsZero() && time.Since(s.Renewed) > renewsAfter
+		return !s.Renewed.IsZero() && time.Since(s.Renewed) > renewsAfter-span
 	}
-	return time.Until(time.Unix(claims.Exp, 0)) < renewsAhead
+	return time.Until(time.Unix(claims.Exp, 0)) < renewsAhead+span
 }
 
 // SignIn prefers the ChatGPT sign-in to an exported key, as Codex's own screen does.
@@ -90,11 +92,34 @@ func (Adapter) SignIn(_ string, env proc.Env, disk agents.Disk) agents.SignIn {
 	if env.Get(keyVariable) == "" || signIn.Payer.Withheld != "" {
 		// Codex takes no lock while it renews, and does so as it starts, whatever the provider.
 		signIn.Renewal = renewal.Signs{
-			Due:       func() bool { return readStored(disk(folder)).due() },
+			Due:       func() bool { return readStored(disk(folder)).dueWithin(0) },
 			StartLock: filepath.Join(folder, "drover-renewal.lock"),
 		}
+		signIn.Outside = outsideRenewal(disk(folder))
 	}
 	return signIn
+}
+
+// outsideRenewal renews early enough for a whole turn, since the sandbox goes on showing the file that it started with.
+func outsideRenewal(own fs.FS) *agents.OutsideRenewal {
+	// A turn's clock stands still while it waits for the user.
+	const waiting = time.Hour
+	return &agents.OutsideRenewal{
+		Due: func(runsFor time.Duration) bool {
+			if runsFor > 0 {
+				runsFor += waiting
+			}
+			return readStored(own).dueWithin(runsFor)
+		},
+		Renew: func(cli agents.CLI) error {
+			// Codex renews a token that is due as it starts. Any other it must be asked to.
+			early := !readStored(own).dueWithin(0)
+			_, err := ask(cli, call(methodAccount, json.RawMessage(fmt.Sprintf(`{"refreshToken":%t}`, early))))
+			return err
+		},
+		// No request can be sent to this address.
+		Env: []string{"CODEX_REFRESH_TOKEN_URL_OVERRIDE=drover:renews-outside-the-sandbox"},
+	}
 }
 
 func byOpenAI(store string, stored storedSignIn, env proc.Env) (signIn agents.SignIn) {

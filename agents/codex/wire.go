@@ -25,6 +25,7 @@ func (m message) answers(method string) bool {
 const (
 	methodInitialize = "initialize"
 	methodLogin      = "account/login/start"
+	methodAccount    = "account/read"
 	methodStart      = "thread/start"
 	methodResume     = "thread/resume"
 	methodTurn       = "turn/start"

@@ -77,7 +77,7 @@ func (w *Watch) awaitOthers(ctx context.Context) {
 
 func (w *Watch) due() bool { return w.signs.Due != nil && w.signs.Due() }
 
-// Answered notes that the CLI has printed a line, and so has got past its start.
+// Answered notes that the CLI has got past its start.
 func (w *Watch) Answered() {
 	if w.starting.Load() {
 		w.unrenewable.Store(w.due())

@@ -28,12 +28,16 @@ func tokensAfter(renewals int) Tokens {
 	if renewals == 0 {
 		expires = started.Unix() - lifetime
 	}
+	return Tokens{Access: accessToken(renewals, expires), Refresh: fmt.Sprintf("mock-refresh-token-%d", renewals)}
+}
+
+// ExpiringIn returns an access token that a CLI takes for good until then, in place of [Expired]'s.
+func ExpiringIn(span time.Duration) string { return accessToken(0, time.Now().Add(span).Unix()) }
+
+func accessToken(serial int, expires int64) string {
 	// Pi takes a token for a Claude subscription's by the text sk-ant-oat, so the header carries that.
 	const header = "sk-ant-oat01"
 	claims := fmt.Sprintf(`{"exp":%d,"jti":"%d","email":"user@example.com","https://api.openai.com/auth":`+
-		`{"chatgpt_plan_type":"plus","chatgpt_account_id":"account-1","chatgpt_user_id":"user-1"}}`, expires, renewals)
-	return Tokens{
-		Access:  header + "." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + accessSuffix,
-		Refresh: fmt.Sprintf("mock-refresh-token-%d", renewals),
-	}
+		`{"chatgpt_plan_type":"plus","chatgpt_account_id":"account-1","chatgpt_user_id":"user-1"}}`, expires, serial)
+	return header + "." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + accessSuffix
 }
