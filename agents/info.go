@@ -30,7 +30,9 @@ type Info struct {
 	// Scripted marks the practice agent, which is Drover's own program.
 	Scripted bool
 
-	Modes         []task.Mode
+	Modes []task.Mode
+	// PreferredMode is the default. It is full only for a CLI that tests/real runs in the
+	// sandbox, and gives way to edit on a system whose sandbox is incomplete.
 	PreferredMode task.Mode
 	// LooseTerminal marks a CLI whose own screen cannot be held to a restricted mode.
 	LooseTerminal bool

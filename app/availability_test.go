@@ -133,7 +133,7 @@ func TestChoosingReusesACheckEvenAFailedOne(t *testing.T) {
 	b.pick("Claude Code", "Antigravity")
 	b.pick("Antigravity", "Claude Code")
 	b.pick("Default effort", "high effort")
-	b.pick("Edit files", "CLI's own settings")
+	b.pick("CLI's own settings", "Edit files")
 	b.typeChoice("Default model", "opus")
 	b.settleAgents()
 	assert.Empty(t, gate.Probed())

@@ -10,6 +10,7 @@ import (
 
 func TestUnconfinedIsRefusedUntilAllowedAndThenMarked(t *testing.T) {
 	b, _ := withProject(t)
+	b.world.Must("modes", "default", "edit")
 	b.Await("Edit files")
 	b.Type("Change a")
 	b.pick("Edit files", "Full, unconfined")

@@ -14,10 +14,20 @@ const terms = "Google's consumer terms"
 
 func TestEachAgentPreselectsItsMode(t *testing.T) {
 	b, _ := withProject(t)
-	b.Await("Claude Code Default model Default effort Edit files")
+	b.command("Settings")
+	b.pick("CLI's own settings", "Automatic")
+	b.command("New task")
+	b.Await("Claude Code Default model Default effort Full, sandboxed")
 	b.pick("Claude Code", "Antigravity")
 	b.Await("Antigravity Default model Default effort CLI's own settings")
+	b.Await("Antigravity is not sandboxed by default")
 	b.pick("Antigravity", "Claude Code")
+	b.Await("Claude Code Default model Default effort Full, sandboxed")
+
+	b.Tap("Project settings")
+	b.pick("As in Settings", "Edit files")
+	b.Tap("Save")
+	b.command("New task")
 	b.Await("Claude Code Default model Default effort Edit files")
 
 	const prompt = `-x "$(id)" 設計 🎉`

@@ -120,7 +120,7 @@ func TestModelsLoadInTheBackgroundAndTypingNeedNotWait(t *testing.T) {
 	b.typeChoice("opus", "two words")
 	b.Await("“two words” is not a model id")
 	b.restart()
-	b.Await("Claude Code opus max effort Edit files")
+	b.Await("Claude Code opus max effort CLI's own settings")
 }
 
 func TestASuffixAndTheEffortStayInStep(t *testing.T) {

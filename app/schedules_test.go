@@ -35,7 +35,7 @@ func TestAScheduleFromTheEditorToItsHistory(t *testing.T) {
 	b.Tap("Run now")
 	saved := b.schedules()[0]
 	assert.Equal(t, []any{"Update dependencies", "0 7 * * 5", []string{repo}}, []any{saved.Name, saved.Cron, saved.Repos})
-	assert.Equal(t, []task.Options{{Agent: "claude", Mode: task.ModeEdit, Effort: "max"}}, saved.Agents)
+	assert.Equal(t, []task.Options{{Agent: "claude", Effort: "max"}}, saved.Agents)
 	b.claude.Turn().Finish("All current.")
 	b.Await("No changes")
 	b.Tap("History")

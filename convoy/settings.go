@@ -22,7 +22,7 @@ func (e *Engine) Settings(context.Context) (api.Settings, error) {
 	settings, err := e.store.Settings()
 	return api.Settings{
 		Concurrency: cmp.Or(settings.Concurrency, defaultConcurrency), ExtraPath: settings.ExtraPath, Editor: &settings.Editor,
-		AllowUnconfined: &settings.AllowUnconfined,
+		AllowUnconfined: &settings.AllowUnconfined, DefaultMode: &settings.DefaultMode,
 	}, err
 }
 
@@ -39,6 +39,7 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 	}
 	editor := *next.Editor
 	unconfined := *next.AllowUnconfined
+	defaultMode := *next.DefaultMode
 	if err := change(&next); err != nil {
 		return err
 	}
@@ -46,6 +47,9 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 		return task.Refuse(task.CodeInvalid, "The number of agents at once must be from 1 to %d.", maxConcurrency)
 	}
 	if next.ExtraPath, err = availability.ReadFolders(next.ExtraPath, e.TaskEnv.KnownEnv(ctx)); err != nil {
+		return err
+	}
+	if defaultMode, err = task.CleanDefaultMode(*cmp.Or(next.DefaultMode, &defaultMode)); err != nil {
 		return err
 	}
 	if next.Editor != nil && *next.Editor != editor {
@@ -60,6 +64,7 @@ func (e *Engine) ChangeSettings(ctx context.Context, change func(*api.Settings) 
 		s.Concurrency = next.Concurrency
 		s.ExtraPath = next.ExtraPath
 		s.Editor = editor
+		s.DefaultMode = defaultMode
 		s.AllowUnconfined = *cmp.Or(next.AllowUnconfined, &unconfined)
 		return nil
 	})

@@ -21,6 +21,8 @@ type Settings struct {
 	Accounts    []task.Account                 `json:"accounts,omitempty"`
 	// AllowUnconfined is the opt-in for [task.ModeFullUnconfined].
 	AllowUnconfined bool `json:"allow_unconfined,omitempty"`
+	// DefaultMode is the mode of work for which neither the request nor its project names one.
+	DefaultMode task.Mode `json:"default_mode,omitempty"`
 }
 
 // AgentSettings are the user's choices for one agent.

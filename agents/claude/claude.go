@@ -27,7 +27,7 @@ func (Adapter) Info() agents.Info {
 		MCP:            true,
 		Asks:           true,
 		Steers:         true,
-		PreferredMode:  task.ModeEdit,
+		PreferredMode:  task.ModeFull,
 		Efforts:        []string{"low", "medium", "high", "xhigh", "max"},
 		Providers:      []task.Provider{{ID: "anthropic", Name: "Anthropic", KeyVariable: "ANTHROPIC_API_KEY"}},
 		SignInHelp:     "Run `claude` in a terminal and sign in, or correct `ANTHROPIC_API_KEY`",
@@ -55,6 +55,7 @@ func (Adapter) Launch(turn agents.Turn) agents.Launch {
 		launch.Files = append(launch.Files, agents.File{Name: mcpFile, Content: mcpConfig(*turn.Bridge)})
 		launch.Args = append(launch.Args, "--mcp-config="+filepath.Join(turn.Folder, mcpFile))
 	}
+	launch.Env = append(launch.Env, modeEnv(turn.Mode)...)
 	if permissionModes[turn.Mode] == "" {
 		launch.Pin = func(disk agents.Disk) []string { return pinDefault(turn, disk) }
 	}
@@ -67,7 +68,7 @@ func (Adapter) Launch(turn agents.Turn) agents.Launch {
 
 // Interactive opens the conversation in the CLI's own screen.
 func (Adapter) Interactive(turn agents.Turn) agents.Launch {
-	return agents.Launch{Args: turnFlags(turn), Unset: parentMarks}
+	return agents.Launch{Args: turnFlags(turn), Env: modeEnv(turn.Mode), Unset: parentMarks}
 }
 
 func turnFlags(turn agents.Turn) []string {

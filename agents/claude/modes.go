@@ -37,6 +37,14 @@ func modeArgs(mode task.Mode) []string {
 	return args
 }
 
+// modeEnv tells the CLI that it is in a sandbox, without which it refuses to skip permissions for root.
+func modeEnv(mode task.Mode) []string {
+	if mode != task.ModeFull {
+		return nil
+	}
+	return []string{"IS_SANDBOX=1"}
+}
+
 // pinDefault names the user's own mode where the project's settings would choose a freer one.
 func pinDefault(turn agents.Turn, disk agents.Disk) []string {
 	modeIn := func(folder, file string) string {

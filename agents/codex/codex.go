@@ -39,7 +39,7 @@ func (Adapter) Info() agents.Info {
 		Asks:           true,
 		ReadsByShell:   true,
 		Steers:         true,
-		PreferredMode:  task.ModeEdit,
+		PreferredMode:  task.ModeFull,
 		Efforts:        []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
 		Providers:      []task.Provider{{ID: "openai", Name: "OpenAI", KeyVariable: keyVariable}},
 		SignInHelp:     "Run `codex login` in a terminal, or correct `CODEX_API_KEY`",

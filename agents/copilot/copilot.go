@@ -33,7 +33,7 @@ func (Adapter) Info() agents.Info {
 		MCP:            true,
 		Asks:           true,
 		AsksByHook:     true,
-		PreferredMode:  task.ModeEdit,
+		PreferredMode:  task.ModeFull,
 		Efforts:        []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"},
 		Providers:      []task.Provider{github, custom},
 		SignInHelp:     "Run `copilot login` in a terminal, or correct its token or provider key",

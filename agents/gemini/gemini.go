@@ -26,7 +26,7 @@ func (Adapter) Info() agents.Info {
 		InstallURL:     "https://geminicli.com/docs/get-started/installation/",
 		Modes:          task.Modes(),
 		LooseTerminal:  true,
-		PreferredMode:  task.ModeEdit,
+		PreferredMode:  task.ModeFull,
 		MCP:            true,
 		Asks:           true,
 		Providers:      []task.Provider{{ID: "google", Name: "Google", KeyVariable: "GEMINI_API_KEY"}},

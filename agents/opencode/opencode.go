@@ -26,7 +26,7 @@ func (Adapter) Info() agents.Info {
 		InstallURL:    "https://opencode.ai/docs",
 		Modes:         task.Modes(),
 		LooseTerminal: true,
-		PreferredMode: task.ModeEdit,
+		PreferredMode: task.ModeFull,
 		Efforts:       []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"},
 		MCP:           true,
 		Asks:          true,

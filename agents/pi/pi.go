@@ -31,7 +31,7 @@ func (Adapter) Info() agents.Info {
 		InstallURL:    "https://pi.dev",
 		Modes:         task.Modes(),
 		LooseTerminal: true,
-		PreferredMode: task.ModeDefault,
+		PreferredMode: task.ModeFull,
 		Efforts:       []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"},
 		MCP:           true,
 		Asks:          true,

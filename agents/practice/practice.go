@@ -20,7 +20,7 @@ type Adapter struct{}
 func (Adapter) Info() agents.Info {
 	return agents.Info{
 		ID: "practice", Name: "Practice agent (scripted)", Program: "drover", Scripted: true,
-		Modes: task.Modes(), PreferredMode: task.ModeDefault,
+		Modes: task.Modes(), PreferredMode: task.ModeFull,
 	}
 }
 

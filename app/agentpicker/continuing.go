@@ -39,7 +39,7 @@ func (p *Picker) Follow(t api.Task) {
 func (p *Picker) Amend(next api.Continuation) api.Continuation {
 	o := p.chosen
 	last := *p.last
-	if o.Mode != last.Mode {
+	if o.Mode != last.Mode && !next.ResetMode {
 		next.Mode = cmp.Or(next.Mode, o.Mode)
 	}
 	if o.Live != last.Live {

@@ -3,11 +3,38 @@ package agentpicker
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"drover/app/kit"
 	"drover/app/theme"
 	"drover/convoy/task"
 )
+
+// defaultMode names the choice of no mode, where each project may have its own default.
+const defaultMode = "Default mode"
+
+// SetProjectMode says that the work is for one project, and gives that project's default mode, if any.
+func (p *Picker) SetProjectMode(mode task.Mode) {
+	p.projectMode = &mode
+	p.show()
+}
+
+// shownMode returns the mode that the work will have, or "" if that depends on its projects.
+func (p *Picker) shownMode() task.Mode {
+	if p.projectMode == nil {
+		return p.chosen.Mode
+	}
+	return cmp.Or(p.chosen.Mode, *p.projectMode, p.agent().PreferredMode)
+}
+
+// DescribeMode says what the agent may do, and why it is not sandboxed if that was Drover's choice.
+func (p *Picker) DescribeMode() string {
+	text := kit.ModeOption(p.shownMode()).Detail
+	if p.chosen.Mode == "" && p.projectMode != nil && *p.projectMode == "" {
+		text += " " + kit.Quoted(p.agent().WhyNotFull)
+	}
+	return strings.TrimSpace(text)
+}
 
 // modeRefusal says why the chosen agent and account cannot have a mode, or returns "".
 func (p *Picker) modeRefusal(mode task.Mode) string {
@@ -16,6 +43,10 @@ func (p *Picker) modeRefusal(mode task.Mode) string {
 
 // modes lists every mode, so that one which cannot be had says why.
 func (p *Picker) modes() (options []kit.Option) {
+	if agent := p.agent(); p.last == nil && p.projectMode == nil {
+		detail := "The project's default, or else “" + kit.ModeOption(agent.PreferredMode).Label + "”. " + kit.Quoted(agent.WhyNotFull)
+		options = append(options, kit.Option{Label: defaultMode, Detail: strings.TrimSpace(detail)})
+	}
 	for _, mode := range task.Modes() {
 		option := kit.ModeOption(mode)
 		switch refusal := p.modeRefusal(mode); {
@@ -40,7 +71,7 @@ func (p *Picker) pickMode(value string) {
 
 // showMode keeps a mode that was chosen earlier even if it is refused now: any other would allow more or less.
 func (p *Picker) showMode(offered bool) {
-	mode := p.Options().Mode
+	mode := p.shownMode()
 	refusal := p.modeRefusal(mode)
 	p.Mode.Icon = theme.IconShield
 	if refusal != "" || mode == task.ModeFullUnconfined {

@@ -34,6 +34,8 @@ type Picker struct {
 	chosen task.Options
 	// last holds the last attempt's options, in a picker that continues a task.
 	last *task.Options
+	// projectMode is the default of the one project that the work is for. It is nil if there may be several.
+	projectMode *task.Mode
 
 	offer   offer
 	loading session.Latest
@@ -53,7 +55,7 @@ func New(s *session.Session) *Picker {
 	p.Account = kit.NewPicker(OwnSignIn, p.pickAccount)
 	p.Model = kit.NewPicker("Default model", p.pickModel)
 	p.Effort = kit.NewPicker("Default effort", p.pickEffort)
-	p.Mode = kit.NewPicker("Mode", p.pickMode)
+	p.Mode = kit.NewPicker(defaultMode, p.pickMode)
 
 	p.Agent.Icon = theme.IconAgents
 	p.Agent.Tip = "Agent"
@@ -103,7 +105,7 @@ func (p *Picker) SetOptions(options task.Options) {
 	p.show()
 }
 
-// Options returns what the chips show. It sets no time limit.
+// Options returns what the chips show. It sets no time limit, and no mode unless one was chosen.
 func (p *Picker) Options() task.Options {
 	o := p.chosen
 	agent := p.agent()
@@ -112,7 +114,6 @@ func (p *Picker) Options() task.Options {
 	if !slices.ContainsFunc(agent.Accounts, func(a task.Account) bool { return a.Name == o.Account }) {
 		o.Account = ""
 	}
-	o.Mode = cmp.Or(o.Mode, agent.PreferredMode)
 	if !slices.Contains(agent.Efforts, o.Effort) {
 		o.Effort = ""
 	}
@@ -125,7 +126,7 @@ func Likeliest(s *session.Session, project task.Project) task.AgentID {
 	for _, fits := range []func(api.Agent) bool{
 		func(a api.Agent) bool { return a.ID == s.State().Agent },
 		// One that starts out able to edit gets a first task done with no further step.
-		func(a api.Agent) bool { return a.PreferredMode == task.ModeEdit && !unusable(a) },
+		func(a api.Agent) bool { return a.PreferredMode != task.ModeDefault && !a.Scripted && !unusable(a) },
 		func(a api.Agent) bool { return a.ID == working },
 		func(a api.Agent) bool { return a.Scripted == project.Sample },
 	} {
@@ -152,7 +153,6 @@ func (p *Picker) agent() api.Agent { return p.session.Agent(p.chosen.Agent) }
 // choose applies a choice of the user's. The mode is not remembered: a wider one is a choice for one task.
 func (p *Picker) choose(change func(*task.Options)) {
 	options := p.Options()
-	options.Mode = p.chosen.Mode
 	change(&options)
 	if p.last == nil && options.Agent != "" {
 		p.session.Remember(func(state *session.State) {

@@ -37,3 +37,12 @@ func Unconfined(name string, mode task.Mode) string {
 	}
 	return name
 }
+
+// DefaultModeOptions lists the modes that can be made a default, after the choice of none.
+func DefaultModeOptions(none Option) []Option {
+	options := []Option{none}
+	for _, mode := range task.DefaultableModes() {
+		options = append(options, ModeOption(mode))
+	}
+	return options
+}

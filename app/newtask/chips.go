@@ -41,7 +41,8 @@ func (f *Form) update() {
 	f.showLinked(project)
 	f.describeChecks()
 
-	f.modeNote.Say(kit.ModeOption(options.Mode).Detail)
+	f.picker.SetProjectMode(f.settings.questions.Project().Settings.Mode)
+	f.modeNote.Say(f.picker.DescribeMode())
 	if f.session.Agent(options.Agent).Scripted {
 		f.modeNote.Say("The practice agent is scripted: it calls no model, and makes set changes to the sample project whatever you ask.")
 	}

@@ -210,9 +210,21 @@ func (p *Page) taskRows() []fyne.CanvasObject {
 			get:  func(s task.ProjectSettings) string { return string(s.Agent) },
 			set:  func(s *task.ProjectSettings, value string) { s.Agent = task.AgentID(value) },
 		}, agent),
+		p.modeRow(),
 		p.box("Branch prefix", task.DefaultBranchPrefix, "A task's branch is the prefix, its id and its title.", 1,
 			func(s *task.ProjectSettings) *string { return &s.BranchPrefix }),
 	}
+}
+
+func (p *Page) modeRow() fyne.CanvasObject {
+	picker := kit.NewPicker("", nil)
+	row := p.choice(&field{
+		name: "Mode", remark: "What the agent may do without asking, unless you choose otherwise for a task.",
+		get: func(s task.ProjectSettings) string { return string(s.Mode) },
+		set: func(s *task.ProjectSettings, value string) { s.Mode = task.Mode(value) },
+	}, picker, kit.DefaultModeOptions(kit.Option{Label: "As in Settings"})...)
+	picker.Width = 640
+	return row
 }
 
 // describe adds to a field's remark what the repository itself contributes.

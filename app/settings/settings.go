@@ -40,7 +40,7 @@ func New(s *session.Session, h host.Host) *Page {
 		kit.Section("While you are away", kit.Column(2, desktop(s, p.Refresh), p.queue.Awake)),
 		kit.Section("Queue", choice("Tasks at once", concurrency(s, problem, p.Refresh), "Further tasks wait in the queue."), problem, p.queue.Limits),
 		kit.Section("Exceptions and fallbacks", p.queue.Exceptions),
-		kit.Section("Permissions", waits(s, p.Refresh), kit.NewLine(), unconfined(s, p.Refresh)),
+		kit.Section("Permissions", defaultMode(s, p.Refresh), waits(s, p.Refresh), kit.NewLine(), unconfined(s, p.Refresh)),
 		kit.Section("Environment", p.shared.Container),
 		kit.Section("Disk", p.disk.Container))
 	stored.Hidden = true

@@ -22,10 +22,13 @@ type Agent struct {
 	Installing bool `json:"installing,omitempty"`
 	// Scripted marks the practice agent, which calls no model.
 	Scripted bool `json:"scripted,omitempty"`
-	// Modes are those that the agent can enforce. A form preselects PreferredMode.
+	// Modes are those that the agent can enforce. PreferredMode is that of a task which names
+	// none, unless its project has a default.
 	Modes         []task.Mode `json:"modes"`
 	PreferredMode task.Mode   `json:"preferred_mode"`
 	Efforts       []string    `json:"efforts,omitempty"`
+	// WhyNotFull is a sentence, set if Drover itself chose another PreferredMode than full.
+	WhyNotFull string `json:"why_not_full,omitempty"`
 	// RefusedModes are those that the agent, this system or the settings rule out now.
 	RefusedModes []RefusedMode `json:"refused_modes,omitempty"`
 	// SandboxCaveat says what the mode full leaves open on this system but not on others.

@@ -54,6 +54,8 @@ type Settings struct {
 	Editor *string `json:"editor,omitempty"`
 	// AllowUnconfined is the opt-in for the mode full_unconfined. When saving, nil keeps it.
 	AllowUnconfined *bool `json:"allow_unconfined,omitempty"`
+	// DefaultMode is the user's own default mode, or "" to leave that to Drover. When saving, nil keeps it.
+	DefaultMode *task.Mode `json:"default_mode,omitempty"`
 }
 
 // Quit asks the engine to exit.

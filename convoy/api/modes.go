@@ -33,3 +33,11 @@ func (c *Client) AllowUnconfined(ctx context.Context, allow bool) error {
 		Allow bool `json:"allow_unconfined"`
 	}{allow})
 }
+
+// SetDefaultMode chooses the mode of work for which neither the request nor its
+// project names one. An empty mode leaves that to Drover again.
+func (c *Client) SetDefaultMode(ctx context.Context, mode task.Mode) error {
+	return c.send(ctx, http.MethodPut, "settings", struct {
+		Mode task.Mode `json:"default_mode"`
+	}{mode})
+}

@@ -40,6 +40,8 @@ type Task struct {
 
 	// PaidBy is what paid for the last turn. Each attempt's verdict has its own.
 	PaidBy task.Payer `json:"paid_by,omitzero"`
+	// ModeIsDefault says that nobody chose Mode, so another agent would get its own default.
+	ModeIsDefault bool `json:"mode_is_default,omitempty"`
 
 	// StructuredOutput is the result of a turn that was given a JSON schema.
 	StructuredOutput json.RawMessage `json:"structured_output,omitempty"`
@@ -178,11 +180,13 @@ type Continuation struct {
 	// refused together with a Model or an Effort.
 	DefaultModel  bool `json:"default_model,omitempty"`
 	DefaultEffort bool `json:"default_effort,omitempty"`
+	// ResetMode returns to the default mode, unless Mode is given.
+	ResetMode bool `json:"reset_mode,omitempty"`
 	// NewConversation starts afresh in the same worktree, with a digest of the history.
 	NewConversation bool `json:"new_conversation,omitempty"`
 	// Agent and Account hand the task over, in a new conversation; the prompt may
-	// then be empty. Another agent inherits only the time limit, and the mode if it
-	// has it. DefaultAccount returns to the CLI's own sign-in.
+	// then be empty. Another agent inherits only the time limit, and a mode that was
+	// chosen. If none was, it gets its own default. DefaultAccount returns to the CLI's own sign-in.
 	Agent          task.AgentID `json:"agent,omitempty"`
 	Account        string       `json:"account,omitempty"`
 	DefaultAccount bool         `json:"default_account,omitempty"`

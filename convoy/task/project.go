@@ -35,6 +35,8 @@ type ProjectSettings struct {
 	BranchPrefix   string  `json:"branch_prefix,omitempty"`
 	Base           string  `json:"base,omitempty"`
 	Agent          AgentID `json:"agent,omitempty"`
+	// Mode is that of the tasks which name none. Only the user can set it, never the repository.
+	Mode Mode `json:"mode,omitempty"`
 	// BrowserHosts are those that an agent's browser may reach, besides loopback.
 	BrowserHosts []string `json:"browser_hosts,omitempty"`
 	// Submodules are filled unless this is false.
@@ -63,7 +65,7 @@ func (s ProjectSettings) Over(under ProjectSettings) ProjectSettings {
 		Setup: cmp.Or(s.Setup, under.Setup), Run: cmp.Or(s.Run, under.Run), Teardown: cmp.Or(s.Teardown, under.Teardown),
 		CheckRetries: cmp.Or(s.CheckRetries, under.CheckRetries), TimeoutSeconds: cmp.Or(s.TimeoutSeconds, under.TimeoutSeconds),
 		BranchPrefix: cmp.Or(s.BranchPrefix, under.BranchPrefix), Base: cmp.Or(s.Base, under.Base),
-		Agent: cmp.Or(s.Agent, under.Agent), Submodules: cmp.Or(s.Submodules, under.Submodules),
+		Agent: cmp.Or(s.Agent, under.Agent), Mode: cmp.Or(s.Mode, under.Mode), Submodules: cmp.Or(s.Submodules, under.Submodules),
 		Unconfined:   s.Unconfined || under.Unconfined,
 		BrowserHosts: distinct(slices.Concat(under.BrowserHosts, s.BrowserHosts)),
 		Caches:       distinct(slices.Concat(under.Caches, s.Caches)), Reads: distinct(slices.Concat(under.Reads, s.Reads)),
@@ -111,6 +113,9 @@ func (s ProjectSettings) Clean() (ProjectSettings, error) {
 		if *folders, err = cleanFolders(*folders); err != nil {
 			return s, err
 		}
+	}
+	if s.Mode, err = CleanDefaultMode(s.Mode); err != nil {
+		return s, err
 	}
 	s.Copy = distinct(s.Copy)
 	s.Checks = distinct(s.Checks)

@@ -44,6 +44,9 @@ type Schedule struct {
 	// Projects has one entry for each of Repos, so that a move is followed.
 	Projects []ProjectID `json:"projects"`
 	Paused   bool        `json:"paused"`
+	// TakesDefaultMode says that an agent with no mode gets the default at each run.
+	// Before 0.4.0 it got the mode default, and a schedule saved then still does.
+	TakesDefaultMode bool `json:"takes_default_mode,omitempty"`
 	// Trouble says why the schedule paused itself.
 	Trouble string `json:"trouble,omitempty"`
 	// Failures counts the failed runs since the last good one.

@@ -31,6 +31,8 @@ type Task struct {
 	Recorded int  `json:"recorded,omitempty"`
 	// Opinions are other agents' reviews of the work, oldest first.
 	Opinions []Opinion `json:"opinions,omitempty"`
+	// ModeIsDefault says that nobody chose the mode, so another agent gets its own default.
+	ModeIsDefault bool `json:"mode_is_default,omitempty"`
 	// Planning makes every turn plan, until the user approves. Proposal is the newest plan.
 	Planning bool      `json:"planning,omitempty"`
 	Proposal *Proposal `json:"proposal,omitempty"`

@@ -94,6 +94,7 @@ func TestWithNoTerminalTheCommandCanBePasted(t *testing.T) {
 	s.NeedLinux()
 	s.Data = api.Home(filepath.Join(s.Dir, "it's $HOME; `id`"))
 	s.Setenv("DROVER_HOME=" + string(s.Data))
+	s.Must("modes", "default", "default")
 	done := s.ready()
 	opened, err := s.Client().OpenTerminal(s.Ctx, done.ID)
 	require.NoError(t, err)

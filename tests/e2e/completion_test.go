@@ -79,7 +79,7 @@ func TestCompletionIsTheSameWithAnEngineAndWithout(t *testing.T) {
 
 func TestCompletionOutlastsWhatIsMissingBrokenOrSilent(t *testing.T) {
 	t.Parallel()
-	w := harness.New(t)
+	w := harness.NewUser(t)
 	assert.Empty(t, offered(w, "show "))
 	assert.NoDirExists(t, string(w.Data))
 

@@ -88,6 +88,7 @@ func TestAnEngineOnDemandStaysForWorkAndThenExits(t *testing.T) {
 
 func TestTheAPIAnswersOnlyItsUser(t *testing.T) {
 	d := newDesk(t, "claude")
+	require.NoError(t, os.RemoveAll(string(d.Data)), "the engine is to make its own folders")
 	d.Serve()
 	endpoint := d.endpoint()
 	own := fmt.Sprintf("127.0.0.1:%d", endpoint.Port)

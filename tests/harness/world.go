@@ -39,8 +39,8 @@ type World struct {
 	user *syscall.SysProcAttr
 }
 
-// New returns a world whose user has a Git identity and nothing else.
-func New(t testing.TB) *World {
+// NewUser returns a world whose user has a Git identity and nothing else.
+func NewUser(t testing.TB) *World {
 	t.Helper()
 	program := Drover(t)
 	// Not t.TempDir, whose long names are too much for a socket's path.

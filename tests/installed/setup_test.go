@@ -32,7 +32,7 @@ type machine struct {
 }
 
 func newMachine(t *testing.T) *machine {
-	m := &machine{World: harness.New(t)}
+	m := &machine{World: harness.NewUser(t)}
 	m.root, m.Home = filepath.Join(m.Dir, "root"), filepath.Join(m.Dir, "new user")
 	require.NoError(t, os.Mkdir(m.Home, 0o700))
 	require.NoError(t, os.Mkdir(m.root, 0o700))

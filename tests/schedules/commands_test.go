@@ -17,7 +17,7 @@ import (
 
 func TestNextNeedsNoEngine(t *testing.T) {
 	t.Parallel()
-	w := harness.New(t)
+	w := harness.NewUser(t)
 	w.Setenv("TZ=Europe/Berlin")
 	assert.Equal(t, "2027-03-28T03:00:00+02:00\n2027-03-29T02:30:00+02:00\n",
 		w.Must("schedule", "next", "--cron", "30 2 * * *", "--from", "2027-03-27T12:00:00Z", "-n", "2"))

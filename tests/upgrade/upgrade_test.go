@@ -34,7 +34,7 @@ func fixture(format int, extension string) string {
 
 // inUTC makes a stored time fall on the same day wherever the test runs.
 func inUTC(t *testing.T) *harness.World {
-	w := harness.New(t)
+	w := harness.NewUser(t)
 	w.Setenv("TZ=UTC")
 	return w
 }

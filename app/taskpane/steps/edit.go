@@ -40,6 +40,7 @@ func (r *Runner) edit() {
 	}
 	picker := r.editPicker
 	oldOptions := r.Task.LastAttempt().Options
+	oldOptions.Mode = r.chosenMode()
 	picker.SetOptions(oldOptions)
 	picker.OnChanged = refresh
 	// Unlike a new task's, this choice does not become the usual agent.

@@ -31,8 +31,9 @@ func (r *Runner) otherAgent() task.AgentID {
 // agentQuestion is a dialog that chooses an agent for the task.
 type agentQuestion struct {
 	title, purpose, action string
-	// mode is the one to start from. Without it, none is offered.
-	mode task.Mode
+	// offersMode shows the chip for the mode, which starts on mode.
+	offersMode bool
+	mode       task.Mode
 	// more is shown under the chips, and may be nil.
 	more   fyne.CanvasObject
 	answer func(task.Options)
@@ -52,7 +53,7 @@ func (r *Runner) askForAgent(q agentQuestion) {
 	}
 	use(r.otherAgent())
 	chips := slices.DeleteFunc(picker.Chips(), func(chip fyne.CanvasObject) bool { return chip == picker.Live })
-	if q.mode == "" {
+	if !q.offersMode {
 		chips = slices.DeleteFunc(chips, func(chip fyne.CanvasObject) bool { return chip == picker.Mode })
 	}
 	body := kit.Column(12, kit.NewParagraph(q.purpose, kit.Body), kit.Flow(6, chips...), picker.Notes)
@@ -76,16 +77,24 @@ func (r *Runner) askForAgent(q agentQuestion) {
 	}
 }
 
+// chosenMode returns the task's mode, or "" if that is only its agent's default.
+func (r *Runner) chosenMode() task.Mode {
+	if r.Task.ModeIsDefault {
+		return ""
+	}
+	return r.Task.Mode
+}
+
 func (r *Runner) askHandover() {
 	purpose := "It gets this worktree as it is and a digest of the history, in a new conversation."
 	if !r.Composer.Blank() {
 		purpose += " The message that you typed goes with it."
 	}
 	r.askForAgent(agentQuestion{
-		title: "Hand this task to another agent", purpose: purpose, action: "Hand over", mode: r.Task.Mode,
+		title: "Hand this task to another agent", purpose: purpose, action: "Hand over", offersMode: true, mode: r.chosenMode(),
 		answer: func(o task.Options) {
 			r.Composer.Continue(api.Continuation{
-				Prompt: carryOn, NewConversation: true, Agent: o.Agent, Mode: o.Mode,
+				Prompt: carryOn, NewConversation: true, Agent: o.Agent, Mode: o.Mode, ResetMode: o.Mode == "",
 				Account: o.Account, DefaultAccount: o.Account == "",
 				Model: o.Model, DefaultModel: o.Model == "", Effort: o.Effort, DefaultEffort: o.Effort == "",
 			})
@@ -103,7 +112,6 @@ func (r *Runner) askOpinion() {
 		title: "Get a second opinion", action: "Review", more: focus,
 		purpose: "Another agent reads the changes in a throwaway copy. Its findings arrive as comments, for you to accept or dismiss.",
 		answer: func(o task.Options) {
-			o.Mode = task.ModeDefault
 			request := api.NewOpinion{Options: o, Focus: focus.Text}
 			awaitEdits := r.Session.AfterEdits(o.Agent)
 			r.Task.Perform(current.Request{

@@ -95,6 +95,8 @@ func New(t *testing.T) *Fixture {
 
 	require.NoError(t, os.MkdirAll(f.Home.Private(), 0o700))
 	f.open()
+	// Tasks then pay for no sandbox, and behave alike on every system.
+	f.SetDefaultMode(task.ModeDefault)
 	t.Cleanup(func() { assert.NoError(t, f.Close()) })
 	return f
 }

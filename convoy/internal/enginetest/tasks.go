@@ -136,3 +136,12 @@ func (f *Fixture) SetSlots(slots int) {
 		return nil
 	}))
 }
+
+// SetDefaultMode changes the user's default mode. An empty one leaves that to Drover.
+func (f *Fixture) SetDefaultMode(mode task.Mode) {
+	f.T.Helper()
+	require.NoError(f.T, f.ChangeSettings(f.Ctx, func(s *api.Settings) error {
+		s.DefaultMode = &mode
+		return nil
+	}))
+}

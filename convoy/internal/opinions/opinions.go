@@ -10,6 +10,7 @@ import (
 	"drover/convoy/api"
 	"drover/convoy/internal/attempt"
 	"drover/convoy/internal/queue"
+	"drover/convoy/internal/roster"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/runner"
 	"drover/convoy/task"
@@ -34,6 +35,11 @@ func (s *Service) AskOpinion(ctx context.Context, ref task.Ref, request api.NewO
 	o := task.Opinion{After: t.Last().Number, Attempt: task.Attempt{Number: len(t.Opinions) + 1, Queued: time.Now().UTC()}}
 	request.Live = false
 	request.Schema = ""
+	if roster.SpellMode(request.Mode) == "" {
+		if request.Mode, err = s.reviewerMode(t, request.Login()); err != nil {
+			return api.Opinion{}, err
+		}
+	}
 	if o.Options, err = s.Roster.CheckOptions(request.Options); err != nil {
 		return api.Opinion{}, err
 	}
@@ -48,6 +54,16 @@ func (s *Service) AskOpinion(ctx context.Context, ref task.Ref, request api.NewO
 	}
 	s.Queue.Add(queue.Key{Task: t.ID, Opinion: o.Number})
 	return s.describeOpinion(t.ID, &o), nil
+}
+
+// reviewerMode sandboxes a reviewer whose default is the sandbox, because a CLI may run the files that
+// it finds. Any other default gives way to the CLI's own settings: a reviewer must read, and need not edit.
+func (s *Service) reviewerMode(t task.Task, reviewer task.Login) (task.Mode, error) {
+	mode, err := s.Roster.DefaultModeIn(t, reviewer)
+	if mode != task.ModeFull {
+		mode = task.ModeDefault
+	}
+	return mode, err
 }
 
 // pinWork returns the trees around a task's work, and keeps them from garbage collection.

@@ -64,10 +64,11 @@ func (s *Service) describeAgent(adapter agents.Adapter, settings store.Settings)
 	chosen := settings.Agents[info.ID]
 	agent := api.Agent{
 		ID: info.ID, Name: info.Name, Availability: s.Checker.Status(info.ID), ConfiguredPath: chosen.Path,
-		InstallURL: info.InstallURL, Scripted: info.Scripted, Modes: info.Modes, PreferredMode: info.PreferredMode, Efforts: info.Efforts,
+		InstallURL: info.InstallURL, Scripted: info.Scripted, Modes: info.Modes, Efforts: info.Efforts,
 		Providers: info.Providers, Accounts: accountsOf(settings, info.ID), MinVersion: info.MinVersion, Certified: availability.Certified(info.ID),
 	}
 	agent.Caveat = info.Caveat
+	agent.PreferredMode, agent.WhyNotFull = usualMode(info, settings.DefaultMode, sandboxProblem())
 	agent.RefusedModes = refusedModes(info, settings)
 	agent.SandboxCaveat = sandbox.Caveat()
 	agent.Abilities = api.Abilities{MCP: info.MCP, Asks: info.Asks, Steers: info.Steers}

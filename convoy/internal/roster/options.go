@@ -62,7 +62,7 @@ func (s *Service) Inherit(o task.Options, next api.Continuation) (task.Options, 
 	if next.Effort != "" || next.DefaultEffort {
 		o.Effort = next.Effort
 	}
-	o.Mode = cmp.Or(next.Mode, o.Mode)
+	o.Mode = cmp.Or(SpellMode(next.Mode), o.Mode)
 	o.MCP = cmp.Or(next.MCP, o.MCP)
 	o.TimeoutSeconds = cmp.Or(next.TimeoutSeconds, o.TimeoutSeconds)
 	o.Live = *cmp.Or(next.Live, &o.Live)
@@ -81,7 +81,8 @@ func carriesEffort(adapter agents.Adapter, model string) bool {
 
 const maxTimeout = 30 * 24 * time.Hour
 
-// CheckOptions returns options in their canonical spelling.
+// CheckOptions returns options in their canonical spelling. An empty mode stays empty:
+// [Service.DefaultMode] fills it in, once the projects are known.
 func (s *Service) CheckOptions(o task.Options) (task.Options, error) {
 	adapter, err := s.Adapter(o.Agent)
 	if err != nil {
@@ -90,7 +91,7 @@ func (s *Service) CheckOptions(o task.Options) (task.Options, error) {
 	info := adapter.Info()
 	o.Agent = info.ID
 	o.Model = strings.TrimSpace(o.Model)
-	o.Mode = cmp.Or(SpellMode(o.Mode), task.ModeDefault)
+	o.Mode = SpellMode(o.Mode)
 	o.Effort = strings.ToLower(o.Effort)
 	if o.TimeoutSeconds < 0 || o.TimeoutSeconds > maxTimeout.Seconds() {
 		return o, task.Refuse(task.CodeInvalid, "The time limit must be above zero and at most 30 days, such as 45m.")
@@ -105,7 +106,10 @@ func (s *Service) CheckOptions(o task.Options) (task.Options, error) {
 		}
 		o.Account = named.Name
 	}
-	if err := s.AllowMode(adapter, o); err != nil {
+	anyMode := o
+	// Every agent has this one, so the other options are judged by themselves.
+	anyMode.Mode = cmp.Or(o.Mode, task.ModeDefault)
+	if err := s.AllowMode(adapter, anyMode); err != nil {
 		return o, err
 	}
 	if o.MCP, err = checkToolAccess(info, o.MCP); err != nil {

@@ -50,6 +50,10 @@ func (s *Service) checkPlan(ctx context.Context, p task.Plan) (_ task.Plan, proj
 			if options.Agent != "" {
 				p.Agents[i] = checked.Request.Options
 			}
+			if checked.ModeIsDefault {
+				// Each project may have its own, and may change it.
+				p.Agents[i].Mode = ""
+			}
 		}
 		if p.Fetch {
 			if _, err := checked.Placement.Repo.UpstreamOf(ctx, checked.Placement.Base); err != nil {

@@ -108,6 +108,12 @@ func (s *Service) planNow(saved task.Schedule) task.Plan {
 			saved.Repos[i] = project.Path
 		}
 	}
+	if !saved.TakesDefaultMode {
+		saved.Agents = slices.Clone(saved.Agents)
+		for i := range saved.Agents {
+			saved.Agents[i].Mode = cmp.Or(saved.Agents[i].Mode, task.ModeDefault)
+		}
+	}
 	return saved.Plan
 }
 
@@ -171,7 +177,7 @@ func (s *Service) AddSchedule(ctx context.Context, plan task.Plan) (api.Schedule
 }
 
 func (s *Service) newSchedule(plan task.Plan, projects []task.ProjectID) task.Schedule {
-	return task.Schedule{ID: string(s.Ledger.NewID()), Plan: plan, Projects: projects, Created: s.State.now().UTC()}
+	return task.Schedule{ID: string(s.Ledger.NewID()), Plan: plan, Projects: projects, TakesDefaultMode: true, Created: s.State.now().UTC()}
 }
 
 // SetSchedule replaces a schedule's plan. A new rule holds from now on.
@@ -189,6 +195,7 @@ func (s *Service) SetSchedule(ctx context.Context, name string, plan task.Plan) 
 			saved.Bases = nil
 		}
 		saved.Plan = plan
+		saved.TakesDefaultMode = true
 		saved.Projects = projects
 		return s.nameSchedule(saved, task.TitleOf(plan.Prompt))
 	})
@@ -222,7 +229,7 @@ func (s *Service) ResumeSchedule(ctx context.Context, name string) (api.Schedule
 func (s *Service) DuplicateSchedule(ctx context.Context, name string) (api.Schedule, error) {
 	return s.changeSchedule(ctx, name, func(saved *task.Schedule) error {
 		stem := task.OneLine(saved.Name, maxScheduleName-10) + " copy"
-		*saved = s.newSchedule(saved.Plan, saved.Projects)
+		*saved = s.newSchedule(s.planNow(*saved), saved.Projects)
 		saved.Name = ""
 		saved.Paused = true
 		return s.nameSchedule(saved, stem)

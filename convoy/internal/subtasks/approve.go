@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"drover/convoy/api"
+	"drover/convoy/internal/roster"
 	"drover/convoy/task"
 )
 
@@ -48,7 +49,7 @@ func (s *Service) ApprovePlan(ctx context.Context, ref task.Ref, a api.Approval)
 		return api.Task{}, err
 	}
 	options := t.Last().Options
-	options.Mode = cmp.Or(a.Mode, options.Mode)
+	options.Mode = cmp.Or(roster.SpellMode(a.Mode), options.Mode)
 	if options, err = s.Roster.CheckOptions(options); err != nil {
 		return api.Task{}, err
 	}
@@ -68,6 +69,7 @@ func (s *Service) ApprovePlan(ctx context.Context, ref task.Ref, a api.Approval)
 	t, err = s.startSubtasks(ctx, t, orders, !a.Parallel, func(t *task.Task) (string, error) {
 		t.Planning = false
 		t.Proposal = nil
+		t.ModeIsDefault = t.ModeIsDefault && a.Mode == ""
 		err := t.Again(cause)
 		t.Last().Options = options
 		return prompt, err

@@ -7,6 +7,7 @@ import (
 
 	"drover/convoy/api"
 	"drover/convoy/attach"
+	"drover/convoy/internal/roster"
 	"drover/convoy/task"
 )
 
@@ -43,6 +44,12 @@ func (s *Service) Continue(ctx context.Context, ref task.Ref, next api.Continuat
 	if options, err = s.Roster.Inherit(options, next); err != nil {
 		return api.Task{}, err
 	}
+	modeIsDefault := roster.SpellMode(next.Mode) == "" && (t.ModeIsDefault || next.ResetMode)
+	if modeIsDefault && (handedOver || next.ResetMode) {
+		if options.Mode, err = s.Roster.DefaultModeIn(t, options.Login()); err != nil {
+			return api.Task{}, err
+		}
+	}
 	if options, err = s.Roster.CheckOptions(options); err != nil {
 		return api.Task{}, err
 	}
@@ -57,6 +64,7 @@ func (s *Service) Continue(ctx context.Context, ref task.Ref, next api.Continuat
 	t, err = s.keepAttachments(t.ID, files, func(record func(*task.Task)) (task.Task, error) {
 		return s.Ledger.NextTurn(t.ID, func(t *task.Task) (string, error) {
 			t.Attempts = append(t.Attempts, attempt)
+			t.ModeIsDefault = modeIsDefault
 			record(t)
 			sendComments(t)
 			return next.Prompt, t.Become(task.Queued)

@@ -8,6 +8,7 @@ import (
 	"drover/convoy/attach"
 	"drover/convoy/internal/folders"
 	"drover/convoy/internal/projects"
+	"drover/convoy/internal/roster"
 	"drover/convoy/shell"
 	"drover/convoy/task"
 	"drover/worktree"
@@ -38,6 +39,8 @@ type CheckedTask struct {
 	// linked are the placements of a linked task's further projects.
 	linked []Placement
 	Files  []api.File
+	// ModeIsDefault says that the request named no mode.
+	ModeIsDefault bool
 }
 
 func (s *Service) CheckTask(ctx context.Context, request api.NewTask) (c CheckedTask, err error) {
@@ -56,11 +59,26 @@ func (s *Service) CheckTask(ctx context.Context, request api.NewTask) (c Checked
 	if c.linked, err = s.findLinkedPlacements(ctx, request, c.Placement); err != nil {
 		return c, err
 	}
+	c.ModeIsDefault = roster.SpellMode(request.Mode) == ""
+	if c.ModeIsDefault {
+		if request.Mode, err = s.Roster.DefaultMode(request.Login(), c.projectModes()...); err != nil {
+			return c, err
+		}
+	}
 	if request.Options, err = s.Roster.CheckOptions(request.Options); err != nil {
 		return c, err
 	}
 	c.Request = request
 	return c, s.Roster.Preflight(ctx, request.Options)
+}
+
+// projectModes returns the default mode that each of the task's projects has set, if any.
+func (c CheckedTask) projectModes() []task.Mode {
+	modes := []task.Mode{c.Placement.Mode}
+	for _, p := range c.linked {
+		modes = append(modes, p.Mode)
+	}
+	return modes
 }
 
 // BuildTask returns the record of a checked task. It stores only the project, if that is new.
@@ -69,7 +87,7 @@ func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, orig
 	placement := c.Placement
 	now := time.Now().UTC()
 	t := task.Task{
-		ID: id, State: task.Queued, Created: now, Origin: origin, Planning: request.Plan,
+		ID: id, State: task.Queued, Created: now, Origin: origin, Planning: request.Plan, ModeIsDefault: c.ModeIsDefault,
 		Attempts: []task.Attempt{{Number: 1, Options: request.Options, Queued: now}},
 	}
 	applyQueueing(&t, request)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"drover/convoy/api"
+	"drover/convoy/internal/roster"
 	"drover/convoy/task"
 )
 
@@ -15,6 +16,12 @@ func (s *Service) EditTask(ctx context.Context, ref task.Ref, edit api.TaskEdit)
 		return api.Task{}, err
 	}
 	defer release()
+	modeIsDefault := edit.Options != nil && roster.SpellMode(edit.Options.Mode) == ""
+	if modeIsDefault {
+		if edit.Options, err = s.withDefaultMode(t, *edit.Options); err != nil {
+			return api.Task{}, err
+		}
+	}
 	if err := s.checkEdit(ctx, t, &edit); err != nil {
 		return api.Task{}, err
 	}
@@ -28,10 +35,20 @@ func (s *Service) EditTask(ctx context.Context, ref task.Ref, edit api.TaskEdit)
 			return api.Task{}, err
 		}
 	}
-	if t, err = s.storeEdit(t.ID, edit); err != nil {
+	if t, err = s.storeEdit(t.ID, edit, modeIsDefault); err != nil {
 		return api.Task{}, err
 	}
 	return s.Ledger.Summarize(t), nil
+}
+
+// withDefaultMode gives a task's new options the default mode. A default
+// that the task already has is decided anew only for another agent or account.
+func (s *Service) withDefaultMode(t task.Task, o task.Options) (_ *task.Options, err error) {
+	o.Mode = t.Last().Mode
+	if !t.ModeIsDefault || o.Login() != t.Last().Login() {
+		o.Mode, err = s.Roster.DefaultModeIn(t, o.Login())
+	}
+	return &o, err
 }
 
 func (s *Service) checkEdit(ctx context.Context, t task.Task, edit *api.TaskEdit) (err error) {
@@ -52,7 +69,7 @@ func (s *Service) checkEdit(ctx context.Context, t task.Task, edit *api.TaskEdit
 	return err
 }
 
-func (s *Service) storeEdit(id task.ID, edit api.TaskEdit) (task.Task, error) {
+func (s *Service) storeEdit(id task.ID, edit api.TaskEdit, modeIsDefault bool) (task.Task, error) {
 	waiting, end := s.Queue.BeginEdit(id)
 	defer end()
 	onlyBudget := edit == api.TaskEdit{Budget: edit.Budget}
@@ -60,6 +77,9 @@ func (s *Service) storeEdit(id task.ID, edit api.TaskEdit) (task.Task, error) {
 		// The queue knows of a start a moment before the record does.
 		if !onlyBudget && t.State != task.Draft && !waiting {
 			return "", t.LeftQueue()
+		}
+		if edit.Options != nil {
+			t.ModeIsDefault = modeIsDefault
 		}
 		return applyEdit(t, edit)
 	})

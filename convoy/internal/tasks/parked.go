@@ -28,7 +28,7 @@ func (s *Service) ResumeParked(ctx context.Context) {
 		fit := true
 		if to != options.Login() {
 			cause = task.CauseFallback
-			options, fit = s.fitFallback(ctx, options, to)
+			options, fit = s.fitFallback(ctx, t, to)
 		}
 		if !fit {
 			continue
@@ -42,7 +42,7 @@ func (s *Service) ResumeParked(ctx context.Context) {
 		if !can {
 			continue
 		}
-		if options, fit := s.fitFallback(ctx, t.Last().Options, to); fit {
+		if options, fit := s.fitFallback(ctx, t, to); fit {
 			// It is refused only if the task has left the queue meanwhile.
 			_, _ = s.EditTask(ctx, t.ID.Whole(), api.TaskEdit{Options: &options})
 		}
@@ -50,10 +50,15 @@ func (s *Service) ResumeParked(ctx context.Context) {
 }
 
 // fitFallback returns options for a fallback or, if it cannot start, notes why.
-func (s *Service) fitFallback(ctx context.Context, from task.Options, to task.Login) (task.Options, bool) {
+func (s *Service) fitFallback(ctx context.Context, t task.Task, to task.Login) (task.Options, bool) {
+	from := t.Last().Options
 	ctx, cancel := context.WithTimeout(ctx, fallbackPatience)
 	defer cancel()
 	options, _, err := s.Roster.HandedOver(from, api.Continuation{Agent: to.Agent, Account: to.Account, DefaultAccount: to.Account == ""})
+	// Nobody is there to see a fallback, so it never takes a task out of the sandbox.
+	if err == nil && t.ModeIsDefault && from.Mode != task.ModeFull {
+		options.Mode, err = s.Roster.DefaultModeIn(t, to)
+	}
 	if err == nil {
 		options, err = s.Roster.CheckOptions(options)
 	}

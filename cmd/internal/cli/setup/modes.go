@@ -3,6 +3,7 @@ package setup
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,9 @@ type offeredMode struct {
 	Mode      task.Mode    `json:"mode"`
 	Available bool         `json:"available"`
 	Reason    string       `json:"reason,omitempty"`
+	// Default marks the mode of a task that names none, unless its project has a default.
+	Default    bool   `json:"default"`
+	WhyNotFull string `json:"why_not_full,omitempty"`
 }
 
 func modesCommand(c *cli.Invocation) *cobra.Command {
@@ -38,7 +42,13 @@ func modesCommand(c *cli.Invocation) *cobra.Command {
 					if reason == "" && mode == task.ModeFull && agent.SandboxCaveat != "" {
 						status += ". " + agent.SandboxCaveat
 					}
-					modes = append(modes, offeredMode{agent.ID, mode, reason == "", reason})
+					offered := offeredMode{Agent: agent.ID, Mode: mode, Available: reason == "", Reason: reason}
+					if mode == agent.PreferredMode {
+						offered.Default = true
+						offered.WhyNotFull = agent.WhyNotFull
+						status = strings.TrimSpace("the default. " + cmp.Or(reason, agent.WhyNotFull))
+					}
+					modes = append(modes, offered)
 					rows = append(rows, []string{string(agent.ID), string(mode), status})
 				}
 			}
@@ -46,7 +56,7 @@ func modesCommand(c *cli.Invocation) *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&id, "agent", "", "list one agent's only")
-	cmd.AddCommand(unconfinedCommand(c))
+	cmd.AddCommand(defaultModeCommand(c), unconfinedCommand(c))
 	return c.JSONFlag(cmd)
 }
 
@@ -57,6 +67,42 @@ func agentsOrOne(ctx context.Context, client *api.Client, id task.AgentID) ([]ap
 	}
 	agent, err := client.SettledAgent(ctx, id)
 	return []api.Agent{agent}, err
+}
+
+// automaticMode is typed in place of a mode, to leave the default to Drover.
+const automaticMode = "auto"
+
+func defaultModeCommand(c *cli.Invocation) *cobra.Command {
+	return c.JSONFlag(&cobra.Command{
+		Use:   "default [MODE|auto]",
+		Short: "Choose the mode of tasks that name none; auto leaves that to Drover",
+		Args:  cli.Takes(0, 1),
+		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
+			if len(args) > 0 {
+				mode := task.Mode(args[0])
+				if strings.EqualFold(args[0], automaticMode) {
+					mode = ""
+				}
+				if err := client.SetDefaultMode(ctx, mode); err != nil {
+					return err
+				}
+			}
+			settings, err := client.Settings(ctx)
+			if err != nil {
+				return err
+			}
+			mode := *cmp.Or(settings.DefaultMode, new(task.Mode))
+			return c.Print(struct {
+				Mode task.Mode `json:"mode"`
+			}{mode}, func() {
+				if mode == "" {
+					cli.Say(c.Stdout, "Drover chooses the default mode of each agent, and `drover modes` shows it. A project can set its own.")
+				} else {
+					cli.Say(c.Stdout, "A task gets the mode %s, unless it or its project names another. `drover modes default auto` undoes this.", mode)
+				}
+			})
+		}),
+	})
 }
 
 func unconfinedCommand(c *cli.Invocation) *cobra.Command {

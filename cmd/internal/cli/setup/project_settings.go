@@ -36,6 +36,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 			cli.SetIfGiven(cmd, "branch-prefix", &s.BranchPrefix, given.BranchPrefix)
 			cli.SetIfGiven(cmd, "base", &s.Base, given.Base)
 			cli.SetIfGiven(cmd, "agent", &s.Agent, given.Agent)
+			cli.SetIfGiven(cmd, "mode", &s.Mode, given.Mode)
 			cli.SetIfGiven(cmd, "browser-host", &s.BrowserHosts, given.BrowserHosts)
 			cli.SetIfGiven(cmd, "submodules", &s.Submodules, &submodules)
 			cli.SetIfGiven(cmd, "cache", &s.Caches, given.Caches)
@@ -62,6 +63,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 	flags.StringVar(&given.BranchPrefix, "branch-prefix", "", "what the names of task branches begin with (drover)")
 	flags.StringVar(&given.Base, "base", "", "what tasks start from (the repository's HEAD)")
 	flags.StringVar((*string)(&given.Agent), "agent", "", "the agent for tasks that name none")
+	flags.StringVar((*string)(&given.Mode), "mode", "", "the mode for tasks that name none (see drover modes)")
 	flags.StringArrayVar(&given.BrowserHosts, "browser-host", nil, "a host that an agent's browser may reach, besides this machine; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Caches, "cache", nil, "a folder that the mode full may write, such as '~/.npm'; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Reads, "read", nil, "a file or folder that the mode full may read; repeat it to give the whole list")
@@ -97,6 +99,7 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 		[]string{"Branch prefix", cmp.Or(s.BranchPrefix, task.DefaultBranchPrefix)},
 		[]string{"Base", cmp.Or(s.Base, "the repository's HEAD")},
 		[]string{"Agent", cmp.Or(string(s.Agent), "no default")},
+		[]string{"Mode", cmp.Or(string(s.Mode), "each agent's default")},
 		[]string{"Browser reaches", strings.Join(append([]string{"localhost"}, s.BrowserHosts...), ", ")},
 		[]string{"Unconfined", strconv.FormatBool(s.Unconfined)},
 		[]string{"Submodules", strconv.FormatBool(!s.SkipsSubmodules())}))

@@ -53,7 +53,7 @@ type Flags struct {
 // Add gives cmd all of the flags.
 func (f *Flags) Add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.Mode, "mode", "", "what the agent may do: default, mcp_only, hybrid, edit, full or full_unconfined; see drover modes")
+	flags.StringVar(&f.Mode, "mode", "", "what the agent may do: default, mcp_only, hybrid, edit, full or full_unconfined; drover modes shows which is used without this")
 	flags.StringVar(&f.Model, "model", "", "the model, as the agent names it")
 	flags.StringVar(&f.Effort, "effort", "", "the reasoning effort, such as low or high")
 	flags.DurationVar(&f.Timeout, "timeout", 0, "the time limit of one attempt (30m for a new task)")

@@ -20,12 +20,18 @@ func NoteOtherEnvironment(ctx context.Context, c *cli.Invocation, client *api.Cl
 	}
 }
 
-// ShowNotice prints an agent's notice once. Failing to is no reason to fail a
-// task that has already been queued.
+// ShowNotice says why a default mode is not full, and prints an agent's notice once.
+// Failing to is no reason to fail a task that has already been queued.
 func ShowNotice(ctx context.Context, c *cli.Invocation, client *api.Client, t api.Task) {
 	agents, _ := client.Agents(ctx)
 	for _, agent := range agents {
-		if agent.ID == t.Agent && agent.Notice != "" && t.Account == "" {
+		if agent.ID != t.Agent {
+			continue
+		}
+		if t.ModeIsDefault && t.Mode == agent.PreferredMode && agent.WhyNotFull != "" {
+			cli.Say(c.Stderr, "Note: the mode is %s. %s", t.Mode, agent.WhyNotFull)
+		}
+		if agent.Notice != "" && t.Account == "" {
 			cli.Say(c.Stderr, "Note: %s", agent.Notice)
 			_ = client.DismissNotice(ctx, agent.ID)
 		}

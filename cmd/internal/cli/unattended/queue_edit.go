@@ -61,6 +61,9 @@ func editFromFlags(cmd *cobra.Command, t api.TaskDetail, asked api.NewTask, turn
 	changed := func(names ...string) bool { return slices.ContainsFunc(names, cmd.Flags().Changed) }
 	if changed("agent", "account", "mode", "model", "effort", "timeout") {
 		o := t.History[len(t.History)-1].Options
+		if t.ModeIsDefault {
+			o.Mode = ""
+		}
 		if changed("agent") && asked.Agent != o.Agent {
 			o = task.Options{Agent: asked.Agent, Mode: o.Mode, TimeoutSeconds: o.TimeoutSeconds}
 		}

@@ -1,0 +1,72 @@
+package roster
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"drover/agents"
+	"drover/agents/sandbox"
+	"drover/convoy/task"
+)
+
+// DefaultMode returns the mode of work for which none was chosen. It takes the default that
+// each of the work's projects has set, if any. That comes first, then the user's, then the agent's.
+func (s *Service) DefaultMode(login task.Login, ofProjects ...task.Mode) (task.Mode, error) {
+	adapter, err := s.Adapter(login.Agent)
+	if err != nil {
+		return "", err
+	}
+	settings, err := s.Store.Settings()
+	if err != nil {
+		return "", err
+	}
+	usual, _ := usualMode(adapter.Info(), settings.DefaultMode, sandboxProblem())
+	mode := usual
+	for i, own := range ofProjects {
+		own = cmp.Or(own, usual)
+		if i > 0 && own != mode {
+			return "", task.Refuse(task.CodeInvalid, "The task's projects have different default modes, %s and %s; choose its mode.", mode, own)
+		}
+		mode = own
+	}
+	return mode, nil
+}
+
+// DefaultModeIn is DefaultMode for the projects of a task.
+func (s *Service) DefaultModeIn(t task.Task, login task.Login) (task.Mode, error) {
+	var ofProjects []task.Mode
+	for _, w := range t.Workspaces {
+		choices, err := s.Store.ProjectChoices(w.Project)
+		if err != nil {
+			return "", err
+		}
+		ofProjects = append(ofProjects, choices.Settings.Mode)
+	}
+	return s.DefaultMode(login, ofProjects...)
+}
+
+// usualMode returns an agent's mode in a project that sets none. Unless that is full
+// or the user's own choice, whyNotFull is a sentence that gives the reason.
+func usualMode(info agents.Info, usersChoice task.Mode, noSandbox error) (_ task.Mode, whyNotFull string) {
+	switch {
+	case usersChoice != "":
+		return usersChoice, ""
+	case info.AnyProgram:
+		return info.PreferredMode, fmt.Sprintf("%s is not sandboxed by default, because Drover does not know which folders and hosts it needs.", info.Name)
+	case info.PreferredMode != task.ModeFull:
+		return info.PreferredMode, fmt.Sprintf("%s is not sandboxed by default, because it has not been tested in the sandbox.", info.Name)
+	case noSandbox != nil:
+		return task.ModeEdit, fmt.Sprintf("Tasks are not sandboxed by default, because %v.", noSandbox)
+	}
+	return task.ModeFull, ""
+}
+
+// sandboxProblem returns a clause that says why this system's sandbox is no fit default, or nil.
+func sandboxProblem() error {
+	if runtime.GOOS == "darwin" {
+		return errors.New("the sandbox has never been tested on macOS")
+	}
+	return sandbox.Supported()
+}

@@ -1,0 +1,50 @@
+package harness
+
+import (
+	"errors"
+	"os"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"drover/convoy/api"
+	"drover/convoy/task"
+	"drover/store"
+)
+
+// New returns a world whose user has run `drover modes default default`. Its tasks pay for no
+// sandbox and behave alike on every system, unless they ask for a mode. [NewUser] has the real default.
+func New(t testing.TB) *World {
+	t.Helper()
+	w := NewUser(t)
+	database, err := unsandboxedDatabase()
+	require.NoError(t, err)
+	w.Write(w.Data.Database().Path, string(database))
+	return w
+}
+
+// unsandboxedDatabase is made once, so that no world has to start an engine for the setting.
+var unsandboxedDatabase = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "drover")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	home := api.Home(dir)
+	if err := os.Mkdir(home.Private(), 0o700); err != nil {
+		return nil, err
+	}
+	records, err := store.Open(home.Private())
+	if err != nil {
+		return nil, err
+	}
+	err = records.UpdateSettings(func(settings *store.Settings) error {
+		settings.DefaultMode = task.ModeDefault
+		return nil
+	})
+	if err := errors.Join(err, records.Close()); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(home.Database().Path)
+})
