@@ -125,8 +125,8 @@ func Likeliest(s *session.Session, project task.Project) task.AgentID {
 	working, _ := s.RealAgent()
 	for _, fits := range []func(api.Agent) bool{
 		func(a api.Agent) bool { return a.ID == s.State().Agent },
-		// One that starts out able to edit gets a first task done with no further step.
-		func(a api.Agent) bool { return a.PreferredMode != task.ModeDefault && !a.Scripted && !unusable(a) },
+		// One that Drover starts out able to edit gets a first task done with no further step.
+		func(a api.Agent) bool { return a.TestedInSandbox && !a.Scripted && !unusable(a) },
 		func(a api.Agent) bool { return a.ID == working },
 		func(a api.Agent) bool { return a.Scripted == project.Sample },
 	} {

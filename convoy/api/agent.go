@@ -27,6 +27,8 @@ type Agent struct {
 	Modes         []task.Mode `json:"modes"`
 	PreferredMode task.Mode   `json:"preferred_mode"`
 	Efforts       []string    `json:"efforts,omitempty"`
+	// TestedInSandbox marks a CLI that Drover gives the mode full wherever the sandbox is complete.
+	TestedInSandbox bool `json:"tested_in_sandbox,omitempty"`
 	// WhyNotFull is a sentence, set if Drover itself chose another PreferredMode than full.
 	WhyNotFull string `json:"why_not_full,omitempty"`
 	// RefusedModes are those that the agent, this system or the settings rule out now.

@@ -69,6 +69,7 @@ func (s *Service) describeAgent(adapter agents.Adapter, settings store.Settings)
 	}
 	agent.Caveat = info.Caveat
 	agent.PreferredMode, agent.WhyNotFull = usualMode(info, settings.DefaultMode, sandboxProblem())
+	agent.TestedInSandbox = info.PreferredMode == task.ModeFull
 	agent.RefusedModes = refusedModes(info, settings)
 	agent.SandboxCaveat = sandbox.Caveat()
 	agent.Abilities = api.Abilities{MCP: info.MCP, Asks: info.Asks, Steers: info.Steers}
