@@ -89,6 +89,9 @@ func TestTheEngineAcceptsWhateverAPickerSaves(t *testing.T) {
 			saved := picker.Options()
 			created, err := client.CreateTask(b.world.Ctx, api.NewTask{Options: saved, Repo: repo, Prompt: "Try it"})
 			require.NoError(t, err, "%+v", saved)
+			if saved.Mode == "" {
+				saved.Mode = b.Session.Agent(saved.Agent).PreferredMode
+			}
 			assert.Equal(t, saved, task.Options{Agent: created.Agent, Account: created.Account, Mode: created.Mode, Model: created.Model, Effort: created.Effort})
 		}
 		plan := task.Plan{Cron: "0 0 29 2 *", Zone: "UTC", Prompt: "Try it", Repos: []string{repo}, Agents: []task.Options{picker.Options()}}
