@@ -68,7 +68,7 @@ func (s *Service) describeAgent(adapter agents.Adapter, settings store.Settings)
 		Providers: info.Providers, Accounts: accountsOf(settings, info.ID), MinVersion: info.MinVersion, Certified: availability.Certified(info.ID),
 	}
 	agent.Caveat = info.Caveat
-	agent.PreferredMode, agent.WhyNotFull = usualMode(info, settings.DefaultMode, sandboxProblem())
+	agent.PreferredMode, agent.WhyNotFull = usualMode(info, settings.DefaultMode, sandbox.Complete())
 	agent.TestedInSandbox = info.PreferredMode == task.ModeFull
 	agent.RefusedModes = refusedModes(info, settings)
 	agent.SandboxCaveat = sandbox.Caveat()

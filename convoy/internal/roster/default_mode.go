@@ -2,9 +2,7 @@ package roster
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"runtime"
 
 	"drover/agents"
 	"drover/agents/sandbox"
@@ -22,7 +20,7 @@ func (s *Service) DefaultMode(login task.Login, ofProjects ...task.Mode) (task.M
 	if err != nil {
 		return "", err
 	}
-	usual, _ := usualMode(adapter.Info(), settings.DefaultMode, sandboxProblem())
+	usual, _ := usualMode(adapter.Info(), settings.DefaultMode, sandbox.Complete())
 	mode := usual
 	for i, own := range ofProjects {
 		own = cmp.Or(own, usual)
@@ -61,12 +59,4 @@ func usualMode(info agents.Info, usersChoice task.Mode, noSandbox error) (_ task
 		return task.ModeEdit, fmt.Sprintf("Tasks are not sandboxed by default, because %v.", noSandbox)
 	}
 	return task.ModeFull, ""
-}
-
-// sandboxProblem returns a clause that says why this system's sandbox is no fit default, or nil.
-func sandboxProblem() error {
-	if runtime.GOOS == "darwin" {
-		return errors.New("the sandbox has never been tested on macOS")
-	}
-	return sandbox.Supported()
 }
