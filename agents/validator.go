@@ -133,17 +133,29 @@ func (v *validator) verdict(exit Exit) task.Verdict {
 		verdict.Conversation = v.conversation
 	}
 	verdict.Result = v.result
-	verdict.PaidBy = v.payer
-	verdict.PaidBy.Kind = cmp.Or(v.payer.Kind, task.PayerUnknown)
-	if v.payer.Variable != v.turn.Payer.Withheld {
-		verdict.PaidBy.Withheld = v.turn.Payer.Withheld
-	}
+	verdict.PaidBy = v.paidBy()
 	verdict.Totals = v.totals
 	verdict.Limits = v.limits
 	for _, usage := range v.usages {
 		verdict.Usage = verdict.Usage.Plus(usage)
 	}
 	return verdict
+}
+
+func (v *validator) paidBy() task.Payer {
+	payer := v.payer
+	switch {
+	case payer.Known():
+	case v.turn.Account != "":
+		payer.Kind = task.PayerKey
+	default:
+		payer.Kind = task.PayerUnknown
+	}
+	// A project's settings may have given the CLI that variable after all.
+	if payer.Variable != v.turn.Payer.Withheld {
+		payer.Withheld = v.turn.Payer.Withheld
+	}
+	return payer
 }
 
 // usableID reports whether id can go back to the CLI as an argument.

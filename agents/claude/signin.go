@@ -65,10 +65,20 @@ func (t *settingText) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
+func ownFolder(env proc.Env) string {
+	return cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(env.Home(), ".claude"))
+}
+
+func storeFolder(env proc.Env) string {
+	return cmp.Or(env.Get("CLAUDE_SECURESTORAGE_CONFIG_DIR"), ownFolder(env))
+}
+
+// RenewalLock returns the folder that exists while the CLI renews its subscription's token.
+func RenewalLock(env proc.Env) string { return filepath.Join(storeFolder(env), ".oauth_refresh.lock") }
+
 func readUserFiles(env proc.Env, disk agents.Disk) userFiles {
-	own := cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(env.Home(), ".claude"))
-	files := userFiles{disk: disk, store: cmp.Or(env.Get("CLAUDE_SECURESTORAGE_CONFIG_DIR"), own)}
-	_ = agents.DecodeSettings(disk(own), "settings.json", &files.settings)
+	files := userFiles{disk: disk, store: storeFolder(env)}
+	_ = agents.DecodeSettings(disk(ownFolder(env)), "settings.json", &files.settings)
 	// This file holds every project's history, and often passes the limit on settings.
 	account, _ := fs.ReadFile(disk(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), env.Home())), ".claude.json")
 	_ = json.Unmarshal(bytes.TrimPrefix(account, []byte("\ufeff")), &files.account)
@@ -118,7 +128,7 @@ func (Adapter) SignIn(_ string, env proc.Env, disk agents.Disk) agents.SignIn {
 	}
 	signIn := files.chosen(env)
 	// The CLI may renew a stored subscription even while something else pays.
-	signIn.Renewal = renewal.Signs{Lock: filepath.Join(files.store, ".oauth_refresh.lock"), Due: files.due}
+	signIn.Renewal = renewal.Signs{Lock: RenewalLock(env), Due: files.due}
 	return signIn
 }
 
