@@ -79,6 +79,9 @@ func RenewalLock(env proc.Env) string { return filepath.Join(storeFolder(env), "
 func readUserFiles(env proc.Env, disk agents.Disk) userFiles {
 	files := userFiles{disk: disk, store: storeFolder(env)}
 	_ = agents.DecodeSettings(disk(ownFolder(env)), "settings.json", &files.settings)
+	if env.Get(keyVariable) == "" && runtime.GOOS != "darwin" {
+		return files
+	}
 	// This file holds every project's history, and often passes the limit on settings.
 	account, _ := fs.ReadFile(disk(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), env.Home())), ".claude.json")
 	_ = json.Unmarshal(bytes.TrimPrefix(account, []byte("\ufeff")), &files.account)
@@ -174,9 +177,9 @@ func (f userFiles) byCloud(chosen cloudSwitch, env proc.Env) agents.SignIn {
 	signIn := agents.ByCloud(cloud.Find(chosen.service, env, f.disk))
 	switch {
 	case chosen.service == cloud.Bedrock && f.settings.AWSCredentialExport != "":
-		signIn.OutOfReach = "to AWS comes from a program (awsCredentialExport), whose own files the sandbox keeps closed"
+		signIn.OutOfReach = "comes from a program (awsCredentialExport), whose own files the sandbox keeps closed"
 	case chosen.service == cloud.Azure && env.Get("ANTHROPIC_FOUNDRY_API_KEY") == "":
-		signIn.OutOfReach = "to Azure needs `az`, whose files the sandbox keeps closed"
+		signIn.OutOfReach = "needs Azure's `az`, whose files the sandbox keeps closed"
 	}
 	return signIn
 }

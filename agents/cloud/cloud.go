@@ -76,9 +76,9 @@ func amazon(env proc.Env, open disk) Account {
 	switch {
 	case identity != "" || slices.ContainsFunc(inFiles, has):
 	case has("credential_process"):
-		account.OutOfReach = "to AWS comes from a program (credential_process), whose own files the sandbox keeps closed"
+		account.OutOfReach = "comes from a program (credential_process), whose own files the sandbox keeps closed"
 	default:
-		account.OutOfReach = "to AWS is in no file or variable, and the sandbox cannot reach this computer's role"
+		account.OutOfReach = "is in no AWS file or variable, and the sandbox cannot reach this computer's role"
 	}
 	return account
 }
@@ -104,7 +104,7 @@ func google(env proc.Env, open disk) Account {
 	credentials := cmp.Or(env.Get("GOOGLE_APPLICATION_CREDENTIALS"), filepath.Join(gcloud, "application_default_credentials.json"))
 	account := Account{Service: Vertex, Read: []string{credentials}}
 	if read(open, credentials) == "" && env.Get("GOOGLE_API_KEY") == "" {
-		account.OutOfReach = "to Google Cloud is in no file, and the sandbox cannot reach this computer's service account"
+		account.OutOfReach = "is in no Google Cloud file, and the sandbox cannot reach this computer's service account"
 	}
 	return account
 }

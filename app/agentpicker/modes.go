@@ -24,14 +24,25 @@ func (p *Picker) shownMode() task.Mode {
 	if p.projectMode == nil {
 		return p.chosen.Mode
 	}
-	return cmp.Or(p.chosen.Mode, *p.projectMode, p.agent().PreferredMode)
+	usual, _ := p.usualMode()
+	return cmp.Or(p.chosen.Mode, *p.projectMode, usual)
+}
+
+// usualMode returns the default of the chosen agent and account, and why that is not the sandbox.
+func (p *Picker) usualMode() (_ task.Mode, whyNotFull string) {
+	agent := p.agent()
+	if p.chosen.Account != "" && agent.AccountMode == task.ModeFull {
+		return task.ModeFull, ""
+	}
+	return agent.PreferredMode, agent.WhyNotFull
 }
 
 // DescribeMode says what the agent may do, and why it is not sandboxed if that was Drover's choice.
 func (p *Picker) DescribeMode() string {
 	text := kit.ModeOption(p.shownMode()).Detail
 	if p.chosen.Mode == "" && p.projectMode != nil && *p.projectMode == "" {
-		text += " " + kit.Quoted(p.agent().WhyNotFull)
+		_, why := p.usualMode()
+		text += " " + kit.Quoted(why)
 	}
 	return strings.TrimSpace(text)
 }
@@ -43,8 +54,9 @@ func (p *Picker) modeRefusal(mode task.Mode) string {
 
 // modes lists every mode, so that one which cannot be had says why.
 func (p *Picker) modes() (options []kit.Option) {
-	if agent := p.agent(); p.last == nil && p.projectMode == nil {
-		detail := "The project's default, or else “" + kit.ModeOption(agent.PreferredMode).Label + "”. " + kit.Quoted(agent.WhyNotFull)
+	if p.last == nil && p.projectMode == nil {
+		usual, why := p.usualMode()
+		detail := "The project's default, or else “" + kit.ModeOption(usual).Label + "”. " + kit.Quoted(why)
 		options = append(options, kit.Option{Label: defaultMode, Detail: strings.TrimSpace(detail)})
 	}
 	for _, mode := range task.Modes() {

@@ -29,6 +29,8 @@ type Agent struct {
 	Efforts       []string    `json:"efforts,omitempty"`
 	// TestedInSandbox marks a CLI that Drover gives the mode full wherever the sandbox is complete.
 	TestedInSandbox bool `json:"tested_in_sandbox,omitempty"`
+	// AccountMode is PreferredMode for a named account, whose key works in the sandbox even if the CLI's own sign-in does not.
+	AccountMode task.Mode `json:"account_mode,omitempty"`
 	// WhyNotFull is a sentence, set if Drover itself chose another PreferredMode than full.
 	WhyNotFull string `json:"why_not_full,omitempty"`
 	// RefusedModes are those that the agent, this system or the settings rule out now.

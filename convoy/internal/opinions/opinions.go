@@ -36,7 +36,7 @@ func (s *Service) AskOpinion(ctx context.Context, ref task.Ref, request api.NewO
 	request.Live = false
 	request.Schema = ""
 	if roster.SpellMode(request.Mode) == "" {
-		if request.Mode, err = s.reviewerMode(t, request.Login()); err != nil {
+		if request.Mode, err = s.reviewerMode(ctx, t, request.Login()); err != nil {
 			return api.Opinion{}, err
 		}
 	}
@@ -58,8 +58,8 @@ func (s *Service) AskOpinion(ctx context.Context, ref task.Ref, request api.NewO
 
 // reviewerMode sandboxes a reviewer whose default is the sandbox, because a CLI may run the files that
 // it finds. Any other default gives way to the CLI's own settings: a reviewer must read, and need not edit.
-func (s *Service) reviewerMode(t task.Task, reviewer task.Login) (task.Mode, error) {
-	mode, err := s.Roster.DefaultModeIn(t, reviewer)
+func (s *Service) reviewerMode(ctx context.Context, t task.Task, reviewer task.Login) (task.Mode, error) {
+	mode, err := s.Roster.DefaultModeIn(ctx, t, reviewer)
 	if mode != task.ModeFull {
 		mode = task.ModeDefault
 	}

@@ -50,16 +50,16 @@ func (s *Service) ResolveAgent(ctx context.Context, id task.AgentID) (readyAgent
 }
 
 // Agents returns every agent as its check stands now.
-func (s *Service) Agents(context.Context) ([]api.Agent, error) {
+func (s *Service) Agents(ctx context.Context) ([]api.Agent, error) {
 	settings, err := s.Store.Settings()
 	var list []api.Agent
 	for _, adapter := range *s.adapters.Load() {
-		list = append(list, s.describeAgent(adapter, settings))
+		list = append(list, s.describeAgent(ctx, adapter, settings))
 	}
 	return list, err
 }
 
-func (s *Service) describeAgent(adapter agents.Adapter, settings store.Settings) api.Agent {
+func (s *Service) describeAgent(ctx context.Context, adapter agents.Adapter, settings store.Settings) api.Agent {
 	info := adapter.Info()
 	chosen := settings.Agents[info.ID]
 	agent := api.Agent{
@@ -68,7 +68,8 @@ func (s *Service) describeAgent(adapter agents.Adapter, settings store.Settings)
 		Providers: info.Providers, Accounts: accountsOf(settings, info.ID), MinVersion: info.MinVersion, Certified: availability.Certified(info.ID),
 	}
 	agent.Caveat = info.Caveat
-	agent.PreferredMode, agent.WhyNotFull = usualMode(info, settings.DefaultMode, sandbox.Complete())
+	agent.PreferredMode, agent.WhyNotFull = usualMode(info, settings.DefaultMode, s.whyNoSandbox(ctx, adapter, ""))
+	agent.AccountMode, _ = usualMode(info, settings.DefaultMode, sandbox.Complete())
 	agent.TestedInSandbox = info.PreferredMode == task.ModeFull
 	agent.RefusedModes = refusedModes(info, settings)
 	agent.SandboxCaveat = sandbox.Caveat()
@@ -103,7 +104,7 @@ func (s *Service) SettledAgent(ctx context.Context, id task.AgentID) (api.Agent,
 	if err != nil {
 		return api.Agent{}, err
 	}
-	return s.asCallerFinds(ctx, s.describeAgent(adapter, settings))
+	return s.asCallerFinds(ctx, s.describeAgent(ctx, adapter, settings))
 }
 
 // asCallerFinds returns an agent as the tasks of the shell that asks, if one does, would find it.

@@ -77,7 +77,7 @@ func (s *Service) AddAgent(ctx context.Context, request api.NewAgent) (api.Agent
 	if err != nil {
 		return api.Agent{}, err
 	}
-	return s.describeAgent(adapter, settings), nil
+	return s.describeAgent(ctx, adapter, settings), nil
 }
 
 // RemoveAgent forgets a custom agent that no open task uses.

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"drover/agents"
@@ -11,7 +12,7 @@ import (
 
 // DefaultMode returns the mode of work for which none was chosen. It takes the default that
 // each of the work's projects has set, if any. That comes first, then the user's, then the agent's.
-func (s *Service) DefaultMode(login task.Login, ofProjects ...task.Mode) (task.Mode, error) {
+func (s *Service) DefaultMode(ctx context.Context, login task.Login, ofProjects ...task.Mode) (task.Mode, error) {
 	adapter, err := s.Adapter(login.Agent)
 	if err != nil {
 		return "", err
@@ -20,7 +21,7 @@ func (s *Service) DefaultMode(login task.Login, ofProjects ...task.Mode) (task.M
 	if err != nil {
 		return "", err
 	}
-	usual, _ := usualMode(adapter.Info(), settings.DefaultMode, sandbox.Complete())
+	usual, _ := usualMode(adapter.Info(), settings.DefaultMode, s.whyNoSandbox(ctx, adapter, login.Account))
 	mode := usual
 	for i, own := range ofProjects {
 		own = cmp.Or(own, usual)
@@ -33,7 +34,7 @@ func (s *Service) DefaultMode(login task.Login, ofProjects ...task.Mode) (task.M
 }
 
 // DefaultModeIn is DefaultMode for the projects of a task.
-func (s *Service) DefaultModeIn(t task.Task, login task.Login) (task.Mode, error) {
+func (s *Service) DefaultModeIn(ctx context.Context, t task.Task, login task.Login) (task.Mode, error) {
 	var ofProjects []task.Mode
 	for _, w := range t.Workspaces {
 		choices, err := s.Store.ProjectChoices(w.Project)
@@ -42,7 +43,18 @@ func (s *Service) DefaultModeIn(t task.Task, login task.Login) (task.Mode, error
 		}
 		ofProjects = append(ofProjects, choices.Settings.Mode)
 	}
-	return s.DefaultMode(login, ofProjects...)
+	return s.DefaultMode(ctx, login, ofProjects...)
+}
+
+// whyNoSandbox returns a clause that says why the sandbox is no fit default for a login, or nil.
+func (s *Service) whyNoSandbox(ctx context.Context, adapter agents.Adapter, account string) error {
+	if err := sandbox.Complete(); err != nil || account != "" {
+		return err
+	}
+	if why := agents.SignInOf(adapter, "", s.TaskEnv.KnownEnv(ctx)).OutOfReach; why != "" {
+		return fmt.Errorf("the sign-in of %s %s", adapter.Info().Name, why)
+	}
+	return nil
 }
 
 // usualMode returns an agent's mode in a project that sets none. Unless that is full

@@ -46,7 +46,7 @@ func (s *Service) Continue(ctx context.Context, ref task.Ref, next api.Continuat
 	}
 	modeIsDefault := roster.SpellMode(next.Mode) == "" && (t.ModeIsDefault || next.ResetMode)
 	if modeIsDefault && (handedOver || next.ResetMode) {
-		if options.Mode, err = s.Roster.DefaultModeIn(t, options.Login()); err != nil {
+		if options.Mode, err = s.Roster.DefaultModeIn(ctx, t, options.Login()); err != nil {
 			return api.Task{}, err
 		}
 	}

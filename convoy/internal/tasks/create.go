@@ -61,7 +61,7 @@ func (s *Service) CheckTask(ctx context.Context, request api.NewTask) (c Checked
 	}
 	c.ModeIsDefault = roster.SpellMode(request.Mode) == ""
 	if c.ModeIsDefault {
-		if request.Mode, err = s.Roster.DefaultMode(request.Login(), c.projectModes()...); err != nil {
+		if request.Mode, err = s.Roster.DefaultMode(ctx, request.Login(), c.projectModes()...); err != nil {
 			return c, err
 		}
 	}

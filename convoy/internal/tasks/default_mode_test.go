@@ -49,7 +49,7 @@ func TestARepositoryCannotSetADefaultMode(t *testing.T) {
 func TestAnotherAgentGetsItsOwnDefaultButKeepsAChosenMode(t *testing.T) {
 	f := enginetest.New(t)
 	f.SetDefaultMode("")
-	claude, err := f.Roster.DefaultMode(task.Login{Agent: "claude"})
+	claude, err := f.Roster.DefaultMode(t.Context(), task.Login{Agent: "claude"})
 	require.NoError(t, err)
 	require.NotEqual(t, task.ModeDefault, claude)
 

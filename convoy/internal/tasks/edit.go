@@ -18,7 +18,7 @@ func (s *Service) EditTask(ctx context.Context, ref task.Ref, edit api.TaskEdit)
 	defer release()
 	modeIsDefault := edit.Options != nil && roster.SpellMode(edit.Options.Mode) == ""
 	if modeIsDefault {
-		if edit.Options, err = s.withDefaultMode(t, *edit.Options); err != nil {
+		if edit.Options, err = s.withDefaultMode(ctx, t, *edit.Options); err != nil {
 			return api.Task{}, err
 		}
 	}
@@ -43,10 +43,10 @@ func (s *Service) EditTask(ctx context.Context, ref task.Ref, edit api.TaskEdit)
 
 // withDefaultMode gives a task's new options the default mode. A default
 // that the task already has is decided anew only for another agent or account.
-func (s *Service) withDefaultMode(t task.Task, o task.Options) (_ *task.Options, err error) {
+func (s *Service) withDefaultMode(ctx context.Context, t task.Task, o task.Options) (_ *task.Options, err error) {
 	o.Mode = t.Last().Mode
 	if !t.ModeIsDefault || o.Login() != t.Last().Login() {
-		o.Mode, err = s.Roster.DefaultModeIn(t, o.Login())
+		o.Mode, err = s.Roster.DefaultModeIn(ctx, t, o.Login())
 	}
 	return &o, err
 }

@@ -57,7 +57,7 @@ func (s *Service) fitFallback(ctx context.Context, t task.Task, to task.Login) (
 	options, _, err := s.Roster.HandedOver(from, api.Continuation{Agent: to.Agent, Account: to.Account, DefaultAccount: to.Account == ""})
 	// Nobody is there to see a fallback, so it never takes a task out of the sandbox.
 	if err == nil && t.ModeIsDefault && from.Mode != task.ModeFull {
-		options.Mode, err = s.Roster.DefaultModeIn(t, to)
+		options.Mode, err = s.Roster.DefaultModeIn(ctx, t, to)
 	}
 	if err == nil {
 		options, err = s.Roster.CheckOptions(options)
