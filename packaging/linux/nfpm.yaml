@@ -24,11 +24,15 @@ contents:
   - {packager: deb, src: "${TREE}/share/doc/drover/LICENSE.txt", dst: /usr/share/doc/drover/copyright, expand: true}
   - {packager: deb, src: "${WORK}/changelog.Debian.gz", dst: /usr/share/doc/drover/, expand: true}
   - {packager: deb, src: packaging/linux/lintian-overrides, dst: /usr/share/lintian/overrides/drover, file_info: {mode: 0644}}
+  - {packager: deb, src: packaging/linux/apparmor-profile, dst: /usr/share/drover/apparmor-profile, file_info: {mode: 0644}}
   - {packager: rpm, src: "${TREE}/share/zsh", dst: /usr/share/zsh, type: tree, expand: true}
   - {packager: rpm, src: "${TREE}/share/doc/drover/LICENSE.txt", dst: /usr/share/doc/drover/LICENSE.txt, type: license, expand: true}
 # GLFW opens most of the X libraries at run time, so no tool would find them in the program.
 overrides:
   deb:
+    scripts:
+      postinstall: packaging/linux/postinst
+      postremove: packaging/linux/postrm
     depends:
       - git (>= 1:2.38)
       - libc6 (>= ${GLIBC})

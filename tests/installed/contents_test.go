@@ -61,6 +61,15 @@ func TestADesktopCanShowIt(t *testing.T) {
 	}
 }
 
+func TestTheDebBringsItsAppArmorProfile(t *testing.T) {
+	t.Parallel()
+	m := withDeb(t)
+	assert.Contains(t, m.Read(m.usr("share/drover/apparmor-profile")), "profile drover /usr/bin/drover ")
+	for _, script := range []string{"postinst", "postrm"} {
+		assert.Contains(t, m.Run("dpkg-deb", "--info", built(t, "*.deb"), script), "/etc/apparmor.d/drover")
+	}
+}
+
 func TestThePackagesAskForWhatTheWindowLinks(t *testing.T) {
 	t.Parallel()
 	m := withDeb(t)
