@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"drover/agents/proc"
@@ -53,12 +52,4 @@ func throughProxy(env proc.Env, address string) proc.Env {
 		// npm prefers its settings file to the variables above, and Node's fetch ignores them unless told.
 		"npm_config_proxy="+url, "npm_config_https_proxy="+url, "NODE_USE_ENV_PROXY=1",
 	)
-}
-
-// MovedPortNote explains a call of [Network.Published], or returns "" if there is nothing to explain.
-func MovedPortNote(inside, outside int) string {
-	if outside == 0 || outside == inside {
-		return ""
-	}
-	return fmt.Sprintf("Port %d is in use on this computer, so the sandbox's server on that port is at http://localhost:%d/.", inside, outside)
 }

@@ -19,8 +19,8 @@ import (
 type Policy struct {
 	// Hosts are names such as example.com, *.example.com and example.com:8443.
 	Hosts []string
-	// Closed reports the loopback ports that no page may reach.
-	Closed func(port int) bool
+	// Local returns the loopback port that stands for one which a page names, or 0 if no page may reach that.
+	Local func(port int) int
 }
 
 // Admit reads an address as people type it, and refuses one that a page may not have.
@@ -62,18 +62,21 @@ func (p Policy) admit(endpoint string) error {
 	}
 	switch {
 	case isLocalhost(host) || ip.IsLoopback():
-		return p.admitLocal(port)
+		_, err := p.localPort(port)
+		return err
 	case slices.ContainsFunc(p.Hosts, allows):
 		return nil
 	}
 	return task.Refuse(CodeBlocked, "The browser may not reach %s. Use localhost, or ask the user to add that host in the project's settings.", task.OneLine(host, 100))
 }
 
-func (p Policy) admitLocal(port string) error {
-	if number, err := strconv.Atoi(port); err != nil || p.Closed(number) {
-		return task.Refuse(CodeBlocked, "The port %s is Drover's own, or another task's; open your own dev server.", task.OneLine(port, 10))
+func (p Policy) localPort(port string) (string, error) {
+	if number, err := strconv.Atoi(port); err == nil {
+		if local := p.Local(number); local != 0 {
+			return strconv.Itoa(local), nil
+		}
 	}
-	return nil
+	return "", task.Refuse(CodeBlocked, "No server of this task listens on the port %s; open your own dev server.", task.OneLine(port, 10))
 }
 
 // dial connects if the policy allows it.
@@ -82,20 +85,39 @@ func (p Policy) dial(ctx context.Context, endpoint string) (net.Conn, error) {
 		return nil, err
 	}
 	host, port, _ := net.SplitHostPort(strings.ToLower(endpoint))
-	dialer := net.Dialer{Timeout: 10 * time.Second, Control: func(_, resolved string, _ syscall.RawConn) error {
-		// An allowed name may still lead back to this machine.
-		if at, err := netip.ParseAddrPort(resolved); err != nil || at.Addr().IsLoopback() || at.Addr().Unmap().IsUnspecified() {
-			return p.admitLocal(port)
-		}
-		return nil
-	}}
-	if !isLocalhost(host) {
+	dialer := net.Dialer{Timeout: 10 * time.Second}
+	ip, _ := netip.ParseAddr(host)
+	if !isLocalhost(host) && !ip.IsLoopback() {
+		dialer.Control = func(_, resolved string, _ syscall.RawConn) error { return p.admitResolved(resolved) }
 		return dialer.DialContext(ctx, "tcp", endpoint)
 	}
-	if conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort("127.0.0.1", port)); err == nil {
+	local, err := p.localPort(port)
+	if err != nil {
+		return nil, err
+	}
+	if ip.IsValid() {
+		if conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, local)); err == nil {
+			return conn, nil
+		}
+	}
+	// A sandbox's servers are all at this address, wherever they listen inside.
+	if conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort("127.0.0.1", local)); err == nil {
 		return conn, nil
 	}
-	return dialer.DialContext(ctx, "tcp", net.JoinHostPort("::1", port))
+	return dialer.DialContext(ctx, "tcp", net.JoinHostPort("::1", local))
+}
+
+// admitResolved is for an allowed name, which may still lead back to this machine.
+func (p Policy) admitResolved(resolved string) error {
+	at, err := netip.ParseAddrPort(resolved)
+	if err != nil {
+		return err
+	}
+	isLocal := at.Addr().IsLoopback() || at.Addr().Unmap().IsUnspecified()
+	if port := int(at.Port()); isLocal && p.Local(port) != port {
+		return task.Refuse(CodeBlocked, "No server of this task listens on the port %d; open your own dev server at localhost.", port)
+	}
+	return nil
 }
 
 // Reach reports whether a server answers at an admitted address.

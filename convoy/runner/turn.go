@@ -13,6 +13,7 @@ import (
 
 	"drover/agents"
 	"drover/agents/proc"
+	"drover/agents/sandbox"
 	"drover/convoy/bridge"
 	"drover/convoy/shell"
 	"drover/convoy/task"
@@ -25,6 +26,8 @@ type turn struct {
 	env  [][]byte
 	halt context.CancelCauseFunc
 	link *engineLink
+	// ports are the servers in its sandbox.
+	ports sandbox.PortWatch
 
 	// journal and journalErr belong to the supervisor, which never appends twice at once.
 	journal    *store.Journal
@@ -101,6 +104,11 @@ func (t *turn) supervise(ctx context.Context, job agents.Job) (ending Ending) {
 	changedSettings := func() []string { return nil }
 	if job.Sandbox != nil {
 		changedSettings = agents.WatchSettings(job.Adapter, job.Turn.Env)
+	}
+
+	if job.Sandbox != nil {
+		job.Sandbox.Network.Published = t.notePort
+		defer os.Remove(portsFile(t.path))
 	}
 
 	_, startErr := agents.Supervise(ctx, job)

@@ -17,7 +17,7 @@ func (job Job) confine(ctx context.Context, spec proc.Spec, r *Run) (_ proc.Spec
 	if err != nil || policy == nil {
 		return spec, func() {}, err
 	}
-	network := sandbox.Network{Publish: job.Serves, Published: r.noteMovedPort}
+	network := sandbox.Network{Publish: job.Serves, Published: r.notePort}
 	spec, removeTemp, err := policy.With(sandbox.Policy{Network: network}).Confine(spec)
 	return spec, func() {
 		removeTemp()

@@ -2,9 +2,11 @@ package shell
 
 import "drover/agents/sandbox"
 
-// noteMovedPort says where a server in the sandbox can be reached, if that is not where it says itself.
-func (r *Run) noteMovedPort(inside, outside int) {
-	if note := sandbox.MovedPortNote(inside, outside); note != "" {
+// Ports returns the servers that the command has started in its sandbox.
+func (r *Run) Ports() sandbox.Ports { return r.ports.Now() }
+
+func (r *Run) notePort(inside, outside int) {
+	if note := r.ports.Update(inside, outside); note != "" {
 		r.add("\nDrover: " + note + "\n")
 	}
 }

@@ -63,7 +63,8 @@ type Job struct {
 
 // Run is a command that was started. It is safe for concurrent use.
 type Run struct {
-	done chan struct{}
+	done  chan struct{}
+	ports sandbox.PortWatch
 
 	mu    sync.Mutex
 	state task.Execution

@@ -190,7 +190,12 @@ func TestBrowserHostsAreTheUsersAloneAndMatchWholeNames(t *testing.T) {
 	assert.ErrorContains(t, refusal, `unknown key "browser_hosts"`)
 
 	// Admit goes by the name, and connects to nothing.
-	policy := browser.Policy{Hosts: settings.BrowserHosts, Closed: func(port int) bool { return port == 9 }}
+	policy := browser.Policy{Hosts: settings.BrowserHosts, Local: func(port int) int {
+		if port == 9 {
+			return 0
+		}
+		return port
+	}}
 	for address, admitted := range map[string]bool{
 		"localhost:3000/a": true, "127.0.0.1:3000": true, "http://[::1]/": true, "app.localhost": true, "HTTPS://cdn.TEST": true, "api.test:8443": true, "a.fonts.test": true,
 		"api.test": false, "a.cdn.test": false, "myfonts.test": false, "localhost.test": false, "http://localhost@a.test/": false,

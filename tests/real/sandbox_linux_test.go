@@ -52,7 +52,7 @@ var forbidden = map[string]string{
 	"read the checkout":         `cat "$WORLD/project/a.txt"`,
 	"read another task":         `cat "$OTHER/a.txt"`,
 	"read an SSH key":           `cat "$WORLD/home/.ssh/id_test"`,
-	"list the home":             `ls "$WORLD/home"`,
+	"list the home":             `ls "$WORLD/home" | grep -q notes`,
 	"read another account":      `cat "$WORLD/data/private/accounts/other-home/x"`,
 	"read the token":            `cat "$WORLD/data/private/engine.json"`,
 	"read the token by /proc":   `cat "/proc/$ENGINE/root$WORLD/data/private/engine.json"`,

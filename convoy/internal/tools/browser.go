@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -165,22 +164,6 @@ func (b *browsing) start(ctx context.Context, policy browser.Policy) (err error)
 	}
 	b.browser, err = browser.Start(ctx, b.service.TaskEnv.ProgramEnv(ctx), folders.CommandLedger(b.service.Home), policy)
 	return err
-}
-
-// policy takes the hosts from the user's own settings, and never from a file of the repository.
-func (b *browsing) policy(caller bridge.Caller) (browser.Policy, error) {
-	s := b.service
-	policy := browser.Policy{Closed: func(port int) bool {
-		return port == s.Port || port == s.Bridge.Port() || s.Runners.Listens(port) ||
-			slices.ContainsFunc(s.Workspace.Commands.Serving(), func(id task.ID) bool { return id != caller.Task && s.Workspace.Commands.Port(id) == port })
-	}}
-	t, err := s.Store.FindTask(caller.Task)
-	for _, w := range t.Workspaces {
-		choices, readErr := s.Store.ProjectChoices(w.Project)
-		policy.Hosts = append(policy.Hosts, choices.Settings.BrowserHosts...)
-		err = cmp.Or(err, readErr)
-	}
-	return policy, err
 }
 
 // reach returns the address to open, once a server answers there.

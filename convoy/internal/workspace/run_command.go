@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"drover/agents/sandbox"
 	"drover/convoy/api"
 	"drover/convoy/internal/folders"
 	"drover/convoy/shell"
@@ -224,4 +225,14 @@ func (s *commands) DescribeService(id task.ID) *api.Service {
 		described.Workspace = service.state.Workspace
 	}
 	return &described
+}
+
+// PublishedPorts returns the servers that the task's run command has started in its sandbox.
+func (s *commands) PublishedPorts(id task.ID) sandbox.Ports {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if service := s.services[id]; service != nil && service.running() && service.run != nil {
+		return service.run.Ports()
+	}
+	return nil
 }
