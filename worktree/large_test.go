@@ -47,7 +47,7 @@ func TestALargeFileThatWasAddedMovedOrGoesToLFSIsPartOfTheWork(t *testing.T) {
 	f.commit(f.dir, ".gitattributes", "*.bin filter=lfs\n")
 	j := f.start("t1")
 	largeFiles := func() []string {
-		large, err := f.repo.largeFiles(f.ctx, f.repo.locate(j.Worktree))
+		large, err := f.repo.Ignored(f.ctx, j.Workspace)
 		require.NoError(t, err)
 		return large
 	}
