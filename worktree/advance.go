@@ -112,9 +112,12 @@ func (r *Repo) readyCheckout(ctx context.Context, target branch, merged string) 
 		return "", err
 	}
 	git := r.inCheckout(folder)
-	gitDir, err := git.text(ctx, "rev-parse", "--absolute-git-dir")
-	if err != nil {
-		return "", err
+	gitDir := r.gitDir
+	if folder != r.path {
+		gitDir, err = git.text(ctx, "rev-parse", "--absolute-git-dir")
+		if err != nil {
+			return "", err
+		}
 	}
 	if operation := unfinished(gitDir); operation != "" {
 		return "", task.Refuse(task.CodeWrongState, "Your checkout at %s is in the middle of a %s. Finish or abort it, then try again.", folder, operation)

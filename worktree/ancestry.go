@@ -20,16 +20,29 @@ type commitFacts struct {
 // listCommits lists the history of some commits down to that of others, newest first.
 // A commit that the repository no longer has is passed over.
 func (r *Repo) listCommits(ctx context.Context, in, notIn []string) ([]commitFacts, error) {
-	options := []string{"rev-list", "--ignore-missing", "--topo-order", "--boundary", "--no-commit-header", "--format=%m %H %T %P%x00%ae %at %s"}
-	out, err := r.main.text(ctx, slices.Concat(options, in, []string{"--not"}, notIn, []string{"--"})...)
-	var commits []commitFacts
+	out, err := r.main.text(ctx, slices.Concat(commitListing, []string{"--ignore-missing"}, in, []string{"--not"}, notIn, []string{"--"})...)
+	return parseCommits(out), err
+}
+
+// historyOf is listCommits for one commit. It remembers an answer for which no commit was missing.
+func (r *Repo) historyOf(ctx context.Context, head string, notIn []string) ([]commitFacts, error) {
+	out, err := r.askHistory(ctx, append([]string{head}, notIn...), slices.Concat(commitListing, []string{head, "--not"}, notIn, []string{"--"})...)
+	if exitCode(err) != 0 {
+		return r.listCommits(ctx, []string{head}, notIn)
+	}
+	return parseCommits(out), err
+}
+
+var commitListing = []string{"rev-list", "--topo-order", "--boundary", "--no-commit-header", "--format=%m %H %T %P%x00%ae %at %s"}
+
+func parseCommits(out string) (commits []commitFacts) {
 	for line := range strings.SplitSeq(out, "\n") {
 		ids, identity, _ := strings.Cut(line, "\x00")
 		if fields := strings.Fields(ids); len(fields) >= 3 {
 			commits = append(commits, commitFacts{boundary: fields[0] == "-", id: fields[1], tree: fields[2], parents: fields[3:], identity: identity})
 		}
 	}
-	return commits, err
+	return commits
 }
 
 // parentOf returns a commit's first parent, or an empty tree if it has none.
@@ -42,7 +55,7 @@ func (r *Repo) parentOf(ctx context.Context, c commitFacts) (string, error) {
 
 // mergeBases returns the newest commits that two histories share, if there are any.
 func (r *Repo) mergeBases(ctx context.Context, a, b string) ([]string, error) {
-	out, err := r.recall(a+"..."+b, func() (string, error) { return r.main.lookup(ctx, "merge-base", "--all", a, b) })
+	out, err := r.recallHistory([]string{a, b}, a+"..."+b, func() (string, error) { return r.main.lookup(ctx, "merge-base", "--all", a, b) })
 	return strings.Fields(out), err
 }
 
@@ -57,7 +70,7 @@ func (r *Repo) countMissing(ctx context.Context, in []string, notIn ...string) (
 	if len(in) == 0 {
 		return 0, nil
 	}
-	out, err := r.main.text(ctx, slices.Concat([]string{"rev-list", "--count"}, in, []string{"--not"}, notIn, []string{"--"})...)
+	out, err := r.askHistory(ctx, slices.Concat(in, notIn), slices.Concat([]string{"rev-list", "--count"}, in, []string{"--not"}, notIn, []string{"--"})...)
 	if err != nil {
 		return 0, err
 	}

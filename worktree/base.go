@@ -31,17 +31,20 @@ type Base struct {
 // A name that means nothing comes back with its refusal, since a fetch may yet find it.
 func (r *Repo) ResolveBase(ctx context.Context, name string) (Base, error) {
 	name = strings.TrimSpace(name)
-	if name == "-" {
+	var ref string
+	var err error
+	switch name {
+	case "", "HEAD", "@":
+		name = "HEAD"
+		ref, err = r.headName(ctx)
+	case "-", "@{-1}":
 		name = "@{-1}"
+		ref, err = r.fullName(ctx, name)
 	}
-	if name == "" || name == "HEAD" || name == "@" || name == "@{-1}" {
-		ref, err := r.main.lookup(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", cmp.Or(name, "HEAD"))
-		if err != nil {
-			return Base{}, err
-		}
-		name = cmp.Or(ref, name, "HEAD")
+	if err != nil {
+		return Base{}, err
 	}
-	name = strings.TrimPrefix(name, heads)
+	name = strings.TrimPrefix(cmp.Or(ref, name), heads)
 	b, err := r.findBranch(ctx, name)
 	if err != nil {
 		return Base{}, err
@@ -72,7 +75,7 @@ func (r *Repo) ResolveBase(ctx context.Context, name string) (Base, error) {
 			return err
 		})
 	}
-	base.Subject, err = r.main.text(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8", "--format=%s", base.Commit, "--")
+	base.Subject, err = r.askObjects(ctx, []string{base.Commit}, "rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8", "--format=%s", base.Commit, "--")
 	err = cmp.Or(noting.Wait(), err)
 	return base, err
 }

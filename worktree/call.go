@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -131,7 +132,8 @@ func (c caller) stream(ctx context.Context, out io.Writer, args ...string) (stri
 
 // text returns the command's output, less its last newline, even when it fails.
 func (c caller) text(ctx context.Context, args ...string) (string, error) {
-	var out strings.Builder
+	// Unlike a strings.Builder, this reads a pipe without a buffer in between.
+	var out bytes.Buffer
 	_, err := c.stream(ctx, &out, args...)
 	return strings.TrimSuffix(out.String(), "\n"), err
 }
@@ -144,7 +146,11 @@ func (c caller) run(ctx context.Context, args ...string) error {
 // list returns the items of NUL-terminated output.
 func (c caller) list(ctx context.Context, args ...string) ([]string, error) {
 	out, err := c.text(ctx, args...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	return splitAtNUL(out), err
+}
+
+func splitAtNUL(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
 }
 
 // lookup is text for commands whose exit status 1 means "there is none".
@@ -203,6 +209,11 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.kept = append(t.kept, p...)
 	t.kept = t.kept[max(0, len(t.kept)-limit):]
 	return len(p), nil
+}
+
+// ReadFrom spares io.Copy its large buffer, since most commands say nothing.
+func (t *tail) ReadFrom(r io.Reader) (int64, error) {
+	return io.CopyBuffer(struct{ io.Writer }{t}, r, make([]byte, 512))
 }
 
 func (t *tail) String() string {

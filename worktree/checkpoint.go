@@ -149,7 +149,12 @@ func (r *Repo) record(ctx context.Context, id task.ID, found work, label string)
 
 // ownCommit makes a commit of Drover's in the store.
 func (r *Repo) ownCommit(ctx context.Context, message, tree string, parents ...string) (string, error) {
-	return commitAsDrover(ctx, r.main, message, tree, parents...)
+	commit, err := commitAsDrover(ctx, r.main, message, tree, parents...)
+	if err != nil {
+		return "", err
+	}
+	r.noteTree(commit, tree)
+	return commit, nil
 }
 
 // commitAsDrover needs no identity and never signs. Empty parents are skipped.

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 
 	"drover/convoy/task"
@@ -48,9 +49,6 @@ func (r *Repo) userCommit(ctx context.Context, w task.Workspace, d draft) (strin
 
 // signedCommit is userCommit without the hooks.
 func (r *Repo) signedCommit(ctx context.Context, d draft) (string, error) {
-	if err := checkIdentity(ctx, r.main); err != nil {
-		return "", err
-	}
 	sign, err := r.main.lookup(ctx, "config", "--type=bool", "commit.gpgSign")
 	if err != nil {
 		return "", err
@@ -65,7 +63,8 @@ func (r *Repo) signedCommit(ctx context.Context, d draft) (string, error) {
 	}
 	commit, err := r.main.withEnv(d.author...).withInput(d.message).text(ctx, append(args, d.tree)...)
 	if err != nil {
-		return "", explain(err, "Git could not make or sign the commit, so nothing was changed:")
+		return "", cmp.Or(checkIdentity(ctx, r.main), explain(err, "Git could not make or sign the commit, so nothing was changed:"))
 	}
+	r.noteTree(commit, d.tree)
 	return commit, r.admit(ctx, commit)
 }

@@ -203,7 +203,7 @@ func (r *Repo) privateCopies(ctx context.Context, w task.Workspace, s worktreeSt
 }
 
 func (r *Repo) untrackedIn(ctx context.Context, commit string, files []string) ([]string, error) {
-	tracked, err := r.main.list(ctx, "ls-tree", "-r", "-z", "--full-tree", "--name-only", commit)
+	tracked, err := r.listTree(ctx, commit, "--name-only")
 	return among(files, tracked, false), err
 }
 

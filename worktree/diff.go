@@ -177,6 +177,27 @@ func total(files []task.FileChange) task.Stat {
 }
 
 // changedPaths lists every path that differs, both ends of a rename included.
-func (r *Repo) changedPaths(ctx context.Context, from, to string, options ...string) ([]string, error) {
-	return r.main.list(ctx, slices.Concat([]string{"diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none"}, options, []string{from, to, "--"})...)
+func (r *Repo) changedPaths(ctx context.Context, from, to string) ([]string, error) {
+	return r.pathsWithStatus(ctx, from, to, "ADMT")
+}
+
+// pathsWithStatus is changedPaths for some of Git's letters, such as A for added and D for deleted.
+func (r *Repo) pathsWithStatus(ctx context.Context, from, to, letters string) (paths []string, err error) {
+	fields, err := r.diffTrees(ctx, from, to, "--name-status", "--no-renames")
+	if err != nil {
+		return nil, err
+	}
+	for pair := range slices.Chunk(fields, 2) {
+		if strings.Contains(letters, pair[0]) {
+			paths = append(paths, pair[len(pair)-1])
+		}
+	}
+	return paths, nil
+}
+
+// diffTrees returns the fields that `git diff-tree` prints for two commits or trees.
+func (r *Repo) diffTrees(ctx context.Context, from, to string, options ...string) ([]string, error) {
+	trees := []string{r.treeIfKnown(from), r.treeIfKnown(to)}
+	out, err := r.askObjects(ctx, trees, slices.Concat([]string{"diff-tree", "-r", "-z", "--ignore-submodules=none"}, options, trees, []string{"--"})...)
+	return splitAtNUL(out), err
 }

@@ -210,7 +210,7 @@ func (r *Repo) unstage(ctx context.Context, s worktreeState, saved *work) error 
 	if err != nil {
 		return err
 	}
-	added, err := r.changedPaths(ctx, saved.head, saved.tree, "--diff-filter=A")
+	added, err := r.pathsWithStatus(ctx, saved.head, saved.tree, "A")
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,11 @@ func (p Place) beginSearch(ctx context.Context) *extraSearch {
 func (s *extraSearch) inventory(ctx context.Context, tree string) (Inventory, error) {
 	s.inTree = treePaths{}
 	s.gitmodules = readSmall(s.worktreeState.path, ".gitmodules")
-	if err := s.readTree(ctx, s.repo.main, tree, ""); err != nil {
+	entries, err := s.repo.listTree(ctx, tree, "-t")
+	if err != nil {
+		return Inventory{}, err
+	}
+	if err := s.addTree(ctx, entries, ""); err != nil {
 		return Inventory{}, err
 	}
 	return s.inventoryBeside(tree, s.inTree)
@@ -67,12 +71,8 @@ type extraSearch struct {
 	found      map[string]extra
 }
 
-// readTree adds the paths of a tree that is checked out at prefix.
-func (s *extraSearch) readTree(ctx context.Context, git caller, tree, prefix string) error {
-	entries, err := git.list(ctx, "ls-tree", "-r", "-t", "-z", "--full-tree", tree)
-	if err != nil {
-		return err
-	}
+// addTree adds the paths of a tree that is checked out at prefix, given its files and folders as `git ls-tree` lists them.
+func (s *extraSearch) addTree(ctx context.Context, entries []string, prefix string) error {
 	s.inTree[prefix+".git"] = true
 	for _, entry := range entries {
 		facts, name, _ := strings.Cut(entry, "\t")
@@ -84,7 +84,10 @@ func (s *extraSearch) readTree(ctx context.Context, git caller, tree, prefix str
 				continue
 			}
 			// If the submodule cannot be read, its files count as extras.
-			_ = s.readTree(ctx, s.repo.innerAt(s.worktreeState, path).git, commit, path+"/")
+			inside, err := s.repo.innerAt(s.worktreeState, path).git.list(ctx, "ls-tree", "-r", "-t", "-z", "--full-tree", commit)
+			if err == nil {
+				_ = s.addTree(ctx, inside, path+"/")
+			}
 		}
 		s.inTree[path] = true
 	}

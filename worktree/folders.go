@@ -24,8 +24,8 @@ func (r *Repo) FoldersWith(ctx context.Context, commit, name string) ([]string, 
 	if err := checkIDs(commit); err != nil {
 		return nil, err
 	}
-	joined, err := r.recall(commit+":**/"+name, func() (string, error) {
-		files, err := r.main.list(ctx, "ls-tree", "-r", "-z", "--full-tree", "--name-only", commit)
+	joined, err := r.recall(r.treeIfKnown(commit)+":**/"+name, func() (string, error) {
+		files, err := r.listTree(ctx, commit, "--name-only")
 		var folders []string
 		for _, file := range files {
 			if folder, found := strings.CutSuffix(file, "/"+name); found {
@@ -35,7 +35,7 @@ func (r *Repo) FoldersWith(ctx context.Context, commit, name string) ([]string, 
 		slices.Sort(folders)
 		return strings.Join(folders, "\x00"), err
 	})
-	return strings.FieldsFunc(joined, func(r rune) bool { return r == 0 }), err
+	return splitAtNUL(joined), err
 }
 
 // Folders returns the first folders of a commit whose names contain search, the shallowest first.
@@ -43,7 +43,7 @@ func (r *Repo) Folders(ctx context.Context, commit, search string, most int) ([]
 	if err := checkIDs(commit); err != nil {
 		return nil, err
 	}
-	folders, err := r.main.list(ctx, "ls-tree", "-r", "-d", "-z", "--full-tree", "--name-only", commit)
+	folders, err := r.listTree(ctx, commit, "-d", "--name-only")
 	search = strings.ToLower(search)
 	folders = slices.DeleteFunc(folders, func(folder string) bool { return !strings.Contains(strings.ToLower(folder), search) })
 	slices.SortStableFunc(folders, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })

@@ -145,7 +145,7 @@ func (r *Repo) forecast(ctx context.Context, w task.Workspace, checkpoint string
 	if f.Behind, err = r.countCommits(ctx, target.commit, checkpoint); err != nil {
 		return f, err
 	}
-	f.Tree, f.Conflicts, err = r.Graft(ctx, target.commit, f.Fork, f.work)
+	f.Tree, f.Conflicts, err = r.mergeOnto(ctx, f)
 	if f.Conflicts != nil {
 		f.Tree = ""
 	}
@@ -153,6 +153,19 @@ func (r *Repo) forecast(ctx context.Context, w task.Workspace, checkpoint string
 		f.Conflicts[i] = setAside.ReplaceAllString(file, "")
 	}
 	return f, explain(err, "Git could not work out the merge:")
+}
+
+// mergeOnto puts a forecast's change on its target.
+func (r *Repo) mergeOnto(ctx context.Context, f Forecast) (tree string, conflicts []string, err error) {
+	shared, err := r.mergeBases(ctx, f.checkpoint, f.Onto)
+	if err != nil {
+		return "", nil, err
+	}
+	// Usually Git would choose the task's start as the base by itself.
+	if slices.Equal(shared, []string{f.Fork}) {
+		return r.mergeTree(ctx, f.Onto, f.checkpoint)
+	}
+	return r.Graft(ctx, f.Onto, f.Fork, f.work)
 }
 
 // setAside ends the name of a file that meets a folder in a merge. It is the commit of its side.

@@ -50,7 +50,7 @@ func (r *Repo) sideToJoin(ctx context.Context, w task.Workspace, f Forecast, mes
 // unpack returns the commit that a checkpoint stands on, and its uncommitted
 // work as a draft, which is nil if there is none.
 func (r *Repo) unpack(ctx context.Context, checkpoint string) (head string, uncommitted *draft, err error) {
-	out, err := r.main.text(ctx, "rev-parse", checkpoint+"^{tree}", checkpoint+"^^{tree}", checkpoint+"^@")
+	out, err := r.askHistory(ctx, []string{checkpoint}, "rev-parse", checkpoint+"^{tree}", checkpoint+"^^{tree}", checkpoint+"^@")
 	facts := strings.Fields(out)
 	switch {
 	case err != nil:

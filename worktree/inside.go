@@ -94,7 +94,7 @@ func (r *Repo) submodulesBelow(ctx context.Context, s worktreeState, parent *Rep
 // links returns the commit of each submodule of a tree.
 func (r *Repo) links(ctx context.Context, tree string) (map[string]string, error) {
 	// Submodules count as folders here, so no file is listed.
-	entries, err := r.main.list(ctx, "ls-tree", "-r", "-d", "-z", "--full-tree", tree)
+	entries, err := r.listTree(ctx, tree, "-d")
 	links := map[string]string{}
 	for _, entry := range entries {
 		if rest, ok := strings.CutPrefix(entry, task.ModeSubmodule+" commit "); ok {

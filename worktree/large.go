@@ -22,15 +22,6 @@ func (r *Repo) LargeAtLastLook(w task.Workspace) []string {
 	return r.store.looks[path].large
 }
 
-// largeFiles returns the untracked files of a worktree that are too large to be part of its work.
-func (r *Repo) largeFiles(ctx context.Context, s worktreeState) ([]string, error) {
-	files, err := listFiles(ctx, r.at(s), "--others")
-	if err != nil {
-		return nil, err
-	}
-	return largeAmong(ctx, r.at(s), files.untracked)
-}
-
 // largeAmong chooses among untracked paths. It spares what goes to Git LFS, and what may be a tracked file that was moved.
 func largeAmong(ctx context.Context, git caller, paths []string) ([]string, error) {
 	large, sizes := sizeAboveLimit(git.dir, paths)

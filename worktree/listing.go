@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,8 +18,7 @@ import (
 // counts no lines, so it is much quicker than Changes.
 func (r *Repo) UncountedChanges(ctx context.Context, from, to string) ([]task.FileChange, error) {
 	// A checkpoint has just listed them.
-	fromTree, _ := r.remembered(from)
-	if listing, known := r.remembered(cmp.Or(fromTree, from) + ".." + to); known {
+	if listing, known := r.remembered(r.treeIfKnown(from) + ".." + r.treeIfKnown(to)); known {
 		return readRecords(bufio.NewReader(strings.NewReader(listing)))
 	}
 	var out bytes.Buffer
@@ -33,7 +33,7 @@ func (r *Repo) Entries(ctx context.Context, tree string) ([]Entry, error) {
 	if err := checkIDs(tree); err != nil {
 		return nil, err
 	}
-	records, err := r.main.list(ctx, "ls-tree", "-r", "-z", "--full-tree", tree)
+	records, err := r.listTree(ctx, tree)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +47,13 @@ func (r *Repo) Entries(ctx context.Context, tree string) ([]Entry, error) {
 		entries[i] = Entry{Path: path, Mode: fields[0], Blob: fields[2]}
 	}
 	return entries, nil
+}
+
+// listTree returns the records that `git ls-tree -r` prints for a commit or a tree.
+func (r *Repo) listTree(ctx context.Context, tree string, options ...string) ([]string, error) {
+	tree = r.treeIfKnown(tree)
+	out, err := r.askObjects(ctx, []string{tree}, slices.Concat([]string{"ls-tree", "-r", "-z", "--full-tree"}, options, []string{tree})...)
+	return splitAtNUL(out), err
 }
 
 // BlobStart returns the first limit bytes of a blob. It remembers short answers.

@@ -55,7 +55,7 @@ func (r *Repo) checkMarkers(ctx context.Context, w task.Workspace, from, to stri
 // gaining lists the files that have more lines matching a pattern than they had.
 func (r *Repo) gaining(ctx context.Context, pattern, from, to string) (files []string, err error) {
 	// A file that was only renamed has gained nothing. One marked -diff is still merged as text.
-	touched, err := r.changedPaths(ctx, from, to, "--find-renames", "--no-textconv", "--text", "--diff-filter=d", "-G"+pattern)
+	touched, err := r.diffTrees(ctx, from, to, "--name-only", "--find-renames", "--no-textconv", "--text", "--diff-filter=d", "-G"+pattern)
 	if err != nil {
 		return nil, err
 	}

@@ -126,6 +126,9 @@ func (r *Repo) writeReceipt(ctx context.Context, w task.Workspace, work string, 
 
 // findReceipt returns the landing of a tree of work, if the target has it.
 func (r *Repo) findReceipt(ctx context.Context, w task.Workspace, work, target string) (Landed, error) {
+	if r.surelyLacksRefs(receiptRef(w, work)) {
+		return Landed{}, nil
+	}
 	out, err := r.main.text(ctx, "for-each-ref", "--count=1", "--format=%(parent) %(subject)", receiptRef(w, work))
 	facts := strings.Fields(out)
 	if err != nil || len(facts) != 3 {
@@ -143,15 +146,18 @@ func (r *Repo) CheckFinished(ctx context.Context, w task.Workspace) error {
 	if s.condition != sound {
 		return nil
 	}
-	files, err := r.unmerged(ctx, s)
+	entries, err := r.at(s).list(ctx, "ls-files", "-z", "--stage")
 	if err != nil {
 		return err
 	}
-	if len(files) > 0 {
+	if files := unmergedAmong(entries); len(files) > 0 {
 		return refuseFiles(task.CodeConflict, "The task's worktree has unresolved conflicts in %s. Resolve and stage them there, or ask the agent to, then try again.", files)
 	}
 	if unfinished(s.gitDir) == "rebase" {
 		return task.Refuse(task.CodeWrongState, "The task's worktree is in the middle of a rebase, so some of its work may be missing. Finish or abort the rebase there, or ask the agent to, then try again.")
+	}
+	if !slices.ContainsFunc(entries, isGitlink) {
+		return nil
 	}
 	if err := r.checkSubmodulesCaughtUp(ctx, w); err != nil {
 		return err
@@ -161,9 +167,18 @@ func (r *Repo) CheckFinished(ctx context.Context, w task.Workspace) error {
 
 // unmerged lists the files that a worktree's index holds in conflict.
 func (r *Repo) unmerged(ctx context.Context, s worktreeState) ([]string, error) {
-	stages, err := r.at(s).list(ctx, "ls-files", "-z", "--unmerged")
-	for i, stage := range stages {
-		_, stages[i], _ = strings.Cut(stage, "\t")
+	entries, err := r.at(s).list(ctx, "ls-files", "-z", "--unmerged")
+	return unmergedAmong(entries), err
+}
+
+// unmergedAmong returns the paths in conflict among the entries of `ls-files --stage`.
+func unmergedAmong(entries []string) (paths []string) {
+	for _, entry := range entries {
+		// Mode, id and stage.
+		facts, path, _ := strings.Cut(entry, "\t")
+		if !strings.HasSuffix(facts, " 0") {
+			paths = append(paths, path)
+		}
 	}
-	return slices.Compact(stages), err
+	return slices.Compact(paths)
 }

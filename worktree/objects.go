@@ -28,7 +28,9 @@ func (r *Repo) Find(ctx context.Context, tree, path string) (Entry, error) {
 	if err := checkIDs(tree); err != nil {
 		return found, err
 	}
-	out, err := r.main.withEnv("GIT_LITERAL_PATHSPECS=1").text(ctx, "ls-tree", "-z", "--long", "--full-tree", tree, "--", path)
+	out, err := r.recall("entry of "+tree+":"+path, func() (string, error) {
+		return r.main.withEnv("GIT_LITERAL_PATHSPECS=1").text(ctx, "ls-tree", "-z", "--long", "--full-tree", tree, "--", path)
+	})
 	if exitCode(err) != 0 {
 		if _, unknown := r.treeOf(ctx, tree); unknown != nil {
 			return found, unknown
@@ -106,6 +108,7 @@ func (r *Repo) TreeWith(ctx context.Context, tree string, entries ...Entry) (edi
 	if err != nil {
 		return "", err
 	}
+	r.remember(edited, edited)
 	changed, err := r.changedPaths(ctx, tree, edited)
 	if others := pathsWhere(changed, meant, false); others != nil {
 		return "", refuseFiles(task.CodeChanged, "Other files stand in the way: %s. Revert or move those first.", others)

@@ -26,7 +26,7 @@ func (r *Repo) overlap(ctx context.Context, checkout caller, from, to string) ([
 	if err != nil {
 		return nil, err
 	}
-	added, err := r.changedPaths(ctx, from, to, "--diff-filter=A")
+	added, err := r.pathsWithStatus(ctx, from, to, "A")
 	if err != nil {
 		return nil, err
 	}

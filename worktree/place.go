@@ -132,7 +132,7 @@ func (r *Repo) Compare(ctx context.Context, from, to string) (altered, added []s
 
 func readList(note string) []string {
 	data, _ := os.ReadFile(note)
-	return strings.FieldsFunc(string(data), func(r rune) bool { return r == 0 })
+	return splitAtNUL(string(data))
 }
 
 func writeList(note string, paths []string) error {
@@ -152,18 +152,9 @@ func (r *Repo) ReadFile(ctx context.Context, commit, path string, limit int) ([]
 	if err != nil || len(fields) < 3 || !strings.HasPrefix(fields[0], "100") {
 		return nil, err
 	}
-	start := beginning{room: limit + 1}
-	_, err = r.main.stream(ctx, &start, "cat-file", "blob", fields[2])
-	return start.kept, err
-}
-
-// beginning keeps the start of a stream.
-type beginning struct {
-	kept []byte
-	room int
-}
-
-func (h *beginning) Write(p []byte) (int, error) {
-	h.kept = append(h.kept, p[:min(len(p), h.room-len(h.kept))]...)
-	return len(p), nil
+	start, err := r.BlobStart(ctx, fields[2], limit+1)
+	if err != nil || start == "" {
+		return nil, err
+	}
+	return []byte(start), nil
 }

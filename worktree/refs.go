@@ -1,7 +1,12 @@
 package worktree
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,6 +44,9 @@ func (r *Repo) tip(ctx context.Context, ref string) (string, error) {
 	if !r.plainRefs || plumbing.ReferenceName(ref).Validate() != nil {
 		return r.askTip(ctx, ref)
 	}
+	if r.surelyLacksRefs(ref) {
+		return "", nil
+	}
 	stored, err := dotgit.New(osfs.New(r.common)).Ref(plumbing.ReferenceName(ref))
 	if err != nil || stored.Hash().IsZero() {
 		return r.askTip(ctx, ref)
@@ -53,6 +61,50 @@ func (r *Repo) tip(ctx context.Context, ref string) (string, error) {
 		r.remember(ref+" at "+commit, commit)
 	}
 	return answer, err
+}
+
+// surelyLacksRefs reports, without a process, that no ref has a name or lies in a folder of that name.
+// In any doubt it is false, and Git must be asked.
+func (r *Repo) surelyLacksRefs(name string) bool {
+	// Git searches a longer list faster than this reads it.
+	const longestList = 256 << 10
+	if !r.plainRefs {
+		return false
+	}
+	// Git lists a ref as packed before it deletes the ref's own file, so that file is looked for first.
+	if _, err := os.Lstat(filepath.Join(r.common, name)); !errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	list := filepath.Join(r.common, "packed-refs")
+	if info, err := os.Stat(list); !errors.Is(err, fs.ErrNotExist) {
+		if err != nil || !info.Mode().IsRegular() || info.Size() > longestList {
+			return false
+		}
+		packed, err := os.ReadFile(list)
+		if err != nil || bytes.Contains(packed, []byte(" "+name)) {
+			return false
+		}
+	}
+	// This is no folder if the repository has moved, or has changed to reftable, since it was opened.
+	branches, err := os.Stat(filepath.Join(r.common, heads))
+	return err == nil && branches.IsDir()
+}
+
+// headName returns the full name of the branch that the checkout is on, or "HEAD" if
+// it is on none. It is "" on an unborn branch.
+func (r *Repo) headName(ctx context.Context) (string, error) {
+	if name, onBranch := strings.CutPrefix(readLine(r.gitDir, "HEAD"), "ref: "); onBranch && r.plainRefs {
+		ref, err := dotgit.New(osfs.New(r.common)).Ref(plumbing.ReferenceName(name))
+		if err == nil && !ref.Hash().IsZero() {
+			return name, nil
+		}
+	}
+	return r.fullName(ctx, "HEAD")
+}
+
+// fullName returns the ref that a revision stands for, or "".
+func (r *Repo) fullName(ctx context.Context, revision string) (string, error) {
+	return r.main.lookup(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", revision)
 }
 
 func (r *Repo) askTip(ctx context.Context, ref string) (string, error) {
@@ -103,7 +155,7 @@ func (r *Repo) findBranch(ctx context.Context, name string) (branch, error) {
 		return b, nil
 	}
 	var err error
-	if b.commit, err = r.tip(ctx, heads+name); err != nil || b.commit != "" {
+	if b.commit, err = r.tip(ctx, heads+name); err != nil || b.commit != "" || r.surelyLacksRefs(remotes) {
 		return b, err
 	}
 	out, err := r.main.text(ctx, "for-each-ref", "--format=%(refname)", remotes+"*/"+name)
@@ -131,11 +183,15 @@ func (r *Repo) contains(ctx context.Context, commit, ancestor string) (bool, err
 	if commit == ancestor {
 		return true, nil
 	}
-	err := r.main.run(ctx, "merge-base", "--is-ancestor", ancestor, commit)
-	if exitCode(err) == 1 {
-		return false, nil
+	ask := func() (string, error) {
+		err := r.main.run(ctx, "merge-base", "--is-ancestor", ancestor, commit)
+		if exitCode(err) == 1 {
+			return "", nil
+		}
+		return ancestor, err
 	}
-	return err == nil, err
+	found, err := r.recallHistory([]string{commit, ancestor}, commit+" contains "+ancestor, ask)
+	return err == nil && found != "", err
 }
 
 // setRef points one of Drover's refs at a commit, which may be in the store.

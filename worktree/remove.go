@@ -33,16 +33,16 @@ func (r *Repo) Ignored(ctx context.Context, w task.Workspace) ([]string, error) 
 			paths = append(paths, copied)
 		}
 	}
-	nested, err := r.untrackedRepos(ctx, s)
+	files, err := listFiles(ctx, r.at(s), "--others")
 	if err != nil {
 		return nil, err
 	}
-	large, err := r.largeFiles(ctx, s)
+	large, err := largeAmong(ctx, r.at(s), files.untracked)
 	if err != nil {
 		return nil, err
 	}
 	inside, err := r.ignoredInSubmodules(ctx, s)
-	return slices.Sorted(slices.Values(slices.Concat(paths, large, nested, inside))), err
+	return slices.Sorted(slices.Values(slices.Concat(paths, large, reposAmong(files.untracked), inside))), err
 }
 
 func (r *Repo) ignoredPaths(ctx context.Context, s worktreeState) ([]string, error) {

@@ -155,11 +155,11 @@ func (r *Repo) checkRollback(ctx context.Context, w task.Workspace, s worktreeSt
 			return err
 		}
 	}
-	added, err := r.changedPaths(ctx, now.Tree, to.Tree, "--diff-filter=A")
+	added, err := r.pathsWithStatus(ctx, now.Tree, to.Tree, "A")
 	if err != nil {
 		return err
 	}
-	deleted, err := r.changedPaths(ctx, now.Tree, to.Tree, "--diff-filter=D")
+	deleted, err := r.pathsWithStatus(ctx, now.Tree, to.Tree, "D")
 	var ignored []string
 	leaving := setOf(deleted)
 	for _, file := range added {

@@ -46,7 +46,7 @@ func (r *Repo) listEntry(ctx context.Context, commit, path string) ([]string, er
 	if err := checkIDs(commit); err != nil {
 		return nil, err
 	}
-	entry, err := r.recall(commit+":"+path, func() (string, error) { return r.main.text(ctx, "ls-tree", "--full-tree", commit, "--", path) })
+	entry, err := r.recall(r.treeIfKnown(commit)+":"+path, func() (string, error) { return r.main.text(ctx, "ls-tree", "--full-tree", commit, "--", path) })
 	return strings.Fields(entry), err
 }
 

@@ -75,7 +75,7 @@ func (r *Repo) findStart(ctx context.Context, w task.Workspace, found work, onto
 		}
 		others = append(others, shared...)
 	}
-	history, err := r.listCommits(ctx, []string{head}, others)
+	history, err := r.historyOf(ctx, head, others)
 	if err != nil {
 		return s, err
 	}
@@ -138,7 +138,7 @@ func (r *Repo) newestOf(ctx context.Context, commits, order []string) ([]string,
 	if len(commits) < 2 {
 		return commits, nil
 	}
-	out, err := r.main.text(ctx, append([]string{"merge-base", "--independent"}, commits...)...)
+	out, err := r.askHistory(ctx, commits, append([]string{"merge-base", "--independent"}, commits...)...)
 	newest := strings.Fields(out)
 	slices.SortStableFunc(newest, func(a, b string) int { return slices.Index(order, a) - slices.Index(order, b) })
 	return newest, err

@@ -79,6 +79,13 @@ func (r *Repo) targetTips(ctx context.Context, w task.Workspace) (tips []targetT
 		}
 		return []targetTip{{commit: before}}, err
 	}
+	if w.Target != "" && r.surelyLacksRefs(remotes) {
+		commit, err := r.tip(ctx, heads+w.Target)
+		if commit == "" {
+			return nil, err
+		}
+		return []targetTip{{ref: heads + w.Target, commit: commit}}, err
+	}
 	patterns := []string{heads + w.Target, remotes + "*/" + w.Target}
 	if w.Target == "" {
 		patterns = []string{remotes + strings.TrimPrefix(w.Base, remotes)}

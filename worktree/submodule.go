@@ -97,10 +97,13 @@ func (r *Repo) submodules(ctx context.Context, s worktreeState) ([]string, error
 	return gitlinks(ctx, r.at(s))
 }
 
+// isGitlink reports whether an entry of `ls-files --stage` points to a commit.
+func isGitlink(entry string) bool { return strings.HasPrefix(entry, task.ModeSubmodule+" ") }
+
 func gitlinks(ctx context.Context, git caller) (paths []string, err error) {
 	entries, err := git.list(ctx, "ls-files", "-z", "--stage")
 	for _, entry := range entries {
-		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") && exists(filepath.Join(git.dir, path)) {
+		if _, path, _ := strings.Cut(entry, "\t"); isGitlink(entry) && exists(filepath.Join(git.dir, path)) {
 			paths = append(paths, path)
 		}
 	}

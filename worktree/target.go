@@ -61,6 +61,9 @@ func (r *Repo) renamedTo(ctx context.Context, w task.Workspace, name string) str
 // upstreamOf returns the remote branch that a local one follows, or else its namesake
 // on origin, as last fetched. commit is "" if there is neither.
 func (r *Repo) upstreamOf(ctx context.Context, name string) (branch, error) {
+	if r.surelyLacksRefs(remotes) {
+		return branch{}, nil
+	}
 	out, err := r.main.text(ctx, "for-each-ref", "--count=1", "--format=%(upstream)", heads+name)
 	if err != nil {
 		return branch{}, err

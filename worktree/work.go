@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -266,10 +267,11 @@ type fileListing struct {
 
 // listFiles takes the options --cached and --others.
 func listFiles(ctx context.Context, git caller, kinds ...string) (fileListing, error) {
-	var out strings.Builder
+	var out bytes.Buffer
 	said, err := git.stream(ctx, &out, append([]string{"ls-files", "-z", "-v", "--sparse", "--exclude-standard"}, kinds...)...)
-	files := fileListing{complete: said == "", attributes: strings.Contains(out.String(), ".gitattributes\x00")}
-	for entry := range strings.SplitSeq(out.String(), "\x00") {
+	listing := out.String()
+	files := fileListing{complete: said == "", attributes: strings.Contains(listing, ".gitattributes\x00")}
+	for entry := range strings.SplitSeq(listing, "\x00") {
 		if path, untracked := strings.CutPrefix(entry, "? "); untracked {
 			files.untracked = append(files.untracked, path)
 		} else if entry != "" && entry[0] != 'H' {
@@ -304,12 +306,7 @@ func unhideEdits(ctx context.Context, s worktreeState, snapshot caller, files fi
 	return assumed.Len()+skipped.Len() > 0, errors.Join(unmark("--no-assume-unchanged", assumed.String()), unmark("--no-skip-worktree", skipped.String()))
 }
 
-// untrackedRepos lists nested repositories, each with a final slash.
-func (r *Repo) untrackedRepos(ctx context.Context, s worktreeState) ([]string, error) {
-	files, err := listFiles(ctx, r.at(s), "--others")
-	return reposAmong(files.untracked), err
-}
-
+// reposAmong returns the nested repositories, each with a final slash.
 func reposAmong(untracked []string) []string {
 	return slices.DeleteFunc(slices.Clone(untracked), func(path string) bool { return !strings.HasSuffix(path, "/") })
 }
