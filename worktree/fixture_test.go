@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -64,6 +65,8 @@ func newHome(t testing.TB) *fixture {
 	root := realPath(t.TempDir())
 	f := &fixture{t: t, ctx: t.Context(), root: root, runner: &realGit{home: root}}
 	f.engine = New(f.runner)
+	// TestOpenRefusals checks the version with a Git of its own.
+	f.engine.versionOK.Store(true)
 	f.engine.StoreIn(filepath.Join(root, "my dätä"))
 	f.write(root, ".gitconfig", "[user]\nname = Test User\nemail = user@example.com\nuseConfigOnly = true\n"+
 		"[protocol \"file\"]\nallow = always\n[maintenance]\nauto = false\n[core]\nfsync = none\n"+
@@ -136,9 +139,14 @@ func (f *fixture) commit(dir, name, text string) string {
 	f.t.Helper()
 	f.write(dir, name, text)
 	f.git(dir, "add", "-A")
-	f.git(dir, "commit", "-qm", "Change "+name)
-	return f.git(dir, "rev-parse", "HEAD")
+	summary := f.git(dir, "-c", "core.abbrev=no", "commit", "-m", "Change "+name)
+	made := commitSummary.FindStringSubmatch(summary)
+	require.NotNil(f.t, made, summary)
+	return made[1]
 }
+
+// commitSummary finds the id in what `git commit` prints, which spares a process to ask for it.
+var commitSummary = regexp.MustCompile(` ([0-9a-f]{40,64})\] `)
 
 func (f *fixture) script(dir, name, body string) {
 	f.write(dir, name, "#!/bin/sh\n"+body+"\n")

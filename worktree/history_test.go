@@ -59,6 +59,9 @@ func TestEveryMethodLandsTheForeseenTreeOnce(t *testing.T) {
 			assert.Equal(t, "task"+tenLines+"user\n", f.read(f.dir, "a.txt"))
 			assert.Equal(t, strings.Split(subjects, "|"), strings.Split(f.git(f.dir, "log", "--topo-order", "--format=%s", landed.Onto+"..main"), "\n"))
 			assert.NotContains(t, f.git(f.dir, "log", "--format=%ae %ce"), ownEmail)
+			if method == task.Rebase {
+				assert.Equal(t, "An Agent 2020-01-02T03:04:05+01:00 Test User", f.git(f.dir, "log", "-1", "--format=%an %aI %cn", "main~2"))
+			}
 			assert.Equal(t, shown, j.changed(), "a merged task still shows its changes")
 
 			again, err := j.tryLand(task.Squash)
@@ -66,12 +69,6 @@ func TestEveryMethodLandsTheForeseenTreeOnce(t *testing.T) {
 			assert.Equal(t, landed, again)
 		})
 	}
-}
-
-func TestRebaseKeepsAuthors(t *testing.T) {
-	f, j := busy(t)
-	j.land(task.Rebase)
-	assert.Equal(t, "An Agent 2020-01-02T03:04:05+01:00 Test User", f.git(f.dir, "log", "-1", "--format=%an %aI %cn", "main~2"))
 }
 
 func TestRebaseRefusesACommitThatDoesNotApplyAlone(t *testing.T) {

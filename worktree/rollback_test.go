@@ -3,6 +3,7 @@ package worktree
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,20 +20,22 @@ func (j *job) rewind(checkpoint string) error {
 }
 
 func TestRewindInEveryShapeOfRepository(t *testing.T) {
-	for name, shape := range map[string]struct{ init, then []string }{
-		"SHA-256":      {init: []string{"--object-format=sha256"}},
-		"autocrlf":     {then: []string{"config", "core.autocrlf", "true"}},
-		"split index":  {then: []string{"config", "core.splitIndex", "true"}},
-		"sparse":       {then: []string{"sparse-checkout", "set", "in"}},
-		"sparse index": {then: []string{"sparse-checkout", "set", "--sparse-index", "in"}},
+	t.Parallel()
+	for name, shape := range map[string]struct {
+		init []string
+		then []string
+	}{
+		"SHA-256, autocrlf and a split index": {init: []string{"--object-format=sha256"}, then: []string{"config core.autocrlf true", "config core.splitIndex true"}},
+		"sparse":                              {then: []string{"sparse-checkout set in"}},
+		"sparse index":                        {then: []string{"sparse-checkout set --sparse-index in"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, shape.init...)
 			f.write(f.dir, "far/away", "skipped\n")
 			f.write(f.dir, "out/edited", "0\n")
 			f.commit(f.dir, "in/kept", "0\n")
-			if shape.then != nil {
-				f.git(f.dir, shape.then...)
+			for _, command := range shape.then {
+				f.git(f.dir, strings.Fields(command)...)
 			}
 			j := f.start("t1")
 			j.write("out/new", "1\n")

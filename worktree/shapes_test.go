@@ -8,38 +8,36 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// shapes joins traits that do not bear on each other, since each shape costs hundreds of processes.
+// The other tests have a plain repository with no remote.
 var shapes = map[string]func(f *fixture){
-	"no remote": func(*fixture) {},
-	"SHA-256":   func(f *fixture) { f.open(f.makeRepo("sha", "--object-format=sha256")) },
-	"bare":      func(f *fixture) { f.clone("--bare") },
-	"shallow":   func(f *fixture) { f.commit(f.dir, "c", "c"); f.clone("--depth=1") },
-	"partial": func(f *fixture) {
+	"SHA-256, with one empty commit": func(f *fixture) {
+		f.git(f.root, "init", "-q", "--object-format=sha256", "blank")
+		f.git(filepath.Join(f.root, "blank"), "commit", "-q", "--allow-empty", "-m", "Start")
+		f.open(filepath.Join(f.root, "blank"))
+	},
+	"bare and partial": func(f *fixture) {
 		f.git(f.dir, "config", "uploadpack.allowFilter", "true")
 		f.clone("--filter=blob:none", "--bare")
 	},
-	"sparse": func(f *fixture) {
+	"shallow, with a default branch of any name and one called drover": func(f *fixture) {
+		f.commit(f.dir, "c", "c")
+		f.clone("--depth=1")
+		f.git(f.dir, "branch", "-m", "幹/trunk=1")
+		f.git(f.dir, "branch", "drover")
+	},
+	"a sparse linked worktree": func(f *fixture) {
 		f.commit(f.dir, "outside/x", "x")
+		f.git(f.dir, "worktree", "add", "-q", "-b", "side", "../linked")
+		f.open(filepath.Join(f.root, "linked"))
 		f.git(f.dir, "sparse-checkout", "set", "inside")
 	},
 	"sparse index": func(f *fixture) {
 		f.commit(f.dir, "outside/x", "x")
 		f.git(f.dir, "sparse-checkout", "set", "--sparse-index", "inside")
 	},
-	"linked worktree": func(f *fixture) {
-		f.git(f.dir, "worktree", "add", "-q", "-b", "side", "../linked")
-		f.open(filepath.Join(f.root, "linked"))
-	},
-	"separate Git directory": func(f *fixture) {
+	"a separate Git directory, and unusual settings": func(f *fixture) {
 		f.open(f.makeRepo("apart", "--separate-git-dir="+filepath.Join(f.root, "store")))
-	},
-	"one empty commit": func(f *fixture) {
-		f.git(f.root, "init", "-q", "blank")
-		f.git(filepath.Join(f.root, "blank"), "commit", "-q", "--allow-empty", "-m", "Start")
-		f.open(filepath.Join(f.root, "blank"))
-	},
-	"default branch of any name": func(f *fixture) { f.git(f.dir, "branch", "-m", "幹/trunk=1") },
-	"a branch called drover":     func(f *fixture) { f.git(f.dir, "branch", "drover") },
-	"unusual settings": func(f *fixture) {
 		f.write(f.root, ".gitconfig", f.read(f.root, ".gitconfig")+"[core]\nsplitIndex = true\nuntrackedCache = true\nignoreStat = true\n"+
 			"[merge]\nff = false\nverifySignatures = true\n[status]\nshowUntrackedFiles = no\n[color]\nui = always\n"+
 			"[branch \"main\"]\nmergeOptions = --squash\n[submodule]\nrecurse = true\n")
