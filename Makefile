@@ -7,7 +7,7 @@ CACHE := .cache
 export NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/bin/nfpm
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 NEW_GIT := $(CACHE)/git-$(GIT_VERSION)/bin/git
-# Only a Linux test runs it.
+# Only a Linux test runs it. It stays off PATH, where every other test's engine would run it for each turn.
 MISE := $(if $(filter Linux,$(shell uname -s)),$(CACHE)/mise-$(MISE_VERSION)/bin/mise)
 
 # The ci tag gives Fyne its software driver, so these builds need no C compiler.
@@ -64,7 +64,7 @@ test: export GORACE := atexit_sleep_ms=0
 test: $(MISE)
 	@.ci/packages build browser direnv keyring lfs python signing tmux
 	export DROVER_TEST_PROGRAMS="$$(mktemp -d)"; trap 'rm -rf "$$DROVER_TEST_PROGRAMS"' EXIT; \
-		PATH='$(CURDIR)/$(dir $(MISE))':"$$PATH" go test -vet=off -count=1 -timeout 25m -p 4 -parallel 4 -race -tags ci ./...
+		DROVER_TEST_MISE='$(CURDIR)/$(MISE)' go test -vet=off -count=1 -timeout 25m -p 4 -parallel 4 -race -tags ci ./...
 
 # The Git suites again, with a current Git. REF_FORMAT=files tries the older way of storing refs.
 REF_FORMAT ?= reftable

@@ -3,6 +3,7 @@
 package environ
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,13 +16,14 @@ import (
 )
 
 func TestLoadersRunOnlyWhatTheUserTrusts(t *testing.T) {
+	installed := map[string]string{"mise": os.Getenv("DROVER_TEST_MISE")}
 	for program, c := range map[string]struct{ file, text, broken, trust string }{
 		"direnv": {".envrc", "touch ran; export FROM=file; unset GONE; PATH_add bin\n", "echo s3cret >&2; exit 3\n", "allow"},
 		"mise":   {"mise.toml", "[env]\nFROM = \"{{ exec(command='touch ran; echo file') }}\"\n_.path = ['bin']\n", "[env]\nFROM = \"{{ s3cret }}\"\n", "trust"},
 	} {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
-			path, err := exec.LookPath(program)
+			path, err := exec.LookPath(cmp.Or(installed[program], program))
 			require.NoError(t, err, "`make test` installs it")
 			home, checkout := t.TempDir(), t.TempDir()
 			// mise trusts everything where CI is set.
