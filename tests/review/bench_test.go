@@ -10,6 +10,7 @@ import (
 
 	"drover/convoy/api"
 	"drover/tests/harness"
+	"drover/tests/reviewpage"
 )
 
 // source returns n lines of code, in which every line whose number is a multiple of step has word.
@@ -39,13 +40,13 @@ func measure(b *testing.B, base, work files, path string) {
 			git.Stdout = io.Discard
 			require.NoError(b, git.Run())
 		})
-		var r page
+		var r reviewpage.Page
 		watch.Time("list", func() { r = d.review() })
 		watch.Time("list-again", func() { d.review() })
 		var total int
-		watch.Time("first-page", func() { total = r.diff(path).Total })
+		watch.Time("first-page", func() { total = r.Diff(path).Total })
 		watch.Time("later-page", func() {
-			_, err := d.client.Diff(d.Ctx, d.id, r.shown(path), total/2, api.DiffPage)
+			_, err := d.client.Diff(d.Ctx, d.id, r.Shown(path), total/2, api.DiffPage)
 			require.NoError(b, err)
 		})
 		require.Len(b, r.Files, len(work))

@@ -10,12 +10,13 @@ import (
 	"drover/convoy/api"
 	"drover/convoy/task"
 	"drover/tests/harness"
+	"drover/tests/reviewpage"
 )
 
 func TestTheCommandsOfAReview(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("aB3", 12)
-	d := newDesk(t, files{"n": numbered(40)})
-	d.attempt(files{"n": numbered(40, "10", "ten", "30", "thirty"), "b.txt": gone, "logo.png": "\x00new", "token": secret + "\n"})
+	d := newDesk(t, files{"n": reviewpage.Numbered(40)})
+	d.attempt(files{"n": reviewpage.Numbered(40, "10", "ten", "30", "thirty"), "b.txt": gone, "logo.png": "\x00new", "token": secret + "\n"})
 
 	listed := d.must("review") + d.must("review", "--json")
 	assert.Contains(t, listed, "a GitHub token")
@@ -25,17 +26,17 @@ func TestTheCommandsOfAReview(t *testing.T) {
 	d.refuses("one scope", "review", "--attempt", "1", "--since-review")
 
 	r := d.review()
-	picture, err := d.client.Content(d.Ctx, d.id, r.shown("logo.png"), task.SideNew)
+	picture, err := d.client.Content(d.Ctx, d.id, r.Shown("logo.png"), task.SideNew)
 	require.NoError(t, err)
 	assert.Equal(t, "\x00new", string(picture))
-	end, _ := r.diff("n").Below.Last(1)
-	lines, err := d.client.Context(d.Ctx, d.id, r.shown("n"), end)
+	end, _ := r.Diff("n").Below.Last(1)
+	lines, err := d.client.Context(d.Ctx, d.id, r.Shown("n"), end)
 	require.NoError(t, err)
 	assert.Equal(t, []task.DiffLine{{Kind: task.LineContext, Old: 40, New: 40, Text: "40"}}, lines)
 	assert.Equal(t, r.Files[1:3], d.reviewOf(api.ReviewQuery{Offset: 1, Limit: 2}).Files)
 
 	assert.Contains(t, d.must("viewed", "n"), "2 of 2")
-	assert.Contains(t, d.must("viewed", "n", "--clear", "--hunk", r.diff("n").Hunks[1].ID), "1 of 2")
+	assert.Contains(t, d.must("viewed", "n", "--clear", "--hunk", r.Diff("n").Hunks[1].ID), "1 of 2")
 	d.must("viewed", "-w", "b.txt")
 	d.must("review", "--finish")
 	assert.Empty(t, d.reviewOf(api.ReviewQuery{Scope: task.ScopeSinceReview}).Files)

@@ -29,10 +29,10 @@ func TestEditsInsideASubmodule(t *testing.T) {
 	status := d.Git(inside, "status", "--porcelain")
 
 	r := d.review()
-	assert.Equal(t, []string{"third party/lib", "third party/lib/a.txt", "third party/lib/new", "third party/lib/deep/b.txt"}, r.paths())
-	assert.Equal(t, []string{"-a", "+committed"}, r.edits("third party/lib/a.txt"))
-	assert.Equal(t, []string{"-b", "+deeper"}, r.edits("third party/lib/deep/b.txt"))
-	assert.Len(t, r.edits("third party/lib"), 2)
+	assert.Equal(t, []string{"third party/lib", "third party/lib/a.txt", "third party/lib/new", "third party/lib/deep/b.txt"}, r.Paths())
+	assert.Equal(t, []string{"-a", "+committed"}, r.Edits("third party/lib/a.txt"))
+	assert.Equal(t, []string{"-b", "+deeper"}, r.Edits("third party/lib/deep/b.txt"))
+	assert.Len(t, r.Edits("third party/lib"), 2)
 	assert.Equal(t, status, d.Git(inside, "status", "--porcelain"))
 	assert.Contains(t, d.must("viewed", "third party/lib/new"), "1 of 1")
 	d.refuses("submodule", "revert", "third party/lib/new")
@@ -50,12 +50,12 @@ func TestHugeDiffsArePagedAndLimitsAreLabelled(t *testing.T) {
 	d.attempt(files{"long": strings.Repeat("x\n", 300_000), "wide": wide + "\n"})
 
 	r := d.review()
-	first := r.diff("long")
+	first := r.Diff("long")
 	assert.Equal(t, []int{api.DiffPage, 300_001}, []int{len(first.Lines), first.Total})
-	last, err := d.client.Diff(d.Ctx, d.id, r.shown("long"), 300_000, 0)
+	last, err := d.client.Diff(d.Ctx, d.id, r.Shown("long"), 300_000, 0)
 	require.NoError(t, err)
 	assert.Equal(t, []task.DiffLine{{Kind: task.LineAdded, New: 300_000, Text: "x"}}, last.Lines)
-	assert.Equal(t, task.DiffLine{Kind: task.LineAdded, New: 1, Text: strings.Repeat("語", 1365), Cut: 3<<20 - 4095}, r.diff("wide").Lines[1])
+	assert.Equal(t, task.DiffLine{Kind: task.LineAdded, New: 1, Text: strings.Repeat("語", 1365), Cut: 3<<20 - 4095}, r.Diff("wide").Lines[1])
 
 	d.must("viewed", "wide")
 	d.put(d.dir, files{"wide": wide + "!\n"})
@@ -94,7 +94,7 @@ func TestChangesAreAnnouncedAndReadySaysWhenItIsAboutOtherFiles(t *testing.T) {
 	for _, content := range []string{"one\n", "two\n"} {
 		write(content)
 		assert.False(t, next().Edited)
-		assert.Equal(t, []string{"-a", "+" + content[:3]}, d.review().edits("a.txt"))
+		assert.Equal(t, []string{"-a", "+" + content[:3]}, d.review().Edits("a.txt"))
 	}
 	assert.False(t, d.end(turn).Edited)
 

@@ -3,7 +3,6 @@
 package review_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"drover/convoy/task"
 	"drover/tests/fakecli"
 	"drover/tests/harness"
+	"drover/tests/reviewpage"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -104,64 +104,12 @@ func (d *desk) refuses(cause, command string, args ...string) {
 	d.Refuses(cause, d.args(command, args)...)
 }
 
-// page is a review with the desk that it came from.
-type page struct {
-	task.Review
-	d *desk
-}
-
-func (d *desk) reviewOf(q api.ReviewQuery) page {
+func (d *desk) reviewOf(q api.ReviewQuery) reviewpage.Page {
 	d.T.Helper()
 	r, err := d.client.Review(d.Ctx, d.id, q)
 	require.NoError(d.T, err)
-	return page{r, d}
+	fetch := func(file api.ShownFile) (task.FileDiff, error) { return d.client.Diff(d.Ctx, d.id, file, 0, 0) }
+	return reviewpage.New(d.T, r, fetch)
 }
 
-func (d *desk) review() page { return d.reviewOf(api.ReviewQuery{}) }
-
-func (p page) paths() (paths []string) {
-	for _, f := range p.Files {
-		paths = append(paths, f.Path)
-	}
-	return paths
-}
-
-func (p page) file(path string) task.ReviewFile {
-	p.d.T.Helper()
-	require.Contains(p.d.T, p.paths(), path)
-	return p.Files[slices.Index(p.paths(), path)]
-}
-
-func (p page) shown(path string) api.ShownFile { return api.Shown(p.View, p.file(path).FileChange) }
-
-func (p page) diff(path string) task.FileDiff {
-	p.d.T.Helper()
-	diff, err := p.d.client.Diff(p.d.Ctx, p.d.id, p.shown(path), 0, 0)
-	require.NoError(p.d.T, err)
-	return diff
-}
-
-// edits returns the added and removed lines of a file, with their marks.
-func (p page) edits(path string) (lines []string) {
-	for _, line := range p.diff(path).Lines {
-		if mark := map[task.LineKind]string{task.LineAdded: "+", task.LineRemoved: "-"}[line.Kind]; mark != "" {
-			lines = append(lines, mark+line.Text)
-		}
-	}
-	return lines
-}
-
-// numbered returns the lines 1 to n, with pairs of an old and a new line replaced.
-func numbered(n int, pairs ...string) string {
-	var text strings.Builder
-	for i := 1; i <= n; i++ {
-		line := fmt.Sprint(i)
-		for rest := pairs; len(rest) > 0; rest = rest[2:] {
-			if rest[0] == line {
-				line = rest[1]
-			}
-		}
-		text.WriteString(line + "\n")
-	}
-	return text.String()
-}
+func (d *desk) review() reviewpage.Page { return d.reviewOf(api.ReviewQuery{}) }

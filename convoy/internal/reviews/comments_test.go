@@ -33,12 +33,12 @@ func TestCommentsFollowTheirCode(t *testing.T) {
 	}
 	w.OK(shown.comment("extra", "Look", 1))
 	w.OK(shown.comment("b.txt", "Look"))
-	w.OK(w.Reviews.AddComment(w.Ctx, w.ref, api.NewComment{ShownFile: shown.shown("n"), Side: task.SideOld, Line: 10, Text: "Why remove it?"}))
+	w.OK(w.Reviews.AddComment(w.Ctx, w.ref, api.NewComment{ShownFile: shown.Shown("n"), Side: task.SideOld, Line: 10, Text: "Why remove it?"}))
 	w.Restart()
 
 	w.Write(w.dir, files{"n": gone, "extra": gone, "moved": numbered(60, "1", "1\nnew\nlines", "10", "ten", "21", "21\nbetween", "30", "thirty", "55", "55\n\t"+call)})
 	assert.Equal(t, []string{"moved:11-13", "moved:22-24 outdated", "moved:33 outdated", "moved:59", "extra:1 outdated", "b.txt", "moved:10"}, w.places())
-	assert.Equal(t, 5, w.review().file("moved").Comments)
+	assert.Equal(t, 5, w.review().File("moved").Comments)
 }
 
 func TestCommentsGoOnceWithTheirFileLinesAndCode(t *testing.T) {

@@ -20,7 +20,7 @@ func TestWordsContextAndWhitespace(t *testing.T) {
 	w.attempt(files{"n": numbered(40, "10", "// note\ntotal := cost * 2", "30", "\tindented"), "spaces": "a  b\r\n"})
 
 	r := w.review()
-	diff := r.diff("n")
+	diff := r.Diff("n")
 	assert.Equal(t, []task.DiffLine{
 		{Kind: task.LineRemoved, Old: 10, Text: "total := price * 2", Pair: 11, Words: []task.Range{{Start: 9, End: 14}}},
 		{Kind: task.LineAdded, New: 10, Text: "// note"},
@@ -30,13 +30,13 @@ func TestWordsContextAndWhitespace(t *testing.T) {
 	assert.Equal(t, []task.Gap{{Old: 1, New: 1, Lines: 6}, {Old: 14, New: 15, Lines: 13}, {Old: 34, New: 35, Lines: 7}},
 		[]task.Gap{diff.Hunks[0].Above, diff.Hunks[1].Above, diff.Below})
 	end, _ := diff.Below.Last(1)
-	lines, err := w.Reviews.Context(w.Ctx, w.ref, r.shown("n"), end)
+	lines, err := w.Reviews.Context(w.Ctx, w.ref, r.Shown("n"), end)
 	require.NoError(t, err)
 	assert.Equal(t, []task.DiffLine{{Kind: task.LineContext, Old: 40, New: 41, Text: "40"}}, lines)
 
 	var paged task.FileDiff
 	for offset := range diff.Total {
-		one, err := w.Reviews.Diff(w.Ctx, w.ref, r.shown("n"), offset, 1)
+		one, err := w.Reviews.Diff(w.Ctx, w.ref, r.Shown("n"), offset, 1)
 		require.NoError(t, err)
 		paged.Append(one)
 	}
@@ -44,9 +44,9 @@ func TestWordsContextAndWhitespace(t *testing.T) {
 	assert.Equal(t, diff.Hunks, paged.Hunks)
 
 	r = w.reviewOf(api.ReviewQuery{IgnoreWhitespace: true})
-	assert.Equal(t, 1, r.file("n").Hunks)
-	assert.Equal(t, task.FoldWhitespace, r.file("spaces").Fold)
-	assert.Empty(t, r.edits("spaces"))
+	assert.Equal(t, 1, r.File("n").Hunks)
+	assert.Equal(t, task.FoldWhitespace, r.File("spaces").Fold)
+	assert.Empty(t, r.Edits("spaces"))
 	for query, cause := range map[api.ReviewQuery]string{
 		{Attempt: 1, Scope: task.ScopeSinceReview}: "one scope", {Attempt: 9}: "no attempt 9", {Attempt: -1}: "no attempt -1",
 	} {
@@ -73,23 +73,23 @@ func TestEveryKindOfFile(t *testing.T) {
 		}
 	}
 	assert.Equal(t, map[string]task.Fold{"gen/a.go": task.FoldGenerated, "web/Package-Lock.json": task.FoldLock}, folds, "only the base's attributes count")
-	assert.Equal(t, "old name", r.file("設計/é").OldPath)
-	assert.Equal(t, []string{"+21"}, r.edits("設計/é"))
-	assert.Equal(t, "100755", r.file("a.txt").Mode)
-	assert.Equal(t, []string{"+b.txt"}, r.edits("link.png"))
-	assert.False(t, r.file("link.png").Image)
+	assert.Equal(t, "old name", r.File("設計/é").OldPath)
+	assert.Equal(t, []string{"+21"}, r.Edits("設計/é"))
+	assert.Equal(t, "100755", r.File("a.txt").Mode)
+	assert.Equal(t, []string{"+b.txt"}, r.Edits("link.png"))
+	assert.False(t, r.File("link.png").Image)
 
-	assert.True(t, r.file("logo.png").Image && r.file("logo.png").Binary)
-	diff := r.diff("logo.png")
+	assert.True(t, r.File("logo.png").Image && r.File("logo.png").Binary)
+	diff := r.Diff("logo.png")
 	assert.Equal(t, []int64{4, 6}, []int64{diff.OldSize, diff.Size})
 	for side, want := range map[task.Side]string{task.SideOld: "\x00old", task.SideNew: "\x00newer"} {
 		var content strings.Builder
-		require.NoError(t, w.Reviews.Content(w.Ctx, &content, w.ref, r.shown("logo.png"), side))
+		require.NoError(t, w.Reviews.Content(w.Ctx, &content, w.ref, r.Shown("logo.png"), side))
 		assert.Equal(t, want, content.String())
 	}
-	err := w.Reviews.Content(w.Ctx, io.Discard, w.ref, r.shown("huge.png"), task.SideNew)
+	err := w.Reviews.Content(w.Ctx, io.Discard, w.ref, r.Shown("huge.png"), task.SideNew)
 	assert.Equal(t, task.CodeInvalid, w.Refusal(nil, err).Code)
-	err = w.Reviews.Content(w.Ctx, io.Discard, w.ref, r.shown("huge.png"), task.SideOld)
+	err = w.Reviews.Content(w.Ctx, io.Discard, w.ref, r.Shown("huge.png"), task.SideOld)
 	assert.Equal(t, task.CodeNotFound, w.Refusal(nil, err).Code)
 
 	second := w.reviewOf(api.ReviewQuery{Offset: 2, Limit: 3})
@@ -97,7 +97,7 @@ func TestEveryKindOfFile(t *testing.T) {
 	assert.Equal(t, r.Stat, second.Stat)
 
 	w.OK(w.Land.Merge(w.Ctx, w.ref, api.Merge{}))
-	assert.Equal(t, r.paths(), w.review().paths(), "a merged task can still be read")
+	assert.Equal(t, r.Paths(), w.review().Paths(), "a merged task can still be read")
 }
 
 func TestFlagsNeverQuoteASecret(t *testing.T) {

@@ -106,7 +106,7 @@ func TestRewind(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, back.Done, "Left alone, to spare ignored files or submodules: lib/.gitignore.")
 	r := w.review()
-	assert.Equal(t, []string{"a.txt", "lib/.gitignore"}, r.paths(), "neither the base's change nor an ignored file is now the task's")
+	assert.Equal(t, []string{"a.txt", "lib/.gitignore"}, r.Paths(), "neither the base's change nor an ignored file is now the task's")
 	assert.Equal(t, []string{"first\n", "ignored\n"}, []string{w.Read(w.dir, "a.txt"), w.Read(w.dir, "lib/cache/big")})
 	assert.Equal(t, []any{true, "rewinding to after attempt 1"}, []any{r.Edited, r.Undo})
 	checkpoints, err := w.Reviews.Checkpoints(w.Ctx, w.ref)
@@ -161,7 +161,7 @@ func TestRewindToAnUnfinishedMerge(t *testing.T) {
 	assert.Empty(t, w.review().Files)
 	w.OK(w.rewind("1"))
 	assert.Equal(t, "base\n", w.Read(w.dir, "b.txt"))
-	assert.Equal(t, []string{"a.txt"}, w.review().paths())
+	assert.Equal(t, []string{"a.txt"}, w.review().Paths())
 }
 
 func TestARevertMakesChecksStaleUntilItIsUndone(t *testing.T) {

@@ -1,9 +1,7 @@
 package reviews_test
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,6 +9,7 @@ import (
 	"drover/convoy/api"
 	"drover/convoy/internal/enginetest"
 	"drover/convoy/task"
+	"drover/tests/reviewpage"
 )
 
 type files = enginetest.Files
@@ -76,7 +75,7 @@ func (w *work) undo() (api.RolledBack, error) { return w.Reviews.UndoRollback(w.
 
 // page is a review with the work that it shows.
 type page struct {
-	task.Review
+	reviewpage.Page
 	w *work
 }
 
@@ -84,83 +83,39 @@ func (w *work) reviewOf(q api.ReviewQuery) page {
 	w.T.Helper()
 	r, err := w.Reviews.Review(w.Ctx, w.ref, q)
 	require.NoError(w.T, err)
-	return page{r, w}
+	fetch := func(file api.ShownFile) (task.FileDiff, error) { return w.Reviews.Diff(w.Ctx, w.ref, file, 0, 0) }
+	return page{reviewpage.New(w.T, r, fetch), w}
 }
 
 func (w *work) review() page { return w.reviewOf(api.ReviewQuery{}) }
 
-func (p page) paths() (paths []string) {
-	for _, f := range p.Files {
-		paths = append(paths, f.Path)
-	}
-	return paths
-}
-
-func (p page) file(path string) task.ReviewFile {
-	p.w.T.Helper()
-	require.Contains(p.w.T, p.paths(), path)
-	return p.Files[slices.Index(p.paths(), path)]
-}
-
-func (p page) shown(path string) api.ShownFile { return api.Shown(p.View, p.file(path).FileChange) }
-
-func (p page) diff(path string) task.FileDiff {
-	p.w.T.Helper()
-	diff, err := p.w.Reviews.Diff(p.w.Ctx, p.w.ref, p.shown(path), 0, 0)
-	require.NoError(p.w.T, err)
-	return diff
-}
-
-// edits returns the added and removed lines of a file, with their marks.
-func (p page) edits(path string) (lines []string) {
-	for _, line := range p.diff(path).Lines {
-		if mark := map[task.LineKind]string{task.LineAdded: "+", task.LineRemoved: "-"}[line.Kind]; mark != "" {
-			lines = append(lines, mark+line.Text)
-		}
-	}
-	return lines
-}
-
 func (p page) viewed(path string) (viewed []bool) {
-	for _, hunk := range p.diff(path).Hunks {
+	for _, hunk := range p.Diff(path).Hunks {
 		viewed = append(viewed, hunk.Viewed)
 	}
 	return viewed
 }
 
 func (p page) revert(path string, hunk int) (api.RolledBack, error) {
-	revert := api.Revert{ShownFile: p.shown(path)}
+	revert := api.Revert{ShownFile: p.Shown(path)}
 	if hunk != wholeFile {
-		revert.Hunk = p.diff(path).Hunks[hunk].ID
+		revert.Hunk = p.Diff(path).Hunks[hunk].ID
 	}
 	return p.w.Reviews.Revert(p.w.Ctx, p.w.ref, revert)
 }
 
 func (p page) mark(path string) (task.ReviewFile, error) {
-	return p.w.Reviews.Mark(p.w.Ctx, p.w.ref, api.Mark{ShownFile: p.shown(path), Viewed: true})
+	return p.w.Reviews.Mark(p.w.Ctx, p.w.ref, api.Mark{ShownFile: p.Shown(path), Viewed: true})
 }
 
 // comment comments on some lines of a file, on all of it for none, or for "" on the whole work.
 func (p page) comment(path, text string, lines ...int) (task.Comment, error) {
 	lines = append(lines, 0, 0)
 	shown := api.ShownFile{View: p.View, Path: path}
-	if slices.Contains(p.paths(), path) {
-		shown = p.shown(path)
+	if slices.Contains(p.Paths(), path) {
+		shown = p.Shown(path)
 	}
 	return p.w.Reviews.AddComment(p.w.Ctx, p.w.ref, api.NewComment{ShownFile: shown, Line: lines[0], EndLine: lines[1], Text: text})
 }
 
-// numbered returns the lines 1 to n, with pairs of an old and a new line replaced.
-func numbered(n int, pairs ...string) string {
-	var text strings.Builder
-	for i := 1; i <= n; i++ {
-		line := fmt.Sprint(i)
-		for rest := pairs; len(rest) > 0; rest = rest[2:] {
-			if rest[0] == line {
-				line = rest[1]
-			}
-		}
-		text.WriteString(line + "\n")
-	}
-	return text.String()
-}
+var numbered = reviewpage.Numbered
