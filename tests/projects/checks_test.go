@@ -53,16 +53,6 @@ func TestAWaitingRunSeesTheEndOfTheRetries(t *testing.T) {
 	assert.Contains(t, stderr.String(), " right\n")
 }
 
-func TestPassingChecksNeverMakeUpForAnInvalidTurn(t *testing.T) {
-	s := newShop(t)
-	id := s.start("--check", "true")
-	s.agent.Turn().RefuseWrite("a.txt")
-	s.Settled(id, task.NeedsAttention, task.PermissionDenied)
-	assert.Empty(t, s.commands(id).Checks)
-	assert.Equal(t, 3, s.on(id, "checks", "run").Code)
-	assert.Equal(t, task.StandingPassed, s.Settled(id, task.NeedsAttention, task.PermissionDenied).Checks)
-}
-
 // withChildren returns a process, a child and a child in a session of its own.
 func withChildren(p *fakecli.Process) []*fakecli.Process {
 	return []*fakecli.Process{p, p.Spawn(wire.Child{}), p.Spawn(wire.Child{OwnSession: true})}

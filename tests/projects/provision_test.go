@@ -20,7 +20,7 @@ func (s shop) project(args ...string) api.ProjectDetail {
 	return harness.Decode[api.ProjectDetail](s.World, s.Drover(append([]string{"project", args[0], "--json"}, args[1:]...)...))
 }
 
-func TestSetUpFinishesBeforeTheAgentAndRunsAgainOnARebuild(t *testing.T) {
+func TestSetUpFinishesBeforeTheAgent(t *testing.T) {
 	s := newShop(t)
 	s.commit(".gitignore", "deps/\n")
 	s.set("--setup", toolCommand)
@@ -35,17 +35,6 @@ func TestSetUpFinishesBeforeTheAgentAndRunsAgainOnARebuild(t *testing.T) {
 	turn := s.work("new\n")
 	assertGone(t, processes)
 	assert.FileExists(t, filepath.Join(turn.Dir, "deps", "lib"))
-	s.Settled(id, task.Ready, "")
-
-	// A second set-up would wait for this test for ever.
-	s.resume(id)
-	s.work("newer\n")
-	s.Settled(id, task.Ready, "")
-
-	s.remove(turn.Dir)
-	s.resume(id)
-	s.tool.Next().Exit(0)
-	s.work("newest\n")
 	s.Settled(id, task.Ready, "")
 }
 

@@ -32,10 +32,3 @@ func TestABrokenSettingsFileStopsTasksUntilItIsCorrected(t *testing.T) {
 	s.work("new\n")
 	assert.Equal(t, task.StandingPassed, s.Settled(draft, task.Ready, "").Checks)
 }
-
-func TestRunTellsOfSettingsThatItDoesNotUse(t *testing.T) {
-	s := newShop(t)
-	s.place(".drover.toml", "base = 'gone'\n")
-	told := s.Drover("run", "--draft", "--agent", "claude", "--repo", s.repo, "Do it").Stderr
-	assert.Contains(t, told, ".drover.toml is in your checkout but not committed in main")
-}

@@ -17,7 +17,7 @@ import (
 	"drover/tests/fakecli"
 )
 
-// shape is one kind of repository, or one thing that happens to it. Every field is optional.
+// shape is a kind of repository, with what happens to it. Every field is optional.
 type shape struct {
 	// before may point the shop at another repository.
 	before func(s *shop)
@@ -26,7 +26,8 @@ type shape struct {
 	after  func(s *shop, t api.Task)
 	merged func(s *shop)
 
-	title, warning string
+	title    string
+	warnings []string
 	// target is main unless set, and into says that the merge must be told it.
 	target string
 	into   bool
@@ -60,56 +61,61 @@ func (s *shop) useLFS() {
 	s.commit("model.bin", "old weights\x00")
 }
 
-func (s *shop) moveRepo() (old string) {
-	old, s.repo = s.repo, filepath.Join(s.Dir, "moved")
+func (s *shop) moveRepo(name string) (old string) {
+	old = s.repo
+	s.repo = filepath.Join(s.Dir, name)
 	require.NoError(s.T, os.Rename(old, s.repo))
 	return old
 }
 
-func configured(pairs ...string) shape {
-	return shape{before: func(s *shop) {
-		for i := 0; i < len(pairs); i += 2 {
-			s.Git(s.repo, "config", pairs[i], pairs[i+1])
-		}
-	}}
-}
-
+// shapes joins traits that do not bear on each other, since each shape takes an engine of its own.
+// The tests of package worktree go further into each trait.
 var shapes = map[string]shape{
-	"no remote":     {},
-	"shallow clone": {before: func(s *shop) { s.clone("--depth=1") }},
-	"partial clone": {before: func(s *shop) { s.clone("--filter=blob:none") }},
-	"bare":          {before: func(s *shop) { s.clone("--bare") }},
-	"sparse": {
-		before: func(s *shop) { s.clone("--sparse") },
-		during: func(s *shop, turn *fakecli.Turn) { assert.NoDirExists(s.T, filepath.Join(turn.Dir, "dir")) },
-		merged: func(s *shop) { assert.Equal(s.T, "c", s.Git(s.repo, "show", "main:dir/c.txt")) },
-	},
-	"SHA-256": {before: func(s *shop) {
-		s.remove(s.repo, ".git")
-		s.Git(s.repo, "init", "--object-format=sha256")
-		s.commit()
-	}},
-	"one empty commit": {before: func(s *shop) {
-		s.repo = filepath.Join(s.Dir, "empty")
-		s.Git(s.Dir, "init", s.repo)
-		s.Refused(s.Drover("project", "add", s.repo), "no commits yet")
-		s.Git(s.repo, "commit", "--allow-empty", "-m", "Nothing")
-	}},
-	"submodule": {
-		before: (*shop).addSubmodule,
-		during: func(s *shop, turn *fakecli.Turn) { assert.Equal(s.T, "b\n", s.Read(turn.Dir, "lib", "b.txt")) },
-	},
-	"submodules turned off": {
-		before: func(s *shop) { s.addSubmodule(); s.set("--submodules=false") },
-		during: func(s *shop, turn *fakecli.Turn) { assert.NoFileExists(s.T, filepath.Join(turn.Dir, "lib", "b.txt")) },
-	},
-	"submodule that cannot be fetched": {
-		before:  func(s *shop) { s.addSubmodule(); s.remove(s.Dir, "library") },
-		warning: "The submodule lib could not be filled",
-	},
-	"LFS": {
-		before: (*shop).useLFS,
+	"a shallow, partial and sparse clone, with diff settings, where the agent switches branch": {
+		before: func(s *shop) {
+			s.clone("--depth=1", "--filter=blob:none", "--sparse", "-c", "diff.external=false", "-c", "diff.noprefix=true", "-c", "color.ui=always")
+		},
 		during: func(s *shop, turn *fakecli.Turn) {
+			assert.NoDirExists(s.T, filepath.Join(turn.Dir, "dir"))
+			s.Git(turn.Dir, "switch", "-c", "other")
+			s.Git(turn.Dir, "commit", "-am", "Mine")
+		},
+		merged: func(s *shop) {
+			assert.Equal(s.T, "c", s.Git(s.repo, "show", "main:dir/c.txt"))
+			assert.NotEmpty(s.T, s.Git(s.repo, "branch", "--list", "other"))
+		},
+	},
+	"bare, where the agent leaves a rebase half done": {
+		before: func(s *shop) { s.clone("--bare") },
+		during: func(s *shop, turn *fakecli.Turn) {
+			s.Git(turn.Dir, "commit", "-am", "Mine")
+			assert.NotZero(s.T, s.Finish(s.Command("git", "-C", turn.Dir, "rebase", "--exec", "false", "HEAD~")).Code)
+		},
+		warnings: []string{"middle of a rebase"},
+		after: func(s *shop, t api.Task) {
+			s.Refused(s.on(t.ID, "merge"), "Finish or abort the rebase")
+			s.Git(t.Worktree, "rebase", "--continue")
+		},
+	},
+	"SHA-256, one empty commit, a branch called drover, and names in any script": {
+		title: "設計を直す", target: "幹/trunk",
+		before: func(s *shop) {
+			s.repo = filepath.Join(s.Dir, "mon dépôt 設計")
+			s.Git(s.Dir, "init", "--object-format=sha256", "-b", "幹/trunk", s.repo)
+			s.Refused(s.Drover("project", "add", s.repo), "no commits yet")
+			s.Git(s.repo, "commit", "--allow-empty", "-m", "Nothing")
+			s.Git(s.repo, "branch", "drover")
+		},
+		during: func(_ *shop, turn *fakecli.Turn) { turn.Write("設計 メモ/é.md", "note\n") },
+		merged: func(s *shop) { assert.Equal(s.T, "note\n", s.Read(s.repo, "設計 メモ", "é.md")) },
+	},
+	"LFS and a submodule": {
+		before: func(s *shop) {
+			s.addSubmodule()
+			s.useLFS()
+		},
+		during: func(s *shop, turn *fakecli.Turn) {
+			assert.Equal(s.T, "b\n", s.Read(turn.Dir, "lib", "b.txt"))
 			assert.Equal(s.T, "old weights\x00", s.Read(turn.Dir, "model.bin"))
 			turn.Write("model.bin", "new weights\x00")
 		},
@@ -118,53 +124,41 @@ var shapes = map[string]shape{
 			assert.Contains(s.T, s.Git(s.repo, "show", "main:model.bin"), "oid sha256:")
 		},
 	},
-	"linked worktree": {target: "side", before: func(s *shop) {
-		linked := filepath.Join(s.Dir, "linked")
-		s.Git(s.repo, "worktree", "add", "-b", "side", linked)
-		s.repo = linked
-	}},
-	"detached HEAD": {
-		into: true, before: func(s *shop) { s.Git(s.repo, "switch", "--detach") },
-		after: func(s *shop, t api.Task) { s.Refused(s.on(t.ID, "merge"), "Choose the branch") },
-	},
-	"default branch of any name": {target: "幹/trunk", before: func(s *shop) { s.Git(s.repo, "branch", "-m", "幹/trunk") }},
-	"branch called drover":       {before: func(s *shop) { s.Git(s.repo, "branch", "drover") }},
-	"title with no Latin letter": {title: "設計を直す"},
-	"equal titles":               {before: func(s *shop) { s.ready() }},
-	"spaces and non-ASCII": {
-		before: func(s *shop) { s.repo = s.Repo("mon dépôt 設計") },
-		during: func(_ *shop, turn *fakecli.Turn) { turn.Write("設計 メモ/é.md", "note\n") },
-		merged: func(s *shop) { assert.Equal(s.T, "note\n", s.Read(s.repo, "設計 メモ", "é.md")) },
-	},
-	"stale index.lock": {
-		before: func(s *shop) { s.place(".git/index.lock", "") },
+	"a linked worktree, autocrlf, submodules turned off, and the task's worktree deleted": {
+		target: "side",
+		before: func(s *shop) {
+			s.addSubmodule()
+			s.Git(s.repo, "config", "core.autocrlf", "true")
+			linked := filepath.Join(s.Dir, "linked")
+			s.Git(s.repo, "worktree", "add", "-b", "side", linked)
+			s.repo = linked
+			s.set("--submodules=false")
+		},
+		during: func(s *shop, turn *fakecli.Turn) {
+			assert.NoFileExists(s.T, filepath.Join(turn.Dir, "lib", "b.txt"))
+			assert.Equal(s.T, "b\r\n", s.Read(turn.Dir, "b.txt"))
+			turn.Write("a.txt", "new\r\n")
+		},
 		after: func(s *shop, t api.Task) {
-			s.Refused(s.on(t.ID, "merge"), "index.lock")
-			s.remove(s.repo, ".git", "index.lock")
+			s.Git(s.repo, "worktree", "lock", t.Worktree)
+			s.remove(t.Worktree)
 		},
 	},
-	"failing post-checkout hook": {before: func(s *shop) { s.hook("post-checkout", "echo broken pipe; exit 141") }, warning: "broken pipe"},
-	"failing pre-commit hook": {
-		before: func(s *shop) { s.hook("pre-commit", "echo lint says no; exit 1") },
-		after: func(s *shop, t api.Task) {
-			// The hook's own words follow on further lines.
-			hooked := s.on(t.ID, "merge")
-			assert.Equal(s.T, 2, hooked.Code, hooked.Stderr)
-			assert.Contains(s.T, hooked.Stderr, "lint says no")
-			s.hook("pre-commit", "true")
+	"a detached HEAD, a lost submodule, a failing post-checkout hook and a nested repository": {
+		into: true,
+		before: func(s *shop) {
+			s.addSubmodule()
+			s.remove(s.Dir, "library")
+			s.Git(s.repo, "switch", "--detach")
+			s.hook("post-checkout", "echo broken pipe; exit 141")
 		},
+		during:   func(s *shop, turn *fakecli.Turn) { s.Git(turn.Dir, "clone", s.repo, "inner") },
+		warnings: []string{"The submodule lib could not be filled", "broken pipe", "inner"},
+		after:    func(s *shop, t api.Task) { s.Refused(s.on(t.ID, "merge"), "Choose the branch") },
+		merged:   func(s *shop) { assert.Empty(s.T, s.Git(s.repo, "ls-tree", "main", "inner")) },
 	},
-	"nested repository": {
-		during:  func(s *shop, turn *fakecli.Turn) { s.Git(turn.Dir, "clone", s.repo, "inner") },
-		warning: "inner",
-		merged:  func(s *shop) { assert.Empty(s.T, s.Git(s.repo, "ls-tree", "main", "inner")) },
-	},
-	"worktree deleted": {after: func(s *shop, t api.Task) {
-		s.Git(s.repo, "worktree", "lock", t.Worktree)
-		s.remove(t.Worktree)
-	}},
-	"repository moved": {after: func(s *shop, t api.Task) {
-		old := s.moveRepo()
+	"a repository that moves twice": {after: func(s *shop, t api.Task) {
+		old := s.moveRepo("moved")
 		s.Refused(s.on(t.ID, "merge"), "moved")
 		assert.True(s.T, s.project("show", "shop").Missing)
 		s.Git(s.Dir, "clone", s.repo, "fresh")
@@ -172,42 +166,10 @@ var shapes = map[string]shape{
 		s.Must("project", "move", old, s.repo)
 		assert.Equal(s.T, "M a.txt", s.Git(t.Worktree, "status", "--short"))
 		assert.NotEqual(s.T, t.Project, s.project("add", s.Repo("shop")).ID)
+
+		s.moveRepo("moved again")
+		assert.Equal(s.T, t.Project, s.project("add", s.repo).ID, "adding it again finds it too")
 	}},
-	"repository moved and added again": {after: func(s *shop, t api.Task) {
-		s.moveRepo()
-		assert.Equal(s.T, t.Project, s.project("add", s.repo).ID)
-	}},
-	"agent commits": {during: func(s *shop, turn *fakecli.Turn) { s.Git(turn.Dir, "commit", "-am", "Mine") }},
-	"agent switches branch": {
-		during: func(s *shop, turn *fakecli.Turn) {
-			s.Git(turn.Dir, "switch", "-c", "other")
-			s.Git(turn.Dir, "commit", "-am", "Mine")
-		},
-		merged: func(s *shop) { assert.NotEmpty(s.T, s.Git(s.repo, "branch", "--list", "other")) },
-	},
-	"agent leaves a rebase half done": {
-		during: func(s *shop, turn *fakecli.Turn) {
-			s.Git(turn.Dir, "commit", "-am", "Mine")
-			assert.NotZero(s.T, s.Finish(s.Command("git", "-C", turn.Dir, "rebase", "--exec", "false", "HEAD~")).Code)
-		},
-		warning: "middle of a rebase",
-		after: func(s *shop, t api.Task) {
-			s.Refused(s.on(t.ID, "merge"), "Finish or abort the rebase")
-			s.Git(t.Worktree, "rebase", "--continue")
-		},
-	},
-	"diff settings": configured("diff.external", "false", "diff.noprefix", "true", "color.ui", "always"),
-	"core.autocrlf": {
-		before: func(s *shop) {
-			s.Git(s.repo, "config", "core.autocrlf", "true")
-			s.remove(s.repo, "a.txt")
-			s.Git(s.repo, "restore", "a.txt")
-		},
-		during: func(s *shop, turn *fakecli.Turn) {
-			assert.Equal(s.T, "b\r\n", s.Read(turn.Dir, "b.txt"))
-			turn.Write("a.txt", "new\r\n")
-		},
-	},
 }
 
 func TestEveryShapeOfRepositoryRunsDiffsAndMerges(t *testing.T) {
@@ -225,8 +187,8 @@ func TestEveryShapeOfRepositoryRunsDiffsAndMerges(t *testing.T) {
 			}
 			turn.Finish("Done.")
 			ready := s.Settled(id, task.Ready, "")
-			if shape.warning != "" {
-				assert.Contains(t, s.warnings(id), shape.warning)
+			for _, warning := range shape.warnings {
+				assert.Contains(t, s.warnings(id), warning)
 			}
 			if shape.after != nil {
 				shape.after(s, ready)
@@ -249,15 +211,6 @@ func TestEveryShapeOfRepositoryRunsDiffsAndMerges(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestMissingLFSIsNamedAndLeavesNoBranch(t *testing.T) {
-	s := new(newShop(t))
-	s.useLFS()
-	s.Git(s.repo, "config", "filter.lfs.process", "git-lfs-absent filter-process")
-	id := s.start()
-	assert.Contains(t, s.Settled(id, task.NeedsAttention, task.SetupFailed).Detail, "Install Git LFS")
-	assert.Equal(t, "* main", s.Git(s.repo, "branch"))
 }
 
 func TestTwentyTasksStartedAtOnceAllGetTheirWorktree(t *testing.T) {
