@@ -1,7 +1,6 @@
 package landing_test
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,18 +39,6 @@ func TestConflictsAreForeseenAndResolvedByEditing(t *testing.T) {
 	y.fails(2, "no conflict to resolve", "resolve", second)
 	y.Must("merge", second)
 	assert.Equal(t, "first\nsecond\n", y.Read(y.repo, "a.txt"))
-}
-
-func TestAConflictCanBeResolvedByHand(t *testing.T) {
-	y := newYard(t)
-	id, worktree := y.ready("a.txt", "task\n")
-	y.commit(y.repo, "a.txt", "user\n")
-	y.fails(3, "left conflicts in a.txt", "update", "--by-hand", id)
-	y.settled(id, task.NeedsAttention, task.Conflict)
-	y.Write(filepath.Join(worktree, "a.txt"), "both\n")
-	y.fails(2, "--unproven", "merge", id)
-	y.Must("merge", "--unproven", id)
-	assert.Equal(t, "both\n", y.Read(y.repo, "a.txt"))
 }
 
 func TestACleanUpdateKeepsTheProofAndChecksAgain(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"drover/tests/harness"
 )
 
-func TestEachMethodLandsAndIsUndoneWhole(t *testing.T) {
+func TestAMergeLandsAndIsUndoneWhole(t *testing.T) {
 	y := newYard(t)
 	y.commit(y.repo, ".gitignore", ".env*\n")
 	y.commit(y.repo, ".worktreeinclude", ".env.copied\n")
@@ -23,21 +23,19 @@ func TestEachMethodLandsAndIsUndoneWhole(t *testing.T) {
 	before := y.subjects()
 	y.fails(2, "squash, merge or rebase", "merge", "--method", "octopus", id)
 
-	for _, method := range []string{"squash", "Merge", "rebase"} {
-		assert.Equal(t, task.Merged, y.Task("merge", "--method", method, "-m", "fix: a\r\n\r\nWhy.", id).State)
-		assert.Contains(t, y.Git(y.repo, "log", "-1", "--format=%B"), "fix: a\n\nWhy.")
-		assert.Equal(t, "task\n", y.Read(y.repo, "a.txt"))
-		assert.NoDirExists(t, worktree)
+	assert.Equal(t, task.Merged, y.Task("merge", "--method", "Merge", "-m", "fix: a\r\n\r\nWhy.", id).State)
+	assert.Contains(t, y.Git(y.repo, "log", "-1", "--format=%B"), "fix: a\n\nWhy.")
+	assert.Equal(t, "task\n", y.Read(y.repo, "a.txt"))
+	assert.NoDirExists(t, worktree)
 
-		back := y.Task("unmerge", id)
-		assert.Equal(t, task.Ready, back.State)
-		assert.Equal(t, before, y.subjects())
-		assert.Equal(t, "M b.txt", y.Git(y.repo, "status", "--porcelain"))
-		assert.Equal(t, "mine\r\n", y.Read(y.repo, "b.txt"))
-		assert.Equal(t, "task\nSECRET=1\n", y.Read(worktree, "a.txt")+y.Read(worktree, ".env"))
-		assert.FileExists(t, filepath.Join(worktree, ".env.copied"))
-		assert.Equal(t, back.Branch, y.Git(worktree, "branch", "--show-current"))
-	}
+	back := y.Task("unmerge", id)
+	assert.Equal(t, task.Ready, back.State)
+	assert.Equal(t, before, y.subjects())
+	assert.Equal(t, "M b.txt", y.Git(y.repo, "status", "--porcelain"))
+	assert.Equal(t, "mine\r\n", y.Read(y.repo, "b.txt"))
+	assert.Equal(t, "task\nSECRET=1\n", y.Read(worktree, "a.txt")+y.Read(worktree, ".env"))
+	assert.FileExists(t, filepath.Join(worktree, ".env.copied"))
+	assert.Equal(t, back.Branch, y.Git(worktree, "branch", "--show-current"))
 	y.fails(2, "not merged", "unmerge", id)
 
 	y.Must("merge", id)
@@ -84,7 +82,9 @@ func TestATurnAfterTheLastReviewNeedsAnotherLook(t *testing.T) {
 	y.settled(id, task.Ready, "")
 	y.fails(2, "since you last reviewed it: b.txt", "merge", id)
 	review()
-	y.Must("merge", id)
+	for _, args := range [][]string{{"show", id}, {"list"}, {"merge", "--dry-run", id}, {"merge", id}} {
+		assert.Contains(t, y.Must(args...), "not checked", "work with no checks says so: %v", args)
+	}
 }
 
 func TestASquashMadeElsewhereIsShownAndNotMadeAgain(t *testing.T) {

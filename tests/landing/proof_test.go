@@ -136,7 +136,8 @@ func TestPassingChecksProveAHandEdit(t *testing.T) {
 	// A conflict that was resolved by hand is such an edit, and the merge checks it.
 	id, worktree = y.ready("a.txt", "second\n")
 	y.commit(y.repo, "a.txt", "user\n")
-	y.fails(3, "left conflicts", "update", "--by-hand", id)
+	y.fails(3, "left conflicts in a.txt", "update", "--by-hand", id)
+	y.settled(id, task.NeedsAttention, task.Conflict)
 	y.fails(3, "conflict", "checks", "run", id)
 	y.Write(filepath.Join(worktree, "a.txt"), "broken\n")
 	y.fails(2, "exited with status 1", "merge", id)
@@ -224,14 +225,6 @@ func TestOfARaceOneTaskLands(t *testing.T) {
 	y.Must("unmerge", b)
 	y.Must("merge", follower)
 	y.fails(2, "task "+a+" already has", "merge", b)
-}
-
-func TestWorkWithNoChecksSaysSo(t *testing.T) {
-	y := newYard(t)
-	id, _ := y.ready("a.txt", "task\n")
-	for _, args := range [][]string{{"show", id}, {"list"}, {"merge", "--dry-run", id}, {"merge", id}} {
-		assert.Contains(t, y.Must(args...), "not checked", args)
-	}
 }
 
 func TestAFollowerAnswersForTheWorkThatItCarries(t *testing.T) {
