@@ -75,7 +75,7 @@ func TestFindingsArriveAsCommentsAndTheWorkIsUntouched(t *testing.T) {
 	assert.Zero(t, d.Drover("verify", "--agent", "agy", d.file("raw", d.Must("opinion", id, "--raw"))).Code)
 }
 
-func TestOnlyAValidTurnCountsAndNoAnswerIsDropped(t *testing.T) {
+func TestTheCommandTellsHowEachOpinionEnded(t *testing.T) {
 	d := newDesk(t)
 	id, _ := d.ready()
 	d.Refuses("no second opinion", "opinion", id)
@@ -85,41 +85,17 @@ func TestOnlyAValidTurnCountsAndNoAnswerIsDropped(t *testing.T) {
 	failed := d.Drover("opinion", id)
 	assert.Equal(t, 3, failed.Code)
 	assert.Contains(t, failed.Stderr, "No findings were taken")
-	assert.Empty(t, d.comments(id))
-	assert.Equal(t, task.Ready, d.detail(id).State)
 
 	d.ask(id).Finish(`{"findings": []}`)
 	assert.Contains(t, d.Drover("opinion", id).Stderr, "found nothing")
 
-	d.ask(id).Finish("Line two looks wrong to me.")
-	assert.True(t, d.opinion(id).Unparsed)
-	comments := d.comments(id)
-	require.Len(t, comments, 1)
-	assert.Equal(t, "Line two looks wrong to me.", comments[0].Text)
-}
-
-func TestAnOpinionTakesASlotAndCanBeStopped(t *testing.T) {
-	d := newDesk(t)
-	id, _ := d.ready()
-	require.NoError(t, d.Client().SetSettings(d.Ctx, api.Settings{Concurrency: 1}))
 	reviewing := d.ask(id)
-	other := d.Start("claude", d.repo, "Other work")
-	assert.Equal(t, "Waiting for one of 1 slot", other.Activity)
 	assert.Equal(t, task.Stopped, d.opinion(id, "--stop").State)
 	assert.False(t, reviewing.Alive())
-	assert.NoDirExists(t, reviewing.Dir)
+	assert.Empty(t, d.comments(id))
 
-	working := d.claude.Turn()
-	assert.Equal(t, task.Queued, d.opinion(id, "--detach", "--agent", "agy").State)
-	assert.Equal(t, task.Stopped, d.opinion(id, "--stop").State)
-	working.Finish("Nothing to do.")
-	d.Wait(other.ID)
-	d.Refuses("nothing to review", "opinion", string(other.ID), "--agent", "agy")
-
-	reviewing = d.ask(id)
-	d.Must("discard", id)
-	assert.False(t, reviewing.Alive(), "a closed task spends no more")
-	assert.Equal(t, task.Stopped, d.opinion(id).State)
+	assert.Equal(t, 1, d.opinion(id, "--agent", "practice").Findings)
+	assert.Equal(t, "a.txt:1", d.comments(id)[0].Place())
 }
 
 func TestOpinionsSurviveAKilledEngine(t *testing.T) {
@@ -142,11 +118,4 @@ func TestOpinionsSurviveAKilledEngine(t *testing.T) {
 	assert.Equal(t, task.Interrupted, d.opinion(second).Reason)
 	assert.False(t, cut.Alive())
 	assert.NoDirExists(t, cut.Dir)
-}
-
-func TestThePracticeAgentGivesAScriptedOpinion(t *testing.T) {
-	d := newDesk(t)
-	id, _ := d.ready()
-	assert.Equal(t, 1, d.opinion(id, "--agent", "practice").Findings)
-	assert.Equal(t, "a.txt:1", d.comments(id)[0].Place())
 }

@@ -117,4 +117,7 @@ func TestAnOpinionTakesASlotAndCanBeStopped(t *testing.T) {
 	reviewing = r.begin()
 	r.OK(r.Tasks.Discard(r.Ctx, r.ref))
 	assert.True(t, reviewing.Stopped(), "a closed task spends no more")
+	last, err := r.Opinions.WaitOpinion(r.Ctx, r.ref, 0)
+	require.NoError(t, err)
+	assert.Equal(t, task.Stopped, last.State)
 }
