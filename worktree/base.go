@@ -75,9 +75,21 @@ func (r *Repo) ResolveBase(ctx context.Context, name string) (Base, error) {
 			return err
 		})
 	}
-	base.Subject, err = r.askObjects(ctx, []string{base.Commit}, "rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8", "--format=%s", base.Commit, "--")
+	base.Subject, err = r.subjectOf(ctx, base.Commit)
 	err = cmp.Or(noting.Wait(), err)
 	return base, err
+}
+
+// subjectOf also remembers the commit's tree, which every task that starts there needs.
+func (r *Repo) subjectOf(ctx context.Context, commit string) (string, error) {
+	out, err := r.askObjects(ctx, []string{commit}, "rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8", "--format=%T %s", commit, "--")
+	if err != nil {
+		return "", err
+	}
+	tree, subject, _ := strings.Cut(out, " ")
+	r.remember(commit, tree)
+	r.remember(tree, tree)
+	return subject, nil
 }
 
 func (r *Repo) commitNamed(ctx context.Context, name string) (string, error) {

@@ -32,6 +32,16 @@ type draft struct {
 // userCommit makes a commit with the user's identity, signing and hooks. It
 // moves no branch. If the hooks change files, the error is a [*HookChanges].
 func (r *Repo) userCommit(ctx context.Context, w task.Workspace, d draft) (string, error) {
+	return r.commitWithHooksOr(ctx, w, d, r.signedCommit)
+}
+
+// lastUserCommit is userCommit for the last commit of a landing. It may leave that in the
+// store, since the receipt is written next, and brings it into the repository.
+func (r *Repo) lastUserCommit(ctx context.Context, w task.Workspace, d draft) (string, error) {
+	return r.commitWithHooksOr(ctx, w, d, r.signedCommitInStore)
+}
+
+func (r *Repo) commitWithHooksOr(ctx context.Context, w task.Workspace, d draft, plain func(context.Context, draft) (string, error)) (string, error) {
 	hooks, err := r.hooksDir(ctx)
 	if err != nil {
 		return "", err
@@ -44,11 +54,19 @@ func (r *Repo) userCommit(ctx context.Context, w task.Workspace, d draft) (strin
 		return r.commitWithHooks(ctx, w, hooks, d)
 	}
 	// With no hook to look at the files, nothing needs to be checked out.
-	return r.signedCommit(ctx, d)
+	return plain(ctx, d)
 }
 
 // signedCommit is userCommit without the hooks.
 func (r *Repo) signedCommit(ctx context.Context, d draft) (string, error) {
+	commit, err := r.signedCommitInStore(ctx, d)
+	if err != nil {
+		return "", err
+	}
+	return commit, r.admit(ctx, commit)
+}
+
+func (r *Repo) signedCommitInStore(ctx context.Context, d draft) (string, error) {
 	sign, err := r.main.lookup(ctx, "config", "--type=bool", "commit.gpgSign")
 	if err != nil {
 		return "", err
@@ -66,5 +84,5 @@ func (r *Repo) signedCommit(ctx context.Context, d draft) (string, error) {
 		return "", cmp.Or(checkIdentity(ctx, r.main), explain(err, "Git could not make or sign the commit, so nothing was changed:"))
 	}
 	r.noteTree(commit, d.tree)
-	return commit, r.admit(ctx, commit)
+	return commit, nil
 }

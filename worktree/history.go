@@ -31,7 +31,7 @@ func (r *Repo) history(ctx context.Context, w task.Workspace, l Landing, f Forec
 	case task.Rebase:
 		return r.rebase(ctx, w, f, l.Message)
 	}
-	return r.userCommit(ctx, w, last)
+	return r.lastUserCommit(ctx, w, last)
 }
 
 // sideToJoin returns the second parent of a merge commit. That is the task's branch,
@@ -120,7 +120,7 @@ func (r *Repo) rebase(ctx context.Context, w task.Workspace, f Forecast, message
 	if tree, err := r.treeOf(ctx, tip); err != nil || tree == f.Tree {
 		return tip, err
 	}
-	return r.userCommit(ctx, w, draft{tree: f.Tree, parent: tip, message: message})
+	return r.lastUserCommit(ctx, w, draft{tree: f.Tree, parent: tip, message: message})
 }
 
 // replay makes the task's own commits again on the target. It stops at misfit, the first that does not apply.

@@ -46,8 +46,25 @@ func (r *Repo) listEntry(ctx context.Context, commit, path string) ([]string, er
 	if err := checkIDs(commit); err != nil {
 		return nil, err
 	}
-	entry, err := r.recall(r.treeIfKnown(commit)+":"+path, func() (string, error) { return r.main.text(ctx, "ls-tree", "--full-tree", commit, "--", path) })
+	tree := r.treeIfKnown(commit)
+	entry, err := r.recall(tree+":"+path, func() (string, error) {
+		if !strings.Contains(path, "/") && CheckPath(path) == nil {
+			return r.topEntry(ctx, tree, path)
+		}
+		return r.main.text(ctx, "ls-tree", "--full-tree", tree, "--", path)
+	})
 	return strings.Fields(entry), err
+}
+
+// topEntry lists the whole top of a tree, so that one process serves for each file of settings.
+func (r *Repo) topEntry(ctx context.Context, tree, name string) (string, error) {
+	out, err := r.askObjects(ctx, []string{tree}, "ls-tree", "-z", "--full-tree", tree)
+	for _, entry := range splitAtNUL(out) {
+		if _, listed, _ := strings.Cut(entry, "\t"); listed == name {
+			return entry, err
+		}
+	}
+	return "", err
 }
 
 // NamesIn lists a folder of the user's checkout. A bare repository has none.
