@@ -1,8 +1,10 @@
 package proc
 
 import (
+	"bytes"
 	"hash/fnv"
 	"slices"
+	"strconv"
 
 	"github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sys/unix"
@@ -33,8 +35,27 @@ func marked(pid int32, marker string) bool {
 	if unix.Prlimit(int(pid), brandLimit, nil, &limit) == nil && limit.Cur == brandOf(marker) {
 		return true
 	}
-	env, _ := (&process.Process{Pid: pid}).Environ()
-	return slices.Contains(env, markerVariable+"="+marker)
+	return hasVariable(pid, markerVariable+"="+marker)
+}
+
+// hasVariable is asked about every process on the computer each time that a program
+// ends, so it makes only the system calls that it needs: os.ReadFile makes three times as many.
+func hasVariable(pid int32, pair string) bool {
+	file, err := unix.Open("/proc/"+strconv.Itoa(int(pid))+"/environ", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = unix.Close(file) }()
+	// Each pair ends with a zero byte. This puts one before the first pair too.
+	env := make([]byte, 1, 16<<10)
+	for {
+		env = slices.Grow(env, 4<<10)
+		count, _ := unix.Read(file, env[len(env):cap(env)])
+		if count <= 0 {
+			return bytes.Contains(env, []byte("\x00"+pair+"\x00"))
+		}
+		env = env[:len(env)+count]
+	}
 }
 
 // dead reports a zombie, which keeps its limits until someone reaps it.
