@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -136,6 +137,7 @@ func TestTheBridgeAnswersBothFormsAndRefusesTheRest(t *testing.T) {
 
 func TestATokenOpensOnlyItsOwnAttemptAndIsKeptNowhere(t *testing.T) {
 	d := newDesk(t, "claude")
+	d.DetectRaces()
 	engine := d.Serve()
 	id, turn := d.begin()
 	otherID, other := d.begin()
@@ -208,6 +210,9 @@ func TestEveryCodeOfTheBridgeIsDocumented(t *testing.T) {
 	var declared, documented []string
 	require.NoError(t, fs.WalkDir(project, "convoy", func(path string, _ fs.DirEntry, err error) error {
 		source, _ := fs.ReadFile(project, path)
+		if !bytes.Contains(source, []byte(`Code = "`)) {
+			return err
+		}
 		for _, found := range declaration.FindAllSubmatch(source, -1) {
 			if code := string(found[1]); !slices.Contains(withheldCodes, code) {
 				declared = append(declared, code)

@@ -17,6 +17,7 @@ import (
 
 func TestRunReviewContinueMerge(t *testing.T) {
 	d := newDesk(t, "claude")
+	d.DetectRaces()
 	id, turn := d.begin("--mode", "edit")
 	assert.Equal(t, "acceptEdits", turn.Flag("--permission-mode"))
 	turn.Write("committed.txt", "committed\n")
@@ -63,7 +64,7 @@ func TestAWaitingCommandWarnsOfWorkThatWillNotLand(t *testing.T) {
 	d.Git(done.Worktree, "clone", d.repo, "nested")
 
 	var stderr strings.Builder
-	waiting := d.Command(harness.Drover(t), "continue", string(done.ID), "Go on")
+	waiting := d.Command(d.Program, "continue", string(done.ID), "Go on")
 	waiting.Stderr = &stderr
 	require.NoError(t, waiting.Start())
 	d.cli.Turn().Finish("Done.")

@@ -17,6 +17,7 @@ import (
 )
 
 func TestListFiltersAndCommandsTakeSeveralTasks(t *testing.T) {
+	t.Parallel()
 	w := harness.New(t)
 	cli := fakecli.Install(w, "claude")
 	require.NoError(t, w.Client().SetSettings(w.Ctx, api.Settings{Concurrency: 1}))
@@ -56,6 +57,7 @@ func TestAutostartNamesItsDataFolder(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a test cannot have a Run key of its own")
 	}
+	t.Parallel()
 	w := harness.New(t)
 	w.Data = api.Home(filepath.Join(w.Dir, "my data & 100%"))
 	w.Setenv("DROVER_HOME=" + string(w.Data))

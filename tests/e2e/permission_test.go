@@ -46,6 +46,7 @@ func (d desk) awaitRequests(id string, count int) api.Task {
 
 func TestTheUserDecidesEachRequest(t *testing.T) {
 	d := newDesk(t, "claude")
+	d.DetectRaces()
 	d.Must("permissions", "--unattended-wait", "1h")
 	id, turn := d.begin()
 	sly := "echo " + strings.Repeat("x", 3000) + "\r\x1b[2K\u202e\nrm a.txt"

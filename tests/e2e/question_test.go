@@ -66,6 +66,7 @@ func (d desk) texts(id string, kind task.EventKind) (texts []string) {
 
 func TestAnAnswerReachesTheTurnThatAsked(t *testing.T) {
 	d := newDesk(t, "claude")
+	d.DetectRaces()
 	id, turn := d.begin()
 	_, err := d.ask(turn, " \n")
 	require.ErrorContains(t, err, "empty")

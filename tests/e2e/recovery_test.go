@@ -13,6 +13,7 @@ import (
 
 func TestAKilledEngineAndRunnerLeaveAnInterruptedAttemptThatContinues(t *testing.T) {
 	d := newDesk(t, "claude")
+	d.DetectRaces()
 	engine := d.Serve()
 	require.NoError(t, d.Client().SetSettings(d.Ctx, api.Settings{Concurrency: 1}))
 	id, turn := d.begin()

@@ -17,6 +17,7 @@ import (
 
 func TestATurnOutlivesItsEngine(t *testing.T) {
 	d := newDesk(t, "claude")
+	d.DetectRaces()
 	const secret = "s3cr3t-value-9f27"
 	d.Setenv("A_PASSWORD=" + secret)
 	d.Must("project", "add", d.repo)

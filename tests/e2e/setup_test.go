@@ -11,10 +11,7 @@ import (
 	"drover/tests/harness"
 )
 
-func TestMain(m *testing.M) {
-	harness.RaceEngine = true
-	harness.Main(m)
-}
+func TestMain(m *testing.M) { harness.Main(m) }
 
 // desk is a world with one repository and one fake CLI.
 type desk struct {

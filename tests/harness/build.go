@@ -22,13 +22,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+const droverPackage = "drover/cmd/drover"
+
 // binaries holds the programs that tests have asked for. `make test` gives all its suites
 // one folder, because even finding that a program is up to date takes Go a second.
 var binaries = os.Getenv("DROVER_TEST_PROGRAMS")
 
-// RaceEngine makes a suite that runs with the race detector build the engine with
-// it too. That makes the suite about four times slower, so only those that test
-// the engine's concurrency set it, unless DROVER_RACE_ENGINE does for all.
+// RaceEngine does for every world of a suite what [World.DetectRaces] does for one.
 var RaceEngine = os.Getenv("DROVER_RACE_ENGINE") != ""
 
 // Main is the TestMain of every suite that uses the harness.
@@ -108,16 +108,26 @@ func copyProgram(t testing.TB, from, to string) {
 
 // Drover returns the drover command.
 func Drover(t testing.TB) string {
-	if engineHasRaceDetector() {
-		return buildIn(t, filepath.Join(binaries, "race"), "drover/cmd/drover", "-race")
+	if RaceEngine {
+		return droverLikeThisTest(t)
 	}
-	return Build(t, "drover/cmd/drover")
+	return Build(t, droverPackage)
 }
 
-func engineHasRaceDetector() bool {
+// DetectRaces gives the world's engine and runner the race detector, if the test has it. That makes
+// them about four times slower, so it is for journeys in which much happens at once.
+// Call it before the engine starts.
+func (w *World) DetectRaces() { w.Program = droverLikeThisTest(w.T) }
+
+func droverLikeThisTest(t testing.TB) string {
 	info, _ := debug.ReadBuildInfo()
-	return RaceEngine && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return buildIn(t, raceFolder(), droverPackage, "-race")
+	}
+	return Build(t, droverPackage)
 }
+
+func raceFolder() string { return filepath.Join(binaries, "race") }
 
 // Desktop builds a program that opens a real window.
 func Desktop(t testing.TB, pkg string) string { return Build(t, pkg, "-tags", "migrated_fynedo") }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -30,8 +31,8 @@ func (w *World) Pipe(stdin string, args ...string) Result {
 // shortCommandProgram returns the drover that [World.Pipe] runs. The race detector makes a start
 // many times slower, so a command has it only if it may have to start the engine, which inherits it.
 func (w *World) shortCommandProgram() string {
-	if engineHasRaceDetector() && isLocked(w.Data.LockFile()) {
-		return Build(w.T, "drover/cmd/drover")
+	if filepath.Dir(w.Program) == raceFolder() && isLocked(w.Data.LockFile()) {
+		return Build(w.T, droverPackage)
 	}
 	return w.Program
 }
