@@ -62,7 +62,7 @@ func TestLongTextNeverEnlargesThePane(t *testing.T) {
 	b.with(func(e *scripted, a *api.TaskDetail) {
 		a.Title, a.Branch, a.Detail, a.Advice = long, long, long, long
 		a.State, a.Reason, a.Action = task.NeedsAttention, task.ExitStatus, task.ActionNewConversation
-		e.changes.Files[0].Path = long + "/" + long
+		e.changes.Files[0].Path = long + "/" + long[:255]
 		e.refusal = &task.Refusal{Code: task.CodeWrongState, Message: long, Files: []string{long}}
 	})
 	room := fyne.NewSize(560, 600)

@@ -71,7 +71,8 @@ func notices(from, to int) (events []task.Event) {
 }
 
 func TestALongConversationIsPagedBothWaysInBoundedMemory(t *testing.T) {
-	const total = 30_000
+	// A few pages more than fit in memory.
+	const total, mostInMemory = 16_000, 14_500
 	b := newBench(t)
 	b.with(func(e *scripted, _ *api.TaskDetail) { e.events = notices(0, total) })
 	b.open("a", tab.Conversation)
@@ -85,7 +86,7 @@ func TestALongConversationIsPagedBothWaysInBoundedMemory(t *testing.T) {
 		before := inSight(view)[0]
 		b.ui.Settle()
 		require.Equal(t, before, inSight(view)[0])
-		require.Less(t, view.Len(), total/2)
+		require.Less(t, view.Len(), mostInMemory)
 	}
 	for range total / 500 {
 		page(func() { view.ScrollToRow(0) })

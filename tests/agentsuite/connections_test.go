@@ -1,10 +1,12 @@
 package agentsuite_test
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -208,7 +210,14 @@ func TestHTTPServers(t *testing.T) {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		mux.ServeHTTP(w, r)
+		// Encoding the server's own flood takes seconds under the race detector.
+		if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte(`"name":"flood"`)) {
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = io.WriteString(w, `{"result":"`+strings.Repeat("x", 17<<20))
+		} else {
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			mux.ServeHTTP(w, r)
+		}
 	}))
 	t.Cleanup(func() {
 		web.CloseClientConnections()

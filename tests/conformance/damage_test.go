@@ -35,6 +35,8 @@ type goodTurn struct {
 	lines   [][]byte
 	// decisive holds the indexes of the deciding lines.
 	decisive []int
+	// verdict is that of the undamaged turn.
+	verdict task.Verdict
 }
 
 func goodTurnsOf(t *testing.T, adapter agents.Adapter) (turns []goodTurn) {
@@ -50,6 +52,7 @@ func goodTurnsOf(t *testing.T, adapter agents.Adapter) (turns []goodTurn) {
 			}
 		}
 		require.NotEmpty(t, g.decisive, c.Name)
+		g.verdict = judge(t, adapter, c)
 		turns = append(turns, g)
 	}
 	return turns
@@ -165,7 +168,7 @@ func TestNoCorruptedDecidingEventIsReady(t *testing.T) {
 func TestAnotherConversationIsNotReady(t *testing.T) {
 	eachGoodTurn(t, func(t *testing.T, g goodTurn) {
 		const other = "0f0f0f0f-0000-4000-8000-000000000000"
-		id := []byte(judge(t, g.adapter, g.Case).Conversation)
+		id := []byte(g.verdict.Conversation)
 		naming := slices.DeleteFunc(slices.Clone(g.decisive), func(i int) bool { return !bytes.Contains(g.lines[i], id) })
 		if len(naming) > 1 {
 			for _, i := range naming {
@@ -189,10 +192,9 @@ func TestAFailingExitIsNotReady(t *testing.T) {
 
 func TestUnknownEventsDecideNothing(t *testing.T) {
 	eachGoodTurn(t, func(t *testing.T, g goodTurn) {
-		clean := judge(t, g.adapter, g.Case)
-		for i, line := range g.lines {
-			require.Equal(t, clean, g.with(t, i, []byte(g.unknown+"\n"), line))
-		}
+		unknown := []byte(g.unknown + "\n")
+		g.Stdout = slices.Concat(unknown, bytes.Join(g.lines, unknown))
+		require.Equal(t, g.verdict, judge(t, g.adapter, g.Case))
 	})
 }
 

@@ -3,7 +3,6 @@ package conformance_test
 import (
 	"bytes"
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -19,8 +18,7 @@ import (
 )
 
 func caseNamed(t *testing.T, adapter agents.Adapter, name string) conformance.Case {
-	cases, err := conformance.Load(filepath.Join("testdata", string(adapter.Info().ID)))
-	require.NoError(t, err)
+	cases := casesOf(t, adapter)
 	at := slices.IndexFunc(cases, func(c conformance.Case) bool { return c.Name == name })
 	require.GreaterOrEqual(t, at, 0, "there is no case %s", name)
 	return cases[at]
@@ -90,6 +88,7 @@ func TestAnotherTurnsEvidenceDecidesNothing(t *testing.T) {
 func TestEvidenceThatIsCutShortIsNotReady(t *testing.T) {
 	for _, adapter := range []agents.Adapter{codex.Adapter{}, copilot.Adapter{}} {
 		c := caseNamed(t, adapter, "whole-after-bad")
+		c.Side = slices.Clone(c.Side)
 		last := &c.Side[len(c.Side)-1]
 		*last = (*last)[:len(*last)-1]
 		assert.Equal(t, task.Protocol, replayed(t, adapter, c).Reason, adapter.Info().ID)

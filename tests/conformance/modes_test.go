@@ -37,7 +37,10 @@ func orders(t *testing.T, adapter agents.Adapter, turn agents.Turn) string {
 			decoder.Line(task.Stdout, bytes.TrimSpace(line), &out)
 		}
 	}
-	return strings.Join(append(told, string(bytes.Join(out.Input, nil))), " ")
+	// Most lines are the same in every case, and searching them all is slow.
+	slices.SortFunc(out.Input, bytes.Compare)
+	sent := slices.CompactFunc(out.Input, bytes.Equal)
+	return strings.Join(append(told, string(bytes.Join(sent, nil))), " ")
 }
 
 func TestOnlyTheFullModesSkipPermissions(t *testing.T) {

@@ -28,6 +28,16 @@ func eachAdapter(t *testing.T, rule func(t *testing.T, adapter agents.Adapter)) 
 // casesOf returns an agent's cases, and those under $DROVER_RECORDINGS, which
 // has the layout of testdata.
 func casesOf(t *testing.T, adapter agents.Adapter) []conformance.Case {
+	id := adapter.Info().ID
+	if loadedCases[id] == nil {
+		loadedCases[id] = loadCases(t, adapter)
+	}
+	return loadedCases[id]
+}
+
+var loadedCases = map[task.AgentID][]conformance.Case{}
+
+func loadCases(t *testing.T, adapter agents.Adapter) []conformance.Case {
 	id := string(adapter.Info().ID)
 	cases, err := conformance.Load(filepath.Join("testdata", id))
 	require.NoError(t, err)
@@ -81,10 +91,8 @@ func TestEveryRecordingGetsItsVerdict(t *testing.T) {
 
 func TestEveryAgentHasTheBasicCases(t *testing.T) {
 	eachAdapter(t, func(t *testing.T, adapter agents.Adapter) {
-		cases, err := conformance.Load(filepath.Join("testdata", string(adapter.Info().ID)))
-		require.NoError(t, err)
 		var names []string
-		for _, c := range cases {
+		for _, c := range casesOf(t, adapter) {
 			names = append(names, c.Name)
 		}
 		assert.Subset(t, names, []string{"edit", "continue", "rejected-key", "spent-quota"})

@@ -20,7 +20,7 @@ func TestTroubleshootingHasEveryReason(t *testing.T) {
 	require.NoError(t, err)
 	var declared []string
 	for _, file := range files {
-		declared = append(declared, captures(`\w +Reason += "(\w+)"`, read(t, file))...)
+		declared = append(declared, captures(`Reason += "(\w+)"`, read(t, file))...)
 	}
 	require.NotEmpty(t, declared)
 	assert.ElementsMatch(t, declared, inColumn(readPage(t, "docs/troubleshooting.md").spans, "reasons", 1))
@@ -133,6 +133,9 @@ var (
 // callsOf returns the arguments of each call of a program in a line of shell.
 // Quoted text is left out, as it names no command and no flag.
 func callsOf(program, line string) (calls [][]string) {
+	if !strings.Contains(line, program) {
+		return nil
+	}
 	for _, command := range separator.Split(quotedOrComment.ReplaceAllString(line, " _"), -1) {
 		words := strings.Fields(command)
 		for len(words) > 0 && strings.Contains(words[0], "=") {

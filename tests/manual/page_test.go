@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -66,7 +67,20 @@ func read(t *testing.T, name string) string {
 	return string(content)
 }
 
-func readPage(t *testing.T, name string) page { return parse(name, read(t, name)) }
+// parsed keeps each page, since every link to one of its headings asks for it again.
+var parsed = struct {
+	sync.Mutex
+	pages map[string]page
+}{pages: map[string]page{}}
+
+func readPage(t *testing.T, name string) page {
+	parsed.Lock()
+	defer parsed.Unlock()
+	if _, known := parsed.pages[name]; !known {
+		parsed.pages[name] = parse(name, read(t, name))
+	}
+	return parsed.pages[name]
+}
 
 func parse(name, markdown string) page {
 	p, source, section := page{path: name}, []byte(markdown), ""
