@@ -77,7 +77,9 @@ func (job Job) confineWithState(spec proc.Spec) (_ proc.Spec, release func(), er
 	for _, folder := range sandbox.Expand(spec.Env, state.Read...) {
 		own.Read = append(own.Read, sandbox.WithLinks(folder)...)
 	}
-	if spec, release, err = job.Sandbox.With(own).Confine(spec); err != nil || state.Temp == nil {
+	policy, withNeeds := job.withNetwork(job.Sandbox.With(own), spec.Env)
+	spec.Env = withNeeds
+	if spec, release, err = policy.Confine(spec); err != nil || state.Temp == nil {
 		return spec, release, err
 	}
 	temp := spec.Env.Get("TMPDIR")

@@ -114,6 +114,9 @@ func (v *validator) explainFailure(f task.Failure) task.Verdict {
 func (v *validator) explainDenial() task.Verdict {
 	verdict := attention(task.PermissionDenied, sentence("%s was not allowed to %s", v.info.Name, v.denied()),
 		"Its edits are kept. "+v.info.PermissionHelp+", then continue.")
+	if v.denials[0].Denial.Operation == task.OpConnect {
+		verdict.Advice = "Its edits are kept. List the host in the project's settings, then continue."
+	}
 	edits := slices.ContainsFunc(v.denials, func(e task.Event) bool { return e.Denial.Operation == task.OpEdit })
 	if edits && cmp.Or(v.turn.Mode, task.ModeDefault) == task.ModeDefault && slices.Contains(v.info.Modes, task.ModeEdit) {
 		verdict.Advice = "Allow it to edit its worktree, and continue."
@@ -141,6 +144,8 @@ func describeDenial(d task.Denial) string {
 	switch {
 	case target == "":
 		return fmt.Sprintf("use the `%s` permission", permission)
+	case d.Operation == task.OpConnect:
+		return fmt.Sprintf("connect to `%s`", target)
 	case d.Operation == task.OpOther || d.Operation == task.OpConnection || d.Operation == "":
 		return fmt.Sprintf("use `%s` on `%s`", permission, target)
 	default:

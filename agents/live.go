@@ -12,7 +12,13 @@ import (
 type Live struct{ s *supervisor }
 
 // Decide answers a request. It reports false if the turn has none open under that key.
-func (l Live) Decide(d task.Decision) bool { return l.inject(task.StreamDecision, d) }
+func (l Live) Decide(d task.Decision) bool {
+	taken := l.inject(task.StreamDecision, d)
+	if taken {
+		l.s.hosts.decide(d)
+	}
+	return taken
+}
 
 // Ask opens a request that did not come from the CLI's output, and that counts as one that did.
 func (l Live) Ask(key string, r task.Request) bool {

@@ -51,6 +51,9 @@ type Job struct {
 	// Show is called after the lines that arrived together, with their events, if any.
 	// Calls never overlap.
 	Show func([]task.Event)
+
+	// askAboutHost is set by Supervise, if somebody answers requests.
+	askAboutHost func(ctx context.Context, host string) bool
 }
 
 // Supervise runs one turn in one process and judges it. When it returns, no
@@ -88,7 +91,10 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 			return task.Verdict{}, err
 		}
 	}
-	s := &supervisor{job: job, judge: newJudge(job.Adapter, job.Turn), halts: make(chan Exit, 1), over: make(chan struct{}, 1)}
+	s := &supervisor{job: job, judge: newJudge(job.Adapter, job.Turn), halts: make(chan Exit, 1), over: make(chan struct{}, 1), hosts: newHostRequests()}
+	if job.Turn.Asks {
+		job.askAboutHost = s.hosts.ask
+	}
 	if launch.Mailbox {
 		mailbox, err := openMailbox(folder)
 		if err != nil {
@@ -139,6 +145,7 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 	if job.Began != nil {
 		job.Began(Live{s})
 	}
+	s.hosts.begin(Live{s})
 	drained := s.readAll(process)
 
 	exit := s.await(ctx, process, launch)
@@ -180,6 +187,7 @@ type supervisor struct {
 	secrets Secrets
 	limit   *timeLimit
 	renewal *renewal.Watch
+	hosts   *hostRequests
 	steers  bool
 	halts   chan Exit
 	over    chan struct{}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"drover/agents/hosts"
 	"drover/agents/proc"
 	"drover/agents/sandbox"
 )
@@ -18,7 +19,7 @@ func (job Job) confine(ctx context.Context, spec proc.Spec, r *Run) (_ proc.Spec
 		return spec, func() {}, err
 	}
 	network := sandbox.Network{Publish: job.Serves, Published: r.notePort}
-	spec, removeTemp, err := policy.With(sandbox.Policy{Network: network}).Confine(spec)
+	spec, removeTemp, err := hosts.ForCommand(ctx, *policy, spec.Env).With(sandbox.Policy{Network: network}).Confine(spec)
 	return spec, func() {
 		removeTemp()
 		if output := strings.ToLower(r.Now().Output); strings.Contains(output, "permission denied") || strings.Contains(output, "operation not permitted") {

@@ -45,6 +45,9 @@ var usualPorts = map[string]string{"http": "80", "ws": "80", "https": "443", "ws
 // without a port. A pasted address stands for its host.
 func CleanHost(typed string) (string, error) {
 	text := strings.ToLower(strings.Trim(typed, "\ufeff \t\r\n\"'<>"))
+	if ip, _ := netip.ParseAddr(text); ip.Is6() {
+		text = "[" + text + "]"
+	}
 	if !strings.Contains(text, "://") {
 		text = "//" + text
 	}
@@ -116,4 +119,14 @@ func cleanSandboxHosts(typed []string) ([]string, error) {
 		}
 	}
 	return hosts, nil
+}
+
+// GrantedHosts returns the hosts that the user has allowed for the whole task.
+func (t *Task) GrantedHosts() (hosts []string) {
+	for _, grant := range t.Grants {
+		if host := grant.Host(); host != "" && grant.Attempt == 0 {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
 }

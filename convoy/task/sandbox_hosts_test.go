@@ -25,6 +25,7 @@ func TestAHostIsTakenAsPeoplePasteIt(t *testing.T) {
 		"http://0.0.0.0:8000":                       "localhost:8000",
 		"[::1]:6379":                                "[::1]:6379",
 		"sparse+https://crates.example.test/index/": "crates.example.test",
+		"2001:db8::7":                               "[2001:db8::7]",
 		"192.0.2.7":                                 "192.0.2.7",
 	} {
 		host, err := task.CleanHost(typed)

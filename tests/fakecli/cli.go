@@ -49,8 +49,8 @@ func install(w *harness.World, agent task.AgentID, program string) *CLI {
 	context.AfterFunc(w.Ctx, func() { _ = listener.Close() })
 
 	cli := &CLI{Path: filepath.Join(w.Bin, harness.Executable(info.Program)), agent: agent, world: w, listener: listener}
-	// In a sandbox the fake reaches the test as a real CLI reaches a model on this computer.
-	w.Setenv("FAKE_" + strings.ToUpper(string(info.ID)) + "_URL=http://" + listener.Addr().String())
+	// A sandbox reaches the mirrors that its user names, so the fake's test passes for one.
+	w.Setenv("npm_config_fake_" + string(info.ID) + "_mirror=http://" + listener.Addr().String())
 	setup, err := json.Marshal(wire.Setup{Address: listener.Addr().String(), Help: strings.Join(info.Identity, "\n"), Version: info.MinVersion})
 	require.NoError(w.T, err)
 	w.Write(cli.Path+wire.SetupFile, string(setup))

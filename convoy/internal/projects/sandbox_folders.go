@@ -15,9 +15,10 @@ func (s *Service) OwnFolders() []string {
 	return []string{string(s.Home), s.Home.Private(), disk.Folder}
 }
 
-// ListedFolders returns a project's caches and readable folders, or refuses one that would undo the sandbox.
+// ListedFolders returns a project's caches, readable folders and hosts, or refuses a folder that would undo the sandbox.
 func (s *Service) ListedFolders(env proc.Env, repo string, settings task.ProjectSettings) (sandbox.Policy, error) {
 	listed := sandbox.Policy{Write: sandbox.Expand(env, settings.Caches...), Read: sandbox.Expand(env, settings.Reads...)}
+	listed.Network.Hosts = settings.Hosts
 	for i, folder := range slices.Concat(listed.Write, listed.Read) {
 		holds := func(other string) bool { return sandbox.Holds(folder, other) }
 		overlaps := func(other string) bool { return holds(other) || sandbox.Holds(other, folder) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"drover/agents/hosts"
 	"drover/agents/proc"
 	"drover/agents/sandbox"
 	"drover/availability"
@@ -143,7 +144,7 @@ func (g gitRunner) Run(ctx context.Context, c worktree.Command) (int, error) {
 	spec := proc.Spec{Path: git, Args: c.Args, Dir: c.Dir, Env: env.With(c.Env...), Marker: g.marker}
 	if c.Reach != nil {
 		var release func()
-		if spec, release, err = g.policy(env, *c.Reach).Confine(spec); err != nil {
+		if spec, release, err = hosts.ForCommand(ctx, g.policy(env, *c.Reach), env).Confine(spec); err != nil {
 			return -1, err
 		}
 		defer release()

@@ -43,6 +43,11 @@ func (b PreparedWorktree) Policy(ctx context.Context) (sandbox.Policy, error) {
 	if err != nil {
 		return listed, err
 	}
+	t, err := b.service.Store.FindTask(b.id)
+	if err != nil {
+		return listed, err
+	}
+	listed.Network.Hosts = slices.Concat(listed.Network.Hosts, t.GrantedHosts())
 	for _, cache := range listed.Write {
 		if _, err := os.Lstat(cache); err != nil {
 			_ = os.MkdirAll(cache, 0o700) // The tool that misses it says so.

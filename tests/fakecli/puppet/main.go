@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -82,12 +83,26 @@ func follow(ctx context.Context, self, address string) error {
 			n, _ := stdin.Read(keys)
 			answer.Line = keys[:n]
 		}
+		if order.Exchange != nil {
+			answer.Line = exchange(ctx, *order.Exchange)
+		}
 		answer.Created = order.Create != "" && os.WriteFile(order.Create, nil, 0o600) == nil
 		if err = obey(ctx, self, order); err == nil {
 			err = answers.Encode(answer)
 		}
 	}
 	return err
+}
+
+func exchange(ctx context.Context, e wire.Exchange) []byte {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", e.Address)
+	if err != nil {
+		return nil
+	}
+	defer conn.Close()
+	_, _ = io.WriteString(conn, e.Request)
+	reply, _ := io.ReadAll(conn)
+	return reply
 }
 
 func obey(ctx context.Context, self string, order wire.Order) error {

@@ -35,9 +35,14 @@ type Order struct {
 	Exit                  *int
 	// Create names a file to make.
 	Create string
+	// Exchange is answered with all that the server sent.
+	Exchange *Exchange
 	// Pass lets a probe go on from its gate.
 	Pass bool
 }
+
+// Exchange is a request to send to a TCP address.
+type Exchange struct{ Address, Request string }
 
 // Answer holds the line that ReadLine read, or the keys, and whether Create could.
 type Answer struct {
