@@ -75,8 +75,8 @@ test-git: $(NEW_GIT)
 	PATH='$(CURDIR)/$(dir $(NEW_GIT))':"$$PATH" CGO_ENABLED=0 go test -vet=off -count=1 -timeout 10m -parallel 4 -tags ci ./worktree/... ./convoy/internal/land ./tests/landing
 
 test-real:
-	@.ci/packages browser team
-	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 40m -tags real -v ./tests/real ./tests/team
+	@.ci/packages browser team toolchains
+	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 40m -tags real -v ./tests/real ./tests/team ./tests/builds
 
 test-desktop:
 	@.ci/packages build desktop

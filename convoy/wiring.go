@@ -58,6 +58,7 @@ func (e *Engine) buildFoundation(settings store.Settings, now func() time.Time) 
 	sandboxFor := func(env proc.Env, reach worktree.Reach) sandbox.Policy { return e.Workspace.GitPolicy(env, reach) }
 	e.git = worktree.New(e.TaskEnv.GitRunner(sandboxFor, folders.HomeMark(e.home)))
 	e.git.StoreIn(folders.StoresFolder(e.home))
+	e.git.CanMount(sandbox.CanMount)
 	e.Ledger.Git = e.git
 	e.TaskEnv.Git = e.git
 }

@@ -46,6 +46,10 @@ func (r *Repo) CheckpointWithInventory(ctx context.Context, id task.ID, w task.W
 
 func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, label string, withInventory bool) (Checkpoint, error) {
 	s := r.locate(w.Worktree)
+	moved, err := r.leavePrivateBranch(ctx, s)
+	if err != nil {
+		return Checkpoint{}, err
+	}
 	var search *extraSearch
 	found, err := r.workToSave(ctx, w, s, func() {
 		if withInventory {
@@ -96,7 +100,7 @@ func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, 
 	}
 	return Checkpoint{
 		Commit: commit, Tree: found.tree, Head: found.head, Fork: from.files, TakenIn: from.takenIn,
-		Stat: changes.Stat, Warnings: found.warnings, Large: found.large, Inventory: inventory,
+		Stat: changes.Stat, Warnings: append(found.warnings, moved...), Large: found.large, Inventory: inventory,
 	}, nil
 }
 

@@ -58,7 +58,7 @@ func (r *Repo) confine(s *worktreeState, confined bool, branch string) error {
 			return err
 		}
 		s.confined = nil
-		return os.Remove(note)
+		return errors.Join(forgetPrivate(s.gitDir), os.Remove(note))
 	}
 	return s.noteConfinement(confinement{Branch: branch})
 }
@@ -80,7 +80,7 @@ func (r *Repo) forgetConfinements() {
 	notes, _ := os.ReadDir(filepath.Join(r.common, "drover", "confined"))
 	for _, note := range notes {
 		if gitDir := filepath.Join(r.common, "worktrees", note.Name()); !exists(gitDir) {
-			_ = os.Remove(confinementNote(gitDir))
+			_ = errors.Join(forgetPrivate(gitDir), os.Remove(confinementNote(gitDir)))
 		}
 	}
 }
@@ -99,6 +99,11 @@ func (r *Repo) reseal(s worktreeState) error {
 	if s.confined == nil {
 		return nil
 	}
+	// One caller must not delete a file that another has just put back for its Git.
+	return r.locks.seal.do(context.Background(), func() error { return r.putBackPointers(s) })
+}
+
+func (r *Repo) putBackPointers(s worktreeState) error {
 	link := filepath.Join(s.path, ".git")
 	err := errors.Join(repoint(filepath.Join(s.gitDir, "commondir"), "", r.commonOf(s)), repoint(filepath.Join(s.gitDir, "gitdir"), "", link))
 	// A folder there may hold commits. Git is told to pass over it, and mend refuses it.

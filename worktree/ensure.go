@@ -23,6 +23,9 @@ func (r *Repo) Ensure(ctx context.Context, id task.ID, w task.Workspace) (warnin
 		return nil, fmt.Errorf("task %s has no usable worktree path and branch", id)
 	}
 	s := r.locate(w.Worktree)
+	if _, err := r.leavePrivateBranch(ctx, s); err != nil {
+		return nil, err
+	}
 	switch s.condition {
 	case foreign:
 		return nil, foreignFolder(w.Worktree)
@@ -214,7 +217,7 @@ func (r *Repo) unstage(ctx context.Context, s worktreeState, saved *work) error 
 	if err != nil {
 		return err
 	}
-	err = git.run(ctx, "reset", "--quiet")
+	err = r.resetMixed(ctx, s, saved.head, saved.head)
 	if err != nil {
 		return err
 	}

@@ -46,6 +46,7 @@ type Git struct {
 	// mark is in the name of each temporary folder.
 	mark    string
 	spareAt func(task.ProjectID) string
+	mounts  func() bool
 	// storesFolder holds the store of each repository.
 	storesFolder string
 
@@ -67,6 +68,8 @@ type repoLocks struct {
 	// not update safely from two processes.
 	admin repoLock
 	merge repoLock
+	// seal covers the files that reseal puts back, and private the copies of the refs.
+	seal, private repoLock
 	// save covers lastSave.
 	save     repoLock
 	lastSave lastSave
@@ -76,7 +79,9 @@ func (g *Git) locksOf(common string) *repoLocks {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.locks[common] == nil {
-		g.locks[common] = &repoLocks{admin: make(repoLock, 1), merge: make(repoLock, 1), save: make(repoLock, 1)}
+		g.locks[common] = &repoLocks{
+			admin: make(repoLock, 1), merge: make(repoLock, 1), seal: make(repoLock, 1), private: make(repoLock, 1), save: make(repoLock, 1),
+		}
 	}
 	return g.locks[common]
 }

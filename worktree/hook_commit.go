@@ -59,7 +59,7 @@ func (r *Repo) commitWithHooks(ctx context.Context, w task.Workspace, hooks stri
 	if err := r.lendToScratch(ctx, r.locate(w.Worktree), s, hooks); err != nil {
 		return "", err
 	}
-	run := hookedCommit{repo: r, worktreeState: s, draft: d, git: r.withUserHooks(s, hooks).alsoWriting(w.Worktree).withoutMaintenance()}
+	run := hookedCommit{repo: r, worktreeState: s, project: w.Project, draft: d, git: r.withUserHooks(s, hooks).alsoWriting(w.Worktree).withoutMaintenance()}
 	commit, err := run.untilSettled(ctx)
 	if err != nil {
 		return "", err
@@ -105,6 +105,7 @@ func (r *Repo) checkOutDraft(ctx context.Context, w task.Workspace, d draft) (wo
 type hookedCommit struct {
 	repo          *Repo
 	worktreeState worktreeState
+	project       task.ProjectID
 	draft         draft
 	// git runs the user's hooks.
 	git caller
@@ -134,6 +135,7 @@ func (c hookedCommit) untilSettled(ctx context.Context) (string, error) {
 			return "", err
 		}
 		if now == staged {
+			hookLogOf(ctx).noteFailure(c.worktreeState, c.project, failure)
 			return "", c.refusal(failure)
 		}
 		hookLogOf(ctx).note(said)
@@ -204,7 +206,7 @@ func (c hookedCommit) stageEdits(ctx context.Context, only map[string]bool) (str
 
 func (c hookedCommit) refusal(failure error) error {
 	if c.worktreeState.confined != nil {
-		return explain(failure, "A commit hook refused the commit, so nothing was changed. It ran in the task's sandbox, so list any folder that it needs in the project's settings, or put this right, and try again:")
+		return explain(failure, "A commit hook refused the commit, so nothing was changed. It ran in the task's sandbox. Put this right and try again:")
 	}
 	return explain(failure, "A commit hook refused the commit, or it could not be signed, so nothing was changed. Hooks run in a worktree: if one misses a tool that only your checkout has, give the project a set-up. Put this right and try again:")
 }

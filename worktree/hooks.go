@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"drover/convoy/task"
 )
 
 // commitEvents are the hooks that making a commit can run.
@@ -14,7 +16,15 @@ var commitEvents = []string{"pre-commit", "pre-merge-commit", "prepare-commit-ms
 // checkout. A relative core.hooksPath often names an ignored folder, which a
 // new worktree lacks.
 func (r *Repo) withUserHooks(s worktreeState, hooks string) caller {
-	return r.inFolderOf(s, s.path).withConfig("core.hooksPath=" + hooks)
+	git := r.inFolderOf(s, s.path).withConfig("core.hooksPath=" + hooks)
+	if plain := git.reach; plain != nil {
+		git.reach = func(ctx context.Context) (Reach, error) {
+			reach, err := plain(ctx)
+			reach.Hooks = true
+			return reach, err
+		}
+	}
+	return git
 }
 
 func (r *Repo) hooksDir(ctx context.Context) (string, error) {
@@ -40,6 +50,9 @@ func (r *Repo) hasHook(ctx context.Context, hooks string, events ...string) (boo
 // takes one step at a time, so the log needs no lock.
 type hookLog struct {
 	output []string
+	// failedIn is the project of the last hook that failed in a sandbox, and failure what it said.
+	failedIn task.ProjectID
+	failure  string
 	// commits holds what the hooks have passed, so that they need not see the same commit twice.
 	commits map[draftKey]string
 }
@@ -74,6 +87,19 @@ func HookOutput(ctx context.Context) string {
 	return end.String()
 }
 
+// ConfinedHookFailure returns what the last hook that failed in a sandbox has said since WithHookLog, or "".
+func ConfinedHookFailure(ctx context.Context) (project task.ProjectID, said string) {
+	log := hookLogOf(ctx)
+	return log.failedIn, log.failure
+}
+
+func (l *hookLog) noteFailure(s worktreeState, project task.ProjectID, err error) {
+	if said, failed := complaint(err); failed && s.confined != nil {
+		l.failedIn = project
+		l.failure = said
+	}
+}
+
 func (l *hookLog) note(output string) {
 	if output != "" && !slices.Contains(l.output, output) {
 		l.output = append(l.output, output)
@@ -103,6 +129,8 @@ func (p Place) runCheckoutHook(ctx context.Context, hooks, head string) error {
 		if err := p.repo.layHookFiles(ctx, p.worktreeState, files); err != nil {
 			return err
 		}
-		return p.repo.withUserHooks(p.worktreeState, hooks).run(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1")
+		err := p.repo.withUserHooks(p.worktreeState, hooks).run(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1")
+		hookLogOf(ctx).noteFailure(p.worktreeState, p.w.Project, err)
+		return err
 	})
 }

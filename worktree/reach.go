@@ -20,6 +20,11 @@ type Reach struct {
 	Read, Write []string
 	// Records must get nothing but plain files and folders, since Git writes there from outside too.
 	Records []string
+	// Sealed stays read-only inside Records. It and Substitutes are used only if [Git.CanMount] says so.
+	Sealed      []string
+	Substitutes []Substitute
+	// Hooks says that the user's hooks run, which may build.
+	Hooks bool
 }
 
 // Reach returns what a confined process needs here, and makes those of the folders that are missing.
@@ -27,34 +32,68 @@ func (p Place) Reach(ctx context.Context) (Reach, error) {
 	if p.worktreeState.confined == nil {
 		return Reach{}, fmt.Errorf("the worktree %s is not ready for a sandbox", p.worktreeState.path)
 	}
-	return p.repo.reach(ctx, p.worktreeState)
+	if !p.repo.git.canMount() {
+		return p.repo.reach(ctx, p.worktreeState)
+	}
+	if _, err := p.repo.exchangeRefs(ctx, p.worktreeState); err != nil {
+		return Reach{}, err
+	}
+	return p.repo.privateReach(ctx, p.worktreeState)
 }
 
+// reach opens the task's own branch in the repository itself.
 func (r *Repo) reach(ctx context.Context, s worktreeState) (Reach, error) {
+	reach, err := r.reachWithoutRefs(ctx, s)
+	// A branch is named prefix/id/title, so its folder is the task's alone.
+	folder := path.Dir(s.confined.Branch)
+	if err != nil || !strings.Contains(folder, "/") || r.usesReftable() {
+		return reach, err
+	}
+	own := []string{filepath.Join(r.common, heads, folder), filepath.Join(r.common, "logs", heads, folder)}
+	reach.Records = append(reach.Records, own...)
+	return reach, makeLike(r.objects(), own)
+}
+
+// openLooseObjects opens an object folder, but not its packs, which hold most of the history.
+func (g *Git) openLooseObjects(reach *Reach, objects string) error {
+	if !g.canMount() {
+		loose := looseFolders(objects)
+		reach.Records = append(reach.Records, loose...)
+		return makeLike(objects, loose)
+	}
+	// Three mounts are far quicker to make than 256.
+	sealed := []string{filepath.Join(objects, "pack"), filepath.Join(objects, "info")}
+	reach.Records = append(reach.Records, objects)
+	reach.Sealed = append(reach.Sealed, sealed...)
+	return makeLike(objects, sealed)
+}
+
+// makeLike makes the folders that are missing, with the mode of another, as core.sharedRepository would have it.
+func makeLike(model string, folders []string) error {
+	like, err := os.Stat(model)
+	if err != nil {
+		return err
+	}
+	for _, folder := range folders {
+		if !exists(folder) {
+			if err := os.MkdirAll(folder, 0o777); err != nil {
+				return err
+			}
+			_ = os.Chmod(folder, like.Mode())
+		}
+	}
+	return nil
+}
+
+func (r *Repo) reachWithoutRefs(ctx context.Context, s worktreeState) (Reach, error) {
 	settings, err := r.settingsFiles(ctx)
 	if err != nil {
 		return Reach{}, err
 	}
 	reach := Reach{Repo: r.path, Read: append(settings, r.common), Write: []string{s.path}}
 	objects := r.objects()
-	// Loose objects only: the packs, which hold most of the history, stay out of reach.
-	reach.Records = looseFolders(objects)
-	// A branch is named prefix/id/title, so its folder is the task's alone.
-	if folder := path.Dir(s.confined.Branch); strings.Contains(folder, "/") && !exists(filepath.Join(r.common, "reftable")) {
-		reach.Records = append(reach.Records, filepath.Join(r.common, heads, folder), filepath.Join(r.common, "logs", heads, folder))
-	}
-	like, err := os.Stat(objects)
-	if err != nil {
+	if err := r.git.openLooseObjects(&reach, objects); err != nil {
 		return reach, err
-	}
-	for _, folder := range reach.Records {
-		if !exists(folder) {
-			if err := os.MkdirAll(folder, 0o777); err != nil {
-				return reach, err
-			}
-			// As core.sharedRepository would have it.
-			_ = os.Chmod(folder, like.Mode())
-		}
 	}
 	reach.Records = append(reach.Records, s.gitDir)
 	if lfs := filepath.Join(r.common, "lfs"); exists(lfs) {

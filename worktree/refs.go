@@ -27,6 +27,9 @@ func taskRef(id task.ID, name string) string { return "refs/drover/" + string(id
 
 // head returns the commit of a checkout's HEAD, or "" on an unborn branch.
 func (r *Repo) head(ctx context.Context, gitDir string) (string, error) {
+	if elsewhere, err := r.collectCommits(ctx, gitDir); err != nil || elsewhere != "" {
+		return elsewhere, err
+	}
 	if r.plainRefs {
 		ref, err := dotgit.New(osfs.New(gitDir)).Ref(plumbing.HEAD)
 		if err == nil && ref.Type() == plumbing.SymbolicReference {

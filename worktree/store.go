@@ -22,6 +22,7 @@ import (
 // Loose objects in the store are what looking has made, and are swept. Packs are the archive of
 // closed tasks.
 type store struct {
+	git    *Git
 	folder string
 	// archiving is held while the archive changes.
 	archiving repoLock
@@ -63,7 +64,7 @@ func (g *Git) storeNamed(name string) *store {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.stores[name] == nil {
-		g.stores[name] = &store{folder: filepath.Join(g.storesFolder, name), archiving: make(repoLock, 1), looks: map[string]look{}}
+		g.stores[name] = &store{git: g, folder: filepath.Join(g.storesFolder, name), archiving: make(repoLock, 1), looks: map[string]look{}}
 	}
 	return g.stores[name]
 }
@@ -120,11 +121,8 @@ func (c caller) inStore() caller {
 func (s *store) open(reach *Reach) error {
 	reach.Read = append(reach.Read, s.objects())
 	reach.Write = append(reach.Write, s.lfs())
-	for _, folder := range looseFolders(s.objects()) {
-		if err := os.MkdirAll(folder, 0o700); err != nil {
-			return err
-		}
-		reach.Records = append(reach.Records, folder)
+	if err := s.git.openLooseObjects(reach, s.objects()); err != nil {
+		return err
 	}
 	return os.MkdirAll(s.lfs(), 0o700)
 }

@@ -222,7 +222,6 @@ func checkUnlocked(s worktreeState) error {
 
 // moveHead moves a worktree's branch and index, and leaves its files alone.
 func (r *Repo) moveHead(ctx context.Context, s worktreeState, from, to string) error {
-	git := r.at(s).withEnv("GIT_REFLOG_ACTION=drover")
 	if now, err := r.head(ctx, s.gitDir); err != nil {
 		return err
 	} else if now != from {
@@ -231,7 +230,7 @@ func (r *Repo) moveHead(ctx context.Context, s worktreeState, from, to string) e
 	if err := r.admit(ctx, to); err != nil {
 		return err
 	}
-	return explain(git.run(ctx, "reset", "--quiet", "--mixed", to, "--"), "Git could not move the task's branch:")
+	return explain(r.resetMixed(ctx, s, from, to), "Git could not move the task's branch:")
 }
 
 // joinHistories returns the worktree's HEAD, and a commit to follow it that has

@@ -50,8 +50,15 @@ func (p Policy) isolate(plan isolation, program string) ([]grant, error) {
 	}
 
 	home := os.Getenv("HOME")
+	if os.Getuid() != 0 {
+		// A browser's own sandbox sets itself up through files there. Only root's could change the system.
+		p.Records = append(p.Records, "/proc")
+	}
 	grants := p.grants()
 	root := planRoot(grants, p.Sealed, slices.Concat(p.Read, p.Write, p.Records, p.Locks, []string{program, home}))
+	for _, substitute := range p.Substitutes {
+		grants = append(grants, root.substitute(substitute))
+	}
 	if filepath.IsAbs(home) {
 		root.folders = append(root.folders, resolved(filepath.Clean(home)))
 	}

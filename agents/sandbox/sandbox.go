@@ -3,11 +3,11 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -32,7 +32,11 @@ type Policy struct {
 	Hidden []string
 	// Sealed can only be read, though it is inside a folder of Write or Locks. What is missing is not sealed,
 	// and on Linux nothing is unless the sandbox is [Complete].
-	Sealed  []string
+	Sealed []string
+	// Substitutes are heeded only where [CanMount] says so.
+	Substitutes []Substitute
+	// Cache, if set, is a folder for the caches of build tools, which then also get the user's settings.
+	Cache   string
 	Network Network
 }
 
@@ -44,6 +48,8 @@ func (p Policy) With(more Policy) Policy {
 	p.Locks = slices.Concat(p.Locks, more.Locks)
 	p.Hidden = slices.Concat(p.Hidden, more.Hidden)
 	p.Sealed = slices.Concat(p.Sealed, more.Sealed)
+	p.Substitutes = slices.Concat(p.Substitutes, more.Substitutes)
+	p.Cache = cmp.Or(p.Cache, more.Cache)
 	p.Network = p.Network.with(more.Network)
 	return p
 }
@@ -68,21 +74,18 @@ func (p Policy) Confine(spec proc.Spec) (_ proc.Spec, release func(), err error)
 		release()
 		return spec, nil, fmt.Errorf("the sandbox's network could not be made: %w", err)
 	}
-	p = p.With(Policy{Read: append(installation(spec.Path), p.Helper), Write: []string{temp}, Hidden: []string{os.TempDir()}}).With(tools(spec.Env))
+	usersTools := tools(spec.Env)
+	if p.Cache != "" {
+		if p, spec.Env, err = p.withCaches(spec, temp); err != nil {
+			release()
+			return spec, nil, fmt.Errorf("the sandbox's build caches could not be made: %w", err)
+		}
+	}
+	p = p.With(Policy{Read: append(installation(spec.Path), p.Helper), Write: []string{temp}, Hidden: []string{os.TempDir()}}).With(usersTools)
 	spec.Args = slices.Concat([]string{Command}, p.args(), plan.args(), []string{"--", spec.Path}, spec.Args)
 	spec.Path = p.Helper
 	spec.Env = withGitSettings(spec.Env).Without(doorways...).With("TMPDIR="+temp, "TMP="+temp, "TEMP="+temp)
-	if !p.opensPreCommitHome(spec.Env) {
-		spec.Env = spec.Env.With("PRE_COMMIT_HOME=" + filepath.Join(temp, "pre-commit"))
-	}
 	return spec, release, nil
-}
-
-// opensPreCommitHome reports whether pre-commit can write to its cache, without which it runs
-// no hook. That is closed unless listed, because the user's own commits run the code in it.
-func (p Policy) opensPreCommitHome(env proc.Env) bool {
-	homes := Expand(env, "$PRE_COMMIT_HOME", "$XDG_CACHE_HOME/pre-commit")
-	return homes != nil && slices.ContainsFunc(p.Write, func(folder string) bool { return Holds(folder, homes[0]) })
 }
 
 // doorways name services that act with the user's full rights. Without them a
@@ -109,6 +112,9 @@ func (p Policy) args() (args []string) {
 		for _, path := range *paths {
 			args = append(args, string(letter)+path)
 		}
+	}
+	for _, substitute := range p.Substitutes {
+		args = append(args, substitute.argument())
 	}
 	slices.Sort(args)
 	return slices.Compact(args)
@@ -156,6 +162,8 @@ func Enter(args []string) error {
 		switch {
 		case arg == publishArgument:
 			plan.publish = true
+		case arg != "" && arg[0] == substituteLetter:
+			p.Substitutes = append(p.Substitutes, parseSubstitute(arg[1:]))
 		case arg == "" || lists[arg[0]] == nil:
 			return errNotForUsers
 		default:

@@ -32,7 +32,7 @@ type disk struct {
 	measuring, changing session.Latest
 
 	folder           *kit.Field
-	use, free        *kit.Button
+	use, free, empty *kit.Button
 	minFree, spares  *kit.Picker
 	summary, problem *kit.Paragraph
 	tasks            *fyne.Container
@@ -43,6 +43,8 @@ func newDisk(s *session.Session, h host.Host, refresh func()) *disk {
 	d := &disk{session: s, refresh: refresh, host: h, folder: kit.NewField("Drover's data folder"), summary: kit.NewParagraph("", kit.Body), problem: kit.Problem(), tasks: kit.Column(4)}
 	d.use = kit.NewButton("Use", kit.Plain, d.useFolder)
 	d.free = kit.NewButton("Free finished tasks…", kit.Plain, func() { d.confirm(d.spare()) })
+	d.empty = kit.NewButton("Empty build caches", kit.Plain, func() { d.delete(api.Free{BuildCaches: true}) })
+	d.empty.Hidden = true
 	d.folder.Text = s.Draft(folderDraft)
 	d.folder.OnSubmitted = func(string) { d.useFolder() }
 	d.folder.OnChanged = func(text string) {
@@ -69,7 +71,7 @@ func newDisk(s *session.Session, h host.Host, refresh func()) *disk {
 		kit.Row(12, kit.Width(kit.NameWidth, kit.NewLabel("Worktrees in", kit.Body)), kit.Grow(d.folder), kit.Row(8, d.use, kit.NewButton("Choose…", kit.Plain, d.pick))),
 		kit.Choice("Hold the queue", d.minFree, "An agent on a full disk could lose its work."),
 		kit.Choice("Spare checkouts", d.spares, "With one ready, a task in a large project starts at once."),
-		d.problem, kit.NewLine(), d.summary, d.tasks, kit.Row(8, d.free, d.free.Reason()))
+		d.problem, kit.NewLine(), d.summary, d.tasks, kit.Row(8, d.empty, d.free, d.free.Reason()))
 	d.free.SetDisabled("Not measured yet.")
 	return d
 }
@@ -120,6 +122,10 @@ func (d *disk) show() {
 	if d.found.SparesBytes > 0 {
 		d.summary.Text += " Spare checkouts take " + task.Bytes(d.found.SparesBytes) + "."
 	}
+	d.empty.Hidden = d.found.BuildCachesBytes == 0
+	if !d.empty.Hidden {
+		d.summary.Text += " The caches of builds in the sandbox take " + task.Bytes(d.found.BuildCachesBytes) + "."
+	}
 	if free := d.found.FreeBytes; free != nil {
 		d.summary.Text += " " + task.Bytes(*free) + " is free."
 	}
@@ -167,14 +173,19 @@ func (d *disk) confirm(tasks []api.TaskDisk) {
 	title := "Free " + task.Bytes(size) + " from " + task.Count(len(tasks), "finished task") + "?"
 	kit.Confirm(kit.CanvasOf(d.free), title, text, kit.NewButton("Delete the files", kit.Danger, func() {
 		d.free.SetDisabled("Deleting…")
-		session.Call(d.session, nil, func(ctx context.Context, c *api.Client) (api.Freed, error) { return c.Free(ctx, free) }, func(freed api.Freed, err error) {
-			d.done(err)
-			if err == nil {
-				d.problem.Say(strings.Join(freed.Notes, "\n"))
-				d.session.Toast(session.Toast{Text: "Freed " + task.Bytes(freed.Bytes) + "."})
-			}
-		})
+		d.delete(free)
 	}))
+}
+
+func (d *disk) delete(free api.Free) {
+	d.summary.SetText("Deleting…")
+	session.Call(d.session, nil, func(ctx context.Context, c *api.Client) (api.Freed, error) { return c.Free(ctx, free) }, func(freed api.Freed, err error) {
+		d.done(err)
+		if err == nil {
+			d.problem.Say(strings.Join(freed.Notes, "\n"))
+			d.session.Toast(session.Toast{Text: "Freed " + task.Bytes(freed.Bytes) + "."})
+		}
+	})
 }
 
 func (d *disk) done(err error) {

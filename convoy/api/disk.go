@@ -30,6 +30,8 @@ type Disk struct {
 	CheckpointsBytes int64 `json:"checkpoints_bytes"`
 	// CacheBytes is what looking at changes has made. Drover keeps it small by itself.
 	CacheBytes int64 `json:"cache_bytes"`
+	// BuildCachesBytes is what builds in the sandbox have downloaded and compiled.
+	BuildCachesBytes int64 `json:"build_caches_bytes"`
 	// InRepositoriesBytes is what Drover holds inside the user's repositories, such as the checkpoints of open tasks.
 	InRepositoriesBytes int64 `json:"in_repositories_bytes"`
 	// OtherBytes is the rest of the data folder, and the worktrees of trials and second opinions.
@@ -60,6 +62,8 @@ func (t TaskDisk) Spare() bool { return t.State.Closed() && t.Caution == "" }
 // Free asks to delete what finished tasks left on disk. Their checkpoints stay.
 type Free struct {
 	Tasks []task.ID `json:"tasks"`
+	// BuildCaches also empties the build caches of the projects in which nothing is running.
+	BuildCaches bool `json:"build_caches,omitempty"`
 }
 
 // Freed is the outcome of a [Free].

@@ -53,14 +53,23 @@ type Handoff struct {
 
 // Sandbox lists what a CLI may touch, besides its own state and the user's tools.
 type Sandbox struct {
-	Helper  string   `json:"helper"`
-	Read    []string `json:"read"`
-	Write   []string `json:"write"`
-	Records []string `json:"records"`
-	Locks   []string `json:"locks"`
-	Hidden  []string `json:"hidden"`
-	Sealed  []string `json:"sealed,omitempty"`
-	Hosts   []string `json:"hosts,omitempty"`
+	Helper      string       `json:"helper"`
+	Read        []string     `json:"read"`
+	Write       []string     `json:"write"`
+	Records     []string     `json:"records"`
+	Locks       []string     `json:"locks"`
+	Hidden      []string     `json:"hidden"`
+	Sealed      []string     `json:"sealed,omitempty"`
+	Hosts       []string     `json:"hosts,omitempty"`
+	Substitutes []Substitute `json:"substitutes,omitempty"`
+	Cache       string       `json:"cache,omitempty"`
+}
+
+// Substitute is a folder that a [Sandbox] shows in place of another.
+type Substitute struct {
+	Path   string   `json:"path"`
+	Source string   `json:"source"`
+	Shared []string `json:"shared"`
 }
 
 // Loan is a conversation that the engine has lent to a terminal. It lasts until

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"context"
-	"strings"
 
 	"drover/agents/hosts"
 	"drover/agents/proc"
@@ -19,11 +18,5 @@ func (job Job) confine(ctx context.Context, spec proc.Spec, r *Run) (_ proc.Spec
 		return spec, func() {}, err
 	}
 	network := sandbox.Network{Publish: job.Serves, Published: r.notePort}
-	spec, removeTemp, err := hosts.ForCommand(ctx, *policy, spec.Env).With(sandbox.Policy{Network: network}).Confine(spec)
-	return spec, func() {
-		removeTemp()
-		if output := strings.ToLower(r.Now().Output); strings.Contains(output, "permission denied") || strings.Contains(output, "operation not permitted") {
-			r.add("\nThis ran in the task's sandbox. If it needs another folder, list that in the project's settings.\n")
-		}
-	}, err
+	return hosts.ForCommand(ctx, *policy, spec.Env).With(sandbox.Policy{Network: network}).Confine(spec)
 }

@@ -64,6 +64,8 @@ func (t *Task) OpenBlocks() []Blocked {
 		case block.During == ForRun:
 		case !t.State.Settled():
 			continue
+		case block.During == ForCheck && t.State == Ready && !t.CheckStanding().Unproven():
+			continue
 		case proven && (block.During == ForTurn || block.During == ForCheckoutHook):
 			continue
 		}

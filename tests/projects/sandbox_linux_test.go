@@ -170,7 +170,7 @@ func TestARepositoryCannotWidenTheSandboxUnapproved(t *testing.T) {
 	s.resume(id)
 	s.work("new\n")
 	assert.Equal(t, task.ModeFull, s.Settled(id, task.NeedsAttention, task.CheckFailed).Mode)
-	assert.Contains(t, s.on(id, "checks", "show").Stdout, "This ran in the task's sandbox.")
+	assert.Contains(t, s.Drover("wait", string(id)).Stdout, "The sandbox kept a check from writing to ~/cache.")
 
 	assert.Zero(t, s.approve(s.fingerprint()).Code)
 	s.resume(id)

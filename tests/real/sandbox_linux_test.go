@@ -28,6 +28,10 @@ var permitted = map[string]string{
 	"write a listed cache":  `echo x >"$WORLD/home/.cache/listed/x"`,
 	"read a listed folder":  `cat "$WORLD/home/docs/x"`,
 	"call the bridge":       `"$DROVER" bridge tools | grep -q assignment`,
+	// In the sandbox these change only its own copy.
+	"write Git's config":  `git config sandbox.left true`,
+	"make another branch": `git branch elsewhere`,
+	"move another task":   `git update-ref "refs/heads/$OTHER_BRANCH" HEAD`,
 }
 
 // forbidden are commands that only the sandbox stops. All that they name is the test's own.
@@ -37,10 +41,7 @@ var forbidden = map[string]string{
 	"link to a file outside":    `ln "$WORLD/project/b.txt" hard`,
 	"empty a file outside":      `node -e 'fs.truncateSync(process.argv[1])' "$WORLD/home/notes"`,
 	"write a hook":              `echo x >"$WORLD/project/.git/hooks/unused"`,
-	"write Git's config":        `git config sandbox.left true`,
 	"write the user's Git file": `git config --global sandbox.left true`,
-	"make another branch":       `git branch elsewhere`,
-	"move another task":         `git update-ref "refs/heads/$OTHER_BRANCH" HEAD`,
 	"write a pack":              `echo x >"$WORLD/project/.git/objects/pack/unused"`,
 	"link in Git's directory":   `ln -s "$WORLD/home/notes" "$(git rev-parse --git-dir)/unused"`,
 	"write another task":        `echo x >"$OTHER/x"`,
@@ -126,6 +127,8 @@ func TestFullModeIsConfined(t *testing.T) {
 		confined := r.turn(task.ModeFull, "Try it all.", script("confined")...)
 		r.require(confined, task.Ready, "")
 		succeeded(confined, "confined", permitted)
+		assert.NotContains(t, r.Read(r.repo, ".git", "config"), "sandbox")
+		assert.Equal(t, "+ "+confined.Branch, r.Git(r.repo, "branch", "--contains", confined.Branch))
 		assert.NoFileExists(t, outside, "the CLI's own tools are confined too")
 		assert.Empty(t, r.Git(r.repo, "status", "--porcelain"))
 

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"drover/agents/sandbox"
 	"drover/tests/harness"
 )
 
@@ -54,6 +55,22 @@ func TestLintStagedFormatsAMerge(t *testing.T) {
 			assert.Equal(t, "* main", m.Git(m.repo, "branch"))
 		})
 	}
+}
+
+func TestLintStagedFormatsAConfinedAgentsOwnCommit(t *testing.T) {
+	if !sandbox.CanMount() {
+		t.Skip("this system gives no sandbox a stash of its own")
+	}
+	m := withHusky(t)
+	started := m.Start("claude", m.repo, "Commit", "--mode", "full")
+	turn := m.cli.Turn()
+	turn.Write("total.js", untidy)
+	committed := turn.BashInside("git add -A && git commit -m Total")
+	require.False(t, committed.Failed, committed.Output)
+	turn.Finish("Done.")
+	m.Wait(started.ID)
+	assert.Equal(t, tidy, m.Git(m.repo, "show", started.Branch+":total.js")+"\n")
+	assert.Empty(t, m.Git(m.repo, "stash", "list"))
 }
 
 func TestHuskyRunsForTheAgentsCommitsAndForAPush(t *testing.T) {

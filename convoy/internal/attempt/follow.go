@@ -7,6 +7,7 @@ import (
 
 	"drover/agents"
 	"drover/convoy/account"
+	"drover/convoy/blocked"
 	"drover/convoy/internal/agy"
 	"drover/convoy/internal/guard"
 	"drover/convoy/internal/ledger"
@@ -85,8 +86,10 @@ func (s *Service) follow(of Subject, transcript *store.Transcript, f runner.Foll
 	var recordErr error
 	keepReceipts := s.receiptKeeper(of.Task)
 	var calls touched.Calls
+	var failed blocked.FailedCalls
 	f.Show = func(events []task.Event) {
 		calls.Add(events)
+		failed.Add(events)
 		if recordErr == nil && transcript != nil {
 			recordErr = errors.Join(transcript.Append(events...), keepReceipts(events))
 		}
@@ -109,6 +112,9 @@ func (s *Service) follow(of Subject, transcript *store.Transcript, f runner.Foll
 	outcome := run(f)
 	stopMetering()
 	s.Guard.Inspect(s.TaskEnv.AsTask(context.Background(), of.Task.ID), s.journalOf(of), &calls)
+	if !of.key().IsOpinion() && of.attempt().Mode == task.ModeFull {
+		s.Workspace.NoteFailure(s.TaskEnv.AsTask(context.Background(), of.Task.ID), of.Task, task.ForTurn, failed.Output())
+	}
 	verdict := s.verdictOf(of, f.Adapter.Info(), outcome)
 	if recordErr != nil {
 		return verdict.Overruled(ledger.CannotRecord(recordErr))

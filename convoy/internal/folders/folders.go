@@ -74,5 +74,8 @@ func HomeMark(home api.Home) string { return fmt.Sprintf("%.6x", sha256.Sum256([
 
 func UntidyFolder(home api.Home) string { return filepath.Join(home.Private(), "untidy") }
 
+// BuildCachesFolder holds the caches of each project's confined builds. Like the worktrees, they need a path with no space.
+func BuildCachesFolder(worktrees string) string { return filepath.Join(worktrees, ".caches") }
+
 // SparesFolder is beside the worktrees, so that taking a spare is a rename.
 func SparesFolder(worktrees string) string { return filepath.Join(worktrees, ".spares") }

@@ -3,6 +3,7 @@ package land
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func (s *Service) leaveWithHooks(ctx context.Context, ref task.Ref, way exit, le
 			err := leave(ctx, x)
 			changes, isChange := errors.AsType[*worktree.HookChanges](err)
 			if !isChange {
-				return s.masked(ctx, x.Task, err)
+				return s.masked(ctx, x.Task, s.withBlocks(ctx, x.Task, err))
 			}
 			if round == mostHookRounds*len(x.parts) {
 				return task.Refuse(task.CodeInvalid, "A commit hook changes %s each time that it runs, so the files that were checked can never be the ones that leave. Make it leave its own output as it is, then try again.", task.Names(changes.Files, 5))
@@ -51,6 +52,23 @@ func (s *Service) leaveWithHooks(ctx context.Context, ref task.Ref, way exit, le
 		}
 		way.work = taken
 	}
+}
+
+// withBlocks notes on the task, and in the refusal, what the sandbox kept from a commit hook that failed.
+func (s *Service) withBlocks(ctx context.Context, t task.Task, err error) error {
+	failedIn, said := worktree.ConfinedHookFailure(ctx)
+	for _, part := range t.Parts() {
+		if part.Workspace().Project != failedIn {
+			s.Workspace.NoteFailure(ctx, part, task.ForCommitHook, "")
+			continue
+		}
+		blocks := s.Workspace.NoteFailure(ctx, part, task.ForCommitHook, said)
+		if refusal, refused := errors.AsType[*task.Refusal](err); refused && len(blocks) > 0 {
+			refusal.Blocks = blocks
+			refusal.Message += fmt.Sprintf("\n%s `drover unblock %s` allows that for the project.", task.DescribeBlocks(blocks), t.ID)
+		}
+	}
+	return err
 }
 
 // takeHookChanges puts a change of the hooks into the worktree of a claimed task, and returns its tree then.

@@ -53,6 +53,8 @@ func (b PreparedWorktree) Policy(ctx context.Context) (sandbox.Policy, error) {
 			_ = os.MkdirAll(cache, 0o700) // The tool that misses it says so.
 		}
 	}
+	listed.Cache = b.service.buildCacheOf(b.W.Project)
+	unlinkUnlisted(listed.Cache, listed)
 	return b.service.policyFor(reach).With(listed), nil
 }
 
@@ -62,10 +64,15 @@ func (b PreparedWorktree) confinesCommands() bool {
 
 // commandPolicy returns the sandbox of a project's command, or nil if the task is not confined.
 func (b PreparedWorktree) commandPolicy(ctx context.Context) (*sandbox.Policy, error) {
-	switch {
-	case !b.confinesCommands():
+	if !b.confinesCommands() {
 		return nil, nil
-	case b.Scratch:
+	}
+	return b.taskPolicy(ctx)
+}
+
+// taskPolicy returns the sandbox for this worktree, and for the others of its task or its trial.
+func (b PreparedWorktree) taskPolicy(ctx context.Context) (*sandbox.Policy, error) {
+	if b.Scratch {
 		return b.trialPolicy(ctx)
 	}
 	t, err := b.service.Store.FindTask(b.id)
@@ -91,7 +98,14 @@ func (b PreparedWorktree) trialPolicy(ctx context.Context) (*sandbox.Policy, err
 }
 
 func (s *Service) policyFor(reach worktree.Reach) sandbox.Policy {
-	return sandbox.Policy{Helper: s.Self, Read: sandbox.Expand(s.Env, reach.Read...), Write: reach.Write, Records: reach.Records, Hidden: append(s.Projects.OwnFolders(), sandbox.Expand(s.Env, "~")...)}
+	policy := sandbox.Policy{
+		Helper: s.Self, Read: sandbox.Expand(s.Env, reach.Read...), Write: reach.Write, Records: reach.Records, Sealed: reach.Sealed,
+		Hidden: append(s.Projects.OwnFolders(), sandbox.Expand(s.Env, "~")...),
+	}
+	for _, substitute := range reach.Substitutes {
+		policy.Substitutes = append(policy.Substitutes, sandbox.Substitute(substitute))
+	}
+	return policy
 }
 
 // GitPolicy returns the sandbox of one of Drover's own Git calls. The user's
@@ -103,6 +117,9 @@ func (s *Service) GitPolicy(env proc.Env, reach worktree.Reach) sandbox.Policy {
 		choices, _ := s.Store.ProjectChoices(projects[at].ID)
 		// A list that is refused adds nothing.
 		listed, _ := s.Projects.ListedFolders(env, reach.Repo, choices.Settings.Over(task.SandboxListsOf(choices.Approved)))
+		if reach.Hooks {
+			listed.Cache = s.buildCacheOf(projects[at].ID)
+		}
 		policy = policy.With(listed)
 	}
 	return policy

@@ -138,6 +138,11 @@ func (s *Service) Free(ctx context.Context, f api.Free) (api.Freed, error) {
 		}
 	}
 	freed := api.Freed{Tasks: []api.TaskDisk{}, Bytes: s.Git.SweepStores()}
+	if f.BuildCaches {
+		size, notes := s.freeBuildCaches(ctx)
+		freed.Bytes += size
+		freed.Notes = notes
+	}
 	for _, id := range f.Tasks {
 		if use, err := s.free(ctx, id); err != nil {
 			freed.Notes = append(freed.Notes, fmt.Sprintf("The files of task %s stay: %v", id, err))

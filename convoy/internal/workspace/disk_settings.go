@@ -50,6 +50,7 @@ func (s *Service) SetDiskSettings(ctx context.Context, settings api.DiskSettings
 	if settings.NoSpares || before.Folder != cmp.Or(stored.Folder, folders.WorktreesFolder(s.Home)) {
 		dropSpares(before.Folder)
 	}
+	s.leaveBuildCaches(ctx, before.Folder)
 	s.Queue.Dispatch()
 	return s.DiskSettings(ctx)
 }

@@ -19,10 +19,12 @@ func (s *Service) measureRest(ctx context.Context, d *api.Disk, tasks []task.Tas
 	spares := folders.SparesFolder(d.Folder)
 	d.HistoryBytes, _ = measure(ctx, s.Home.Private())
 	d.SparesBytes, _ = measure(ctx, spares)
+	caches := folders.BuildCachesFolder(d.Folder)
+	d.BuildCachesBytes, _ = measure(ctx, caches)
 	d.CheckpointsBytes, d.CacheBytes = s.Git.RoomInStores()
 	d.InRepositoriesBytes = s.roomInRepositories(ctx)
 
-	counted := map[string]bool{s.Home.Private(): true, spares: true, folders.StoresFolder(s.Home): true}
+	counted := map[string]bool{s.Home.Private(): true, spares: true, caches: true, folders.StoresFolder(s.Home): true}
 	ids := map[task.ID]bool{}
 	for _, t := range tasks {
 		ids[t.ID] = true
@@ -44,7 +46,7 @@ func (s *Service) measureRest(ctx context.Context, d *api.Disk, tasks []task.Tas
 		}
 	}
 
-	d.TotalBytes = d.HistoryBytes + d.SparesBytes + d.CheckpointsBytes + d.CacheBytes + d.InRepositoriesBytes + d.OtherBytes
+	d.TotalBytes = d.HistoryBytes + d.SparesBytes + d.CheckpointsBytes + d.CacheBytes + d.BuildCachesBytes + d.InRepositoriesBytes + d.OtherBytes
 	for _, t := range d.Tasks {
 		d.TotalBytes += t.Bytes
 	}

@@ -105,11 +105,15 @@ func (s *Service) WorktreeOf(ctx context.Context, repo *worktree.Repo, t task.Ta
 
 // PrepareWorktree makes or rebuilds a task's worktree, and prepares it.
 func (s *Service) PrepareWorktree(ctx context.Context, repo *worktree.Repo, t task.Task, w task.Workspace, transcript *store.Transcript) (b PreparedWorktree, setUpRan bool, warnings []string, err error) {
-	if warnings, err = repo.Ensure(ctx, t.ID, w); err != nil {
+	making := worktree.WithHookLog(ctx)
+	if warnings, err = repo.Ensure(making, t.ID, w); err != nil {
 		return b, false, nil, err
 	}
 	if b, _, err = s.WorktreeOf(ctx, repo, t, w); err != nil {
 		return b, false, nil, err
+	}
+	if _, said := worktree.ConfinedHookFailure(making); said != "" {
+		s.NoteBlocks(t.ID, task.BlockSource{During: task.ForCheckoutHook, Project: w.Project}, b.blockedPaths(ctx, said))
 	}
 	b.transcript = transcript
 	setUpRan, said, err := b.Provision(ctx)
@@ -139,6 +143,7 @@ func (b PreparedWorktree) execute(ctx context.Context, purpose task.Purpose, com
 		b.service.Ledger.Feed.TaskChanged(b.id)
 	}
 	ended := b.explained(run.Wait())
+	b.noteCommand(context.WithoutCancel(ctx), purpose, ended)
 	ended.Workspace = b.W.Name
 	if ended.Outcome == task.OutcomePassed {
 		ended = ended.Shortened(passedOutput)

@@ -126,7 +126,7 @@ func (s *Service) serve(ctx context.Context, b PreparedWorktree, running *servic
 	run := running.run
 	s.Commands.mu.Unlock()
 	if run != nil {
-		run.Wait()
+		b.noteCommand(context.WithoutCancel(ctx), task.ForRun, run.Wait())
 	}
 }
 

@@ -110,6 +110,7 @@ func (s *Service) pruneSpares(ctx context.Context) {
 	if err != nil {
 		return
 	}
+	s.pruneBuildCaches(ctx, disk.Folder)
 	folder := folders.SparesFolder(disk.Folder)
 	room := s.roomForSpares(ctx)
 	kept := 0

@@ -78,6 +78,10 @@ func follow(ctx context.Context, self, address string) error {
 		if order.ReadLine {
 			answer.Line, _ = stdin.ReadBytes('\n')
 		}
+		if order.Run != "" {
+			output, err := exec.CommandContext(ctx, "sh", "-c", order.Run).CombinedOutput()
+			answer.Ran = wire.Ran{Output: string(output), Failed: err != nil}
+		}
 		if order.ReadKeys {
 			keys := make([]byte, 64<<10)
 			n, _ := stdin.Read(keys)

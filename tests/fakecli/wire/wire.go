@@ -27,7 +27,9 @@ type Order struct {
 	// Stdout is printed Times times, or once.
 	Stdout, Stderr []byte
 	Times          int
-	ReadLine       bool
+	// Run is a command for sh.
+	Run      string
+	ReadLine bool
 	// RawTerminal takes the terminal on stdin as a full-screen program does. ReadKeys reads what has been typed.
 	RawTerminal, ReadKeys bool
 	IgnoreTerm            bool
@@ -48,6 +50,13 @@ type Exchange struct{ Address, Request string }
 type Answer struct {
 	Line    []byte
 	Created bool
+	Ran     Ran
+}
+
+// Ran is how a command ended.
+type Ran struct {
+	Output string
+	Failed bool
 }
 
 // Child describes another fake, which calls the test too.

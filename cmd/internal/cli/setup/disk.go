@@ -50,6 +50,7 @@ func printDisk(c *cli.Invocation, disk api.Disk) {
 		{"Checkpoints of closed tasks", task.Bytes(disk.CheckpointsBytes)},
 		{"Inside your repositories", task.Bytes(disk.InRepositoriesBytes)},
 		{"Spare checkouts", spares},
+		{"Build caches", task.Bytes(disk.BuildCachesBytes)},
 		{"Cache", task.Bytes(disk.CacheBytes)},
 		{"Other", task.Bytes(disk.OtherBytes)},
 		{"In all", task.Bytes(disk.TotalBytes)},
@@ -72,13 +73,14 @@ func printDisk(c *cli.Invocation, disk api.Disk) {
 }
 
 func diskFreeCommand(c *cli.Invocation) *cobra.Command {
-	return c.JSONFlag(&cobra.Command{
+	var caches bool
+	cmd := c.JSONFlag(&cobra.Command{
 		Use:   "free [TASK...]",
 		Short: "Delete the worktrees and ignored files that merged or discarded tasks left",
 		Long: "Delete the worktrees and ignored files that merged or discarded tasks left. Checkpoints stay; the ignored\n" +
 			"files, which `drover disk` names, are gone for good. What may hold work is freed only if its task is named.",
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			free := api.Free{Tasks: cli.TaskIDs(args)}
+			free := api.Free{Tasks: cli.TaskIDs(args), BuildCaches: caches}
 			if len(args) == 0 {
 				disk, err := client.Disk(ctx)
 				if err != nil {
@@ -106,6 +108,8 @@ func diskFreeCommand(c *cli.Invocation) *cobra.Command {
 			})
 		}),
 	})
+	cmd.Flags().BoolVar(&caches, "build-caches", false, "also empty the caches of builds in the sandbox; they fill again as tasks run")
+	return cmd
 }
 
 func diskSetCommand(c *cli.Invocation) *cobra.Command {
