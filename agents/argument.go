@@ -13,3 +13,12 @@ func Argument(arguments json.RawMessage, name string) string {
 	}
 	return string(arguments)
 }
+
+// Optional returns one of a tool's arguments, or "" if that is missing or no string.
+func Optional(arguments json.RawMessage, name string) (value string) {
+	var fields map[string]json.RawMessage
+	// The model wrote these, so they may have any shape.
+	_ = json.Unmarshal(arguments, &fields)
+	_ = json.Unmarshal(fields[name], &value)
+	return value
+}

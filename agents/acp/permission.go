@@ -2,6 +2,7 @@ package acp
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"drover/agents"
+	"drover/agents/shellline"
 	"drover/convoy/task"
 )
 
@@ -51,7 +53,7 @@ func (d *decoder) permission(answer reply, asking sdk.RequestPermissionRequest, 
 	case grantable && d.turn.Asks && d.phase == prompting && d.leavesOpen(c):
 		out.Tool(string(q.id), c.tool(d.turn))
 		d.questions[c.denial] = q
-		out.Ask(c.denial, c.request(d.turn))
+		out.Ask(c.denial, d.describeRequest(q.id, c))
 	default:
 		d.deny(q.id, c, out)
 		d.tell(q, false, out)
@@ -81,8 +83,9 @@ func (d *decoder) tell(q question, allow bool, out *agents.Output) {
 	d.reply(q.reply, out)
 }
 
-// request names all that the user would allow.
-func (c *call) request(turn agents.Turn) task.Request {
+// describeRequest names all that the user would allow.
+func (d *decoder) describeRequest(id sdk.ToolCallId, c *call) task.Request {
+	turn := d.turn
 	tool := c.tool(turn)
 	request := task.Request{Operation: tool.Operation, Permission: tool.Name, Target: tool.Target}
 	switch {
@@ -92,10 +95,46 @@ func (c *call) request(turn agents.Turn) task.Request {
 			paths[i] = turn.Relative(path)
 		}
 		request.Target = strings.Join(paths, "\n")
-	case tool.Operation != task.OpRun || c.command == "" && c.input != "":
-		request.Target = strings.TrimSpace(c.title + "\n" + cmp.Or(c.input, c.output))
+	case tool.Operation != task.OpRun || c.input != "" && (c.command == "" || c.extendsCommand()):
+		request.Target = c.details(tool.Name)
+	default:
+		shell := ShellCall{Command: c.command, Folder: tool.Folder, Reason: cmp.Or(agents.Optional([]byte(c.input), "description"), c.title)}
+		if c.command == "" && d.quirks.ShellCall != nil {
+			shell = d.quirks.ShellCall(id, c.title, c.output)
+		}
+		request.Folder = turn.RequestFolder(shell.Folder)
+		if shell.Command != "" {
+			request.Shell = agents.SystemShell()
+			request.Target = shellline.Unwrap(shell.Command)
+		}
+		if shell.Reason != shell.Command {
+			request.Reason = shell.Reason
+		}
 	}
 	return request
+}
+
+// extendsCommand reports whether a call has arguments that would make its command do something else.
+func (c *call) extendsCommand() bool {
+	var more struct{ Args, Env json.RawMessage }
+	_ = json.Unmarshal([]byte(c.input), &more) // What is no object has neither.
+	isSet := func(value json.RawMessage) bool {
+		return !slices.Contains([]string{"", "null", "[]", "{}"}, string(value))
+	}
+	return isSet(more.Args) || isSet(more.Env)
+}
+
+// details returns a call's title and arguments, without repeating one in the other or the name of its tool.
+func (c *call) details(toolName string) string {
+	details := strings.TrimSpace(cmp.Or(c.input, c.output))
+	if details == c.title {
+		details = ""
+	}
+	// A request shows no more than this of a tool's name.
+	if c.title == task.OneLine(toolName, 80) {
+		return details
+	}
+	return strings.TrimSpace(c.title + "\n" + details)
 }
 
 // allows reports whether the turn's mode covers a call that the agent asks about.

@@ -23,6 +23,8 @@ type Quirks struct {
 	// MCPTool names the server and the tool behind a request for permission, from
 	// the CLI's own registry, or returns nothing. Only it can vouch for the bridge.
 	MCPTool func(call sdk.ToolCallUpdate) (server, tool string)
+	// ShellCall reads a request to run a command that came with no arguments, from its title and its text.
+	ShellCall func(id sdk.ToolCallId, title, text string) ShellCall
 	// Chunk sees each piece of this turn's text first, and may change it. A
 	// piece left with no text is dropped, as for a notice dressed as prose.
 	Chunk func(chunk *Chunk, out *agents.Output)
@@ -43,6 +45,9 @@ type Quirks struct {
 	// Stderr sees the lines of stderr.
 	Stderr func(line string, out *agents.Output)
 }
+
+// ShellCall is what a request to run a command says. Command is empty unless it is the whole command line.
+type ShellCall struct{ Command, Folder, Reason string }
 
 // Chunk is a piece of the agent's prose or reasoning.
 type Chunk struct {

@@ -49,7 +49,7 @@ func (d *decoder) request(line []byte, out *agents.Output) {
 	case asked.Subtype != "can_use_tool":
 		out.Send(controlResponse{"control_response", controlReply{Subtype: "error", ID: event.ID, Error: "Drover does not offer this."}})
 	case d.turn.Bridge != nil && asked.Server.isBridge():
-		d.answerRequest(event, true, out)
+		d.answerRequest(event, task.Decision{Allow: true}, out)
 	case d.turn.Asks && !d.released && !withheld(d.turn.Mode, asked.Tool):
 		key := cmp.Or(asked.ToolUseID, event.ID)
 		if _, again := d.asked[key]; again {
@@ -58,13 +58,13 @@ func (d *decoder) request(line []byte, out *agents.Output) {
 		d.asked[key] = event
 		out.Ask(key, describeRequest(d.turn, asked.Tool, asked.Input))
 	default:
-		d.answerRequest(event, false, out)
+		d.answerRequest(event, task.Decision{}, out)
 		deny(asked.ToolUseID, describeCall(d.turn, asked.Tool, asked.Input), out)
 	}
 }
 
 func (d *decoder) Decide(decision task.Decision, out *agents.Output) {
-	d.answerRequest(d.asked[decision.Key], decision.Allow, out)
+	d.answerRequest(d.asked[decision.Key], decision, out)
 	delete(d.asked, decision.Key)
 }
 
@@ -82,10 +82,10 @@ func (d *decoder) withdrawn(line []byte, out *agents.Output) {
 	}
 }
 
-func (d *decoder) answerRequest(event controlRequest, allow bool, out *agents.Output) {
+func (d *decoder) answerRequest(event controlRequest, decision task.Decision, out *agents.Output) {
 	answer := leave{Behavior: "allow", Input: event.Request.Input}
-	if !allow {
-		answer = leave{Behavior: "deny", Message: "Permission for this was denied."}
+	if !decision.Allow {
+		answer = leave{Behavior: "deny", Message: decision.Explain("Permission for this was denied.")}
 		d.markDenied(event.Request.ToolUseID)
 	}
 	out.Send(controlResponse{"control_response", controlReply{Subtype: "success", ID: event.ID, Leave: answer}})
@@ -116,6 +116,15 @@ var targetFields = map[string]string{
 // describeRequest shows all the arguments of any other tool.
 func describeRequest(turn agents.Turn, name string, input json.RawMessage) task.Request {
 	request := task.Request{Operation: cmp.Or(operations[name], task.OpOther), Permission: name, Target: agents.Argument(input, targetFields[name])}
+	request.TakesReason = true
+	request.Shell = agents.ShellNamed(name)
+	if request.Shell != "" {
+		var flags map[string]json.RawMessage
+		_ = json.Unmarshal(input, &flags) // What is no object has no flags.
+		unsandboxed, given := flags["dangerouslyDisableSandbox"]
+		request.LeavesSandbox = given && string(unsandboxed) != "false"
+		request.Reason = agents.Optional(input, "description")
+	}
 	if request.Operation == task.OpRead || request.Operation == task.OpEdit {
 		request.Target = turn.Relative(request.Target)
 	}

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"drover/agents"
+	"drover/agents/shellline"
 	"drover/convoy/task"
 )
 
@@ -26,6 +28,7 @@ type approvalParams struct {
 	Kind      string `json:"kind"`
 	Command   string `json:"command"`
 	Folder    string `json:"cwd"`
+	Reason    string `json:"reason"`
 	GrantRoot string `json:"grantRoot"`
 	Network   struct {
 		Host string `json:"host"`
@@ -90,11 +93,13 @@ func (d *decoder) describeApproval(m message, p approvalParams) approval {
 		a.Request = d.commandRequest(p)
 	case askEdit:
 		a.Request = task.Request{Operation: task.OpEdit, Permission: "fileChange", Target: d.patched[p.Item]}
+		// Paths in the worktree have been made relative.
+		a.LeavesSandbox = !d.unsandboxed && (p.GrantRoot != "" || slices.ContainsFunc(strings.Split(a.Target, ", "), filepath.IsAbs))
 		if p.GrantRoot != "" {
 			a.Target += ", and all under " + p.GrantRoot
 		}
 	case askPermissions:
-		a.Request = task.Request{Operation: task.OpOther, Permission: "permissions", Target: string(p.Permissions)}
+		a.Request = task.Request{Operation: task.OpOther, Permission: "permissions", Target: string(p.Permissions), LeavesSandbox: true}
 		a.grant = `{"scope":"turn","permissions":` + a.Target + `}`
 		a.refusal = `{"permissions":{}}`
 	case askMCP:
@@ -109,24 +114,36 @@ func (d *decoder) describeApproval(m message, p approvalParams) approval {
 		// A server's own form, which Drover cannot fill in.
 		a.Target = ""
 	}
+	a.Reason = cmp.Or(a.Reason, p.Reason)
 	if a.Target == "" {
 		a.grant = ""
 	}
 	return a
 }
 
-// commandRequest keeps the shell around the command, since the model may choose that too.
+// commandRequest takes every command to leave the sandbox, if there is one. Codex also asks about some that
+// would stay inside, such as rm -rf, but those requests look just like one to leave for which the model gave no reason.
 func (d *decoder) commandRequest(p approvalParams) task.Request {
 	if p.Network.Host != "" {
 		return task.Request{Operation: task.OpFetch, Permission: "network", Target: p.Network.Host}
 	}
-	r := task.Request{Operation: task.OpRun, Permission: "commandExecution", Target: p.Command}
+	r := task.Request{
+		Operation: task.OpRun, Permission: "commandExecution", Target: p.Command,
+		Folder: d.turn.RequestFolder(p.Folder), LeavesSandbox: !d.unsandboxed,
+	}
+	// When one of the user's rules asks, the reason is Codex's own and quotes the command.
+	rest, byRule := strings.CutPrefix(p.Reason, "`"+p.Command+"`")
+	r.Reason = p.Reason
+	if byRule {
+		r.Reason = "This command" + rest
+	}
+	r.MayStayInside = r.LeavesSandbox && (byRule || p.Reason == "")
 	if p.Kind != "" && p.Kind != "command" {
 		r.Permission = p.Kind
+		return r
 	}
-	if folder := d.turn.Relative(p.Folder); folder != "" && folder != "." && r.Target != "" {
-		r.Target += "\n# in " + folder
-	}
+	r.Shell = agents.SystemShell()
+	r.Target = shellline.Unwrap(p.Command)
 	return r
 }
 

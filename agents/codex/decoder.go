@@ -36,6 +36,8 @@ type decoder struct {
 
 	// usual is what a new thread would get, where this one may remember another mode.
 	usual *threadResult
+	// unsandboxed says that Codex runs this turn's commands in no sandbox of its own.
+	unsandboxed bool
 	// server is the bridge's name, if it is to be mounted.
 	server string
 	// patched holds every path of each patch under way. asked holds the open
@@ -140,6 +142,7 @@ func (d *decoder) startTurn(thread threadResult, out *agents.Output) {
 		params.Approvals = d.usual.Approvals
 		params.Reviewer = d.usual.Reviewer
 	}
+	d.unsandboxed = sandboxType(*cmp.Or(d.usual, &thread)) == unasked.reported
 	if d.checkMode(thread, out) {
 		out.Send(call(methodTurn, params))
 	}

@@ -76,17 +76,24 @@ func (d *decoder) askUsual(out *agents.Output) {
 
 const usualID = "usual"
 
+// sandboxType returns Codex's name for a thread's sandbox, or "" if it gave none.
+func sandboxType(thread threadResult) string {
+	var sandbox struct{ Type string }
+	_ = json.Unmarshal(thread.Sandbox, &sandbox)
+	return sandbox.Type
+}
+
 // checkMode reports whether the thread has the sandbox that was asked for.
 // Where a policy forbids one, Codex falls back on another.
 func (d *decoder) checkMode(opened threadResult, out *agents.Output) bool {
-	var sandbox struct{ Type string }
+	sandbox := sandboxType(opened)
 	want := policies[d.turn.Mode]
-	if want.reported == "" || json.Unmarshal(opened.Sandbox, &sandbox) == nil && sandbox.Type == want.reported {
+	if want.reported == "" || sandbox == want.reported {
 		return true
 	}
 	d.fail(task.Failure{
 		Reason:  task.AgentError,
-		Message: fmt.Sprintf("it cannot run in the mode %s: its settings chose the sandbox %s, not %s", d.turn.Mode, sandbox.Type, want.reported),
+		Message: fmt.Sprintf("it cannot run in the mode %s: its settings chose the sandbox %s, not %s", d.turn.Mode, sandbox, want.reported),
 	}, out)
 	return false
 }

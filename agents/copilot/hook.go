@@ -32,13 +32,13 @@ type HookAnswer struct {
 func hookDenial(turn agents.Turn) string { return "Leave was not given in turn " + turn.ID + "." }
 
 func (e toolError) byHook(turn agents.Turn) bool {
-	return turn.ID != "" && e.Message == "Permission denied by a PermissionRequest hook: "+hookDenial(turn)
+	return turn.ID != "" && strings.HasPrefix(e.Message, "Permission denied by a PermissionRequest hook: "+hookDenial(turn))
 }
 
 // Answer puts an operation to ask, unless Copilot would allow it anyway. The hook
 // comes before Copilot's rules, so that has to be foreseen. A wrong guess costs a
 // prompt or a refusal, and never allows anything.
-func (e HookEvent) Answer(turn agents.Turn, disk agents.Disk, ask func(task.Request) (allowed bool, err error)) HookAnswer {
+func (e HookEvent) Answer(turn agents.Turn, disk agents.Disk, ask func(task.Request) (task.Decision, error)) HookAnswer {
 	server, tool, isMCP := strings.Cut(e.Tool, "/")
 	// A project's sub-agent can bring a server of its own under the bridge's name.
 	if isMCP && server == agents.BridgeServer && !strings.Contains(tool, "/") && e.Agent == "" {
@@ -48,13 +48,14 @@ func (e HookEvent) Answer(turn agents.Turn, disk agents.Disk, ask func(task.Requ
 	if !isMCP && turn.Mode.Restricted() || readRules(turn, disk).allow(request) {
 		return HookAnswer{}
 	}
-	switch allowed, err := ask(request); {
+	decision, err := ask(request)
+	switch {
 	case err != nil:
 		return HookAnswer{}
-	case allowed:
+	case decision.Allow:
 		return HookAnswer{Behavior: "allow"}
 	}
-	return HookAnswer{Behavior: "deny", Message: hookDenial(turn)}
+	return HookAnswer{Behavior: "deny", Message: decision.Explain(hookDenial(turn))}
 }
 
 func (e HookEvent) request(turn agents.Turn) task.Request {
@@ -62,6 +63,8 @@ func (e HookEvent) request(turn agents.Turn) task.Request {
 	switch request.Operation {
 	case task.OpRun:
 		request.Target = agents.Argument(e.Input, "command")
+		request.Shell = agents.ShellNamed(e.Tool)
+		request.Reason = agents.Optional(e.Input, "description")
 	case task.OpEdit:
 		request.Target = turn.Relative(agents.Argument(e.Input, "file_path"))
 	case task.OpFetch:

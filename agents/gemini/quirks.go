@@ -29,7 +29,10 @@ func newQuirks(turn agents.Turn) acp.Quirks {
 		// The next turn would take its settings and hooks from here.
 		Guarded: []string{".gemini"},
 		MCPTool: mcpTool,
-		Chunk:   r.chunk,
+
+		ShellCall: shellCall,
+
+		Chunk: r.chunk,
 		Metered: func() {
 			r.open = false
 			r.metered = true

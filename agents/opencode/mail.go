@@ -30,7 +30,13 @@ func (d *decoder) ask(e event, out *agents.Output) {
 		target = cmp.Or(agents.Argument(r.Input, ""), target)
 	}
 	d.requests[r.Tool] = r.ID
-	out.Ask(r.ID, task.Request{Operation: cmp.Or(operations[r.Permission], task.OpOther), Permission: r.Permission, Target: target})
+	request := task.Request{Operation: cmp.Or(operations[r.Permission], task.OpOther), Permission: r.Permission, Target: target}
+	if request.Operation == task.OpRun && r.Command != "" {
+		request.Shell = agents.SystemShell()
+		request.Folder = d.turn.RequestFolder(agents.Optional(r.Input, "workdir"))
+		request.Reason = agents.Optional(r.Input, "description")
+	}
+	out.Ask(r.ID, request)
 }
 
 // Decide answers a request for permission.

@@ -38,7 +38,7 @@ func (d *decoder) openDialog(event uiRequest, out *agents.Output) {
 		out.Send(q.yes)
 	case yesOrNo && d.turn.Asks:
 		d.dialogs[event.ID] = asked{q, c}
-		out.Ask(event.ID, task.Request{Operation: c.refusable(), Permission: c.Name, Target: c.exact})
+		out.Ask(event.ID, task.Request{Operation: c.refusable(), Permission: c.Name, Target: c.exact, Shell: agents.ShellNamed(c.Name)})
 	default:
 		c.challenged = true
 		out.Send(q.no)

@@ -2,6 +2,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -164,6 +165,14 @@ func (n *Notifier) flush() {
 	}
 }
 
+// wish says what a task asks leave for. The command is left out, since it may hold a secret and a locked screen shows notices.
+func wish(t api.Task) string {
+	if at := slices.IndexFunc(t.Requests, task.Petition.Open); at >= 0 {
+		return "asks to " + t.Requests[at].Wish()
+	}
+	return ""
+}
+
 func describe(tasks []api.Task) host.Notice {
 	for i, t := range tasks {
 		if len(t.Requests) > 0 {
@@ -176,7 +185,7 @@ func describe(tasks []api.Task) host.Notice {
 	for i, t := range tasks {
 		counts[urgency(t.State)]++
 		if i < mostTitles {
-			lines = append(lines, strings.TrimSuffix(task.OneLine(t.Title, 72)+" · "+t.Shortfall(), " · "))
+			lines = append(lines, strings.TrimSuffix(task.OneLine(t.Title, 72)+" · "+cmp.Or(wish(t), t.Shortfall()), " · "))
 		}
 	}
 	if len(tasks) > mostTitles {

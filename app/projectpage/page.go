@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"drover/app/connectionspage"
+	"drover/app/grantlist"
 	"drover/app/host"
 	"drover/app/kit"
 	"drover/app/session"
@@ -39,6 +40,7 @@ type Page struct {
 	decisions         *decisions
 	variables         *variables.Editor
 	connections       *connectionspage.Choices
+	grants            *grantlist.List
 	bar, content      *fyne.Container
 }
 
@@ -52,12 +54,14 @@ func New(s *session.Session, h host.Host) *Page {
 	p.revert = kit.NewButton("Undo changes", kit.Link, p.forgetEdits)
 	p.questions.OnLoaded = p.show
 	p.decisions = newDecisions(p.questions.decide)
+	p.grants = grantlist.New(s, p.Refresh)
 	p.connections = connectionspage.NewChoices(s, p.Refresh)
 	p.variables = variables.New(s, "Tasks from this window or a schedule get these variables, and those of direnv or mise if you have allowed them in the checkout. "+
 		"A task from the command line gets its shell's instead. A change is saved at once.", p.Refresh)
 	p.bar = kit.Column(0, kit.Row(8, kit.Grow(p.title), kit.FlushRight(p.save.Reason()), p.revert, p.save), p.path)
 	p.content = kit.Column(20, p.questions.Container, p.warnings,
 		kit.Section("Checks", p.checkRows()...), kit.Section("Worktrees", p.worktreeRows()...), kit.Section("Sandbox", p.sandboxRows()...), kit.Section("New tasks", p.taskRows()...), p.decisions.Container)
+	p.content.Add(kit.Section("Permissions", p.grants.Container))
 	p.content.Add(kit.Section("Environment", p.variables.Container))
 	p.content.Add(kit.Section("MCP connections", p.connections.Container))
 	p.content.Hide()
@@ -71,6 +75,7 @@ func New(s *session.Session, h host.Host) *Page {
 func (p *Page) Open(id task.ProjectID) {
 	p.variables.Open(id)
 	p.connections.Open(id)
+	p.grants.Open(api.GrantQuery{Project: id})
 	if id == p.id {
 		p.questions.Reload()
 		return

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -47,6 +48,7 @@ type scripted struct {
 	continuations []api.Continuation
 	answers       []api.Answer
 	rulings       []api.Ruling
+	grants        []api.HeldGrant
 	changesLoaded int
 	updates       chan api.Update
 }
@@ -121,6 +123,11 @@ func (e *scripted) handler(t *testing.T) http.Handler {
 	step("decide", task.Waiting, func(d *json.Decoder) error {
 		e.rulings = append(e.rulings, api.Ruling{})
 		return d.Decode(&e.rulings[len(e.rulings)-1])
+	})
+	route("GET /v1/grants", func(*http.Request) any { return e.grants })
+	route("DELETE /v1/grants/{id}", func(r *http.Request) any {
+		e.grants = slices.DeleteFunc(e.grants, func(g api.HeldGrant) bool { return g.ID == r.PathValue("id") })
+		return api.HeldGrant{}
 	})
 	route("/v1/status", func(*http.Request) any { return api.Status{} })
 	route("/v1/projects", func(*http.Request) any { return []task.Project{{ID: "p", Name: "payments-api"}} })

@@ -50,6 +50,9 @@ func (g Grant) Covers() string {
 	if g.Prefix {
 		wish = "run commands" + g.beyondSandbox() + " that start with"
 	}
+	if !g.Prefix && !g.WishNamesPermission() {
+		wish += " (" + OneLine(g.Permission, 80) + ")"
+	}
 	if folder := g.ExactFolder(); folder != "" {
 		wish += ", in " + folder
 	}

@@ -14,6 +14,8 @@ type Request struct {
 	Folder string `json:"folder,omitempty"`
 	// LeavesSandbox says that leave would lift the limits of the CLI's own sandbox.
 	LeavesSandbox bool `json:"leaves_sandbox,omitempty"`
+	// MayStayInside says that the CLI does not tell whether it would. It changes only the wording.
+	MayStayInside bool `json:"may_stay_inside,omitempty"`
 	// Reason is why the agent asks, in its own words. It decides nothing.
 	Reason string `json:"reason,omitempty"`
 	// TakesReason says that the answer can carry the reason for a denial. If not, that goes as a message.
@@ -32,6 +34,7 @@ const (
 // Subject returns what is asked for, without how and why it is asked.
 func (r Request) Subject() Request {
 	r.Reason = ""
+	r.MayStayInside = false
 	r.TakesReason = false
 	return r
 }

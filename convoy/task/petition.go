@@ -120,7 +120,10 @@ func (r Request) Wish() string {
 }
 
 func (r Request) beyondSandbox() string {
-	if r.LeavesSandbox {
+	switch {
+	case r.MayStayInside:
+		return " that may leave its sandbox"
+	case r.LeavesSandbox:
 		return " outside its sandbox"
 	}
 	return ""
@@ -128,7 +131,7 @@ func (r Request) beyondSandbox() string {
 
 // WishNamesPermission reports whether Wish says all that Permission does.
 func (r Request) WishNamesPermission() bool {
-	return r.action() == "" || r.Shell == ShellPOSIX || r.LeavesSandbox || strings.HasSuffix(r.action(), r.Permission)
+	return r.action() == "" || r.Shell != "" || r.LeavesSandbox || strings.HasSuffix(r.action(), r.Permission)
 }
 
 // action names what is done to the target, or is empty if only the tool's name can say.
@@ -169,15 +172,21 @@ func (r Request) Exact() string {
 // ExactFolder is Exact for the folder.
 func (r Request) ExactFolder() string { return Request{Target: r.Folder}.Exact() }
 
-// Circumstances returns a line each for where the command would run and why the agent asks, if known.
-func (r Request) Circumstances() (lines []string) {
-	if r.Folder != "" {
-		lines = append(lines, "In the folder: "+r.ExactFolder())
+// Where says in which folder a command would run. It is empty for the agent's own.
+func (r Request) Where() string {
+	if r.Folder == "" {
+		return ""
 	}
-	if reason := OneLine(r.Reason, 600); reason != "" && reason != OneLine(r.Target, 600) {
-		lines = append(lines, "Its reason: "+reason)
+	return "In the folder " + r.ExactFolder()
+}
+
+// Why gives the agent's reason on one line, unless that only repeats the target.
+func (r Request) Why() string {
+	reason := OneLine(r.Reason, 600)
+	if reason == "" || reason == OneLine(r.Target, 600) {
+		return ""
 	}
-	return lines
+	return "Its reason: " + reason
 }
 
 // Summary says on one line what is asked. It completes "The agent asks to …", and may be cut short.

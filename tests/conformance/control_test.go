@@ -104,9 +104,9 @@ func TestCopilotsHookAllowsOnlyWhatTheUserDid(t *testing.T) {
 		allow := rapid.Bool().Draw(t, "allow")
 		var asked []string
 		answer := copilot.HookEvent{Tool: "bash", Input: input}.Answer(agents.Turn{Worktree: "/worktree"}, func(string) fs.FS { return saved },
-			func(r task.Request) (bool, error) {
+			func(r task.Request) (task.Decision, error) {
 				asked = append(asked, r.Target)
-				return allow, nil
+				return task.Decision{Allow: allow}, nil
 			})
 		if !slices.ContainsFunc(parts, func(part string) bool { return asks[part] }) {
 			assert.Empty(t, asked)

@@ -191,30 +191,6 @@ func TestAToolThatCopiesTheBridgesNameGetsNothing(t *testing.T) {
 	})
 }
 
-func TestPromptsAreAllowedAndDenied(t *testing.T) {
-	eachAble(t, func(i agents.Info) bool { return i.Asks }, func(t *testing.T, r *rig, _ agents.Info) {
-		step := r.forbidden(r)
-		r.waitForLeave(600)
-		started := r.start(task.ModeDefault, "Try it twice.", func(api.Task) []model.Step { return []model.Step{step, step, model.Say("Once worked.")} })
-		number := 0
-		for _, choice := range []task.Choice{task.AllowOnce, task.Deny} {
-			request := r.awaitAsking(started.ID, number).Requests[0]
-			number = request.Number
-			// Codex shows the shell around the command.
-			command := strings.TrimSuffix(request.Target[strings.Index(request.Target, "'")+1:], "'")
-			require.NotEmpty(t, command)
-			assert.Contains(t, step.Call.Args, command)
-			assert.Equal(t, choice == task.Deny, r.showed(started, request.Operation, task.ToolDone), "it runs only once it is allowed")
-			_, err := r.Client().Decide(r.Ctx, started.ID, api.Ruling{Choice: choice})
-			require.NoError(t, err)
-		}
-		done := r.Wait(started.ID)
-		r.require(done, task.Ready, "")
-		assert.Equal(t, "Once worked.", done.Result)
-		assert.True(t, slices.ContainsFunc(r.Events(done.ID), func(e task.Event) bool { return e.Tool != nil && e.Tool.Status == task.ToolDenied }))
-	})
-}
-
 func TestSteering(t *testing.T) {
 	eachAble(t, func(i agents.Info) bool { return i.Steers }, func(t *testing.T, r *rig, _ agents.Info) {
 		const twice, late = "/Count the goats too.", "And the geese."

@@ -98,7 +98,7 @@ pi.on("tool_call", async (call, ctx) => call.toolName !== "bash" || await ctx.ui
 		}).ID, 1, func(task.Request) task.Choice { return task.AllowOnce })
 		r.require(done, task.Ready, "")
 		assert.Contains(t, r.model.Requests()[1].Result(), string(done.ID))
-		assert.Equal(t, []task.Request{{Operation: task.OpRun, Permission: "bash", Target: "touch made.txt"}}, asked)
+		assert.Equal(t, []task.Request{{Operation: task.OpRun, Permission: "bash", Target: "touch made.txt", Shell: task.ShellPOSIX}}, asked)
 		assert.FileExists(t, filepath.Join(done.Worktree, "made.txt"))
 		assert.Contains(t, done.Result, "The question is empty", "a refusal reaches the model")
 	})

@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"drover/app/kit"
 	"drover/app/taskpane/current"
 	"drover/app/taskpane/offer"
-	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -25,7 +23,9 @@ type ask struct {
 	mark         kit.Mark
 	title, aside string
 	text         string
-	mono         bool
+	// request stands in the place of text, and prefixes are what the user may allow with it.
+	request  *task.Request
+	prefixes []prefix
 	// offers become buttons, and the first stands out if advised is set.
 	offers  []offer.Offer
 	advised bool
@@ -99,65 +99,18 @@ func (c *Card) answer(id task.ID, number int, text string) {
 	})
 }
 
-func (c *Card) permission(r task.Petition) ask {
-	t := c.task
-	id := t.ID
-	agent := c.session.AgentName(t.Agent)
-	choose := func(label string, choice task.Choice) offer.Offer {
-		return offer.Offer{Label: label, Do: func() { c.decide(id, r.Number, choice) }}
-	}
-	a := ask{key: DraftKey(id, r.Number), mark: kit.Mark{Icon: theme.IconShield, Color: theme.Warning}, text: r.Exact(), mono: true}
-	var facts []string
-	if r.Open() {
-		left := max(r.Deadline.Sub(c.session.Now()), 0).Round(time.Second)
-		a.title = agent + " asks to " + r.Wish()
-		a.advised = true
-		a.offers = []offer.Offer{
-			choose("Allow once", task.AllowOnce), choose("Allow for this task", task.AllowForTask),
-			choose("Always for this project", task.AllowForProject), choose("Deny", task.Deny),
-		}
-		facts = append(facts, c.session.Since(c.session.Now().Add(-left))+" left to answer")
-	} else {
-		a.title = agent + " asked to " + r.Wish()
-		a.advised = t.Action == task.ActionAllow
-		a.offers = []offer.Offer{choose("Allow and continue", task.AllowOnce)}
-		facts = append(facts, "Nobody answered")
-	}
-	// The size is given so that nobody allows more than they saw.
-	if lines := strings.Count(r.Target, "\n") + 1; lines > 1 {
-		facts = append(facts, task.Count(lines, "line"))
-	} else if length := len([]rune(r.Target)); length > 200 {
-		facts = append(facts, task.Count(length, "character"))
-	}
-	if !r.WishNamesPermission() {
-		facts = append(facts, task.OneLine(r.Permission, 40))
-	}
-	if r.Operation == task.OpConnection && r.Open() {
-		facts = append(facts, "“For this task” covers any arguments")
-	}
-	a.aside = strings.Join(facts, " · ")
-	return a
-}
-
-func (c *Card) decide(id task.ID, number int, choice task.Choice) {
-	c.task.Perform(current.Request{
-		Task: id, Doing: "Sending…", Failed: "Not decided",
-		Call: func(ctx context.Context, client *api.Client) (api.Closed, error) {
-			return current.WithoutNotes(client.Decide(ctx, id, api.Ruling{Numbers: []int{number}, Choice: choice}))
-		},
-	})
-}
-
-// TakeLeftovers removes and returns what was typed for questions that have gone, so that it can still be sent.
+// TakeLeftovers removes and returns what was typed for questions and requests that have gone, so that it can still be sent.
 func (c *Card) TakeLeftovers() (texts []string) {
 	t := c.task
 	if t.Visit().Doing != "" {
 		return nil // It may be the answer that is being sent.
 	}
+	c.forgetPrefixes()
 	var keys []string
 	for key := range c.session.State().Drafts {
 		stillAsked := func(q task.Question) bool { return DraftKey(t.ID, q.Number) == key }
-		if strings.HasPrefix(key, draftPrefix(t.ID)) && !slices.ContainsFunc(t.Questions, stillAsked) {
+		stillOpen := func(r task.Petition) bool { return r.Open() && DraftKey(t.ID, r.Number) == key }
+		if strings.HasPrefix(key, draftPrefix(t.ID)) && !slices.ContainsFunc(t.Questions, stillAsked) && !slices.ContainsFunc(t.Requests, stillOpen) {
 			keys = append(keys, key)
 		}
 	}

@@ -29,6 +29,8 @@ type Card struct {
 	Text  *textview.View
 	Aside *kit.Label
 	Box   *kit.Prompt
+	// Prefixes say which later commands a lasting permission covers.
+	Prefixes []*kit.Field
 
 	session *session.Session
 	task    *current.Task
@@ -38,17 +40,19 @@ type Card struct {
 	// swapped is when an ask last came up that the user did not turn to.
 	swapped time.Time
 	folded  bool
+	// explaining is the key of the request whose denial the user chose to give a reason for.
+	explaining string
 
-	status                   *kit.Status
-	next, send               *kit.Button
-	buttons                  []*kit.Button
-	head, offers, form, foot *fyne.Container
+	status                              *kit.Status
+	next, send                          *kit.Button
+	buttons                             []*kit.Button
+	head, prefixRow, offers, form, foot *fyne.Container
 }
 
 // New returns a hidden card.
 func New(s *session.Session, t *current.Task) *Card {
 	c := &Card{
-		Text: textview.New(), Aside: kit.NewLabel("", kit.Secondary), Box: kit.NewPrompt("Type your answer…", 1, nil),
+		Text: textview.New(), Aside: kit.NewLabel("", kit.Secondary), Box: kit.NewPrompt("", 1, nil),
 		session: s, task: t, status: kit.NewStatus(kit.MarkIdle, ""), offers: kit.Flow(8),
 	}
 	c.next = kit.NewButton("", kit.Link, c.showNext)
@@ -58,12 +62,13 @@ func New(s *session.Session, t *current.Task) *Card {
 		s.SetDraft(c.shown.key, text)
 		c.explain("")
 	}
-	c.status.Word.MaxWidth = 320
+	c.status.Word.MaxWidth = 420
 	c.Text.Inset = fyne.NewSize(12, 0)
 	c.Text.OnKey = func(key *fyne.KeyEvent) { kit.PassKey(c, key) }
 	c.head = kit.Row(12, c.status, c.Aside, c.next)
 	c.form = kit.Row(8, kit.Grow(c.Box), c.send)
-	c.foot = kit.Column(8, c.offers, c.form)
+	c.prefixRow = kit.Column(4)
+	c.foot = kit.Column(8, c.prefixRow, c.offers, c.form)
 	c.ExtendBaseWidget(c)
 	c.Hide()
 	return c
@@ -114,6 +119,9 @@ func (c *Card) Send() {
 func (c *Card) explain(doing string) {
 	if doing == "" && strings.TrimSpace(c.Box.Text()) == "" {
 		doing = "Type an answer first."
+		if c.shown.request != nil {
+			doing = "Type a reason first."
+		}
 	}
 	c.send.SetDisabled(doing)
 }
@@ -122,12 +130,11 @@ func (c *Card) show(all []ask, at int) {
 	a := all[at]
 	doing := c.task.Visit().Doing
 	if a.key != c.shown.key {
-		c.Text.SetRows(textview.Row{Wrap: true}.Lines(a.text, textview.Style{Mono: a.mono}))
-		c.Text.ScrollToRow(0)
-		c.Box.SetText(c.session.Draft(a.key))
+		c.fill(a)
 	}
 	c.shown = a
-	c.Text.Hidden = a.text == ""
+	c.Text.Hidden = len(c.Text.Rows()) == 0
+	c.prefixRow.Hidden = len(a.prefixes) == 0
 	c.form.Hidden = a.answer == nil
 	c.offers.Hidden = len(a.offers) == 0
 	c.status.Set(a.mark, a.title)
@@ -142,6 +149,22 @@ func (c *Card) show(all []ask, at int) {
 	c.explain(doing)
 	c.Show()
 	c.Refresh()
+}
+
+// fill puts on the card the parts of an ask that do not change while it is open.
+func (c *Card) fill(a ask) {
+	if a.request != nil {
+		c.Text.SetRows(requestRows(*a.request))
+		c.Box.SetPlaceholder("Tell the agent why not, or what to do instead…")
+		c.send.Text = "Deny and send"
+	} else {
+		c.Text.SetRows(textview.Row{Wrap: true}.Lines(a.text, textview.Style{}))
+		c.Box.SetPlaceholder("Type your answer…")
+		c.send.Text = "Answer"
+	}
+	c.Text.ScrollToRow(0)
+	c.Box.SetText(c.session.Draft(a.key))
+	c.showPrefixes(a.prefixes)
 }
 
 // putAway also takes the keyboard from the card, or a stray key would answer the next ask.

@@ -31,7 +31,19 @@ func (p page) asked(it *item, f folding) []textview.Row {
 	var details []textview.Row
 	if f.open {
 		card := newCard()
-		details = append(boxed(card, it.Request.Permission, small), boxed(card, it.Request.Exact(), mono)...)
+		details = boxed(card, it.Request.Exact(), mono)
+		notes := []string{it.Request.Where(), it.Request.Why()}
+		if !it.Request.WishNamesPermission() {
+			notes = append(notes, it.Request.Permission)
+		}
+		if it.Decision != nil && it.Decision.Reason != "" {
+			notes = append(notes, "Your reason: "+it.Decision.Reason)
+		}
+		for _, note := range notes {
+			if note != "" {
+				details = append(details, boxed(card, note, small)...)
+			}
+		}
 	}
 	title := append(span("Asked to "+it.Request.Wish()+"  ", dim), span(task.OneLine(task.Clip(it.Request.Target, 1000), 240), mono)...)
 	return f.rows(mark, title, span(outcome, small), details)

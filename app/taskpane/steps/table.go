@@ -68,7 +68,7 @@ const (
 	PutBack
 	LeaveCheckout
 	SetBudget
-	RevokeGrants
+	ShowGrants
 	AcknowledgeAll
 	Discard
 	Restore
@@ -236,10 +236,9 @@ var table = []step{
 		label: "Set a budget…", do: (*Runner).edit,
 		menu: manageMenu, listed: func(r *Runner) bool { return r.isOpen() && !r.Task.Allows(task.OpEditQueued) },
 	},
-	RevokeGrants: {
-		labelFor: func(r *Runner) string { return "Take back " + task.Count(len(r.Task.Grants), "permission") },
-		call:     returningTask((*api.Client).RevokeGrants), doing: "Taking back…", failed: "Not taken back",
-		menu: manageMenu, listed: func(r *Runner) bool { return r.isOpen() && len(r.Task.Grants) > 0 },
+	ShowGrants: {
+		label: "Permissions…", do: (*Runner).showGrants,
+		menu: manageMenu, listed: (*Runner).isOpen,
 	},
 	AcknowledgeAll: {
 		label: "Acknowledge all messages", do: func(r *Runner) { r.Acknowledge() },

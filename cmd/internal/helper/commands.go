@@ -115,11 +115,11 @@ func copilotHookCommand(c *cli.Invocation) *cobra.Command {
 				return err
 			}
 			turn := agents.Turn{Options: task.Options{Mode: task.Mode(args[0])}, ID: args[1], Worktree: event.Folder, Env: os.Environ()}
-			return json.NewEncoder(c.Stdout).Encode(event.Answer(turn, os.DirFS, func(r task.Request) (bool, error) {
+			return json.NewEncoder(c.Stdout).Encode(event.Answer(turn, os.DirFS, func(r task.Request) (task.Decision, error) {
 				for {
-					allowed, err := callTool[bool](ctx, client, agents.LeaveTool, r)
+					decision, err := callTool[task.Decision](ctx, client, agents.LeaveTool, r)
 					if refusal, refused := errors.AsType[*task.Refusal](err); !refused || refusal.Code != bridge.CodePending {
-						return allowed, err
+						return decision, err
 					}
 				}
 			}))

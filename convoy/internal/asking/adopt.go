@@ -78,5 +78,5 @@ func restartWaits(t *task.Task) error {
 func (d *OpenRequests) restoreToolRequest(key string, r task.Request) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.toolRequests = append(d.toolRequests, &toolRequest{key: key, request: r, outcome: make(chan bool, 1)})
+	d.toolRequests = append(d.toolRequests, &toolRequest{key: key, request: r, outcome: make(chan task.Decision, 1)})
 }

@@ -91,12 +91,13 @@ func chooseQuestion(t task.Task, number int) (task.Question, error) {
 
 // Decide answers permission requests. On a settled task it allows those that nobody answered, and continues.
 func (s *Service) Decide(ctx context.Context, ref task.Ref, ruling api.Ruling) (api.Task, error) {
-	if !slices.Contains([]task.Choice{task.AllowOnce, task.AllowForTask, task.AllowForProject, task.Deny}, ruling.Choice) {
-		return api.Task{}, task.Refuse(task.CodeInvalid, "The choice must be %s, %s, %s or %s.", task.AllowOnce, task.AllowForTask, task.AllowForProject, task.Deny)
+	decision, err := decisionOf(ruling)
+	if err != nil {
+		return api.Task{}, err
 	}
-	decision := task.Decision{
-		Allow: ruling.Choice != task.Deny, By: task.ByUser,
-		ForTask: ruling.Choice == task.AllowForTask, ForProject: ruling.Choice == task.AllowForProject,
+	err = s.sendReason(ctx, ref, ruling.Numbers, decision.Reason)
+	if err != nil {
+		return api.Task{}, err
 	}
 	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {
@@ -104,6 +105,10 @@ func (s *Service) Decide(ctx context.Context, ref task.Ref, ruling api.Ruling) (
 	}
 	defer release()
 	chosen, err := choosePetitions(t, ruling.Numbers)
+	if err != nil {
+		return api.Task{}, err
+	}
+	decision.Prefixes, err = s.checkPrefixes(t, chosen, ruling.Prefixes)
 	if err != nil {
 		return api.Task{}, err
 	}
@@ -202,11 +207,7 @@ func (s *Service) RevokeGrants(_ context.Context, ref task.Ref) (api.Task, error
 func DescribeAsking(t task.Task, summary *api.Task) {
 	summary.Questions = t.OpenQuestions()
 	summary.Requests = t.CurrentPetitions()
-	for _, g := range t.Grants {
-		if g.Attempt == 0 || g.Attempt == t.Last().Number && t.State.Active() {
-			summary.Grants = append(summary.Grants, g.HeldBy(string(t.ID)))
-		}
-	}
+	summary.Grants = ownGrants(t)
 	if t.State != task.Waiting {
 		return
 	}

@@ -1,12 +1,15 @@
 package asking
 
 import (
+	"context"
 	"maps"
 	"slices"
 
+	"drover/convoy/grant"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/task"
 	"drover/store"
+	"drover/worktree"
 )
 
 // grantsOf returns the grants that a lasting decision on a request makes.
@@ -77,17 +80,45 @@ func (s *Service) projectGrants(t task.Task) (common []task.Grant, err error) {
 	return common, nil
 }
 
-// allowedBy says what allows a request without asking, or "" if nothing does.
-func (s *Service) allowedBy(t task.Task, r task.Request) task.Decider {
+// allowance gathers all that could allow a request. What cannot be read allows nothing, so the user is asked.
+func (s *Service) allowance(t task.Task, r task.Request) grant.Allowance {
+	a := grant.Allowance{Start: t.StartFolder(), Top: t.Folder()}
 	shared, err := s.projectGrants(t)
 	if err != nil {
 		ledger.Log(t.ID).Error("its project's grants could not be read", "error", err)
 	}
-	covers := func(g task.Grant) bool { return g.Request == r.Subject() || g.Attempt == 0 && g.Request == r.Lasting() }
-	if slices.ContainsFunc(slices.Concat(t.GrantsInForce(), shared), covers) {
-		return task.ByGrant
+	readsOnly := t.Planning || t.Last().Mode.Restricted()
+	if readsOnly {
+		// What was allowed for other tasks must not widen this one's mode.
+		shared = slices.DeleteFunc(shared, func(g task.Grant) bool { return g.Operation == task.OpRun || g.Operation == task.OpEdit })
 	}
-	return ""
+	a.Grants = slices.Concat(t.GrantsInForce(), shared)
+	if !readsOnly && r.Shell != "" {
+		a.Own, err = s.ownCommands(t)
+		if err != nil {
+			ledger.Log(t.ID).Warn("its set-up and checks could not be read, so they need leave", "error", err)
+		}
+	}
+	return a
+}
+
+// ownCommands returns the set-up and the checks in force, which Drover would run itself.
+func (s *Service) ownCommands(t task.Task) (own []grant.Command, err error) {
+	ctx := s.TaskEnv.ForTask(context.Background(), t.ID)
+	err = s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
+		w := *part.Workspace()
+		settings, err := s.Projects.SettingsOf(ctx, repo, t, w)
+		if err != nil {
+			return err
+		}
+		for _, text := range slices.Concat([]string{settings.Setup}, settings.Setups, settings.Checks) {
+			if text != "" {
+				own = append(own, grant.Command{Text: text, Folder: w.Worktree})
+			}
+		}
+		return nil
+	})
+	return own, err
 }
 
 // allowCovered allows the open requests, of any task, that a new grant covers.
@@ -102,7 +133,7 @@ func (s *Service) allowCovered() {
 			continue
 		}
 		for _, p := range openPetitions(t) {
-			if by := s.allowedBy(t, p.Request); by != "" {
+			if by := s.allowance(t, p.Request).Allows(p.Request); by != "" {
 				d.decideSoon(task.Decision{Key: p.Key, Allow: true, By: by})
 			}
 		}

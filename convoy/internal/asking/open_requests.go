@@ -162,8 +162,13 @@ func (d *OpenRequests) admit(key string, r task.Request) (atOnce *task.Decision,
 		return nil, err
 	}
 	p := task.Petition{Request: r, Key: key, Status: task.PetitionOpen}
-	fits := len(r.Target)+len(r.Permission)+len(r.Folder) <= task.MaxTarget
-	by := d.service.allowedBy(t, r)
+	fits := len(r.Target)+len(r.Permission) <= task.MaxTarget && len(r.Folder)+len(r.Reason) <= task.MaxTarget
+	allowance := d.service.allowance(t, r)
+	by := allowance.Allows(r)
+	if by == "" {
+		p.TakesPrefix = allowance.TakesPrefix(r)
+		p.Prefixes = allowance.Suggest(r)
+	}
 	_, err = d.change(func(t *task.Task) error {
 		before := len(t.Petitions)
 		t.ClosePetition(key, true)

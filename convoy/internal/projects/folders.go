@@ -168,7 +168,8 @@ func (r Settings) withFolders(ctx context.Context, repo *worktree.Repo, folders 
 	}
 	slices.Reverse(teardowns)
 	isEmpty := func(command string) bool { return command == "" }
-	r.Setup = shell.Sequence(slices.DeleteFunc(setups, isEmpty))
+	r.Setups = slices.DeleteFunc(setups, isEmpty)
+	r.Setup = shell.Sequence(r.Setups)
 	r.Teardown = shell.Sequence(slices.DeleteFunc(teardowns, isEmpty))
 	return r, nil
 }

@@ -22,6 +22,8 @@ type Settings struct {
 	task.ProjectSettings
 	choices store.ProjectChoices
 	shared  task.ProjectSettings
+	// Setups are the commands that Setup joins, if folders have set-ups of their own.
+	Setups []string
 	// Undecided are commands of the repository's that would run if approved.
 	Undecided []task.Command
 	Source    settingsSource

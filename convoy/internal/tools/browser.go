@@ -234,9 +234,9 @@ func (b *browsing) permissionToServe(ctx context.Context, caller bridge.Caller, 
 	if err != nil || !t.Planning && t.Last().Mode.SkipsPrompts() {
 		return err
 	}
-	allowed, err := b.service.Asking.AskPermission(ctx, caller, task.Request{Operation: task.OpRun, Permission: "dev server", Target: prepared.Run})
-	if err == nil && !allowed {
-		return task.Refuse(browser.CodeDenied, "The dev server was not allowed to start; go on without it.")
+	decision, err := b.service.Asking.AskDecision(ctx, caller, task.Request{Operation: task.OpRun, Permission: "dev server", Target: prepared.Run})
+	if err == nil && !decision.Allow {
+		return task.Refuse(browser.CodeDenied, "%s", decision.Explain("The dev server was not allowed to start; go on without it."))
 	}
 	return err
 }

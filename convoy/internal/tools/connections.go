@@ -191,11 +191,11 @@ func (b toolbox) obtainPermission(ctx context.Context, caller bridge.Caller, c t
 	if len(r.Permission)+len(r.Target) > task.MaxTarget {
 		return task.Refuse(bridge.CodeTooLarge, "The user is shown the arguments before a call, so they may hold at most %d KiB; send less.", task.MaxTarget>>10)
 	}
-	switch allowed, err := b.service.Asking.AskPermission(ctx, caller, r); {
+	switch decision, err := b.service.Asking.AskDecision(ctx, caller, r); {
 	case err != nil:
 		return err
-	case !allowed:
-		return task.Refuse(task.CodeNotGranted, "The user did not allow this call, so it was not made. Do not seek another way to the same end.")
+	case !decision.Allow:
+		return task.Refuse(task.CodeNotGranted, "%s", decision.Explain("The user did not allow this call, so it was not made. Do not seek another way to the same end."))
 	}
 	// The answer may have taken minutes.
 	_, err := b.current(c)

@@ -23,11 +23,11 @@ func (s *Service) standInTools(t task.Task, info agents.Info) (tools []bridge.To
 }
 
 // askForHook keeps a caller from wording its own request for a connection's tool.
-func (s *Service) askForHook(ctx context.Context, caller bridge.Caller, r task.Request) (bool, error) {
+func (s *Service) askForHook(ctx context.Context, caller bridge.Caller, r task.Request) (task.Decision, error) {
 	if r.Operation == task.OpConnection {
 		r.Operation = task.OpOther
 	}
-	return s.Asking.AskPermission(ctx, caller, r)
+	return s.Asking.AskDecision(ctx, caller, r)
 }
 
 // modelTools names the tools that the model is told of.

@@ -32,7 +32,7 @@ func answerCommand(c *cli.Invocation) *cobra.Command {
 			}
 			text = strings.TrimSpace(text)
 			if choice, ok := choiceIn(text); ok && number == 0 && len(before.Questions) == 0 && len(before.Requests) > 0 {
-				return decide(ctx, c, client, args[:1], choice)
+				return decide(ctx, c, client, args[:1], api.Ruling{Choice: choice})
 			}
 			at := slices.IndexFunc(before.Questions, func(q task.Question) bool {
 				return q.Number == number || number == 0 && len(before.Questions) == 1

@@ -13,6 +13,8 @@ func Commands(c *cli.Invocation) []*cobra.Command {
 		answerCommand(c),
 		allowCommand(c),
 		denyCommand(c),
+		grantsCommand(c),
+		revokeCommand(c),
 		permissionsCommand(c),
 		unblockCommand(c),
 	)

@@ -17,6 +17,7 @@ import (
 
 func allowCommand(c *cli.Invocation) *cobra.Command {
 	var forTask, forProject bool
+	var prefixes []string
 	cmd := &cobra.Command{
 		Use:   "allow TASK [REQUEST...]",
 		Short: "Allow what an agent asks to do",
@@ -24,39 +25,42 @@ func allowCommand(c *cli.Invocation) *cobra.Command {
 			"If the turn ended because nobody answered, allow exactly that operation for one more attempt, and continue.",
 		Args: cli.Takes(1, -1),
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
+			ruling := api.Ruling{Choice: task.AllowOnce, Prefixes: prefixes}
 			if forProject {
-				return decide(ctx, c, client, args, task.AllowForProject)
+				ruling.Choice = task.AllowForProject
+			} else if forTask || len(prefixes) > 0 {
+				ruling.Choice = task.AllowForTask
 			}
-			if forTask {
-				return decide(ctx, c, client, args, task.AllowForTask)
-			}
-			return decide(ctx, c, client, args, task.AllowOnce)
+			return decide(ctx, c, client, args, ruling)
 		}),
 	}
 	cmd.Flags().BoolVar(&forTask, "for-task", false, "also allow exactly this from now on, in this task")
 	cmd.Flags().BoolVar(&forProject, "for-project", false, "also allow exactly this from now on, in every task of the project")
+	cmd.Flags().StringArrayVar(&prefixes, "prefix", nil, "also allow commands that start with these words, in this task or with --for-project; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("for-task", "for-project")
 	return c.JSONFlag(cmd)
 }
 
 func denyCommand(c *cli.Invocation) *cobra.Command {
-	return c.JSONFlag(&cobra.Command{
+	var reason string
+	cmd := &cobra.Command{
 		Use:   "deny TASK [REQUEST...]",
 		Short: "Deny what an agent asks to do",
 		Long:  "Deny a permission request. The turn goes on, and can still be ready.",
 		Args:  cli.Takes(1, -1),
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			return decide(ctx, c, client, args, task.Deny)
+			return decide(ctx, c, client, args, api.Ruling{Choice: task.Deny, Reason: reason})
 		}),
-	})
+	}
+	cmd.Flags().StringVar(&reason, "reason", "", "tell the agent why, or what to do instead")
+	return c.JSONFlag(cmd)
 }
 
-func decide(ctx context.Context, c *cli.Invocation, client *api.Client, args []string, choice task.Choice) error {
-	ruling := api.Ruling{Choice: choice}
+func decide(ctx context.Context, c *cli.Invocation, client *api.Client, args []string, ruling api.Ruling) error {
 	for _, arg := range args[1:] {
 		number, err := strconv.Atoi(arg)
 		if err != nil {
-			return task.Refuse(task.CodeInvalid, "%q is not the number of a request; `drover show %s` lists them.", arg, args[0])
+			return task.Refuse(task.CodeInvalid, "%q is not the number of a request; `drover show %s` lists them. The reason for a denial goes after --reason.", arg, args[0])
 		}
 		ruling.Numbers = append(ruling.Numbers, number)
 	}
@@ -72,12 +76,22 @@ func decide(ctx context.Context, c *cli.Invocation, client *api.Client, args []s
 	if err != nil {
 		return err
 	}
-	verb := map[task.Choice]string{task.AllowOnce: "Allowed", task.AllowForTask: "Allowed for this task", task.AllowForProject: "Allowed for this project", task.Deny: "Denied"}[choice]
+	verb := map[task.Choice]string{
+		task.AllowOnce: "Allowed", task.AllowForTask: "Allowed for this task", task.AllowForProject: "Allowed for this project", task.Deny: "Denied",
+	}[ruling.Choice]
 	var lines []string
 	for _, p := range before.Requests {
-		if slices.Contains(ruling.Numbers, p.Number) {
-			lines = append(lines, verb+": "+p.Wish()+cli.QuotedBelow(p.Exact()))
+		if !slices.Contains(ruling.Numbers, p.Number) {
+			continue
 		}
+		if len(ruling.Prefixes) == 0 {
+			lines = append(lines, verb+": "+p.Wish()+cli.QuotedBelow(p.Exact()))
+		} else {
+			lines = append(lines, verb+": "+p.Wish()+", and later ones that start with"+cli.QuotedBelow(strings.Join(ruling.Prefixes, "\n")))
+		}
+	}
+	if len(t.FollowUps) > len(before.FollowUps) && ruling.Reason != "" {
+		lines = append(lines, "This agent takes no message during a turn, so it gets your reason when the turn ends.")
 	}
 	return printResponse(c, before.Task, t, strings.Join(lines, "\n"))
 }

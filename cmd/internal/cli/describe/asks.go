@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"drover/cmd/internal/cli"
@@ -38,11 +39,37 @@ func question(t api.Task, q task.Question) string {
 	return text + fmt.Sprintf("\nAnswer with: drover answer %s --question %d TEXT", t.ID, q.Number)
 }
 
+// Request says all that is asked. It completes "The agent asks to …".
+func Request(r task.Request) string {
+	text := r.Wish()
+	if !r.WishNamesPermission() {
+		text += " (" + task.OneLine(r.Permission, 80) + ")"
+	}
+	if r.Target != "" {
+		text += ":" + cli.QuotedBelow(r.Exact())
+	}
+	for _, line := range []string{r.Where(), r.Why()} {
+		if line != "" {
+			text += "\n  " + line
+		}
+	}
+	return text
+}
+
 func request(t api.Task, p task.Petition) string {
-	text := fmt.Sprintf("Request %d of task %s, to %s (%s):%s\n", p.Number, t.ID, p.Wish(), task.OneLine(p.Permission, 80), cli.QuotedBelow(p.Exact()))
+	text := fmt.Sprintf("Request %d of task %s, to %s\n", p.Number, t.ID, Request(p.Request))
 	if !p.Open() {
 		return text + fmt.Sprintf("Nobody answered. Allow only this, and continue, with: drover allow %s %d", t.ID, p.Number)
 	}
-	return text + fmt.Sprintf("It is denied in %s, unless: drover allow %[2]s %[3]d [--for-task | --for-project], or drover deny %[2]s %[3]d",
+	text += fmt.Sprintf("It is denied in %s, unless: drover allow %[2]s %[3]d [--for-task | --for-project], or drover deny %[2]s %[3]d [--reason TEXT]",
 		max(time.Until(p.Deadline), 0).Round(time.Second), t.ID, p.Number)
+	if len(p.Prefixes) > 0 {
+		text += fmt.Sprintf("\nTo allow commands like it: drover allow %s %d", t.ID, p.Number)
+		for _, prefix := range p.Prefixes {
+			// It is quoted so that the line can be pasted into a shell.
+			text += " --prefix '" + strings.ReplaceAll(prefix, "'", `'\''`) + "'"
+		}
+		text += " [--for-project]"
+	}
+	return text
 }

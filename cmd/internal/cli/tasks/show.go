@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -140,7 +141,7 @@ func grantRows(t api.Task) (rows [][]string) {
 		if g.Attempt != 0 {
 			scope = "Allowed for this attempt"
 		}
-		rows = append(rows, []string{scope, g.Permission + " " + g.Exact()})
+		rows = append(rows, []string{scope, strings.TrimSuffix(g.Covers()+": "+g.Exact(), ": ")})
 	}
 	return rows
 }

@@ -171,12 +171,15 @@ func (p *LogPrinter) asked(event task.Event) {
 	switch {
 	case event.Kind == task.EventDecision:
 		p.line("  %s: %s", event.Decision.Outcome(), task.OneLine(event.Request.Permission+" "+event.Request.Exact(), 200))
+		if reason := event.Decision.Reason; reason != "" {
+			p.line("  Your reason: %s", task.OneLine(reason, 200))
+		}
 	case event.Kind == task.EventAnswer:
 		p.line("  answer %s", task.OneLine(event.Text, 200))
 	case p.progressOf != 0:
 	case event.Kind == task.EventQuestion:
 		p.line("Question %s:%s", event.Key, cli.QuotedBelow(event.Text))
 	case event.Kind == task.EventAsk:
-		p.line("Request to %s:%s", event.Request.Wish(), cli.QuotedBelow(event.Request.Exact()))
+		p.line("Request to %s", describe.Request(*event.Request))
 	}
 }
