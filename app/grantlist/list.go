@@ -57,12 +57,14 @@ func (l *List) show(grants []api.HeldGrant, err error) {
 	case len(grants) == 0:
 		l.remark.Text = "Nothing yet. When an agent asks for permission, you can allow it for the task or always for the project. The project's set-up and checks need no permission."
 	default:
-		l.remark.Text = "Agents may do these without asking, besides the project's set-up and checks."
+		l.remark.Text = "Agents may do these without asking."
 	}
 	l.rows.Objects = nil
 	for _, g := range grants {
 		l.rows.Objects = append(l.rows.Objects, l.row(g))
 	}
+	// A paragraph learns its height only once it has been laid out.
+	l.Refresh()
 	l.refresh()
 }
 
@@ -75,7 +77,7 @@ func (l *List) row(g api.HeldGrant) fyne.CanvasObject {
 	}
 	words := kit.Column(0, kit.NewParagraph(scope+" · "+g.Covers(), kit.Secondary))
 	if g.Target != "" {
-		words.Add(kit.NewParagraph(task.OneLine(g.Exact(), shownTarget), code))
+		words.Add(kit.NewLabel(task.OneLine(g.Exact(), shownTarget), code))
 	}
 	return kit.Row(8, kit.Grow(words), kit.NewButton("Take back", kit.Plain, func() { l.revoke(g.ID) }))
 }
