@@ -165,10 +165,10 @@ func (n *Notifier) flush() {
 	}
 }
 
-// wish says what a task asks leave for. The command is left out, since it may hold a secret and a locked screen shows notices.
+// wish says what a task asks leave for.
 func wish(t api.Task) string {
 	if at := slices.IndexFunc(t.Requests, task.Petition.Open); at >= 0 {
-		return "asks to " + t.Requests[at].Wish()
+		return "asks to " + t.Requests[at].Summary(120)
 	}
 	return ""
 }

@@ -107,3 +107,11 @@ func TestEachNewRequestIsAnnounced(t *testing.T) {
 	assert.Empty(t, wait(1))
 	assert.Len(t, wait(3), 1)
 }
+
+func TestANoticeSaysWhatIsAsked(t *testing.T) {
+	d := newDesk(t)
+	push := task.Request{Operation: task.OpRun, Target: "git\npush", LeavesSandbox: true}
+	d.hear(api.Task{ID: "a", Title: "Ship", State: task.Waiting, Asking: api.Asking{Requests: []task.Petition{{Number: 1, Status: task.PetitionOpen, Request: push}}}})
+	d.flush()
+	assert.Equal(t, "Ship · asks to run a command outside its sandbox: git push", d.sent[0].Body)
+}
