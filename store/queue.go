@@ -32,7 +32,8 @@ func (s *Store) PutQueue(q Queue) error {
 	return s.db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket(metaBucket), queueKey, q) })
 }
 
-// Advance is UpdateTask for a change that may return a prompt for the last attempt.
+// Advance applies change to a task as one durable step, with the prompt that it may return
+// for the last attempt. If change fails, nothing is stored.
 func (s *Store) Advance(id task.ID, change func(*task.Task) (prompt string, err error)) (task.Task, error) {
 	return s.update(id, func(tx *bolt.Tx, t *task.Task) error {
 		prompt, err := change(t)

@@ -21,10 +21,10 @@ func TestSearchCoversEveryTurnInAnyLetterCase(t *testing.T) {
 	}
 	add("a1", 0, strings.Repeat("padding ", 100_000)+"Straße ΟΔΟΣ\r\ncafe\u0301 İstanbul 設計メモ")
 	add("a12", 1, "Something else")
-	_, err := s.AddAttempt("a12", "Теперь тесты", func(t *task.Task) error {
+	_, err := s.Advance("a12", func(t *task.Task) (string, error) {
 		t.Attempts[0].Verdict = &task.Verdict{Result: "Renamed the Widget"}
 		t.State, t.Attempts = task.Merged, append(t.Attempts, task.Attempt{Number: 2, Options: task.Options{Agent: "codex"}})
-		return nil
+		return "Теперь тесты", nil
 	})
 	require.NoError(t, err)
 

@@ -50,22 +50,6 @@ func (s *Store) AddTask(t task.Task, prompt string) (task.Task, error) {
 	})
 }
 
-// UpdateTask applies change to a task as one durable step. If change fails,
-// nothing is stored.
-func (s *Store) UpdateTask(id task.ID, change func(*task.Task) error) (task.Task, error) {
-	return s.update(id, func(_ *bolt.Tx, t *task.Task) error { return change(t) })
-}
-
-// AddAttempt is UpdateTask for a change that appends an attempt, and stores its prompt.
-func (s *Store) AddAttempt(id task.ID, prompt string, change func(*task.Task) error) (task.Task, error) {
-	return s.update(id, func(tx *bolt.Tx, t *task.Task) error {
-		if err := change(t); err != nil {
-			return err
-		}
-		return putPrompt(tx, t, prompt)
-	})
-}
-
 func (s *Store) update(id task.ID, change func(*bolt.Tx, *task.Task) error) (task.Task, error) {
 	return s.write(func(tx *bolt.Tx) (before, after *task.Task, err error) {
 		t, err := findTask(tx, id)

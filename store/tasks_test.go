@@ -42,7 +42,7 @@ func TestQueriesAndCountsFollowEveryChange(t *testing.T) {
 		for _, i := range rapid.SliceOf(rapid.IntRange(0, len(all)-1)).Draw(r, "changed") {
 			state := rapid.SampledFrom(task.States()).Draw(r, "state")
 			var err error
-			all[i], err = s.UpdateTask(all[i].ID, func(t *task.Task) error { t.State = state; return nil })
+			all[i], err = s.Advance(all[i].ID, func(t *task.Task) (string, error) { t.State = state; return "", nil })
 			require.NoError(r, err)
 		}
 
@@ -92,9 +92,9 @@ func TestAFailedChangeStoresNothing(t *testing.T) {
 	s := openTemporary(t)
 	added, err := s.AddTask(someTask("ab12", "p", 0), "first")
 	require.NoError(t, err)
-	_, err = s.AddAttempt(added.ID, "second", func(t *task.Task) error {
+	_, err = s.Advance(added.ID, func(t *task.Task) (string, error) {
 		t.State = task.Ready
-		return errors.New("refused")
+		return "second", errors.New("refused")
 	})
 	require.Error(t, err)
 	found, err := s.FindTask(added.ID)

@@ -39,7 +39,7 @@ func storeOfSpends(t testing.TB, tasks int) *Store {
 
 func TestUsageIsIndexedFromOlderDataAndOnlyOnce(t *testing.T) {
 	s := storeOfSpends(t, 3)
-	_, err := s.UpdateTask("00000002", func(*task.Task) error { return nil })
+	_, err := s.Advance("00000002", func(*task.Task) (string, error) { return "", nil })
 	require.NoError(t, err)
 	spends, err := s.Spends(firstEnd.Add(time.Hour))
 	require.NoError(t, err)

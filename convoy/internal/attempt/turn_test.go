@@ -138,10 +138,10 @@ func TestTheTurnThatAnEngineLeftStartsAgainOnlyIfNoPromptWasSent(t *testing.T) {
 			f := enginetest.New(t)
 			ref := f.Start("Go", enginetest.AsDraft)
 			// The record is left as by an engine that was killed.
-			f.OK(f.Store.UpdateTask(ref.ID, func(left *task.Task) error {
+			f.OK(f.Store.Advance(ref.ID, func(left *task.Task) (string, error) {
 				left.State = task.Running
 				left.Last().Restarts = c.restarts
-				return nil
+				return "", nil
 			}))
 			if c.journal != "" {
 				f.Write("", files{f.Store.JournalPath(ref.ID, 1): c.journal})

@@ -85,9 +85,9 @@ func (f *fixture) work(ctx context.Context, id task.ID) error {
 }
 
 func (f *fixture) become(id task.ID, state task.State) error {
-	_, err := f.Store.UpdateTask(id, func(t *task.Task) error {
+	_, err := f.Store.Advance(id, func(t *task.Task) (string, error) {
 		t.State = state
-		return nil
+		return "", nil
 	})
 	return err
 }
