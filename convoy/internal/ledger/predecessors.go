@@ -58,10 +58,13 @@ func (l *Ledger) Held(t task.Task) []task.Weakening {
 
 // AnnounceFollowers tells clients to read again the tasks that follow one, whose holds are theirs too.
 func (l *Ledger) AnnounceFollowers(id task.ID) {
-	for _, part := range l.OpenParts() {
-		line := l.Predecessors(part, part.Workspace().Project)
-		if slices.ContainsFunc(line, func(before task.Task) bool { return before.ID == id }) {
-			l.Feed.OutputGrew(part.ID)
-		}
+	open, _ := l.Store.OpenTasks() // A store that fails is reported by whatever the user does next.
+	followers := map[task.ID][]task.ID{}
+	for _, t := range open {
+		followers[t.After.Task] = append(followers[t.After.Task], t.ID)
+	}
+	for waiting := followers[id]; len(waiting) > 0; waiting = waiting[1:] {
+		l.Feed.OutputGrew(waiting[0])
+		waiting = append(waiting, followers[waiting[0]]...)
 	}
 }
