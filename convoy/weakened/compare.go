@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 
 	"drover/convoy/task"
 )
@@ -38,15 +39,27 @@ type part struct {
 	facts         []fact
 }
 
+// followedChecks is the checks with both sides of the change.
+type followedChecks struct {
+	checks           []string
+	oldSide, newSide side
+	// before follows the checks on the old side, when that is first needed.
+	before func() *walker
+}
+
+func followChecks(checks []string, changes []task.FileChange, files Files) followedChecks {
+	oldSide, newSide := sidesOf(changes, files)
+	return followedChecks{checks, oldSide, newSide, sync.OnceValue(func() *walker { return walk(oldSide, checks, nil) })}
+}
+
 // changedChecks follows the checks on both sides, and compares what it finds.
-func changedChecks(checks []string, changes []task.FileChange, files Files) ([]Finding, error) {
+func changedChecks(f followedChecks, changes []task.FileChange) ([]Finding, error) {
 	suspect := slices.IndexFunc(changes, mayBePartOfCheck)
-	if len(checks) == 0 || suspect < 0 {
+	if len(f.checks) == 0 || suspect < 0 {
 		return nil, nil
 	}
-	oldSide, newSide := sidesOf(changes, files)
-	before := walk(oldSide, checks, nil)
-	after := walk(newSide, checks, before)
+	before := f.before()
+	after := walk(f.newSide, f.checks, before)
 	c := comparison{after: after, newPaths: map[string]string{}, fallback: cmp.Or(after.lastChanged, before.lastChanged, changes[suspect].Path)}
 	for _, change := range changes {
 		if change.OldPath != "" {
@@ -73,7 +86,7 @@ func changedChecks(checks []string, changes []task.FileChange, files Files) ([]F
 	if check := cmp.Or(before.gaveUpOn, after.gaveUpOn); check != "" {
 		c.found = append(c.found, tooMuchToFollow(check, changes[suspect].Path, changes))
 	}
-	return c.found, oldSide.err
+	return c.found, f.oldSide.err
 }
 
 // isChangedContent reports whether a fact comes from the inside of a changed file.

@@ -71,27 +71,26 @@ func (c command) loses(from, to string, after side) bool {
 }
 
 // movedOutOfReach finds the test files that went to a folder in which the checks do not look.
-func movedOutOfReach(checks []string, changes []task.FileChange, files Files) ([]Finding, error) {
+func movedOutOfReach(f followedChecks, changes []task.FileChange) ([]Finding, error) {
 	moves := slices.DeleteFunc(slices.Clone(changes), func(c task.FileChange) bool {
 		return c.OldPath == "" || path.Dir(c.OldPath) == path.Dir(c.Path) || !isSingleTest(c.OldPath)
 	})
 	if len(moves) == 0 {
 		return nil, nil
 	}
-	before, after := sidesOf(changes, files)
-	commands := walk(before, checks, nil).commands
+	commands := f.before().commands
 	var found []Finding
 	for _, move := range moves {
 		isLost := isUnsearched(move.Path) && !isUnsearched(move.OldPath)
 		for _, c := range commands {
-			isLost = isLost || c.loses(move.OldPath, move.Path, after)
+			isLost = isLost || c.loses(move.OldPath, move.Path, f.newSide)
 		}
 		if isLost {
 			file := testFile{FileChange: move}
 			found = append(found, file.finding(task.FlagTestDeleted, "A test file is moved to a folder in which the checks may not look."))
 		}
 	}
-	return found, before.err
+	return found, f.oldSide.err
 }
 
 func isUnsearched(file string) bool {

@@ -40,7 +40,8 @@ type Finding struct {
 // Find returns the weakening changes, ordered by path. The checks are shell
 // commands that run in the repository's top folder.
 func Find(checks []string, changes []task.FileChange, files Files) ([]Finding, error) {
-	inChecks, err := changedChecks(checks, changes, files)
+	followed := followChecks(checks, changes, files)
+	inChecks, err := changedChecks(followed, changes)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +53,7 @@ func Find(checks []string, changes []task.FileChange, files Files) ([]Finding, e
 	if err != nil {
 		return nil, err
 	}
-	moved, err := movedOutOfReach(checks, changes, files)
+	moved, err := movedOutOfReach(followed, changes)
 	if err != nil {
 		return nil, err
 	}
