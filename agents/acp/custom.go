@@ -50,4 +50,6 @@ func (c Custom) Launch(agents.Turn) agents.Launch {
 }
 
 // NewDecoder returns a decoder for one turn.
-func (Custom) NewDecoder(turn agents.Turn) agents.Decoder { return NewDecoder(turn, Quirks{}) }
+func (Custom) NewDecoder(turn agents.Turn) agents.Decoder {
+	return NewDecoder(turn, Quirks{Authenticates: true})
+}

@@ -20,6 +20,9 @@ type phase int
 const (
 	initializing phase = iota
 	opening
+	// awaitingLeave waits for the user to allow a sign-in, and not for the agent.
+	awaitingLeave
+	authenticating
 	choosingModel
 	prompting
 	over
@@ -36,6 +39,11 @@ type decoder struct {
 	lastID   int
 	answered map[string]bool
 	session  sdk.SessionId
+	// can is what the agent said that it offers.
+	can sdk.AgentCapabilities
+	// authMethods are the ways to sign in that are left to try, and signedOut the failure if none works.
+	authMethods []authMethod
+	signedOut   task.Failure
 	// kept is false while the agent would forget the session.
 	kept bool
 	// mounted says that the agent was given the bridge.
@@ -127,6 +135,8 @@ func (d *decoder) response(m message, out *agents.Output) {
 	repeated := d.answered[id]
 	d.answered[id] = true
 	switch {
+	case m.Error != nil && d.quirks.Authenticates && !d.recorded && d.wantsSignIn(m.Error):
+		d.signIn(m.Error, out)
 	case m.Error != nil:
 		d.fail(d.failure(m.Error), out)
 	case repeated || m.ID == nil || m.Result == nil || !d.recorded && id != strconv.Itoa(d.lastID):
@@ -135,6 +145,8 @@ func (d *decoder) response(m message, out *agents.Output) {
 		d.initialized(m.Result, out)
 	case d.recorded && endsTurn(m.Result) && d.phase != prompting:
 		d.fault("a turn ends that had not begun", out)
+	case d.phase == authenticating:
+		d.openSession(out)
 	case d.phase == opening && d.skips(id):
 		// An answer to a setting would pass for that of a session being loaded.
 		d.fault("the answer that opens its session is missing", out)
@@ -161,10 +173,16 @@ func (d *decoder) initialized(result json.RawMessage, out *agents.Output) {
 		d.fault(fmt.Sprintf("it does not open by agreeing to version %d of ACP", sdk.ProtocolVersionNumber), out)
 		return
 	}
+	d.can = agent.AgentCapabilities
+	d.authMethods = methodsToTry(result)
+	d.openSession(out)
+}
+
+func (d *decoder) openSession(out *agents.Output) {
 	d.session = sdk.SessionId(d.turn.Resume)
 	cwd := d.turn.Worktree
-	servers := d.servers(agent.AgentCapabilities, out)
-	switch can := agent.AgentCapabilities; {
+	servers := d.servers(d.can, out)
+	switch can := d.can; {
 	case d.session == "":
 		ask(d, opening, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: cwd, McpServers: servers}, out)
 	case can.LoadSession:

@@ -15,7 +15,7 @@ import (
 // Models opens a session, sends no prompt, and returns the models on offer.
 func (c Custom) Models(cli agents.CLI) (task.Catalog, error) {
 	// A session needs a folder, and this question belongs to no project.
-	d := newDecoder(agents.Turn{Worktree: os.TempDir()}, Quirks{})
+	d := newDecoder(agents.Turn{Worktree: os.TempDir()}, Quirks{Authenticates: true})
 	var first agents.Output
 	d.Start(&first)
 	reply, err := cli.Ask(agents.Query{Args: c.Args, Input: bytes.Join(first.Input, nil), Next: func(line []byte) ([]byte, bool) {

@@ -62,6 +62,10 @@ func (d *decoder) permission(answer reply, asking sdk.RequestPermissionRequest, 
 
 // Decide answers a request that was forwarded.
 func (d *decoder) Decide(decision task.Decision, out *agents.Output) {
+	if decision.Key == signInKey {
+		d.decideSignIn(decision.Allow, out)
+		return
+	}
 	q, open := d.questions[decision.Key]
 	if !open {
 		return

@@ -12,6 +12,9 @@ import (
 // Quirks is where one CLI departs from the protocol, or says more than it can
 // carry. The zero value takes an agent at its word.
 type Quirks struct {
+	// Authenticates answers an agent that asks to be signed in. It is off for a CLI that
+	// signs in by its own settings: Gemini CLI would rewrite those to suit the method.
+	Authenticates bool
 	// ModelInLaunch says that the model was chosen on the command line.
 	ModelInLaunch bool
 	// ForgetsUnanswered says that a new session cannot be loaded again until
