@@ -63,3 +63,6 @@ func dead(p *process.Process) bool {
 	status, _ := p.Status()
 	return slices.Contains(status, process.Zombie)
 }
+
+// hiddenMembers finds none, because Linux shows the marker of every process.
+func hiddenMembers([]int32, []int32, int) []int32 { return nil }

@@ -48,7 +48,7 @@ func (t Tree) has(pid int32) bool { return marked(pid, t.Marker) }
 
 func (t tree) end(exited <-chan struct{}) {
 	// Taken first: once a parent has gone, nothing but the marker leads to its children.
-	before := members(t.marker)
+	before := membersLedBy(t.leader.Pid, t.marker)
 	halted := slices.ContainsFunc(before, func(p *process.Process) bool { return int(p.Pid) == t.leader.Pid })
 	askToLeave(t.leader)
 	deadline := time.Now().Add(termGrace)
@@ -105,7 +105,10 @@ func kill(processes []*process.Process) {
 }
 
 // members returns the live processes that carry marker, and their descendants.
-func members(marker string) []*process.Process {
+func members(marker string) []*process.Process { return membersLedBy(0, marker) }
+
+// membersLedBy is members for a caller that knows the tree's leader, whose own marker may be unreadable.
+func membersLedBy(leader int, marker string) []*process.Process {
 	pids, _ := process.Pids()
 	var found, others []int32
 	for _, pid := range pids {
@@ -115,6 +118,9 @@ func members(marker string) []*process.Process {
 			others = append(others, pid)
 		}
 	}
+	unmarked := hiddenMembers(pids, found, leader)
+	others = slices.DeleteFunc(others, func(pid int32) bool { return slices.Contains(unmarked, pid) })
+	found = append(found, unmarked...)
 	if len(found) == 0 {
 		return nil
 	}

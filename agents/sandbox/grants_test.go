@@ -51,5 +51,11 @@ func TestAFolderOnThePathNeverOpensTheHome(t *testing.T) {
 
 func TestAPathCannotAddRulesToASeatbeltProfile(t *testing.T) {
 	profile := seatbeltProfile([]grant{{path: `/a\") (allow default`, folder: true, access: reading}}, nil)
-	assert.Equal(t, `(allow file-read* (subpath "/a\\\") (allow default"))`+"\n", strings.TrimPrefix(profile, seatbeltBase))
+	assert.Equal(t, `(allow file-read* (subpath "/a\\\") (allow default"))`+"\n"+seatbeltKeychains, strings.TrimPrefix(profile, seatbeltBase))
+}
+
+func TestSeatbeltOpensTheSecurityServerButNoKeychainsFile(t *testing.T) {
+	profile := seatbeltProfile([]grant{{path: "/Library", folder: true, access: writing}}, nil)
+	assert.NotContains(t, profile, "com.apple.SecurityServer")
+	assert.Greater(t, strings.Index(profile, "/Library/Keychains"), strings.LastIndex(profile, "(allow "), "the last rule that matches wins")
 }

@@ -20,7 +20,13 @@ const seatbeltBase = `(version 1)
 (deny signal process-info*)
 (allow signal process-info* (target same-sandbox))
 (deny appleevent-send lsopen job-creation)
-(deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.securityd.xpc") (global-name "com.apple.secd"))
+(deny mach-lookup (global-name "com.apple.securityd.xpc") (global-name "com.apple.secd") (global-name "com.apple.security.keychaind") (global-name "com.apple.security.agent"))
+`
+
+// seatbeltKeychains ends every profile. TLS clients such as Cargo's need com.apple.SecurityServer, so that service
+// is open. It decrypts only what its client has read from a keychain's file, so those stay closed whatever is granted.
+// The system's own keychains hold only root certificates.
+const seatbeltKeychains = `(deny file-read* file-write* (require-all (regex #"/Library/Keychains(/|$)") (require-not (subpath "/System/Library"))))
 `
 
 var seatbeltQuoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
@@ -45,5 +51,6 @@ func seatbeltProfile(grants []grant, sealed []string) string {
 		named := filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
 		fmt.Fprintf(&profile, "(deny file-write* (subpath \"%s\"))\n", seatbeltQuoting.Replace(named))
 	}
+	profile.WriteString(seatbeltKeychains)
 	return profile.String()
 }

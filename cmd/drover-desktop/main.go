@@ -112,7 +112,9 @@ func run() error {
 	a.Lifecycle().SetOnExitedForeground(func() { window.SetFocused(false) })
 	a.Lifecycle().SetOnStarted(func() {
 		joined()
-		go door.answer(s.Context(), func() { fyne.DoAndWait(func() { window.Raise("") }) })
+		raise := func() { fyne.DoAndWait(func() { window.Raise("") }) }
+		onDockClick(raise)
+		go door.answer(s.Context(), raise)
 	})
 	early.runUntil(window.Listed, time.After(listPatience))
 	a.Run()

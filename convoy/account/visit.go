@@ -51,6 +51,9 @@ func (a Account) Enter(ctx context.Context, user proc.Env, dir string) (proc.Env
 	if err := a.makeFolders(); err != nil {
 		return nil, nil, err
 	}
+	if err := a.linkKeychain(user); err != nil {
+		return nil, nil, err
+	}
 	config, err := gitConfig(ctx, user, dir)
 	if err != nil {
 		return nil, nil, err
