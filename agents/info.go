@@ -50,6 +50,8 @@ type Info struct {
 	NoDirectMCP string
 	// Sessions and Schemas say that it takes [task.Options.Live] and [task.Options.Schema].
 	Sessions, Schemas bool
+	// MaxPrompt, if set, is the longest prompt that the CLI passes on whole, in bytes.
+	MaxPrompt int
 	// Refuses, if set, rules out options that are each offered, but not together.
 	Refuses func(task.Options) error
 	// Providers are those whose key a named account may hold, the usual one
@@ -87,6 +89,14 @@ func (i Info) Accepts(o task.Options) error {
 		return task.Refuse(task.CodeInvalid, "%s takes no JSON schema; leave it out, and ask for the format in the prompt.", i.Name)
 	case i.Refuses != nil:
 		return i.Refuses(o)
+	}
+	return nil
+}
+
+// AcceptsPrompt refuses a prompt whose end the CLI would drop.
+func (i Info) AcceptsPrompt(prompt string) error {
+	if i.MaxPrompt > 0 && len(prompt) > i.MaxPrompt {
+		return task.Refuse(task.CodeInvalid, "%s silently drops the end of a long prompt. This one has %d bytes, and the limit is %d; attach the long part as a file.", i.Name, len(prompt), i.MaxPrompt)
 	}
 	return nil
 }

@@ -35,6 +35,7 @@ func (Adapter) Info() agents.Info {
 		InstallURL:    "https://antigravity.google/",
 		Modes:         task.Modes(),
 		PreferredMode: task.ModeDefault,
+		MaxPrompt:     maxPrompt,
 		Efforts:       efforts,
 		Schemas:       true,
 		Sessions:      true,
@@ -51,8 +52,9 @@ func (Adapter) Info() agents.Info {
 
 // Launch starts one headless turn. For a live one, the program is drover itself.
 func (Adapter) Launch(turn agents.Turn) agents.Launch {
+	vet := func(agents.Disk) error { return vetLength(turn) }
 	if turn.Live {
-		return agents.Launch{Args: append([]string{SessionCommand}, turnFlags(turn)...), Env: noUpdate}
+		return agents.Launch{Args: append([]string{SessionCommand}, turnFlags(turn)...), Env: noUpdate, Vet: vet}
 	}
 	// The CLI's own timeout can look like success, so it must never come first.
 	hours := 24 + int(turn.Timeout()/time.Hour)
@@ -60,7 +62,7 @@ func (Adapter) Launch(turn agents.Turn) agents.Launch {
 		"--input-format", "stream-json", "--output-format", "stream-json", "--disable-slash-commands",
 		"--print-timeout", fmt.Sprintf("%dh", hours),
 	}
-	launch := agents.Launch{Args: append(args, turnFlags(turn)...), Env: noUpdate}
+	launch := agents.Launch{Args: append(args, turnFlags(turn)...), Env: noUpdate, Vet: vet}
 	if turn.Schema != "" {
 		launch.Files = []agents.File{{Name: "schema.json", Content: []byte(turn.Schema)}}
 		launch.Args = append(launch.Args, "--json-schema", filepath.Join(turn.Folder, "schema.json"))

@@ -33,6 +33,9 @@ func newLiveDecoder(turn agents.Turn) *liveDecoder {
 func (d *liveDecoder) Start(out *agents.Output) { out.Send(task.Steer{Text: withWorkspace(d.turn)}) }
 
 func (d *liveDecoder) Steer(message task.Steer, out *agents.Output) bool {
+	if len(message.Text) > maxMessage {
+		return false
+	}
 	if !d.over {
 		d.untyped++
 		out.Send(message)

@@ -38,6 +38,10 @@ func TestThePromptArrivesIntact(t *testing.T) {
 		t.Run(string(agent), func(t *testing.T) {
 			d := newDesk(t, agent)
 			for _, prompt := range prompts {
+				if agent == "agy" && len(prompt) > 180_000 {
+					d.Refused(d.Pipe(prompt, "run", "--agent", "agy", "--repo", d.repo, "-"), "drops the end")
+					prompt = prompt[:180_000]
+				}
 				if len(prompt) < 1000 {
 					d.Must("run", "--detach", "--agent", string(agent), "--repo", d.repo, prompt)
 				} else {

@@ -121,6 +121,15 @@ func (s *Service) CheckOptions(o task.Options) (task.Options, error) {
 	return o, nil
 }
 
+// CheckPrompt refuses a prompt that is too long for an agent.
+func (s *Service) CheckPrompt(agent task.AgentID, prompt string) error {
+	adapter, err := s.Adapter(agent)
+	if err != nil {
+		return err
+	}
+	return adapter.Info().AcceptsPrompt(prompt)
+}
+
 // Preflight refuses options whose agent or account could not be started now.
 func (s *Service) Preflight(ctx context.Context, o task.Options) error {
 	if last := s.Checker.Status(o.Agent); last.Status == task.AgentUnavailable && last.Path == "" {

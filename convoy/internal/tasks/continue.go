@@ -53,6 +53,9 @@ func (s *Service) Continue(ctx context.Context, ref task.Ref, next api.Continuat
 	if options, err = s.Roster.CheckOptions(options); err != nil {
 		return api.Task{}, err
 	}
+	if err := s.Roster.CheckPrompt(options.Agent, next.Prompt); err != nil {
+		return api.Task{}, err
+	}
 	if err := s.Roster.Preflight(s.TaskEnv.AsTask(ctx, t.ID), options); err != nil {
 		return api.Task{}, err
 	}

@@ -68,6 +68,9 @@ func (s *Service) CheckTask(ctx context.Context, request api.NewTask) (c Checked
 	if request.Options, err = s.Roster.CheckOptions(request.Options); err != nil {
 		return c, err
 	}
+	if err := s.Roster.CheckPrompt(request.Agent, request.Prompt); err != nil {
+		return c, err
+	}
 	c.Request = request
 	return c, s.Roster.Preflight(ctx, request.Options)
 }
