@@ -222,7 +222,9 @@ func (e *Engine) recoverFromCrash() (queuedOpinions []queue.Key, err error) {
 	}
 	e.git.OwnScratch(mark)
 	folders.CommandLedger(e.home).Sweep()
-	ledger.LogFailure(checkout.Sweep(folders.StandInsFolder(e.home)))
+	for _, work := range slices.Compact([]folders.Work{e.Ledger.Work, folders.Work(e.home)}) {
+		ledger.LogFailure(checkout.Sweep(work.StandIns()))
+	}
 	e.Attempt.Recover(working, runningOpinions)
 	return queuedOpinions, nil
 }

@@ -38,7 +38,7 @@ import (
 
 // buildFoundation makes what every service needs: the ledger, the queue, the agents, the environments and Git.
 func (e *Engine) buildFoundation(settings store.Settings, now func() time.Time) {
-	e.Ledger = &ledger.Ledger{Store: e.store, Home: e.home}
+	e.Ledger = &ledger.Ledger{Store: e.store, Home: e.home, Work: folders.PrepareWork(e.home, e.env.Home())}
 	e.Queue = &queue.Queue{Store: e.store, Ledger: e.Ledger, Now: now}
 	e.Turns = &turns.Service{Ledger: e.Ledger}
 	e.TaskEnv = &taskenv.Service{Store: e.store, Home: e.home, Env: e.env, Ledger: e.Ledger}

@@ -37,7 +37,7 @@ func (g *Git) in(dir string) caller {
 		// English messages, without changing the character set that hooks see.
 		"LANGUAGE=en",
 	}}
-	return c.withConfig(waitForLocks...)
+	return c.withConfig(waitForLocks...).withConfig(SystemSettings...)
 }
 
 func (c caller) withConfig(settings ...string) caller {

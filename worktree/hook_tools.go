@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -46,7 +45,7 @@ func (r *Repo) lendToScratch(ctx context.Context, owner, scratch worktreeState, 
 			continue
 		}
 		_ = root.MkdirAll(path.Dir(name), 0o755)
-		_ = root.Symlink(from, name)
+		_ = lend(from, root, name)
 	}
 	r.lendPackages(scratch, hooks)
 	return nil
@@ -59,7 +58,7 @@ func linkEntries(from string, to *os.Root, folder string, wanted func(entry stri
 	entries, _ := os.ReadDir(from)
 	for _, entry := range entries {
 		if wanted(entry.Name()) {
-			_ = to.Symlink(filepath.Join(from, entry.Name()), path.Join(folder, entry.Name()))
+			_ = lend(filepath.Join(from, entry.Name()), to, path.Join(folder, entry.Name()))
 		}
 	}
 }
@@ -110,9 +109,7 @@ lent=%s
 if [ -d "$packages" ] && mkdir "$lent" 2>/dev/null; then
 	trap 'rm -rf "$lent"' EXIT
 	trap 'exit 1' HUP INT TERM
-	mkdir "$lent/.bin"
-	ln -s "$packages"/* "$lent"
-	ln -s "$packages"/.bin/* "$lent/.bin"
+	` + lendCommands + `
 fi
 "$hook" "$@"
 `
@@ -137,8 +134,6 @@ func (r *Repo) hookFiles(ctx context.Context, hooks string) (map[string]hookFile
 	}
 	ignored, err := r.main.list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(literal)"+folder)
 	packages := r.packagesFolder(hooks)
-	// On Windows, `ln -s` would copy every package.
-	lends := packages != "" && runtime.GOOS != "windows"
 	files := map[string]hookFile{}
 	for _, name := range ignored {
 		source := filepath.Join(r.path, name)
@@ -150,8 +145,8 @@ func (r *Repo) hookFiles(ctx context.Context, hooks string) (map[string]hookFile
 		file.mode = info.Mode().Perm()
 		// The hooks of a checkout or a merge may install packages, which must not go through links.
 		event := path.Base(name)
-		if lends && path.Dir(name) == path.Clean(folder) && (event == "pre-push" || slices.Contains(commitEvents, event)) {
-			file.content = fmt.Appendf(nil, launcher, shellQuoted(source), shellQuoted(filepath.Join(r.path, packages)), shellQuoted("./"+packages))
+		if packages != "" && path.Dir(name) == path.Clean(folder) && (event == "pre-push" || slices.Contains(commitEvents, event)) {
+			file.content = fmt.Appendf(nil, launcher, shellQuoted(filepath.ToSlash(source)), shellQuoted(filepath.ToSlash(filepath.Join(r.path, packages))), shellQuoted("./"+packages))
 		}
 		files[name] = file
 	}

@@ -14,9 +14,8 @@ import (
 	"drover/convoy/task"
 )
 
-func StandInsFolder(home api.Home) string { return filepath.Join(string(home), "stand-ins") }
-
-func WorktreesFolder(home api.Home) string { return filepath.Join(string(home), "worktrees") }
+// WorktreesFolder is the data folder's own. New worktrees may go elsewhere: see [PrepareWork].
+func WorktreesFolder(home api.Home) string { return Work(home).Worktrees() }
 
 func KeptFolder(home api.Home) string { return filepath.Join(string(home), "kept") }
 

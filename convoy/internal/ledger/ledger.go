@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"drover/convoy/api"
+	"drover/convoy/internal/folders"
 	"drover/convoy/task"
 	"drover/store"
 	"drover/worktree"
@@ -16,6 +17,7 @@ type Ledger struct {
 	Store *store.Store
 	Git   *worktree.Git
 	Home  api.Home
+	Work  folders.Work
 
 	// The engine gives these three, because they need services above this one.
 	// OnWaiting hands the queue a task that now waits for a turn, or for a new run of its checks.

@@ -12,7 +12,7 @@ import (
 // OwnFolders hold the engine's token, the accounts and other tasks' work.
 func (s *Service) OwnFolders() []string {
 	disk, _ := s.Ledger.DiskSettings() // It has the usual folder even then.
-	return []string{string(s.Home), s.Home.Private(), disk.Folder}
+	return []string{string(s.Home), s.Home.Private(), string(s.Ledger.Work), disk.Folder}
 }
 
 // ListedFolders returns a project's caches, readable folders and hosts, or refuses a folder that would undo the sandbox.

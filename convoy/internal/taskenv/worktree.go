@@ -8,7 +8,6 @@ import (
 	"drover/agents/sandbox"
 	"drover/convoy/environ"
 	"drover/convoy/environ/checkout"
-	"drover/convoy/internal/folders"
 	"drover/convoy/task"
 	"drover/worktree"
 )
@@ -28,7 +27,7 @@ func (s *Service) EnvIn(ctx context.Context, t task.Task, dir string, places, fr
 	if err != nil {
 		return w, err
 	}
-	w.Guard = checkout.Guard{Dir: dir, Home: s.Env.Home(), StandIns: folders.StandInsFolder(s.Home)}
+	w.Guard = checkout.Guard{Dir: dir, Home: s.Env.Home(), StandIns: s.Ledger.Work.StandIns()}
 	for _, place := range places {
 		repo, err := s.Git.Open(ctx, place.Repo)
 		if err != nil {
@@ -40,6 +39,9 @@ func (s *Service) EnvIn(ctx context.Context, t task.Task, dir string, places, fr
 		return w, err
 	}
 	w.Env = w.Env.With(TaskVariable + "=" + string(t.ID))
+	if worktree.SystemSettings != nil {
+		w.Env = w.Env.WithGitSettings(worktree.SystemSettings...)
+	}
 	w.Notes = found.Notes
 	if t.Environment == "" {
 		w.Notes = append(w.Notes, fmt.Sprintf("This task is from before Drover 0.3, so it ran in its project's environment. `drover env use %s` gives it your shell's.", t.ID))

@@ -10,7 +10,6 @@ import (
 	"drover/agents/sandbox"
 	"drover/availability"
 	"drover/convoy/api"
-	"drover/convoy/internal/folders"
 	"drover/convoy/task"
 	"drover/store"
 )
@@ -34,7 +33,7 @@ func (s *Service) SetDiskSettings(ctx context.Context, settings api.DiskSettings
 		return settings, task.Refuse(task.CodeInvalid, "%q reads as several folders; choose one with no %q in its path.", settings.Folder, filepath.ListSeparator)
 	}
 	stored := store.DiskSettings{MinFreeMB: &settings.MinFreeMB, NoSpares: settings.NoSpares}
-	if len(dirs) > 0 && dirs[0] != folders.WorktreesFolder(s.Home) {
+	if len(dirs) > 0 && dirs[0] != s.Ledger.Work.Worktrees() {
 		if stored.Folder, err = s.checkWorktreesFolder(dirs[0]); err != nil {
 			return settings, err
 		}
@@ -47,7 +46,7 @@ func (s *Service) SetDiskSettings(ctx context.Context, settings api.DiskSettings
 	if err != nil {
 		return settings, err
 	}
-	if settings.NoSpares || before.Folder != cmp.Or(stored.Folder, folders.WorktreesFolder(s.Home)) {
+	if settings.NoSpares || before.Folder != cmp.Or(stored.Folder, s.Ledger.Work.Worktrees()) {
 		dropSpares(before.Folder)
 	}
 	s.leaveBuildCaches(ctx, before.Folder)

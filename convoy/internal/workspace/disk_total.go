@@ -36,7 +36,11 @@ func (s *Service) measureRest(ctx context.Context, d *api.Disk, tasks []task.Tas
 		}
 	}
 	d.OtherBytes = measureExcept(ctx, string(s.Home), counted)
-	if !folders.Within(string(s.Home), d.Folder) {
+	work := string(s.Ledger.Work)
+	if work != string(s.Home) {
+		d.OtherBytes += measureExcept(ctx, work, counted)
+	}
+	if !folders.Within(string(s.Home), d.Folder) && !folders.Within(work, d.Folder) {
 		// The user's folder may hold other things. Drover's, such as a trial's worktree, start with a task's id.
 		entries, _ := os.ReadDir(d.Folder)
 		for _, entry := range entries {

@@ -111,6 +111,9 @@ func (s *Service) pruneSpares(ctx context.Context) {
 		return
 	}
 	s.pruneBuildCaches(ctx, disk.Folder)
+	if earlier := folders.WorktreesFolder(s.Home); earlier != disk.Folder {
+		dropSpares(earlier)
+	}
 	folder := folders.SparesFolder(disk.Folder)
 	room := s.roomForSpares(ctx)
 	kept := 0
