@@ -29,7 +29,7 @@ type display struct {
 func newDisplay(t *testing.T) *display {
 	// Before the world, whose patience a first build could outlast.
 	program := harness.Desktop(t, "drover/cmd/drover-desktop")
-	d := &display{World: harness.New(t), program: program}
+	d := &display{World: harness.NewUser(t), program: program}
 	d.Display(width, height)
 	return d
 }

@@ -85,7 +85,7 @@ func TestTaskJSONHasTheContractsFields(t *testing.T) {
 
 func TestDemoNeedsNoAgent(t *testing.T) {
 	t.Parallel()
-	w := harness.New(t)
+	w := harness.NewUser(t)
 	w.Setenv("HOME=" + filepath.Join(w.Dir, "no-git-identity"))
 	for range 2 {
 		demo := w.Drover("demo")

@@ -55,7 +55,7 @@ type soak struct {
 func TestNoKillBreaksAPromise(t *testing.T) {
 	program := harness.Desktop(t, "drover/cmd/drover-desktop")
 	harness.Patience += time.Duration(*kills) * 10 * time.Second
-	w := harness.New(t)
+	w := harness.NewUser(t)
 	s := &soak{World: w, random: rand.New(rand.NewPCG(*seed, 0)), program: program, drone: fakecli.InstallDrone(w), diary: filepath.Join(w.Dir, "diary")}
 	s.judged = map[attemptKey]bool{}
 	s.Write(s.diary, "")
