@@ -42,6 +42,21 @@ func TestEachAgentPreselectsItsMode(t *testing.T) {
 	assert.Empty(t, b.State().Drafts)
 }
 
+func TestAFirstTaskIsSandboxed(t *testing.T) {
+	b, _ := withProject(t)
+	b.claude.NameAsProvider()
+	b.world.Must("modes", "default", "auto")
+	b.Await("Full, sandboxed")
+	b.Type("Change a")
+	b.Tap("Start task")
+	turn := b.claude.Turn()
+	assert.Equal(t, "bypassPermissions", turn.Flag("--permission-mode"))
+	assert.NotEmpty(t, turn.Getenv("HTTPS_PROXY"))
+	turn.Write("a.txt", "changed\n")
+	turn.Finish("Done.")
+	b.Await("Review changes")
+}
+
 func TestAntigravityShowsItsTermsOnceAndAsksToEdit(t *testing.T) {
 	b, _ := withProject(t)
 	b.Type("Change a")

@@ -21,6 +21,7 @@ import (
 func TestFromAFirstRunToAMerge(t *testing.T) {
 	d := newDisplay(t)
 	cli, repo := fakecli.Install(d.World, "claude"), d.Repo("shop")
+	cli.NameAsProvider()
 	d.Write(filepath.Join(repo, "b.txt"), "the user's own work\n")
 	w := d.open()
 
@@ -37,7 +38,7 @@ func TestFromAFirstRunToAMerge(t *testing.T) {
 	d.click(middle(d.primary("Start task")))
 	first := cli.Turn()
 	assert.Equal(t, prompt, first.Prompt)
-	assert.Equal(t, "acceptEdits", first.Flag("--permission-mode"))
+	assert.Equal(t, "bypassPermissions", first.Flag("--permission-mode"))
 	d.awaitNoPrimary()
 	first.Write("a.txt", "first\n")
 	first.Finish("Changed a.txt.")

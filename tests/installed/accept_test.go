@@ -39,6 +39,7 @@ func TestFromTheDesktopEntryToAMergeAndOut(t *testing.T) {
 	m.Git(repo, "config", "user.email", "user@example.com")
 	m.Bin = filepath.Join(m.Home, ".local", "bin")
 	cli := fakecli.Install(m.World, "claude")
+	cli.NameAsProvider()
 
 	// As a launcher does: Exec is looked up on PATH, and starts in the home folder.
 	entry := m.usr("share/applications/drover.desktop")
@@ -88,6 +89,7 @@ func TestFromTheDesktopEntryToAMergeAndOut(t *testing.T) {
 	turn := cli.Turn()
 	assert.Equal(t, filepath.Join(m.Home, ".local/bin/claude"), turn.Program)
 	assert.Equal(t, "Fix the cart", turn.Prompt)
+	assert.Equal(t, "bypassPermissions", turn.Flag("--permission-mode"))
 	turn.Spawn(wire.Child{OwnSession: true})
 	assert.Subset(t, programsWith(t, mark), []string{m.usr("bin/drover-desktop"), m.usr("bin/drover"), turn.Program})
 	turn.Write("a.txt", "fixed\n")

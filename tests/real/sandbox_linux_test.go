@@ -144,7 +144,7 @@ func TestFullModeIsConfined(t *testing.T) {
 	})
 }
 
-// asOrdinaryUser leaves root, for whom Claude Code refuses the full modes.
+// asOrdinaryUser leaves root, for whom Claude Code refuses the mode full_unconfined.
 func (r *rig) asOrdinaryUser() {
 	// The shared one may be root's.
 	r.Env = r.Env.Without("XDG_CACHE_HOME")

@@ -56,13 +56,18 @@ func TestNoKillBreaksAPromise(t *testing.T) {
 	program := harness.Desktop(t, "drover/cmd/drover-desktop")
 	harness.Patience += time.Duration(*kills) * 10 * time.Second
 	w := harness.NewUser(t)
-	s := &soak{World: w, random: rand.New(rand.NewPCG(*seed, 0)), program: program, drone: fakecli.InstallDrone(w), diary: filepath.Join(w.Dir, "diary")}
+	s := &soak{World: w, random: rand.New(rand.NewPCG(*seed, 0)), program: program, drone: fakecli.InstallDrone(w), diary: filepath.Join(w.Dir, "diary", "steps")}
 	s.judged = map[attemptKey]bool{}
 	s.Write(s.diary, "")
 	s.repos = []string{s.userRepo("small", 0), s.userRepo("large", 1200)}
 	s.Display(960, 640)
 	s.openWindow()
 	s.awaitEngine()
+	for _, repo := range s.repos {
+		// The agents are sandboxed, and must still write the diary.
+		s.Must("project", "add", repo)
+		s.Must("project", "set", repo, "--cache", filepath.Dir(s.diary))
+	}
 
 	killed := map[string]int{}
 	var victims []string
