@@ -72,14 +72,11 @@ func (job Job) confineWithState(spec proc.Spec) (_ proc.Spec, release func(), er
 		}
 	}
 	own.Write = append(own.Write, sandbox.Expand(spec.Env, state.Rewrite...)...)
-	own.Network = sandbox.Network{Hosts: localAddressesIn(spec.Env), Publish: true}
 	own.Read = sandbox.Expand(spec.Env, state.Unpacked...)
 	for _, folder := range sandbox.Expand(spec.Env, state.Read...) {
 		own.Read = append(own.Read, sandbox.WithLinks(folder)...)
 	}
-	policy, withNeeds := job.withNetwork(job.Sandbox.With(own), spec.Env)
-	spec.Env = withNeeds
-	if spec, release, err = policy.Confine(spec); err != nil || state.Temp == nil {
+	if spec, release, err = job.confineWithNetwork(job.Sandbox.With(own), spec); err != nil || state.Temp == nil {
 		return spec, release, err
 	}
 	temp := spec.Env.Get("TMPDIR")

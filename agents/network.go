@@ -17,22 +17,33 @@ type Networked interface {
 	Hosts(user hosts.User, turn Turn) hosts.Needs
 }
 
-// withNetwork adds to the whole policy of the job's CLI the registries, the bridge and
-// what the CLI itself needs. It returns the CLI's environment too.
-func (job Job) withNetwork(policy sandbox.Policy, env proc.Env) (sandbox.Policy, proc.Env) {
+// confineWithNetwork is Confine for the whole policy of the job's CLI. It adds the
+// registries, the bridge and the hosts that the CLI itself needs.
+func (job Job) confineWithNetwork(policy sandbox.Policy, spec proc.Spec) (_ proc.Spec, release func(), err error) {
 	var needs hosts.Needs
 	if networked, ok := job.Adapter.(Networked); ok {
-		needs = networked.Hosts(hosts.User{Env: env, Sandbox: policy}, job.Turn)
+		needs = networked.Hosts(hosts.User{Env: spec.Env, Sandbox: policy}, job.Turn)
 	}
-	policy = hosts.WithRegistries(policy, env)
+	policy = hosts.WithRegistries(policy, spec.Env)
 	policy.Network.Hosts = slices.Concat(policy.Network.Hosts, needs.Allowed)
 	if job.Turn.Bridge != nil {
 		policy.Network.Hosts = append(policy.Network.Hosts, hosts.Of(job.Turn.Bridge.URL)...)
 	}
 	policy.Network.Publish = true
+	policy.Network.Decide = job.decider(needs)
 
+	spec.Env = spec.Env.With(needs.Env...)
+	spec, release, err = policy.Confine(spec)
+	if err == nil && needs.Args != nil {
+		spec.Args = slices.Concat(spec.Args, needs.Args(spec.Env))
+	}
+	return spec, release, err
+}
+
+// decider returns what decides about the hosts that are not listed.
+func (job Job) decider(needs hosts.Needs) func(ctx context.Context, host string) bool {
 	var logged sync.Map
-	policy.Network.Decide = func(ctx context.Context, host string) bool {
+	return func(ctx context.Context, host string) bool {
 		if !needs.IsQuiet(host) {
 			return job.askAboutHost != nil && job.askAboutHost(ctx, host)
 		}
@@ -41,5 +52,4 @@ func (job Job) withNetwork(policy sandbox.Policy, env proc.Env) (sandbox.Policy,
 		}
 		return false
 	}
-	return policy, env.With(needs.Env...)
 }

@@ -143,6 +143,7 @@ func (e *Engine) connectUpwards() {
 	e.Queue.EnvironmentHold = e.TaskEnv.Hold
 	e.Queue.ScheduleHold = e.Schedules.BudgetHold
 	e.Projects.OnChanged = e.Workspace.ProjectChanged
+	e.Projects.OnSettings = e.Asking.SettingsChanged
 	e.git.LeaveOut(e.Agy.HookStandIn)
 	e.git.TakeSpares(e.Workspace.SpareOf)
 }

@@ -8,6 +8,8 @@ import (
 
 	"drover/agents"
 	"drover/agents/hosts"
+	"drover/agents/proc"
+	"drover/agents/sandbox"
 )
 
 // Hosts follows the environment, over which the CLI lays the "env" of its settings.
@@ -21,8 +23,9 @@ func (Adapter) Hosts(user hosts.User, _ agents.Turn) hosts.Needs {
 		files = append(files, user.Glob(managed+"/managed-settings.d/*.json")...)
 	}
 	servers := slices.Concat([]string{account, "/etc/claude-code/managed-mcp.json"}, user.Glob(own+"/plugins/cache/*/*/*/.mcp.json"))
-	user.Env = user.Env.With(variablesIn(user, files)...)
-	return hosts.Needs{
+	variables := variablesIn(user, files)
+	user.Env = user.Env.With(variables...)
+	needs := hosts.Needs{
 		Allowed: slices.Concat(providerHosts(user), user.ServersIn(servers...), user.Collectors()),
 		Quiet: []string{
 			// It calls its maker whichever provider serves the model.
@@ -31,6 +34,25 @@ func (Adapter) Hosts(user hosts.User, _ agents.Turn) hosts.Needs {
 		},
 		Env: []string{"CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1", "DISABLE_AUTOUPDATER=1"},
 	}
+	if proxies := hosts.Proxies(variables); proxies != nil && sandbox.Complete() == nil {
+		needs.Env = append(needs.Env, proxies...)
+		needs.Args = keepSandboxProxy
+	}
+	return needs
+}
+
+// keepSandboxProxy overrules the proxy in the user's settings, which cannot be reached from inside.
+func keepSandboxProxy(inside proc.Env) []string {
+	var settings struct {
+		Env map[string]string `json:"env"`
+	}
+	settings.Env = map[string]string{"ALL_PROXY": "", "all_proxy": ""}
+	for _, pair := range hosts.Proxies(inside) {
+		name, value, _ := strings.Cut(pair, "=")
+		settings.Env[name] = value
+	}
+	text, _ := json.Marshal(settings)
+	return []string{"--settings", string(text)}
 }
 
 func variablesIn(user hosts.User, files []string) (pairs []string) {

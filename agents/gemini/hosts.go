@@ -28,6 +28,7 @@ func (Adapter) Hosts(user hosts.User, _ agents.Turn) hosts.Needs {
 			hosts.Of(settings.Telemetry.OTLPEndpoint), user.Named("GEMINI_TELEMETRY_OTLP_ENDPOINT"), user.Collectors(),
 		),
 		Quiet: []string{"play.googleapis.com"},
+		Env:   hosts.Proxies(user.Env),
 	}
 }
 

@@ -146,3 +146,16 @@ func TestEachCLIReachesWhatItsUserConfigured(t *testing.T) {
 		})
 	}
 }
+
+func TestAProxyInACLIsSettingsBecomesTheSandboxsWayOut(t *testing.T) {
+	for agent, content := range map[task.AgentID]files{
+		"gemini": {".gemini/.env": "HTTPS_PROXY=http://proxy.test:3128"},
+		"pi":     {".pi/agent/settings.json": `{"httpProxy": "http://proxy.test:3128"}`},
+	} {
+		adapter, err := registry.All().Find(agent)
+		require.NoError(t, err)
+		needs := adapter.(agents.Networked).Hosts(hosts.User{Env: homeWith(t, content, savings["plain"])}, agents.Turn{})
+		assert.Contains(t, needs.Env, "HTTPS_PROXY=http://proxy.test:3128", agent)
+		assert.NotContains(t, needs.Allowed, "proxy.test:3128", agent)
+	}
+}

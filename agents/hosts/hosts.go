@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"drover/agents/proc"
 	"drover/agents/sandbox/proxy"
 	"drover/convoy/task"
 )
@@ -18,9 +19,11 @@ type Needs struct {
 	// Quiet are those that it calls and can do without, such as for telemetry and
 	// updates. They are refused, and nobody is asked.
 	Quiet []string
-	// Env holds NAME=value pairs that stop its background calls to a host that cannot
-	// be quiet, because the agent's commands may have a real need of it.
+	// Env holds NAME=value pairs to set: the proxy in its settings, and what stops its background
+	// calls to a host that cannot be quiet, because the agent's commands may have a real need of it.
 	Env []string
+	// Args, if set, returns further arguments, given the environment inside the sandbox.
+	Args func(inside proc.Env) []string
 }
 
 // IsQuiet reports whether a host that is not allowed should be refused without a word.

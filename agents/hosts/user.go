@@ -51,9 +51,13 @@ func (u User) canWrite(file string) bool {
 	if isIn(u.Sandbox.Sealed, file) {
 		return false
 	}
+	writable := slices.Concat(u.Sandbox.Write, u.Sandbox.Records)
+	if u.Sandbox.Cache != "" {
+		writable = append(writable, u.Sandbox.Cache)
+	}
 	// A folder on the way counts too, because a link in it can be pointed elsewhere.
 	for path := file; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if isIn(u.Sandbox.Write, path) || isIn(u.Sandbox.Records, path) {
+		if isIn(writable, path) {
 			return true
 		}
 	}

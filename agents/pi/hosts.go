@@ -26,12 +26,18 @@ func (Adapter) Hosts(user hosts.User, turn agents.Turn) hosts.Needs {
 			allowed = append(allowed, hosts.Of(user.Fill(model.BaseURL))...)
 		}
 	}
-	var settings struct{ DefaultProvider string }
+	var settings struct{ DefaultProvider, HTTPProxy string }
 	user.ReadJSON(own+"/settings.json", &settings)
 	if !chosen.Add(cmp.Or(turn.Model, settings.DefaultProvider)) {
 		for _, id := range append(user.SignedIn(own+"/auth.json"), settings.DefaultProvider) {
 			chosen.Add(id)
 		}
 	}
-	return hosts.Needs{Allowed: append(allowed, user.Providers(chosen)...), Quiet: []string{"pi.dev"}}
+	needs := hosts.Needs{Allowed: append(allowed, user.Providers(chosen)...), Quiet: []string{"pi.dev"}}
+	if settings.HTTPProxy != "" {
+		for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY"} {
+			needs.Env = append(needs.Env, name+"="+cmp.Or(user.Env.Get(name), settings.HTTPProxy))
+		}
+	}
+	return needs
 }

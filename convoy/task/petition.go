@@ -131,7 +131,7 @@ func (r Request) beyondSandbox() string {
 
 // WishNamesPermission reports whether Wish says all that Permission does.
 func (r Request) WishNamesPermission() bool {
-	return r.action() == "" || r.Shell != "" || r.LeavesSandbox || strings.HasSuffix(r.action(), r.Permission)
+	return r.action() == "" || r.Host() != "" || r.Shell != "" || r.LeavesSandbox || strings.HasSuffix(r.action(), r.Permission)
 }
 
 // action names what is done to the target, or is empty if only the tool's name can say.

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -16,7 +15,7 @@ import (
 
 // Fetch has the process itself get an http:// address, through its proxy unless that is on localhost.
 // The status is 0 if nothing answered.
-func (p *Process) Fetch(address string) (status int, body string) {
+func (p *Process) Fetch(address string) (status int) {
 	target, err := url.Parse(address)
 	require.NoError(p.cli.world.T, err)
 	server := strings.TrimPrefix(p.Getenv("HTTP_PROXY"), "http://")
@@ -27,9 +26,8 @@ func (p *Process) Fetch(address string) (status int, body string) {
 	raw := p.do(wire.Order{Exchange: &wire.Exchange{Address: server, Request: request}}).Line
 	response, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(raw)), nil)
 	if err != nil {
-		return 0, ""
+		return 0
 	}
 	defer response.Body.Close()
-	text, _ := io.ReadAll(response.Body)
-	return response.StatusCode, string(text)
+	return response.StatusCode
 }

@@ -23,6 +23,9 @@ func (c *Card) permission(r task.Petition) ask {
 		a.title = agent + " asked to " + r.Wish()
 		a.advised = t.Action == task.ActionAllow
 		a.offers = []offer.Offer{{Label: "Allow and continue", Do: func() { c.decide(id, r, task.AllowOnce) }}}
+		if r.Host() != "" {
+			a.offers = append(a.offers, offer.Offer{Label: "Always for this project", Do: func() { c.decide(id, r, task.AllowForProject) }})
+		}
 		a.aside = facts("Nobody answered", r)
 		return a
 	}
@@ -66,6 +69,9 @@ func facts(status string, r task.Petition) string {
 	}
 	if r.Operation == task.OpConnection && r.Open() {
 		facts = append(facts, "A lasting permission covers any arguments")
+	}
+	if r.Host() != "" && r.Open() {
+		facts = append(facts, "“Once” lasts for this turn")
 	}
 	return strings.Join(facts, " · ")
 }

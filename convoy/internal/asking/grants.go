@@ -41,6 +41,9 @@ func (s *Service) grantToProjects(t task.Task, r task.Request, decision task.Dec
 	defer s.Ledger.Feed.ProjectsChanged()
 	for _, w := range t.Workspaces {
 		err := s.Store.UpdateProjectChoices(w.Project, func(choices *store.ProjectChoices) {
+			if listHost(choices, r) {
+				return
+			}
 			for _, g := range grantsOf(r, decision) {
 				g.Start = startOf(g, w)
 				choices.Grants = task.WithGrant(choices.Grants, string(w.Project), g)
@@ -93,6 +96,9 @@ func (s *Service) allowance(t task.Task, r task.Request) grant.Allowance {
 		shared = slices.DeleteFunc(shared, func(g task.Grant) bool { return g.Operation == task.OpRun || g.Operation == task.OpEdit })
 	}
 	a.Grants = slices.Concat(t.GrantsInForce(), shared)
+	if s.listsHost(t, r) {
+		a.Grants = append(a.Grants, task.Grant{Request: r})
+	}
 	if !readsOnly && r.Shell != "" {
 		a.Own, err = s.ownCommands(t)
 		if err != nil {

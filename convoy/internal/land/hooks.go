@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"drover/agents/hosts"
 	"drover/convoy/api"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/workspace"
@@ -20,7 +21,7 @@ const mostHookRounds = 3
 // leaveWithHooks is throughGate for a step that runs the user's hooks. What they change goes into
 // the task, which then passes the gate anew. leave must use the context that it is given.
 func (s *Service) leaveWithHooks(ctx context.Context, ref task.Ref, way exit, leave func(context.Context, examination) error) error {
-	ctx = worktree.WithHookLog(ctx)
+	ctx = hosts.WithRefusalLog(worktree.WithHookLog(ctx))
 	var changed []string
 	for round := 0; ; round++ {
 		// taken holds each worktree's files once a change of the hooks is in them.
@@ -59,7 +60,8 @@ func (s *Service) withBlocks(ctx context.Context, t task.Task, err error) error 
 	failedIn, said := worktree.ConfinedHookFailure(ctx)
 	for _, part := range t.Parts() {
 		if part.Workspace().Project != failedIn {
-			s.Workspace.NoteFailure(ctx, part, task.ForCommitHook, "")
+			// With an empty log, since no host was missed here.
+			s.Workspace.NoteFailure(hosts.WithRefusalLog(ctx), part, task.ForCommitHook, "")
 			continue
 		}
 		blocks := s.Workspace.NoteFailure(ctx, part, task.ForCommitHook, said)

@@ -28,6 +28,8 @@ type Service struct {
 
 	// OnChanged is told of a project that was added or, as "", that one was removed.
 	OnChanged func(task.ProjectID)
+	// OnSettings is told that the user has changed the settings of a project.
+	OnSettings func()
 
 	fetches fetches
 }

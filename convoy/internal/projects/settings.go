@@ -127,6 +127,7 @@ func (s *Service) changeProject(ctx context.Context, id task.ProjectID, change f
 		return api.ProjectDetail{}, err
 	}
 	s.Ledger.Feed.ProjectsChanged()
+	s.OnSettings()
 	return s.Project(ctx, id)
 }
 

@@ -83,26 +83,31 @@ func (b PreparedWorktree) noteCommand(ctx context.Context, purpose task.Purpose,
 	}
 	var met []task.Blocked
 	if ended.Outcome == task.OutcomeFailed || ended.Outcome == task.OutcomeTimedOut {
-		met = b.blockedPaths(ctx, ended.Output)
+		met = append(blockedHosts(ctx), b.blockedPaths(ctx, ended.Output)...)
 	}
-	b.service.NoteBlocks(b.id, task.BlockSource{During: purpose, Command: task.OneLine(ended.Command, 200), Project: b.W.Project}, met)
+	b.service.NoteBlocks(b.id, b.blockSource(purpose, ended.Command), met)
+}
+
+func (b PreparedWorktree) blockSource(purpose task.Purpose, command string) task.BlockSource {
+	return task.BlockSource{During: purpose, Command: task.OneLine(command, 200), Project: b.W.Project}
 }
 
 // NoteFailure stores and returns what the sandbox kept from a turn or a hook, in the
 // task's chosen project. The output is that of what failed there, or "" if nothing did.
+// The hosts are those in the context's log of refusals.
 func (s *Service) NoteFailure(ctx context.Context, t task.Task, during task.Purpose, output string) []task.Blocked {
 	w := *t.Workspace()
 	if !w.Confined {
 		return nil
 	}
 	source := task.BlockSource{During: during, Project: w.Project}
-	var met []task.Blocked
+	met := blockedHosts(ctx)
 	if output != "" {
 		// A worktree that cannot be opened is reported by the step that needs it.
 		_ = s.Ledger.EachRepo(ctx, []task.Task{t}, func(_ task.Task, repo *worktree.Repo) error {
 			b, sound, err := s.WorktreeOf(ctx, repo, t, w)
 			if err == nil && sound {
-				met = b.blockedPaths(ctx, output)
+				met = append(met, b.blockedPaths(ctx, output)...)
 			}
 			return err
 		})

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"drover/agents/hosts"
 	"drover/convoy/environ"
 	"drover/convoy/internal/folders"
 	"drover/convoy/internal/ledger"
@@ -105,15 +106,16 @@ func (s *Service) WorktreeOf(ctx context.Context, repo *worktree.Repo, t task.Ta
 
 // PrepareWorktree makes or rebuilds a task's worktree, and prepares it.
 func (s *Service) PrepareWorktree(ctx context.Context, repo *worktree.Repo, t task.Task, w task.Workspace, transcript *store.Transcript) (b PreparedWorktree, setUpRan bool, warnings []string, err error) {
-	making := worktree.WithHookLog(ctx)
+	making := hosts.WithRefusalLog(worktree.WithHookLog(ctx))
 	if warnings, err = repo.Ensure(making, t.ID, w); err != nil {
 		return b, false, nil, err
 	}
 	if b, _, err = s.WorktreeOf(ctx, repo, t, w); err != nil {
 		return b, false, nil, err
 	}
-	if _, said := worktree.ConfinedHookFailure(making); said != "" {
-		s.NoteBlocks(t.ID, task.BlockSource{During: task.ForCheckoutHook, Project: w.Project}, b.blockedPaths(ctx, said))
+	if failedIn, said := worktree.ConfinedHookFailure(making); failedIn != "" {
+		met := append(blockedHosts(making), b.blockedPaths(ctx, said)...)
+		s.NoteBlocks(t.ID, task.BlockSource{During: task.ForCheckoutHook, Project: w.Project}, met)
 	}
 	b.transcript = transcript
 	setUpRan, said, err := b.Provision(ctx)
@@ -136,6 +138,7 @@ func (b PreparedWorktree) execute(ctx context.Context, purpose task.Purpose, com
 	if err != nil {
 		return err
 	}
+	ctx = hosts.WithRefusalLog(ctx)
 	run := folders.CommandLedger(b.service.Home).Start(ctx, b.job(command))
 	if !b.Requested {
 		defer b.service.Ledger.Feed.OutputGrew(b.id)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"drover/agents/hosts"
 	"drover/agents/sandbox"
 	"drover/convoy/api"
 	"drover/convoy/internal/folders"
@@ -110,6 +111,7 @@ func (s *Service) serve(ctx context.Context, b PreparedWorktree, running *servic
 	if err == nil {
 		b, err = b.withEnvironment(ctx, task.ForRun, b.Run)
 	}
+	ctx = hosts.WithRefusalLog(ctx)
 	job := b.job(b.Run)
 	job.Timeout = 0
 	job.Serves = true
@@ -126,7 +128,7 @@ func (s *Service) serve(ctx context.Context, b PreparedWorktree, running *servic
 	run := running.run
 	s.Commands.mu.Unlock()
 	if run != nil {
-		b.noteCommand(context.WithoutCancel(ctx), task.ForRun, run.Wait())
+		b.noteCommand(context.WithoutCancel(ctx), task.ForRun, b.awaitServer(ctx, run))
 	}
 }
 
