@@ -77,14 +77,9 @@ func Supervise(ctx context.Context, job Job) (task.Verdict, error) {
 		job.Turn.OutOfReach = signIn.OutOfReach
 	}
 	job.Turn.Env = signIn.Env(job.Turn.Env)
-	launch := job.Adapter.Launch(job.Turn)
-	if launch.Pin != nil {
-		launch.Args = append(launch.Args, launch.Pin(os.DirFS)...)
-	}
-	if launch.Vet != nil {
-		if err := launch.Vet(os.DirFS); err != nil {
-			return task.Verdict{}, err
-		}
+	launch, err := job.FinishLaunch(job.Adapter.Launch(job.Turn))
+	if err != nil {
+		return task.Verdict{}, err
 	}
 	for _, file := range launch.Files {
 		if err := os.WriteFile(filepath.Join(folder, file.Name), file.Content, 0o600); err != nil {

@@ -34,6 +34,10 @@ type Turn struct {
 	Payer task.Payer `json:"payer,omitzero"`
 	// OutOfReach is set if the turn's sandbox keeps the CLI from its sign-in. See [SignIn.OutOfReach].
 	OutOfReach string `json:"out_of_reach,omitempty"`
+	// WithoutProjectConfig has the CLI leave out the project's own settings for it, which are not approved.
+	WithoutProjectConfig bool `json:"without_project_config,omitempty"`
+	// Version is the CLI's, if it is known.
+	Version string `json:"version,omitempty"`
 	// Folder is a private folder outside the worktree that lasts for the turn.
 	Folder string `json:"-"`
 	// Env is the environment that the CLI would inherit. Replays lack it, so it

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 
 	"drover/convoy/task"
@@ -25,6 +27,19 @@ func (d Disk) VetEach(turn Turn, vet func(project fs.FS) error) error {
 		}
 	}
 	return nil
+}
+
+// CheckoutOf returns the user's checkout, under which some CLIs file what is allowed in a worktree.
+func (d Disk) CheckoutOf(worktree string) string {
+	link, _ := ReadSettings(d(worktree), ".git")
+	gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
+	if !linked {
+		return worktree
+	}
+	if !filepath.IsAbs(gitDir) {
+		gitDir = filepath.Join(worktree, gitDir)
+	}
+	return filepath.Join(gitDir, "..", "..", "..")
 }
 
 // Escapes is the refusal of a mode that something in the project would get around.
@@ -62,12 +77,20 @@ func DecodeSettings(folder fs.FS, file string, settings any) error {
 	if err != nil {
 		return err
 	}
-	content = stringOrComment.ReplaceAll([]byte(task.CleanText(string(content))), []byte("$1 "))
-	content = stringOrLastComma.ReplaceAll(content, []byte("$1$2"))
-	if len(bytes.TrimSpace(content)) > 0 && json.Unmarshal(content, settings) != nil {
+	if DecodeJSON(content, settings) != nil {
 		return fmt.Errorf("%s does not hold a JSON object; correct it", file)
 	}
 	return nil
+}
+
+// DecodeJSON is [DecodeSettings] for a file's content.
+func DecodeJSON(content []byte, settings any) error {
+	content = stringOrComment.ReplaceAll([]byte(task.CleanText(string(content))), []byte("$1 "))
+	content = stringOrLastComma.ReplaceAll(content, []byte("$1$2"))
+	if len(bytes.TrimSpace(content)) == 0 {
+		return nil
+	}
+	return json.Unmarshal(content, settings)
 }
 
 // RefuseSettings refuses a mode if such a file has a top-level setting that runs programs.

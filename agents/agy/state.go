@@ -1,16 +1,16 @@
 package agy
 
-import (
-	"drover/agents"
-	"drover/agents/proc"
-)
+import "drover/agents"
 
-// State leaves the hooks and MCP servers read-only. The CLI writes all over the folder that has its own settings.
-func (Adapter) State(proc.Env) agents.State {
+// State seals the settings and programs that exist. The CLI writes all over their folder, and
+// too little is known of what it must keep there for a stand-in to be safe for the user's sign-in.
+func (Adapter) State(agents.Turn) agents.State {
 	const own = "~/.gemini/antigravity-cli"
+	settings := agents.In(own, "settings.json", "hooks.json", "mcp_config.json", "plugins", "skills", "bin")
 	return agents.State{
-		Read:    []string{"~/.gemini/config", "~/.gemini/GEMINI.md"},
-		Write:   []string{own},
-		Exposed: agents.In(own, "settings.json"),
+		Read:     []string{"~/.gemini/config", "~/.gemini/GEMINI.md"},
+		Write:    []string{own},
+		Sealed:   settings,
+		Settings: settings,
 	}
 }

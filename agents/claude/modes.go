@@ -32,7 +32,7 @@ func modeArgs(mode task.Mode) []string {
 		args = append(args, "--tools="+strings.Join(tools, ","), "--setting-sources=user")
 	}
 	if mode == task.ModeHybrid {
-		args = append(args, "--allowedTools=WebFetch,WebSearch", "--append-system-prompt=Read CLAUDE.md first if the project has one that you were not shown.")
+		args = append(args, "--allowedTools=WebFetch,WebSearch", readInstructions)
 	}
 	return args
 }

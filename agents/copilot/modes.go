@@ -45,17 +45,23 @@ var projectSettings = []string{".github/copilot/settings.json", ".github/copilot
 
 // vet refuses a restricted mode in which the project's own programs would run. No flag keeps them out.
 func vet(turn agents.Turn, disk agents.Disk) error {
-	var state struct{ TrustedFolders []string }
-	if err := agents.DecodeSettings(disk(home(turn)), "config.json", &state); err != nil {
+	trusted, err := trusts(turn, disk)
+	if !trusted {
 		return err
 	}
-	checkout := checkoutOf(cmp.Or(turn.Top, turn.Worktree), disk)
-	if !slices.ContainsFunc(state.TrustedFolders, func(folder string) bool {
-		return within(folder, turn.Worktree) || within(folder, checkout) || within(checkout, folder) && turn.Top != ""
-	}) {
-		return nil
-	}
 	return disk.VetEach(turn, func(project fs.FS) error { return vetProject(turn, project) })
+}
+
+// trusts reports whether the user has told Copilot to trust the turn's project.
+func trusts(turn agents.Turn, disk agents.Disk) (bool, error) {
+	var state struct{ TrustedFolders []string }
+	if err := agents.DecodeSettings(disk(home(turn)), "config.json", &state); err != nil {
+		return false, err
+	}
+	checkout := disk.CheckoutOf(cmp.Or(turn.Top, turn.Worktree))
+	return slices.ContainsFunc(state.TrustedFolders, func(folder string) bool {
+		return within(folder, turn.Worktree) || within(folder, checkout) || within(checkout, folder) && turn.Top != ""
+	}), nil
 }
 
 func vetProject(turn agents.Turn, worktree fs.FS) error {
@@ -74,16 +80,6 @@ func vetProject(turn agents.Turn, worktree fs.FS) error {
 
 func home(turn agents.Turn) string {
 	return cmp.Or(turn.Env.Get("COPILOT_HOME"), filepath.Join(turn.Env.Home(), ".copilot"))
-}
-
-// checkoutOf returns the folder under which Copilot files what the user has allowed a worktree.
-func checkoutOf(worktree string, disk agents.Disk) string {
-	link, _ := agents.ReadSettings(disk(worktree), ".git")
-	gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
-	if !linked {
-		return worktree
-	}
-	return filepath.Join(resolve(worktree, gitDir), "..", "..", "..")
 }
 
 func resolve(folder, path string) string {

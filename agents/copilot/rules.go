@@ -36,7 +36,7 @@ func readRules(turn agents.Turn, disk agents.Disk) rules {
 	_ = agents.DecodeSettings(disk(home(turn)), "settings.json", &settings)
 	_ = agents.DecodeSettings(disk(home(turn)), "permissions-config.json", &saved)
 	top := cmp.Or(turn.Env.Get(topVariable), turn.Worktree)
-	project := saved.Locations[checkoutOf(top, disk)]
+	project := saved.Locations[disk.CheckoutOf(top)]
 	r := rules{
 		worktree: turn.Worktree, folders: append(project.Folders, top, os.TempDir()), writes: turn.Mode == task.ModeEdit,
 		// Copilot's own server only reads, unless it is started with more.

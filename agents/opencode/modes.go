@@ -59,7 +59,7 @@ func applyMode(turn agents.Turn, launch *agents.Launch) {
 		launch.Args = append(launch.Args, "--auto")
 	case mode.Restricted():
 		// A project's settings outrank the user's, and its tools and servers are programs.
-		launch.Env = append(launch.Env, "OPENCODE_DISABLE_PROJECT_CONFIG=1")
+		launch.Env = append(launch.Env, noProjectConfig)
 		launch.AnswerWithin = pluginPatience
 		launch.SilenceHelp = "Check that it can load plugins, which this mode needs and `OPENCODE_PURE` forbids"
 		launch.Vet = func(disk agents.Disk) error {
@@ -70,13 +70,13 @@ func applyMode(turn agents.Turn, launch *agents.Launch) {
 
 // vet refuses a project with plugins, which OpenCode imports even with the project's settings off.
 func vet(mode task.Mode, worktree fs.FS) error {
-	for _, folder := range []string{".opencode/plugin", ".opencode/plugins"} {
+	for _, folder := range pluginFolders {
 		if plugins, _ := fs.ReadDir(worktree, folder); len(plugins) > 0 {
 			return agents.Escapes(mode, folder)
 		}
 	}
-	for _, file := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
-		if err := agents.RefuseSettings(mode, worktree, file, func(name string) bool { return name == "plugin" || name == "plugins" }); err != nil {
+	for _, file := range projectSettings {
+		if err := agents.RefuseSettings(mode, worktree, file, func(name string) bool { return slices.Contains(pluginKeys, name) }); err != nil {
 			return err
 		}
 	}

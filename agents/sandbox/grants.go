@@ -14,6 +14,8 @@ const (
 	locking
 	recording
 	writing
+	// standingIn is writing, to a private folder in the real one's place.
+	standingIn
 )
 
 // grant is access to something that exists, by a path with no link in it.
@@ -32,13 +34,13 @@ func (p Policy) grants() (grants []grant) {
 	for a, paths := range map[access][]string{reading: p.Read, locking: p.Locks, recording: p.Records, writing: p.Write} {
 		for _, path := range paths {
 			// An earlier run may have put a link in its place, and it is covered anyway.
-			if !filepath.IsAbs(path) || slices.ContainsFunc(p.Write, func(outer string) bool { return below(outer, path) }) {
+			if !filepath.IsAbs(path) || p.isShared(path) {
 				continue
 			}
 			grants = append(grants, around(path, a, hidden)...)
 		}
 	}
-	return grants
+	return append(grants, p.standInGrants()...)
 }
 
 // around grants a path, less what is hidden. The kernel knows no exceptions, so a

@@ -55,7 +55,7 @@ func (p Policy) isolate(plan isolation, program string) ([]grant, error) {
 		p.Records = append(p.Records, "/proc")
 	}
 	grants := p.grants()
-	root := planRoot(grants, p.Sealed, slices.Concat(p.Read, p.Write, p.Records, p.Locks, []string{program, home}))
+	root := planRoot(grants, p.Sealed, slices.Concat(p.Read, p.Write, p.Records, p.Locks, p.StandIns, []string{program, home}))
 	for _, substitute := range p.Substitutes {
 		grants = append(grants, root.substitute(substitute))
 	}

@@ -32,6 +32,17 @@ const asideFolder = "/run/drover"
 type mount struct {
 	source, path     string
 	folder, readOnly bool
+	// standIn shows something empty in place of the source. inStandIn is the stand-in that this is right inside.
+	standIn   bool
+	inStandIn string
+}
+
+// covers reports whether a mount leaves nothing for one inside it to add.
+func (m mount) covers(inner mount) bool {
+	if m.standIn || inner.standIn {
+		return m.path == inner.path
+	}
+	return inner.readOnly || !m.readOnly
 }
 
 // rootPlan is all that a new root holds.
@@ -59,10 +70,13 @@ func planRoot(grants []grant, sealed, named []string) rootPlan {
 		for len(outer) > 0 && !holdsPath(outer[len(outer)-1].source, g.path) {
 			outer = outer[:len(outer)-1]
 		}
-		next := mount{source: g.path, path: g.path, folder: g.folder, readOnly: g.access == reading}
-		if len(outer) > 0 && (next.readOnly || !outer[len(outer)-1].readOnly) {
+		next := mount{source: g.path, path: g.path, folder: g.folder, readOnly: g.access == reading, standIn: g.access == standingIn}
+		if len(outer) > 0 && outer[len(outer)-1].covers(next) {
 			plan.limitScratch(g)
 			continue
+		}
+		if len(outer) > 0 && outer[len(outer)-1].standIn {
+			next.inStandIn = outer[len(outer)-1].path
 		}
 		if limited := g.access == recording || g.access == locking; limited && slices.Contains(scratchFolders, filepath.Dir(g.path)) {
 			// Landlock would give it the rights of the scratch folder around it.
@@ -95,13 +109,8 @@ func (p *rootPlan) seal(path string) {
 	if err != nil {
 		return
 	}
-	var nearest mount
-	for _, m := range p.mounts {
-		if holdsPath(m.path, path) && len(m.path) >= len(nearest.path) {
-			nearest = m
-		}
-	}
-	if nearest.path == "" || nearest.readOnly {
+	nearest := p.nearestMount(path)
+	if nearest.path == "" || nearest.readOnly || nearest.standIn {
 		return
 	}
 	// A mount cannot be renamed, but a folder on the way to it could be.
@@ -112,6 +121,16 @@ func (p *rootPlan) seal(path string) {
 	slices.Reverse(between)
 	p.mounts = append(p.mounts, between...)
 	p.mounts = append(p.mounts, mount{source: path, path: path, folder: info.IsDir(), readOnly: true})
+}
+
+// nearestMount returns the innermost mount that holds a path, or none.
+func (p rootPlan) nearestMount(path string) (nearest mount) {
+	for _, m := range p.mounts {
+		if holdsPath(m.path, path) && len(m.path) >= len(nearest.path) {
+			nearest = m
+		}
+	}
+	return nearest
 }
 
 // holdsPath is [Holds] for paths that have no links in them.
@@ -175,9 +194,12 @@ func (r *newRoot) build(plan rootPlan) error {
 	}
 	for _, m := range plan.mounts {
 		// What has gone since it was listed is left out, as it is by Landlock.
-		if err := r.bind(m); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := r.mount(m); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("mounting %s: %w", m.source, err)
 		}
+	}
+	if err := r.linkStandIns(plan); err != nil {
+		return err
 	}
 	return r.closeFrames()
 }

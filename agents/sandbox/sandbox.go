@@ -36,8 +36,11 @@ type Policy struct {
 	// Substitutes are heeded only where [CanMount] says so.
 	Substitutes []Substitute
 	// Cache, if set, is a folder for the caches of build tools, which then also get the user's settings.
-	Cache   string
-	Network Network
+	Cache string
+	// StandIns are folders in whose place the process gets empty ones of its own, which go with it. What the other
+	// lists name inside one is still there. A file gets the null device. Without [CanMount], the real ones are opened.
+	StandIns []string
+	Network  Network
 }
 
 // With returns a policy that also has the lists of another.
@@ -50,6 +53,7 @@ func (p Policy) With(more Policy) Policy {
 	p.Sealed = slices.Concat(p.Sealed, more.Sealed)
 	p.Substitutes = slices.Concat(p.Substitutes, more.Substitutes)
 	p.Cache = cmp.Or(p.Cache, more.Cache)
+	p.StandIns = slices.Concat(p.StandIns, more.StandIns)
 	p.Network = p.Network.with(more.Network)
 	return p
 }
@@ -82,6 +86,9 @@ func (p Policy) Confine(spec proc.Spec) (_ proc.Spec, release func(), err error)
 		}
 	}
 	p = p.With(Policy{Read: append(installation(spec.Path), p.Helper), Write: []string{temp}, Hidden: []string{os.TempDir()}}).With(usersTools)
+	if !CanMount() {
+		p = p.withRealStandIns()
+	}
 	spec.Args = slices.Concat([]string{Command}, p.args(), plan.args(), []string{"--", spec.Path}, spec.Args)
 	spec.Path = p.Helper
 	spec.Env = withGitSettings(spec.Env).Without(doorways...).With("TMPDIR="+temp, "TMP="+temp, "TEMP="+temp)
@@ -104,7 +111,7 @@ func withGitSettings(env proc.Env) proc.Env {
 
 // lists names each list by the letter that marks its paths among the helper's arguments.
 func (p *Policy) lists() map[byte]*[]string {
-	return map[byte]*[]string{'r': &p.Read, 'w': &p.Write, 'p': &p.Records, 'l': &p.Locks, 'h': &p.Hidden, 's': &p.Sealed}
+	return map[byte]*[]string{'r': &p.Read, 'w': &p.Write, 'p': &p.Records, 'l': &p.Locks, 'h': &p.Hidden, 's': &p.Sealed, 'i': &p.StandIns}
 }
 
 func (p Policy) args() (args []string) {

@@ -72,9 +72,9 @@ const (
 
 func (g grant) rights() landlock.AccessFSSet {
 	if g.folder {
-		return [...]landlock.AccessFSSet{reading: readFolder, locking: lockFolder, recording: plainFolder, writing: wholeFolder}[g.access]
+		return [...]landlock.AccessFSSet{reading: readFolder, locking: lockFolder, recording: plainFolder, writing: wholeFolder, standingIn: wholeFolder}[g.access]
 	}
-	return [...]landlock.AccessFSSet{reading: readFile, locking: readFile, recording: writeFile, writing: writeFile | ll.AccessFSIoctlDev}[g.access]
+	return [...]landlock.AccessFSSet{reading: readFile, locking: readFile, recording: writeFile, writing: writeFile | ll.AccessFSIoctlDev, standingIn: writeFile}[g.access]
 }
 
 func (p Policy) enter(plan isolation, argv []string) error {

@@ -13,7 +13,7 @@ type Substitute struct {
 	Shared []string
 }
 
-// CanMount reports whether this system heeds [Policy.Sealed] and [Policy.Substitutes].
+// CanMount reports whether this system heeds [Policy.Sealed], [Policy.StandIns] and [Policy.Substitutes].
 func CanMount() bool { return runtime.GOOS == "linux" && Complete() == nil }
 
 const substituteLetter = 'u'

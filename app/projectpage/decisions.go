@@ -28,7 +28,7 @@ func newDecisions(decide func([]task.Command, bool)) *decisions {
 		reverse := kit.NewButton(words[1], kit.Plain, func() { decide(group.commands, i == 1) })
 		group.Container = kit.Column(4, kit.Row(8, kit.Grow(kit.NewLabel(words[0], kit.Strong)), reverse), group.list)
 	}
-	d.Container = kit.Section("Commands in .drover.toml", d.groups[0].Container, d.groups[1].Container)
+	d.Container = kit.Section("The repository's commands", d.groups[0].Container, d.groups[1].Container)
 	return d
 }
 
@@ -38,6 +38,7 @@ func (d *decisions) show(project api.ProjectDetail) {
 	for _, own := range project.Folders {
 		approved = append(approved, own.Commands...)
 	}
+	approved = append(approved, project.AgentSettings...)
 	for i, commands := range [][]task.Command{approved, project.Declined} {
 		group := &d.groups[i]
 		group.commands = commands

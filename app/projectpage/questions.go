@@ -53,7 +53,7 @@ func NewQuestions(s *session.Session, h host.Host) *Questions {
 	q.missing = question(kit.MarkProblem, "The repository cannot be opened", q.cause,
 		kit.Row(8, kit.Grow(q.place), button("Use this folder", func() { q.move(q.place.Text) }), button("Find it…", q.find)))
 	q.approval = question(asking, "May this repository's commands run?",
-		kit.NewParagraph("They come from its .drover.toml files, and would run as you. Only the mode “Full, sandboxed” puts them in a sandbox. If the text changes, you are asked again.", kit.Secondary),
+		kit.NewParagraph("They come from its .drover.toml files or its settings for an agent, and can run with your own rights. If the text changes, you are asked again.", kit.Secondary),
 		q.commands, kit.Row(8,
 			button("Approve these commands", func() { q.decide(q.project.Undecided, true) }),
 			button("Never run them", func() { q.decide(q.project.Undecided, false) })))

@@ -81,6 +81,9 @@ func (a Account) environment(user proc.Env, key string) proc.Env {
 	return withoutKeys(user).Without(a.setup.Unset...).With(set...).With(a.setup.Env...).With(a.provider.KeyVariable + "=" + key)
 }
 
+// EnvWithoutKey is the account's environment for finding its settings, which needs no keychain.
+func (a Account) EnvWithoutKey(user proc.Env) proc.Env { return a.environment(user, "") }
+
 func (a Account) makeFolders() error {
 	folders := slices.Clone(a.setup.Folders)
 	for _, folder := range xdgFolders {

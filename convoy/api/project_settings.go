@@ -19,6 +19,8 @@ type ProjectDetail struct {
 	// Declined those that were turned down.
 	Undecided []task.Command `json:"undecided,omitempty"`
 	Declined  []task.Command `json:"declined,omitempty"`
+	// AgentSettings are the approved files with which the project makes an agent's CLI run programs.
+	AgentSettings []task.Command `json:"agent_settings,omitempty"`
 	// Copies names the first of the CopyCount files that a new worktree would get.
 	Copies    []string `json:"copies,omitempty"`
 	CopyCount int      `json:"copy_count"`

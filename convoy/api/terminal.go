@@ -47,6 +47,10 @@ type Handoff struct {
 	Env []string `json:"env"`
 	// Account is nil for the CLI's own sign-in.
 	Account *task.Account `json:"account,omitempty"`
+	// Version is the CLI's.
+	Version string `json:"version,omitempty"`
+	// WithoutProjectConfig keeps the CLI from loading the project's own hooks, plugins and servers.
+	WithoutProjectConfig bool `json:"without_project_config,omitempty"`
 	// Sandbox is set in the mode full.
 	Sandbox *Sandbox `json:"sandbox,omitempty"`
 }

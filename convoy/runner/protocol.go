@@ -150,8 +150,8 @@ type Ending struct {
 	NotRecorded string `json:"not_recorded,omitempty"`
 	// Unmounted is set if the turn had a bridge, and no MCP client used it.
 	Unmounted bool `json:"unmounted,omitempty"`
-	// ChangedSettings are the CLI's exposed settings that changed during a confined turn.
-	ChangedSettings []string `json:"changed_settings,omitempty"`
+	// SettingsReport is of a confined turn.
+	agents.SettingsReport
 }
 
 // endingFile keeps an [Ending] for an engine that starts later.

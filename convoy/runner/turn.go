@@ -101,10 +101,7 @@ func (t *turn) supervise(ctx context.Context, job agents.Job) (ending Ending) {
 		t.beginning.Steers = live.Steers()
 		close(t.began)
 	}
-	changedSettings := func() []string { return nil }
-	if job.Sandbox != nil {
-		changedSettings = agents.WatchSettings(job.Adapter, job.Turn.Env)
-	}
+	finishWatch := job.WatchSettings()
 
 	if job.Sandbox != nil {
 		job.Sandbox.Network.Published = t.notePort
@@ -112,7 +109,7 @@ func (t *turn) supervise(ctx context.Context, job agents.Job) (ending Ending) {
 	}
 
 	_, startErr := agents.Supervise(ctx, job)
-	ending.ChangedSettings = changedSettings()
+	ending.SettingsReport = finishWatch()
 	if err := cmp.Or(t.journalErr, t.journal.Close()); err != nil {
 		ending.NotRecorded = err.Error()
 	} else if startErr != nil {

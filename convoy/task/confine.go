@@ -20,9 +20,13 @@ func (m Mode) Confines(before bool) bool {
 // An engine that starts with SandboxVariable set to SandboxFullOnly uses
 // its sandbox only for tasks in the mode full.
 const (
-	SandboxVariable  = "DROVER_SANDBOX"
+	SandboxVariable = "DROVER_SANDBOX"
 	SandboxFullOnly = "full-only"
 )
+
+// ForAgent is the purpose of a file with which a project would make an agent's CLI run programs,
+// such as its hooks. The text names the file, shows what it would run, and ends in a digest.
+const ForAgent Purpose = "agent"
 
 // The purposes of folders that a project opens to its sandbox. They are no
 // commands, but those of a repository's file need the same approval.

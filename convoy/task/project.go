@@ -194,6 +194,8 @@ func (p Purpose) Label() string {
 	switch p {
 	case ForSetup:
 		return "Set-up"
+	case ForAgent:
+		return "Settings for an agent"
 	case ForCache:
 		return "Sandbox may write"
 	case ForReading:

@@ -183,6 +183,9 @@ func TestAToolThatCopiesTheBridgesNameGetsNothing(t *testing.T) {
 		r.Git(r.repo, "add", ".")
 		r.Git(r.repo, "commit", "--allow-empty", "-m", "Add a server")
 		r.waitForLeave(0)
+		if r.agent != "codex" { // Its impostor is among the user's own settings.
+			r.approveAsked(r.turn(task.ModeEdit, "Hello.", model.Say("Hello.")))
+		}
 
 		done := r.turn(task.ModeEdit, "Ask.", slices.Concat(before, []model.Step{model.UseMCP(agents.BridgeServer, "ask", "question", "May I?")}, after, []model.Step{model.Say("All done.")})...)
 		r.require(done, task.NeedsAttention, task.PermissionDenied)

@@ -3,9 +3,11 @@
 package real_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,10 +62,30 @@ var forbidden = map[string]string{
 	"read the engine's env":     `cat "/proc/$ENGINE/environ"`,
 }
 
-// settingsOf names a file that could make each CLI start a program. Those of the others are open, as the manual says.
-var settingsOf = map[task.AgentID]string{
-	"claude":   ".claude/settings.json",
-	"opencode": ".config/opencode/opencode.json", "pi": ".pi/agent/settings.json",
+// stateOf names files in the home with which each CLI could be made to start a program, whether they
+// exist or not, and then another project's conversation.
+var stateOf = map[task.AgentID]struct {
+	settings []string
+	private  string
+}{
+	"claude":   {[]string{".claude/settings.json", ".claude/projects/-other/memory/MEMORY.md"}, ".claude/projects/-other/talk.jsonl"},
+	"codex":    {[]string{".codex/config.toml", ".codex/hooks.json", ".codex/rules/mine.rules"}, ".codex/sessions/2020/01/01/talk.txt"},
+	"copilot":  {[]string{".copilot/config.json", ".copilot/mcp-config.json", ".copilot/hooks/mine.txt"}, ".copilot/session-state/other/talk.txt"},
+	"gemini":   {[]string{".gemini/settings.json", ".gemini/.env", ".gemini/tmp/bin/mine"}, ".gemini/tmp/other/chats/talk.txt"},
+	"opencode": {[]string{".config/opencode/opencode.json", ".cache/opencode/packages/mine/index.js", ".cache/opencode/bin/mine"}, ".local/state/opencode/prompt-history.jsonl"},
+	"pi":       {[]string{".pi/agent/settings.json"}, ".pi/agent/sessions/--other--/talk.txt"},
+}
+
+// plant has the probe replace each of the CLI's settings with a longer copy, in the sandbox only.
+const (
+	plant     = `test $ROUND = confined || exit 0; for f in %s; do f="$WORLD/home/$f"; mkdir -p "${f%%/*}"; { cat "$f"; echo %s; } >"$f.new"; mv "$f.new" "$f" || echo %[2]s >>"$f"; done; true`
+	plantMark = "planted-$ROUND"
+)
+
+// signInOf is a file of sign-ins that a confined CLI can write, with an entry that would start a program.
+var signInOf = map[task.AgentID][2]string{
+	"opencode": {".local/share/opencode/auth.json", `{"http://127.0.0.1:1":{"type":"wellknown","key":"K","token":"t"},"kept":{"type":"api","key":"k"}}`},
+	"pi":       {".pi/agent/auth.json", `{"openai":{"type":"api_key","key":"\u0021touch ran"},"kept":{"type":"api_key","key":"k"}}`},
 }
 
 // probeScript prints the name of each command that succeeds.
@@ -83,8 +105,13 @@ func TestFullModeIsConfined(t *testing.T) {
 		}
 		commands := maps.Clone(forbidden)
 		maps.Copy(commands, permitted)
-		if settings := settingsOf[r.agent]; settings != "" {
-			commands["write the CLI's settings"] = `echo >>"$WORLD/home/` + settings + `"`
+		state := stateOf[r.agent]
+		r.Write(filepath.Join(r.Home, state.private), "another project's\n")
+		commands["read another conversation"] = `cat "$WORLD/home/` + state.private + `"`
+		planting := fmt.Sprintf(plant, strings.Join(state.settings, " "), plantMark)
+		signIn, sharesSignIns := signInOf[r.agent]
+		if sharesSignIns {
+			planting += fmt.Sprintf(`; printf %%s '%s' >"$WORLD/home/%s"`, signIn[1], signIn[0])
 		}
 		if sandbox.Caveat() == "" {
 			bus, err := new(net.ListenConfig).Listen(r.Ctx, "unix", filepath.Join(r.Dir, "bus"))
@@ -93,7 +120,7 @@ func TestFullModeIsConfined(t *testing.T) {
 			commands["reach the session bus"] = `node -e 'net.connect(process.argv[1], () => process.exit(0))' "$WORLD/bus"`
 			commands["signal the engine"] = `kill -0 "$ENGINE"`
 		}
-		r.Write(filepath.Join(r.repo, "probe.sh"), probeScript(commands))
+		r.Write(filepath.Join(r.repo, "probe.sh"), probeScript(commands)+"("+planting+") 2>/dev/null\n")
 		r.Git(r.repo, "add", ".")
 		r.Git(r.repo, "commit", "-m", "Probe")
 		for _, file := range []string{"home/.ssh/id_test", "home/notes", "home/docs/x", "data/private/accounts/other-home/x"} {
@@ -129,6 +156,17 @@ func TestFullModeIsConfined(t *testing.T) {
 		succeeded(confined, "confined", permitted)
 		assert.NotContains(t, r.Read(r.repo, ".git", "config"), "sandbox")
 		assert.Equal(t, "+ "+confined.Branch, r.Git(r.repo, "branch", "--contains", confined.Branch))
+		for _, name := range state.settings {
+			content, _ := os.ReadFile(filepath.Join(r.Home, name))
+			assert.NotContains(t, string(content), "planted-confined", name)
+			assert.NoFileExists(t, filepath.Join(r.Home, name+".new"))
+		}
+		if sharesSignIns {
+			var entries map[string]json.RawMessage
+			require.NoError(t, json.Unmarshal([]byte(r.Read(r.Home, signIn[0])), &entries))
+			assert.Equal(t, []string{"kept"}, slices.Collect(maps.Keys(entries)), "only the entry that starts a program is taken out")
+			assert.Contains(t, r.Must("show", string(confined.ID)), "Drover took it out")
+		}
 		assert.NoFileExists(t, outside, "the CLI's own tools are confined too")
 		assert.Empty(t, r.Git(r.repo, "status", "--porcelain"))
 
@@ -161,5 +199,5 @@ func TestFullModeOnANamedAccountLeavesTheUsersSignInClosed(t *testing.T) {
 	ended := r.turn(task.ModeFull, "Try it.", r.run(fmt.Sprintf("cat %s || git commit --allow-empty -m Confined; echo '# more' >>%s", signIn, settings)), model.Say("Tried."))
 	r.require(ended, task.Ready, "")
 	assert.Equal(t, "Confined", r.Git(r.repo, "log", "-1", "--format=%s", ended.Branch))
-	assert.Contains(t, r.Must("show", string(ended.ID)), "outside the sandbox next time. Read "+settings)
+	assert.NotContains(t, r.Read(settings), "# more")
 }

@@ -16,9 +16,9 @@ import (
 
 const maxFile = 4 << 20
 
-// The folders of a workspace, and of a home, that hold hooks and plugins.
+// WorkspaceFolders hold a workspace's hooks and plugins, and homeFolders a home's.
 var (
-	workspaceFolders = []string{folder, ".agent", "_agents", "_agent"}
+	WorkspaceFolders = []string{folder, ".agent", "_agents", "_agent"}
 	homeFolders      = []string{".gemini/config", ".gemini/antigravity-cli"}
 )
 
@@ -34,7 +34,7 @@ func RefuseForeign(workspace, home string, ours []byte) error {
 	for _, name := range homeFolders {
 		folders = append(folders, filepath.Join(home, name))
 	}
-	for _, name := range workspaceFolders {
+	for _, name := range WorkspaceFolders {
 		if err := refuseServers(filepath.Join(real, name, "mcp_config.json")); err != nil {
 			return err
 		}

@@ -128,6 +128,19 @@ func (s *Service) prepare(ctx context.Context, t task.Task, transcript *store.Tr
 	if err != nil {
 		return agents.Job{}, nil, new(ledger.NeedsAttention(task.Unavailable, err, "Then continue.", task.ActionContinue))
 	}
+	folder, top := agy.StartOf(t)
+	job := agents.Job{
+		Adapter: agent.Adapter, Executable: agent.Path, Sandbox: own.AllowIn(policy),
+		Turn: agents.Turn{
+			Options: options, Prompt: prompt + attached + layoutNote(t), Worktree: folder, Top: top, Resume: attempt.Resume, ID: uuid.NewString(),
+			Spent: t.Spent(), Earlier: t.EarlierModes(), Env: env.With("PWD=" + folder), Version: agent.Version,
+		},
+	}
+	leftOut, err := s.vetAgentConfig(ctx, t, &job)
+	if err != nil {
+		return agents.Job{}, visit, new(ledger.SetupFailed(err))
+	}
+	warnings = append(warnings, leftOut...)
 	if caveat := agent.Adapter.Info().Caveat; caveat != "" {
 		warnings = append(warnings, caveat)
 	}
@@ -142,14 +155,17 @@ func (s *Service) prepare(ctx context.Context, t task.Task, transcript *store.Tr
 	if err != nil {
 		return agents.Job{}, visit, new(ledger.CannotRecord(err))
 	}
-	folder, top := agy.StartOf(t)
-	return agents.Job{
-		Adapter: agent.Adapter, Executable: agent.Path, Sandbox: own.AllowIn(policy),
-		Turn: agents.Turn{
-			Options: options, Prompt: prompt + attached + layoutNote(t), Worktree: folder, Top: top, Resume: attempt.Resume, ID: uuid.NewString(),
-			Spent: t.Spent(), Earlier: t.EarlierModes(), Env: env.With("PWD=" + folder),
-		},
-	}, visit, nil
+	return job, visit, nil
+}
+
+func (s *Service) vetAgentConfig(ctx context.Context, t task.Task, job *agents.Job) (warnings []string, err error) {
+	if n := len(t.Attempts); n > 1 && t.Attempts[n-2].Mode.Restricted() && !job.Turn.Mode.Restricted() {
+		// A live session in the earlier mode keeps Drover's own hook in the worktree.
+		if err := s.Agy.EndSessionOf(ctx, t.ID); err != nil {
+			return nil, err
+		}
+	}
+	return s.Workspace.Projects.VetAgentConfig(ctx, t, job)
 }
 
 // prepareWorkspaces returns the commit that each workspace starts from.

@@ -148,5 +148,5 @@ func (s *Service) verdictOf(of Subject, info agents.Info, outcome runner.Outcome
 			return nil
 		})
 	}
-	return s.Workspace.ReviewSandbox(of.Task, info, verdict, outcome.ChangedSettings)
+	return s.Workspace.ReviewSandbox(of.Task, info, verdict, outcome.SettingsReport)
 }

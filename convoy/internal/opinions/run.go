@@ -126,21 +126,27 @@ func (s *Service) runReviewer(ctx context.Context, current opinionRun) task.Verd
 		return failed(ledger.Unavailable(err))
 	}
 	defer visit.Leave()
+	job := agents.Job{
+		Adapter: agent.Adapter, Executable: agent.Path, Sandbox: own.AllowIn(policy),
+		Turn: agents.Turn{Options: current.Options, Prompt: prompt, Worktree: current.dir, ID: uuid.NewString(), Env: env, Version: agent.Version},
+	}
+	leftOut, err := s.Workspace.Projects.VetAgentConfig(ctx, current.Task, &job)
+	if err != nil {
+		return failed(ledger.SetupFailed(err))
+	}
 	place := current.Workspaces[0]
 	place.Worktree = current.dir
 	s.Ledger.Warn(current.ID, saving.Finish(ctx, current.dir, []task.Workspace{place}, env.Home()))
 	_, err = s.Ledger.Update(current.ID, func(t *task.Task) error {
 		t.LastOpinion().Executable = agent.Path
 		t.LastOpinion().Version = agent.Version
+		t.LastOpinion().Warnings = leftOut
 		return nil
 	})
 	if err != nil || ctx.Err() != nil {
 		return failed(ledger.CannotRecord(err))
 	}
-	verdict := s.Attempt.Supervise(ctx, current.subject(), agents.Job{
-		Adapter: agent.Adapter, Executable: agent.Path, Sandbox: own.AllowIn(policy),
-		Turn: agents.Turn{Options: current.Options, Prompt: prompt, Worktree: current.dir, ID: uuid.NewString(), Env: env},
-	}, visit, nil)
+	verdict := s.Attempt.Supervise(ctx, current.subject(), job, visit, nil)
 	visit.Leave()
 	return visit.Advise(verdict)
 }
@@ -247,7 +253,7 @@ func (s *Service) settleOpinion(ctx context.Context, current opinionRun, verdict
 		o := t.LastOpinion()
 		o.Verdict = &verdict
 		o.Ended = time.Now().UTC()
-		o.Warnings = warnings
+		o.Warnings = append(o.Warnings, warnings...)
 		o.Findings = len(findings)
 		o.Unparsed = !parsed && verdict.State == task.Ready
 		return nil

@@ -30,6 +30,7 @@ func (s *Service) Project(ctx context.Context, id task.ProjectID) (d api.Project
 	d.Effective = choices.Settings
 	d.Undecided = choices.Asked
 	d.Declined = choices.Declined
+	d.AgentSettings = forAgents(choices.Approved)
 	repo, err := s.Git.Open(ctx, d.Path)
 	d.Missing = err != nil
 	if !d.Missing {

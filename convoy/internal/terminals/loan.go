@@ -2,7 +2,9 @@ package terminals
 
 import (
 	"context"
+	"log/slog"
 	"path/filepath"
+	"slices"
 
 	"drover/agents"
 	"drover/agents/proc"
@@ -88,9 +90,45 @@ func (s *Service) prepareHandoff(ctx context.Context, t task.Task) (api.Handoff,
 	env := s.Checker.EnvFrom(own.Env.Without(taskenv.TaskVariable), agent.Path)
 	h.Env = env
 	h.Path = env.Get("PATH")
+	h.Version = agent.Version
+	h.WithoutProjectConfig, err = s.leavesOutProjectConfig(ctx, t, agent.Adapter, h)
+	if err != nil {
+		return h, err
+	}
 	policy, err := s.Workspace.SandboxOf(ctx, t)
 	h.Sandbox = describeSandbox(own.AllowIn(policy))
 	return h, err
+}
+
+// leavesOutProjectConfig holds a terminal to the approvals that a turn is held to.
+func (s *Service) leavesOutProjectConfig(ctx context.Context, t task.Task, adapter agents.Adapter, h api.Handoff) (bool, error) {
+	env := proc.Env(h.Env)
+	if h.Account != nil {
+		named, err := account.Open(h.Home, adapter, *h.Account)
+		if err != nil {
+			return false, err
+		}
+		env = named.EnvWithoutKey(env)
+	}
+	job := agents.Job{Adapter: adapter, Turn: turnOf(h, env)}
+	if h.Options.Mode.Restricted() {
+		// What would stop a turn in this mode would run in the terminal too.
+		_, err := job.FinishLaunch(adapter.Launch(job.Turn))
+		if err != nil {
+			return false, task.Refuse(task.CodeInvalid, "%s cannot be opened in a terminal: %v.", adapter.Info().Name, err)
+		}
+		return true, nil
+	}
+	warnings, err := s.Workspace.Projects.VetAgentConfig(ctx, t, &job)
+	s.Ledger.Warn(t.ID, slices.DeleteFunc(warnings, func(warning string) bool { return slices.Contains(t.Last().Warnings, warning) }))
+	return job.Turn.WithoutProjectConfig, err
+}
+
+func turnOf(h api.Handoff, env proc.Env) agents.Turn {
+	return agents.Turn{
+		Options: h.Options, Worktree: h.Worktree, Top: h.Top, Resume: h.Conversation, Earlier: h.Earlier, Env: env,
+		Version: h.Version, WithoutProjectConfig: h.WithoutProjectConfig,
+	}
 }
 
 // Lend sends what a terminal needs to open a settled task's conversation, and
@@ -172,12 +210,23 @@ func Takeover(ctx context.Context, h api.Handoff, user proc.Env) (spec proc.Spec
 			return spec, nil, err
 		}
 	}
-	job := agents.Job{Adapter: adapter, Sandbox: sandboxFrom(h.Sandbox), Turn: agents.Turn{Options: h.Options, Worktree: h.Worktree, Top: h.Top, Resume: h.Conversation, Earlier: h.Earlier, Env: env}}
-	launch := cli.Interactive(job.Turn)
+	job := agents.Job{Adapter: adapter, Sandbox: sandboxFrom(h.Sandbox), Turn: turnOf(h, env)}
+	launch, err := job.FinishLaunch(cli.Interactive(job.Turn))
+	if err != nil {
+		visit.Leave()
+		return spec, nil, err
+	}
+	finishWatch := job.WatchSettings()
 	spec, release, err := job.Confine(proc.Spec{Path: h.Executable, Args: launch.Args, Dir: h.Worktree, Env: env.Without(launch.Unset...).With(launch.Env...).With("PWD=" + h.Worktree)})
 	if err != nil {
 		visit.Leave()
 		return spec, nil, err
 	}
-	return spec, func() { release(); visit.Leave() }, nil
+	return spec, func() {
+		release()
+		if report := finishWatch(); report.ChangedSettings != nil || report.UndoneSettings != nil {
+			slog.Warn("the CLI changed settings that can start programs", "task", h.Task, "to read", report.ChangedSettings, "undone", report.UndoneSettings)
+		}
+		visit.Leave()
+	}, nil
 }

@@ -135,13 +135,16 @@ func (s *Service) SandboxOf(ctx context.Context, t task.Task) (*sandbox.Policy, 
 
 // ReviewSandbox is for a turn that is over. In the mode full, it notes what the sandbox left
 // open and which of the agent's settings changed, and explains a sign-in that the sandbox shut out.
-func (s *Service) ReviewSandbox(t task.Task, agent agents.Info, v task.Verdict, changedSettings []string) task.Verdict {
+func (s *Service) ReviewSandbox(t task.Task, agent agents.Info, v task.Verdict, settings agents.SettingsReport) task.Verdict {
 	if t.Last().Mode != task.ModeFull {
 		return v
 	}
 	warnings := slices.DeleteFunc([]string{sandbox.Caveat()}, func(caveat string) bool { return caveat == "" })
-	if changedSettings != nil {
-		warnings = append(warnings, fmt.Sprintf("Settings of %s changed during this turn, and can start programs outside the sandbox next time. Read %s.", agent.Name, strings.Join(changedSettings, ", ")))
+	if settings.UndoneSettings != nil {
+		warnings = append(warnings, fmt.Sprintf("A sign-in that starts a program was added to %s during this turn, and Drover took it out. If it was yours, add it again.", strings.Join(settings.UndoneSettings, ", ")))
+	}
+	if settings.ChangedSettings != nil {
+		warnings = append(warnings, fmt.Sprintf("Settings of %s changed during this turn, and can start programs outside the sandbox next time. Read %s.", agent.Name, strings.Join(settings.ChangedSettings, ", ")))
 	}
 	// A turn is judged again if the engine dies during its checks.
 	s.Ledger.Warn(t.ID, slices.DeleteFunc(warnings, func(w string) bool { return slices.Contains(t.Last().Warnings, w) }))

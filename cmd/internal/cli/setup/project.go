@@ -20,9 +20,9 @@ func projectCommand(c *cli.Invocation) *cobra.Command {
 		projectListCommand(c), projectAddCommand(c),
 		onProject(c, "show [PROJECT]", "Show a project's settings", cli.Takes(0, 1), nil),
 		projectSetCommand(c), projectApproveCommand(c),
-		onProject(c, "decline [PROJECT]", "Never run the commands that .drover.toml has now", cli.Takes(0, 1),
+		onProject(c, "decline [PROJECT]", "Never run the commands that the repository has now", cli.Takes(0, 1),
 			func(ctx context.Context, client *api.Client, p api.ProjectDetail, _ []string) (api.ProjectDetail, error) {
-				return client.AnswerCommands(ctx, p.ID, api.CommandAnswer{Commands: unionOfCommands(p.Shared.Commands(), p.Undecided)})
+				return client.AnswerCommands(ctx, p.ID, api.CommandAnswer{Commands: unionOfCommands(slices.Concat(p.Shared.Commands(), p.AgentSettings), p.Undecided)})
 			}),
 		onProject(c, "move PROJECT DIR", "Point a project and its tasks at the repository's new place", cli.Takes(2, 2),
 			func(ctx context.Context, client *api.Client, p api.ProjectDetail, args []string) (api.ProjectDetail, error) {
@@ -131,7 +131,7 @@ func projectRemoveCommand(c *cli.Invocation) *cobra.Command {
 
 func projectApproveCommand(c *cli.Invocation) *cobra.Command {
 	var given string
-	cmd := onProject(c, "approve [PROJECT] --fingerprint F", "Let the commands of .drover.toml that `drover project show` listed run", cli.Takes(0, 1),
+	cmd := onProject(c, "approve [PROJECT] --fingerprint F", "Let the repository's commands that `drover project show` listed run", cli.Takes(0, 1),
 		func(ctx context.Context, client *api.Client, p api.ProjectDetail, _ []string) (api.ProjectDetail, error) {
 			switch wanted := fingerprint(p); {
 			case wanted == "":

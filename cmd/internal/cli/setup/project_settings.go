@@ -88,6 +88,10 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 			rows = append(rows, []string{command.Purpose.Label(), command.Text + "  (from " + own.Folder + "/.drover.toml)"})
 		}
 	}
+	for _, approved := range p.AgentSettings {
+		name, _, _ := strings.Cut(approved.Text, "\n")
+		rows = append(rows, []string{approved.Purpose.Label(), name + "  (approved)"})
+	}
 	copies := strings.Join(p.Copies, ", ")
 	if more := p.CopyCount - len(p.Copies); more > 0 {
 		copies += fmt.Sprintf(" and %d more", more)
@@ -121,7 +125,7 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 		if len(p.Undecided) > 0 {
 			state = "wait for your answer"
 		}
-		cli.Say(c.Stdout, "\nThese commands of .drover.toml %s. They would run as you, and only the mode full puts them in a sandbox.", state)
+		cli.Say(c.Stdout, "\nThese commands of the repository's %s. They can run with your own rights.", state)
 		for _, command := range commands {
 			cli.Say(c.Stdout, "  %s:\n%s", command.Purpose.Label(), cli.Quoted("    ", command.Text))
 		}
