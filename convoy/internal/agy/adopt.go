@@ -55,7 +55,7 @@ func (s *Service) AdoptTurn(turn Turn, secrets agents.Secrets, follow func() tas
 	delete(s.Sessions.spared, turn.Key)
 	s.Sessions.mu.Unlock()
 	if left != nil && left.Marker != "" {
-		release, _ := s.Sessions.turns.Lock(context.Background(), turn.Task)
+		release, _ := s.Sessions.turns.Take(context.Background(), turn.Task)
 		defer release()
 		left.secrets = secrets
 		s.setSession(turn.Task, left)

@@ -21,6 +21,7 @@ import (
 	"drover/agents/agy/runhome"
 	"drover/agents/proc"
 	"drover/convoy/bridge"
+	"drover/convoy/claim"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/task"
 )
@@ -36,7 +37,7 @@ const (
 // sessions holds the live Antigravity sessions, at most one a task.
 type sessions struct {
 	// turns lets one turn, or one ending, at a time have a task's session.
-	turns ledger.TaskLocks
+	turns claim.Each[task.ID]
 	mu    sync.Mutex
 	open  map[task.ID]*session
 	// spared holds what an earlier engine left around its turns, until they are adopted.
@@ -98,7 +99,7 @@ func (s *session) pass() bridge.PassFile {
 // runLiveTurn runs a turn in the task's session, which is kept only if the turn settled.
 func (s *Service) runLiveTurn(ctx context.Context, turn Turn, job agents.Job, supervise func(agents.Job) task.Verdict) task.Verdict {
 	id := turn.Task
-	release, err := s.Sessions.turns.Lock(ctx, id)
+	release, err := s.Sessions.turns.Take(ctx, id)
 	if err != nil {
 		return runHomeFailed(ctx, err)
 	}
@@ -237,7 +238,7 @@ func (s *Service) EndSessionOf(ctx context.Context, id task.ID) error {
 	if s.Sessions.Of(id) == nil {
 		return nil
 	}
-	release, err := s.Sessions.turns.Lock(ctx, id)
+	release, err := s.Sessions.turns.Take(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -248,7 +249,7 @@ func (s *Service) EndSessionOf(ctx context.Context, id task.ID) error {
 func (s *Service) expireSession(id task.ID, live *session) {
 	var expiry *time.Timer
 	expiry = time.AfterFunc(sessionLife, func() {
-		release, _ := s.Sessions.turns.Lock(context.Background(), id)
+		release, _ := s.Sessions.turns.Take(context.Background(), id)
 		defer release()
 		switch {
 		case s.Sessions.Of(id) != live || live.expiry != expiry:

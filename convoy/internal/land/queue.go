@@ -23,7 +23,7 @@ func (s *Service) Merge(ctx context.Context, ref task.Ref, m api.Merge) (api.Clo
 		return api.Closed{}, err
 	}
 	// A second call waits for the first, and then finds the task merged.
-	unlock, err := s.mergeCalls.Lock(ctx, t.ID)
+	unlock, err := s.mergeCalls.Take(ctx, t.ID)
 	if err != nil {
 		return api.Closed{}, err
 	}

@@ -97,7 +97,7 @@ func (s *Service) mergeQueued(t task.Task) error {
 		return nil
 	}
 	// A caller that sees the entry go waits for this claim, and so finds its outcome.
-	release, err := s.Ledger.Locks.Lock(context.Background(), t.ID)
+	release, err := s.Ledger.Locks.Take(context.Background(), t.ID)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@
 package land
 
 import (
+	"drover/convoy/claim"
 	"drover/convoy/internal/checks"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/projects"
@@ -12,6 +13,7 @@ import (
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/internal/tasks"
 	"drover/convoy/internal/workspace"
+	"drover/convoy/task"
 	"drover/store"
 	"drover/worktree"
 )
@@ -32,5 +34,5 @@ type Service struct {
 
 	state background
 	// A task has one call of Merge, and one trial, at a time.
-	mergeCalls, trials ledger.TaskLocks
+	mergeCalls, trials claim.Each[task.ID]
 }

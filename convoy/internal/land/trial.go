@@ -75,7 +75,7 @@ func recordTrial(t *task.Task, trial task.Trial, merging bool) error {
 // runTrial checks each tree that would leave out in a clean worktree, prepares
 // that like any other, runs the checks there and removes it again. takeSlot is nil for a caller that has one.
 func (s *Service) runTrial(ctx context.Context, x examination, into string, takeSlot func(context.Context, task.Task) (func(), error)) (trial task.Trial, err error) {
-	unlock, err := s.trials.Lock(ctx, x.Task.ID)
+	unlock, err := s.trials.Take(ctx, x.Task.ID)
 	if err != nil {
 		return trial, err
 	}

@@ -3,24 +3,15 @@ package ledger
 import (
 	"context"
 
-	"drover/convoy/claim"
 	"drover/convoy/task"
 )
-
-// TaskLocks holds one claim a task.
-type TaskLocks struct{ each claim.Each[task.ID] }
-
-// Lock waits until nobody else holds the task's claim.
-func (l *TaskLocks) Lock(ctx context.Context, id task.ID) (unlock func(), err error) {
-	return l.each.Take(ctx, id)
-}
 
 // Claim finds a task by id or prefix, and keeps other commands off it until release.
 func (l *Ledger) Claim(ctx context.Context, ref task.Ref) (t task.Task, release func(), err error) {
 	if t, err = l.Store.FindRef(ref); err != nil {
 		return t, nil, err
 	}
-	if release, err = l.Locks.Lock(ctx, t.ID); err != nil {
+	if release, err = l.Locks.Take(ctx, t.ID); err != nil {
 		return t, nil, err
 	}
 	if t, err = l.Store.FindRef(t.Ref()); err != nil {

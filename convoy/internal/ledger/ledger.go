@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"drover/convoy/api"
+	"drover/convoy/claim"
 	"drover/convoy/internal/folders"
 	"drover/convoy/task"
 	"drover/store"
@@ -29,6 +30,6 @@ type Ledger struct {
 
 	Feed feed
 	// Locks lets one user command at a time act on a task.
-	Locks TaskLocks
+	Locks claim.Each[task.ID]
 	loans loans
 }

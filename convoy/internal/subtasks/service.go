@@ -2,6 +2,7 @@
 package subtasks
 
 import (
+	"drover/convoy/claim"
 	"drover/convoy/internal/asking"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/queue"
@@ -10,6 +11,7 @@ import (
 	"drover/convoy/internal/tasks"
 	"drover/convoy/internal/turns"
 	"drover/convoy/internal/workspace"
+	"drover/convoy/task"
 	"drover/store"
 )
 
@@ -26,5 +28,5 @@ type Service struct {
 	Asking    *asking.Service
 
 	// taking lets a task take one subtask's changes at a time.
-	taking ledger.TaskLocks
+	taking claim.Each[task.ID]
 }

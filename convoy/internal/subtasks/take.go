@@ -109,7 +109,7 @@ func (s *Service) takeSubtask(ctx context.Context, caller bridge.Caller, in take
 
 // graft changes nothing unless the subtask's changes fit in every project.
 func (s *Service) graft(ctx context.Context, id task.ID, child task.Task) (taken, error) {
-	release, err := s.taking.Lock(ctx, id)
+	release, err := s.taking.Take(ctx, id)
 	if err != nil {
 		return taken{}, err
 	}

@@ -117,7 +117,7 @@ func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, orig
 // StartTask stores a checked task under an id from Ledger.NewID, and queues it. If that
 // task exists already, it is returned as it is.
 func (s *Service) StartTask(ctx context.Context, c CheckedTask, id task.ID, origin task.Origin) (api.Task, error) {
-	release, err := s.Ledger.Locks.Lock(ctx, id)
+	release, err := s.Ledger.Locks.Take(ctx, id)
 	if err != nil {
 		return api.Task{}, err
 	}

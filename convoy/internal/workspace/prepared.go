@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"drover/agents/hosts"
+	"drover/convoy/claim"
 	"drover/convoy/environ"
 	"drover/convoy/internal/folders"
-	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/projects"
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/shell"
@@ -29,7 +29,7 @@ const maxTeardown = 5 * time.Minute
 // commands tracks the project commands that are under way.
 type commands struct {
 	// preparing lets one set-up at a time run in a task's worktree.
-	preparing ledger.TaskLocks
+	preparing claim.Each[task.ID]
 
 	mu       sync.Mutex
 	live     map[task.ID]liveCommand
@@ -177,7 +177,7 @@ func (b PreparedWorktree) Provision(ctx context.Context) (setUpRan bool, warning
 		return false, nil, err
 	}
 	if !b.Scratch {
-		unlock, err := b.service.Commands.preparing.Lock(ctx, b.id)
+		unlock, err := b.service.Commands.preparing.Take(ctx, b.id)
 		if err != nil {
 			return false, nil, err
 		}
