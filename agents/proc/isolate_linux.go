@@ -9,6 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// namespaces are those that an isolated program has besides its user namespace.
+const namespaces = syscall.CLONE_NEWNS | syscall.CLONE_NEWNET | syscall.CLONE_NEWIPC
+
 // isolate makes a command start in namespaces of its own, if the spec asks for that.
 func (s Spec) isolate(cmd *exec.Cmd) {
 	if s.Isolated == nil {
@@ -19,7 +22,7 @@ func (s Spec) isolate(cmd *exec.Cmd) {
 	}
 	cmd.ExtraFiles = []*os.File{s.Isolated}
 	inUserNamespace(cmd.SysProcAttr)
-	cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWNS | syscall.CLONE_NEWNET
+	cmd.SysProcAttr.Cloneflags |= namespaces
 	// They count only inside the namespaces. The program must give them up before it runs another.
 	cmd.SysProcAttr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE, unix.CAP_SETPCAP}
 }
@@ -34,7 +37,7 @@ func inUserNamespace(attributes *syscall.SysProcAttr) {
 // CanIsolate reports whether the system lets this program start an isolated [Spec].
 func CanIsolate() bool {
 	// Ubuntu allows the user namespace but nothing in it, so the others are made from inside.
-	attributes := &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS | syscall.CLONE_NEWNET}
+	attributes := &syscall.SysProcAttr{Unshareflags: namespaces}
 	inUserNamespace(attributes)
 	// Nothing can be below a device, so this fails at the very last step, if it gets there.
 	_, err := syscall.ForkExec(os.DevNull+"/nothing", nil, &syscall.ProcAttr{Sys: attributes})

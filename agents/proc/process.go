@@ -31,7 +31,7 @@ type Spec struct {
 	Env  Env
 	// Marker is made up if empty. Store it first to [Sweep] after a crash.
 	Marker string
-	// Isolated, if set, starts the program in user, mount and network namespaces of its own,
+	// Isolated, if set, starts the program in user, mount, network and IPC namespaces of its own,
 	// with this file as its descriptor 3. Only Linux has them.
 	Isolated *os.File
 }

@@ -57,3 +57,6 @@ func (p Policy) enter(_ isolation, argv []string) error {
 }
 
 func runConnector() error { return errNotForUsers }
+
+// ClosedPorts returns none, since only Linux closes this computer's own ports.
+func (Network) ClosedPorts() []int { return nil }

@@ -27,3 +27,6 @@ func (Network) open(_ context.Context, spec proc.Spec) (proc.Spec, isolation, er
 func (Policy) enter(isolation, []string) error { return Supported() }
 
 func runConnector() error { return errNotForUsers }
+
+// ClosedPorts returns none, since only Linux closes this computer's own ports.
+func (Network) ClosedPorts() []int { return nil }

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"os"
 	"slices"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -21,6 +22,27 @@ func openServerList() (*os.File, error) {
 		return nil, err
 	}
 	return os.NewFile(uintptr(socket), "servers"), nil
+}
+
+// ClosedPorts returns the ports of this computer that are listened on, and that a process in the network cannot reach.
+func (n Network) ClosedPorts() []int {
+	if Complete() != nil {
+		return nil
+	}
+	list, err := openServerList()
+	if err != nil {
+		return nil
+	}
+	defer list.Close()
+	servers, _ := listServers(list)
+	var ports []int
+	for _, server := range servers {
+		port := int(server.Port())
+		if !slices.Contains(n.localPorts(), strconv.Itoa(port)) {
+			ports = append(ports, port)
+		}
+	}
+	return ports
 }
 
 // socketID is the kernel's inet_diag_sockid.

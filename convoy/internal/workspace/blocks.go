@@ -45,8 +45,8 @@ func (s *Service) RunCheckoutHook(ctx context.Context, ref task.Ref) error {
 	return place.RunCheckoutHook(ctx, w.Head)
 }
 
-// blockedPaths returns what a failed command's output names, and the sandbox of this worktree's commands keeps closed.
-func (b PreparedWorktree) blockedPaths(ctx context.Context, output string) []task.Blocked {
+// blocksNamedIn returns what a failed command's output names, and the sandbox of this worktree's commands keeps closed.
+func (b PreparedWorktree) blocksNamedIn(ctx context.Context, output string) []task.Blocked {
 	if output == "" {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (b PreparedWorktree) blockedPaths(ctx context.Context, output string) []tas
 			return err == nil
 		},
 	}
-	return finder.In(output)
+	return append(blocked.Services(output, policy.Network.ClosedPorts), finder.In(output)...)
 }
 
 // noteCommand stores what the sandbox kept from a project's command that has ended.
@@ -83,7 +83,7 @@ func (b PreparedWorktree) noteCommand(ctx context.Context, purpose task.Purpose,
 	}
 	var met []task.Blocked
 	if ended.Outcome == task.OutcomeFailed || ended.Outcome == task.OutcomeTimedOut {
-		met = append(blockedHosts(ctx), b.blockedPaths(ctx, ended.Output)...)
+		met = append(blockedHosts(ctx), b.blocksNamedIn(ctx, ended.Output)...)
 	}
 	b.service.NoteBlocks(b.id, b.blockSource(purpose, ended.Command), met)
 }
@@ -107,7 +107,7 @@ func (s *Service) NoteFailure(ctx context.Context, t task.Task, during task.Purp
 		_ = s.Ledger.EachRepo(ctx, []task.Task{t}, func(_ task.Task, repo *worktree.Repo) error {
 			b, sound, err := s.WorktreeOf(ctx, repo, t, w)
 			if err == nil && sound {
-				met = append(met, b.blockedPaths(ctx, output)...)
+				met = append(met, b.blocksNamedIn(ctx, output)...)
 			}
 			return err
 		})

@@ -114,7 +114,7 @@ func (s *Service) PrepareWorktree(ctx context.Context, repo *worktree.Repo, t ta
 		return b, false, nil, err
 	}
 	if failedIn, said := worktree.ConfinedHookFailure(making); failedIn != "" {
-		met := append(blockedHosts(making), b.blockedPaths(ctx, said)...)
+		met := append(blockedHosts(making), b.blocksNamedIn(ctx, said)...)
 		s.NoteBlocks(t.ID, task.BlockSource{During: task.ForCheckoutHook, Project: w.Project}, met)
 	}
 	b.transcript = transcript
