@@ -15,12 +15,10 @@ const firstKey, secondKey = "key-that-came-first", "key-that-came-second"
 
 // withKeyring is withProject on an engine that has a real keychain.
 func withKeyring(t *testing.T) (*bench, *harness.Keyring) {
-	b, _ := withProject(t)
-	b.Close()
-	b.world.Must("quit")
-	keyring := b.world.Keyring()
-	b.world.Must("list")
-	b.restart()
+	w := harness.New(t)
+	keyring := w.Keyring()
+	b := benchIn(w)
+	b.addShop()
 	b.settleAgents()
 	return b, keyring
 }

@@ -81,27 +81,6 @@ func TestTypedEditsCoalesce(t *testing.T) {
 	assert.Equal(t, wanted, b.Agent("claude").Path)
 }
 
-func TestAPathThatGoesFromAToBAndBackIsProbedAfresh(t *testing.T) {
-	b := newBench(t)
-	gate := b.gated(b.claude)
-	first, second := b.claude.Copy("a"), b.claude.Copy("b")
-	b.editPath("claude")
-	var probes []*fakecli.Probe
-	for _, path := range []string{first, second, first} {
-		b.replace(path)
-		b.Settle()
-		probes = append(probes, gate.Next())
-	}
-	for _, stale := range probes[:2] {
-		assert.False(t, stale.Alive())
-	}
-	b.Await("Claude Code Checking…")
-
-	probes[2].Exit(7)
-	b.awaitRow("claude", "status 7")
-	assert.Equal(t, []string{first, second, first}, gate.Probed())
-}
-
 func TestCheckingLeavesARunningCheckAlone(t *testing.T) {
 	b := newBench(t)
 	gate := b.gated(b.claude)

@@ -31,8 +31,9 @@ type bench struct {
 }
 
 // newBench returns a first run.
-func newBench(t *testing.T) *bench {
-	w := harness.New(t)
+func newBench(t *testing.T) *bench { return benchIn(harness.New(t)) }
+
+func benchIn(w *harness.World) *bench {
 	b := &bench{world: w, claude: fakecli.Install(w, "claude"), agy: fakecli.Install(w, "agy")}
 	// Signed out, so that the Agents page gets its answer about the quota.
 	b.agy.Reply("models", "")
@@ -45,10 +46,14 @@ func newBench(t *testing.T) *bench {
 // withProject returns a window whose one project is open in the new-task form.
 func withProject(t *testing.T) (b *bench, repo string) {
 	b = newBench(t)
+	return b, b.addShop()
+}
+
+func (b *bench) addShop() (repo string) {
 	b.picked = b.world.Repo("shop")
 	b.Tap("Choose a folder…")
 	b.Await("Starts from main")
-	return b, b.picked
+	return b.picked
 }
 
 func (b *bench) launch(state session.State) {
@@ -57,6 +62,7 @@ func (b *bench) launch(state session.State) {
 		Home: b.world.Dir, PickFolder: func(context.Context, string) (string, error) { return b.picked, b.noDialog },
 		Recover: func(context.Context) (string, error) { return b.world.Drover("recover").Stdout, nil },
 	})
+	b.closed = false
 	b.window.SetOnClosed(func() { b.closed = true })
 	b.Screen = ui.On(b.window.Canvas())
 }

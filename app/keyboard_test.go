@@ -52,15 +52,6 @@ func TestFromAFirstRunToAMergeWithNoPointerAndNoTab(t *testing.T) {
 	assert.Equal(t, other, b.State().Task)
 }
 
-func TestSendMakesNoChoiceInAConfirmation(t *testing.T) {
-	b, repo := withProject(t)
-	b.working(repo, "Fix it")
-	b.command("Quit")
-	b.Await("1 task still to finish")
-	b.command("Send")
-	assert.False(t, b.closed)
-}
-
 func TestAProjectFromElsewhereTakesTheKeyboardToThePrompt(t *testing.T) {
 	b := newBench(t)
 	b.world.Must("project", "add", b.world.Repo("shop"))

@@ -12,6 +12,7 @@ import (
 	"drover/app/session"
 	"drover/app/theme"
 	"drover/convoy/task"
+	"drover/tests/harness"
 )
 
 func TestAnIdleWindowClosesWithoutAsking(t *testing.T) {
@@ -21,26 +22,33 @@ func TestAnIdleWindowClosesWithoutAsking(t *testing.T) {
 }
 
 func TestClosingWithWorkRunningAsks(t *testing.T) {
-	for choice, want := range map[string]task.State{"Keep working in the background": task.Running, "Stop agents and quit": task.Stopped} {
-		t.Run(choice, func(t *testing.T) {
-			b, repo := withProject(t)
-			_, turn := b.working(repo, "Fix it")
-			b.command("Quit")
-			b.Await("1 task still to finish")
-			b.Tap("Cancel")
-			require.False(t, b.closed)
+	b, repo := withProject(t)
+	id, turn := b.working(repo, "Fix it")
+	b.command("Quit")
+	b.Await("1 task still to finish")
+	b.command("Send")
+	require.False(t, b.closed, "the key that sends a form makes no choice here")
+	b.command("Quit")
+	b.Tap("Cancel")
+	require.False(t, b.closed)
 
-			b.command("Quit")
-			b.Tap(choice)
-			assert.True(t, b.closed)
-			assert.Equal(t, want == task.Running, turn.Alive())
-			assert.Equal(t, want, b.tasks()[0].State)
-		})
-	}
+	b.command("Quit")
+	b.Tap("Keep working in the background")
+	assert.True(t, b.closed)
+	assert.True(t, turn.Alive())
+	assert.Equal(t, task.Running, b.tasks()[0].State)
+
+	b.restart()
+	b.reach(id, task.Running)
+	b.command("Quit")
+	b.Tap("Stop agents and quit")
+	assert.True(t, b.closed)
+	assert.False(t, turn.Alive())
+	assert.Equal(t, task.Stopped, b.tasks()[0].State)
 }
 
 func TestAnActionBeforeTheEngineIsUpSaysSo(t *testing.T) {
-	b := newBench(t)
+	b := &bench{world: harness.New(t)}
 	b.launch(session.State{})
 	b.Tap("Try the sample")
 	assert.Contains(t, b.Text(), "still starting")

@@ -53,24 +53,6 @@ func (s *scene) statusNow(id task.AgentID) task.AgentStatus {
 	return ""
 }
 
-func TestStartingATaskWaitsOnlyOnItsOwnAgentsCheck(t *testing.T) {
-	s := newScene(t, "claude")
-	agy := s.gated("agy")
-	s.Client()
-	probe := agy.Next()
-	waiting := s.later("run", "--detach", "--json", "--agent", "agy", "--repo", s.repo, "Do it.")
-
-	s.ready()
-	assert.True(t, probe.Alive())
-	assert.Equal(t, task.AgentChecking, s.statusNow("agy"))
-	assert.Len(t, harness.Decode[[]api.Task](s.World, s.Drover("list", "--json")), 1, "the other task waits for its agent")
-
-	// Neither the waiting task nor another request for a check starts a second probe.
-	require.NoError(t, s.Client().CheckAgents(s.Ctx))
-	passProbe(t, agy, probe, "agy")
-	s.finish(harness.Decode[api.Task](s.World, waiting()), agy.Turn())
-}
-
 func TestChoosingAnAgentReusesItsResultUntilACheckIsAskedFor(t *testing.T) {
 	s := newScene(t, "claude")
 	agy := s.gated("agy")

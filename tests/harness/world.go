@@ -163,8 +163,11 @@ func (w *World) Repo(name string) string {
 	repo := filepath.Join(w.Dir, name)
 	w.Write(filepath.Join(repo, "a.txt"), "a\n")
 	w.Write(filepath.Join(repo, "b.txt"), "b\n")
-	w.Git(repo, "init")
+	// Git's sample hooks would be most of the repository's files.
+	w.Git(repo, "init", "--template=")
+	require.NoError(w.T, os.Mkdir(filepath.Join(repo, ".git", "hooks"), 0o755))
+	w.Write(filepath.Join(repo, ".git", "info", "exclude"), "")
 	w.Git(repo, "add", ".")
-	w.Git(repo, "commit", "-m", "First")
+	w.Git(repo, "-c", "maintenance.auto=false", "commit", "-m", "First")
 	return repo
 }

@@ -38,7 +38,12 @@ func newReader(t *testing.T, p page) *reader {
 	}
 	r.link(w.Program, filepath.Join(w.Bin, "drover"))
 	r.installAgents(t)
-	r.makeRepositories(t)
+	r.makeShop(t)
+	for _, name := range []string{"api", "web"} {
+		if shows("~/code/"+name) || shows("--under") {
+			r.Repo(filepath.Join("home", "code", name))
+		}
+	}
 	w.Write(r.shellState, fmt.Sprintf("cd '%s'\nANTHROPIC_API_KEY=not-a-real-key\nDOCS_TOKEN=not-a-real-token\n", r.shop))
 	if shows("--project shop") {
 		w.Must("project", "add", r.shop)
@@ -71,7 +76,7 @@ func (r *reader) installAgents(t *testing.T) {
 	r.link(r.Program, filepath.Join(r.Bin, "code"))
 }
 
-func (r *reader) makeRepositories(t *testing.T) {
+func (r *reader) makeShop(t *testing.T) {
 	for name, content := range map[string]string{
 		"Makefile":    "deps test lint:\n\t@test -s src/cart.js\n",
 		"src/cart.js": "export const total = (items) => items.length\n",
@@ -84,8 +89,6 @@ func (r *reader) makeRepositories(t *testing.T) {
 		r.Write(filepath.Join(r.shop, name), content)
 	}
 	r.Repo(filepath.Join("home", "code", "shop"))
-	r.Repo(filepath.Join("home", "code", "api"))
-	r.Repo(filepath.Join("home", "code", "web"))
 	remote := filepath.Join(r.Dir, "shop.git")
 	r.Git(r.Dir, "init", "--bare", remote)
 	r.Git(r.shop, "remote", "add", "origin", remote)

@@ -29,7 +29,7 @@ type UI struct {
 
 // New clears the test app, and makes a session that is not started.
 func New(t testing.TB, state session.State, connect func(context.Context) (*api.Client, error)) *UI {
-	clearApp()
+	clearApp(state.Theme)
 	ui := &UI{t: t, queue: make(chan func(), 4096)}
 	ui.Session = session.New(session.Config{Connect: connect, OnUI: func(f func()) { ui.queue <- f }, State: state, Store: ui})
 	t.Cleanup(ui.Close)
@@ -39,9 +39,9 @@ func New(t testing.TB, state session.State, connect func(context.Context) (*api.
 // nothing is the content of every window that a test has left behind.
 var nothing = &fyne.Container{}
 
-// clearApp leaves Fyne's test app with Drover's usual theme, an empty clipboard and empty windows.
+// clearApp leaves Fyne's test app with the given theme, an empty clipboard and empty windows.
 // A new app, or setting the same theme again, would have Fyne parse every font anew.
-func clearApp() {
+func clearApp(wanted theme.Theme) {
 	app := fyne.CurrentApp()
 	// They are not closed, because a test may do that too, and Fyne panics the second time.
 	for _, window := range app.Driver().AllWindows() {
@@ -57,8 +57,8 @@ func clearApp() {
 	// The driver looks for an object's canvas in its last window.
 	test.NewWindow(nothing)
 	app.Clipboard().SetContent("")
-	if app.Settings().Theme() != (theme.Theme{}) {
-		app.Settings().SetTheme(theme.Theme{})
+	if app.Settings().Theme() != wanted {
+		app.Settings().SetTheme(wanted)
 	}
 }
 
