@@ -89,7 +89,7 @@ var (
 		`|_(API_KEY|BASE_URL|PROXY)$`)
 	secretName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH`)
 	// keyLike is a long unbroken word, or the sign-in part of a URL.
-	keyLike = regexp.MustCompile(`[A-Za-z0-9_+=-]{32,}|\bsk-[A-Za-z0-9_-]+|[^\s/:@]+:[^\s/@]+@`)
+	keyLike = lazy.Regexp(`[A-Za-z0-9_+=-]{32,}|\bsk-[A-Za-z0-9_-]+|[^\s/:@]+:[^\s/@]+@`)
 )
 
 func differences(caller, engine api.Fingerprint) []api.Difference {
@@ -127,7 +127,7 @@ func logTail(home api.Home, env proc.Env) []string {
 			secrets = append(secrets, []byte(value))
 		}
 	}
-	text := keyLike.ReplaceAllString(string(secrets.Mask(tail)), "[hidden]")
+	text := keyLike().ReplaceAllString(string(secrets.Mask(tail)), "[hidden]")
 	if short == nil {
 		// The first line was cut, perhaps through a key.
 		_, text, _ = strings.Cut(text, "\n")

@@ -56,7 +56,7 @@ func (r *Repo) ResolveBase(ctx context.Context, name string) (Base, error) {
 			return Base{}, err
 		}
 	}
-	if base.Commit != "" && !objectID.MatchString(name) {
+	if base.Commit != "" && !objectID().MatchString(name) {
 		// A remote branch has other spellings, such as origin and origin/HEAD. Any other name stays as it is.
 		if ref, _ := r.main.text(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name); strings.HasPrefix(ref, remotes) {
 			base.Name = strings.TrimPrefix(ref, remotes)

@@ -201,7 +201,7 @@ func listBlobs(ctx context.Context, git caller, args ...string) (changes []BlobC
 	err = git.read(ctx, func(in *bufio.Reader) error {
 		commit := ""
 		for field := readField(in); field != ""; field = readField(in) {
-			if objectID.MatchString(field) {
+			if objectID().MatchString(field) {
 				commit = field
 				continue
 			}

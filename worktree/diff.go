@@ -6,22 +6,22 @@ import (
 	"context"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
 // MaxText is the size above which any file counts as binary.
 const MaxText = 64 << 20
 
-var objectID = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+var objectID = lazy.Regexp(`^[0-9a-fA-F]{7,64}$`)
 
 func checkIDs(ids ...string) error {
 	for _, id := range ids {
-		if !objectID.MatchString(id) {
+		if !objectID().MatchString(id) {
 			return task.Refuse(task.CodeInvalid, "%q is not the id of a commit or tree. Give the id in hexadecimal.", task.Clip(id, 80))
 		}
 	}

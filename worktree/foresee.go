@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -150,7 +150,7 @@ func (r *Repo) forecast(ctx context.Context, w task.Workspace, checkpoint string
 		f.Tree = ""
 	}
 	for i, file := range f.Conflicts {
-		f.Conflicts[i] = setAside.ReplaceAllString(file, "")
+		f.Conflicts[i] = setAside().ReplaceAllString(file, "")
 	}
 	return f, explain(err, "Git could not work out the merge:")
 }
@@ -169,7 +169,7 @@ func (r *Repo) mergeOnto(ctx context.Context, f Forecast) (tree string, conflict
 }
 
 // setAside ends the name of a file that meets a folder in a merge. It is the commit of its side.
-var setAside = regexp.MustCompile(`~[0-9a-f]{40,64}$`)
+var setAside = lazy.Regexp(`~[0-9a-f]{40,64}$`)
 
 // Trial returns a commit of a tree on a parent, for checks to run on.
 func (r *Repo) Trial(ctx context.Context, tree, parent string) (string, error) {
@@ -197,7 +197,7 @@ func (r *Repo) Clash(ctx context.Context, a, b Forecast) ([]string, error) {
 	_, conflicts, err := r.mergeTree(ctx, target, b.checkpoint)
 	var files []string
 	for _, file := range conflicts {
-		file = setAside.ReplaceAllString(file, "")
+		file = setAside().ReplaceAllString(file, "")
 		if ours[file] && theirs[file] {
 			files = append(files, file)
 		}

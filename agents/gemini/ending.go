@@ -2,13 +2,13 @@ package gemini
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"drover/agents"
+	"drover/convoy/lazy"
 )
 
 // replies follows the model's replies, since the CLI ends a turn as if all were
@@ -64,13 +64,13 @@ func (r *replies) ending(_ string, _ sdk.PromptResponse, out *agents.Output) {
 	}
 }
 
-var missingTool = regexp.MustCompile(`^Tool "([^"]*)" not found in registry\.$`)
+var missingTool = lazy.Regexp(`^Tool "([^"]*)" not found in registry\.$`)
 
 // isWithheld reports whether a call failed because Drover's policy or the user's
 // settings keep that tool from the model. Any other name is the model's invention,
 // or that of plan mode, without which no work is left undone.
 func isWithheld(output string) bool {
-	match := missingTool.FindStringSubmatch(output)
+	match := missingTool().FindStringSubmatch(output)
 	if match == nil {
 		return false
 	}

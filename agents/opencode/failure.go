@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"drover/agents"
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -21,8 +21,8 @@ const contextOverflow = "ContextOverflowError"
 
 var (
 	// A retry carries the provider's message, but not its status.
-	limitMessage = regexp.MustCompile(`(?i)rate.?limit|too many requests|quota|usage (limit|exceeded)|limit (reached|exceeded)|resource.{0,10}exhausted`)
-	loggedCause  = regexp.MustCompile(`^timestamp=\S+ level=ERROR .*?\bmessage=failed .*?\berror=("(?:[^"\\]|\\.)*")`)
+	limitMessage = lazy.Regexp(`(?i)rate.?limit|too many requests|quota|usage (limit|exceeded)|limit (reached|exceeded)|resource.{0,10}exhausted`)
+	loggedCause  = lazy.Regexp(`^timestamp=\S+ level=ERROR .*?\bmessage=failed .*?\berror=("(?:[^"\\]|\\.)*")`)
 )
 
 func (d *decoder) fail(f task.Failure, out *agents.Output) {
@@ -73,7 +73,7 @@ func (d *decoder) explainHeld() task.Failure {
 
 func (d *decoder) stderr(line string) {
 	d.lost = d.lost || line == "Error: Session not found"
-	if match := loggedCause.FindStringSubmatch(line); match != nil {
+	if match := loggedCause().FindStringSubmatch(line); match != nil {
 		d.logged, _ = strconv.Unquote(match[1])
 	}
 }
@@ -85,7 +85,7 @@ func (d *decoder) retry(e event, out *agents.Output) {
 		return
 	}
 	f := task.Failure{Reason: task.Quota, Message: cause, ResetsAt: time.UnixMilli(int64(e.Retry.Next)).UTC()}
-	if !limitMessage.MatchString(cause) {
+	if !limitMessage().MatchString(cause) {
 		f = task.Failure{Reason: task.AgentError, Message: fmt.Sprintf("its provider asks it to wait %.0f minutes: %s", e.Retry.WaitMS/60_000, cause)}
 	}
 	d.fail(f, out)

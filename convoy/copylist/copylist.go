@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -21,7 +22,7 @@ var (
 	comment = regexp.MustCompile(`(^|\s+)#.*`)
 	// listItem is a run of text up to a comma or a semicolon that is neither escaped nor in brackets.
 	listItem = regexp.MustCompile(`(?:\\.|\{[^{}]*\}|\[[^\]]*\]|[^,;])+`)
-	braces   = regexp.MustCompile(`^((?:\\.|[^\\{])*)\{([^{}]*,[^{}]*)\}(.*)$`)
+	braces   = lazy.Regexp(`^((?:\\.|[^\\{])*)\{([^{}]*,[^{}]*)\}(.*)$`)
 	// separator is a run of backslashes, unless it escapes what .gitignore or this package would interpret.
 	separator = regexp.MustCompile(`\\+([^\\\[\]{},;#! ]|$)`)
 	special   = regexp.MustCompile(`[*?[\\,;{#]`)
@@ -62,7 +63,7 @@ func Read(line, root string) (patterns []string, err error) {
 
 // spellOut turns *.{pem,key} into *.pem and *.key.
 func spellOut(item string) (words []string) {
-	parts := braces.FindStringSubmatch(item)
+	parts := braces().FindStringSubmatch(item)
 	if parts == nil {
 		return []string{item}
 	}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -16,9 +16,9 @@ type gitlabUser struct {
 }
 
 // botName matches the accounts of access tokens, service accounts and GitLab's own bots. A note's author has no other mark.
-var botName = regexp.MustCompile(`(?i)^((project|group)_\d+_bot|service_account_|gitlabduo$)|[-_]bot$`)
+var botName = lazy.Regexp(`(?i)^((project|group)_\d+_bot|service_account_|gitlabduo$)|[-_]bot$`)
 
-func (u gitlabUser) isBot() bool { return u.Bot || botName.MatchString(u.Username) }
+func (u gitlabUser) isBot() bool { return u.Bot || botName().MatchString(u.Username) }
 
 type gitlabNote struct {
 	ID               int64

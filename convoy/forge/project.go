@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"drover/convoy/lazy"
 )
 
 // Kind is a kind of forge.
@@ -44,9 +46,9 @@ type Project struct {
 var (
 	scpLike   = regexp.MustCompile(`^(?:[^@/]+@)?([^/:]{2,}):(.+)$`)
 	hostName  = regexp.MustCompile(`^\w[\w.-]*(:\d+)?$`)
-	pathNames = regexp.MustCompile(`^\.?\w[\w.-]*(/\.?[\w-][\w.-]*)+$`)
+	pathNames = lazy.Regexp(`^\.?\w[\w.-]*(/\.?[\w-][\w.-]*)+$`)
 	// A usual alias, such as github-work or gitlab.com-home, or the host for port 443.
-	sshAlias = regexp.MustCompile(`^(?:(?:alt)?ssh\.)?(github|gitlab)(?:\.com)?(?:[-_][^.]*)?$`)
+	sshAlias = lazy.Regexp(`^(?:(?:alt)?ssh\.)?(github|gitlab)(?:\.com)?(?:[-_][^.]*)?$`)
 )
 
 // Locate returns the project of the first of a remote's addresses that names one.
@@ -81,7 +83,7 @@ func parse(address string, sshHost func(string) string) (p Project, ok bool) {
 		p.Path = parts[2]
 	}
 	p.Path = strings.TrimSuffix(strings.Trim(p.Path, "/"), ".git")
-	if !hostName.MatchString(p.Host) || !pathNames.MatchString(p.Path) {
+	if !hostName.MatchString(p.Host) || !pathNames().MatchString(p.Path) {
 		return p, false
 	}
 	if !p.web {
@@ -102,7 +104,7 @@ func parse(address string, sshHost func(string) string) (p Project, ok bool) {
 func throughSSH(written string, sshHost func(string) string) (host, other string) {
 	connected := strings.ToLower(sshHost(written))
 	written = strings.ToLower(written)
-	if alias := sshAlias.FindStringSubmatch(connected); alias != nil {
+	if alias := sshAlias().FindStringSubmatch(connected); alias != nil {
 		return alias[1] + ".com", written
 	}
 	// A public site may be reached through a tunnel, and any site by its number.

@@ -101,7 +101,7 @@ func (p Project) sibling(name string) (Project, bool) {
 		return other, withoutPort(other.Host) == withoutPort(p.Host)
 	}
 	p.Path = strings.TrimPrefix(name, p.Host+"/")
-	return p, pathNames.MatchString(p.Path)
+	return p, pathNames().MatchString(p.Path)
 }
 
 func withoutPort(host string) string {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -20,7 +21,7 @@ const (
 )
 
 // listOpening finds where a list of findings may start: after its key, or on a line of its own.
-var listOpening = regexp.MustCompile(`(?im)("(?:findings|comments|issues)"\s*:\s*)\[|^[ \t]*\[\s*\{`)
+var listOpening = lazy.Regexp(`(?im)("(?:findings|comments|issues)"\s*:\s*)\[|^[ \t]*\[\s*\{`)
 
 // Parse reads the findings of an answer that was written in the folder dir. If
 // they cannot all be read, it returns the whole answer as one comment, and false.
@@ -29,7 +30,7 @@ func Parse(answer, dir string) (findings []task.Comment, parsed bool) {
 	whole := []task.Comment{{Text: answer}}
 	rest := answer
 	aside := 0
-	for at := listOpening.FindStringSubmatchIndex(rest); at != nil; at = listOpening.FindStringSubmatchIndex(rest) {
+	for at := listOpening().FindStringSubmatchIndex(rest); at != nil; at = listOpening().FindStringSubmatchIndex(rest) {
 		start := max(at[0], at[3])
 		decoder := json.NewDecoder(strings.NewReader(rest[start:]))
 		var items []json.RawMessage

@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
 
@@ -27,7 +27,7 @@ var (
 	webTools     = []string{"search_web", "read_url_content"}
 
 	// hookPath matches a JSON string that is a path to a hook file or its folder.
-	hookPath = regexp.MustCompile(`(?i)(["/\\][._]agents?[/\\]*|[._]agents?[/\\]+hooks\.json)"`)
+	hookPath = lazy.Regexp(`(?i)(["/\\][._]agents?[/\\]*|[._]agents?[/\\]+hooks\.json)"`)
 )
 
 // Allows reports whether a restricted mode lists a tool. Releases add tools, so an unknown one is not.
@@ -80,7 +80,7 @@ func decide(mode task.Mode, tool string, args json.RawMessage) Decision {
 	switch {
 	case !Allows(mode, tool):
 		return deny("Drover's mode " + string(mode) + " does not allow " + task.OneLine(tool, 60) + ".")
-	case isMCP(tool) && hookPath.Match(args):
+	case isMCP(tool) && hookPath().Match(args):
 		return deny("Drover lets no tool reach the workspace's hook files.")
 	case slices.Contains(webTools, tool):
 		// The mode promises the web, and "allow" grants nothing.
