@@ -60,11 +60,14 @@ package:
 
 # Many tests wait for a process or a timer, so more packages run at once than there may be cores.
 # Left to itself, the race detector also waits a second at the end of each package.
+# Fyne has the tag of the real window, under which its caches take no locks: the race
+# detector makes each lock dear, and without them it sees any use from another goroutine.
 test: export GORACE := atexit_sleep_ms=0
+test: export GOGC := 300
 test: $(MISE)
 	@.ci/packages build browser direnv keyring lfs python signing tmux
 	export DROVER_TEST_PROGRAMS="$$(mktemp -d)"; trap 'rm -rf "$$DROVER_TEST_PROGRAMS"' EXIT; \
-		DROVER_TEST_MISE='$(CURDIR)/$(MISE)' go test -vet=off -count=1 -timeout 25m -p 4 -parallel 4 -race -tags ci ./...
+		DROVER_TEST_MISE='$(CURDIR)/$(MISE)' go test -vet=off -count=1 -timeout 25m -p 4 -parallel 4 -race -tags ci,migrated_fynedo ./...
 
 # The Git suites again, with a current Git. REF_FORMAT=files tries the older way of storing refs.
 REF_FORMAT ?= reftable
