@@ -2,6 +2,7 @@ package agents
 
 import (
 	"os"
+	"time"
 
 	"drover/agents/cloud"
 	"drover/agents/proc"
@@ -43,7 +44,14 @@ func SignInOf(adapter Adapter, model string, env proc.Env) SignIn {
 
 // ByCloud returns the sign-in of a CLI that is set to use a cloud account.
 func ByCloud(account cloud.Account) SignIn {
-	return SignIn{Payer: task.Payer{Kind: task.PayerCloud, Cloud: account.Service}, Cloud: account, OutOfReach: account.OutOfReach}
+	signIn := SignIn{Payer: task.Payer{Kind: task.PayerCloud, Cloud: account.Service}, Cloud: account, OutOfReach: account.OutOfReach}
+	if session := account.Session; session != nil {
+		signIn.Outside = &OutsideRenewal{
+			Due:   func(time.Duration) bool { return session.Due() },
+			Renew: func(CLI) error { return session.Renew() },
+		}
+	}
+	return signIn
 }
 
 // Env returns env without the exported key that would replace the user's chosen sign-in.

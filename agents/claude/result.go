@@ -78,7 +78,7 @@ func (d *decoder) failure(event resultEvent) task.Failure {
 		Message: cmp.Or(strings.Join(event.Errors, "; "), event.Result, event.TerminalReason, event.Subtype, "no cause was given"),
 	}
 	switch {
-	case event.APIErrorStatus == http.StatusUnauthorized || d.apiError == "authentication_failed":
+	case event.APIErrorStatus == http.StatusUnauthorized || d.apiError == "authentication_failed" || d.apiError == "cloud_credential_error":
 		f.Reason = task.Auth
 	case event.APIErrorStatus == http.StatusTooManyRequests || d.apiError == "rate_limit" || d.apiError == "billing_error":
 		f.Reason = task.Quota

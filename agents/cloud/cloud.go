@@ -25,6 +25,8 @@ type Account struct {
 	Read    []string
 	// Caches are the folders in which the cloud's library saves the tokens that it renews.
 	Caches []string
+	// Session is set for a sign-in that Drover must renew.
+	Session *Session
 	// OutOfReach says why the sign-in cannot work in the sandbox. It completes "its sign-in".
 	OutOfReach string
 }
@@ -70,8 +72,10 @@ func amazon(env proc.Env, open disk) Account {
 	account.Caches = []string{filepath.Join(own, "sso", "cache"), filepath.Join(own, "login", "cache")}
 
 	profile := cmp.Or(env.Get("AWS_PROFILE"), "default")
-	settings := slices.Concat(settingNames(read(open, config), profile), settingNames(read(open, keys), profile))
-	has := func(name string) bool { return slices.Contains(settings, name) }
+	configured := read(open, config)
+	account.Session = sessionOf(configured, profile, account.Caches[0], env)
+	settings := section(configured+"\n"+read(open, keys), profile)
+	has := func(name string) bool { return settings[name] != "" }
 	inFiles := []string{"aws_access_key_id", "sso_session", "sso_start_url", "login_session", "source_profile"}
 	switch {
 	case identity != "" || slices.ContainsFunc(inFiles, has):
@@ -83,19 +87,20 @@ func amazon(env proc.Env, open disk) Account {
 	return account
 }
 
-// settingNames lists the settings of one profile in a file of AWS's.
-func settingNames(file, profile string) (names []string) {
-	inProfile := false
-	for line := range strings.Lines(strings.TrimPrefix(file, "\ufeff")) {
+// section returns the settings under one heading of a file of AWS's. A profile's heading may start with "profile".
+func section(file, name string) map[string]string {
+	settings := map[string]string{}
+	inside := false
+	for line := range strings.Lines(strings.ReplaceAll(file, "\ufeff", "")) {
 		line = strings.TrimSpace(line)
 		if heading, isHeading := strings.CutPrefix(line, "["); isHeading {
 			heading, _, _ = strings.Cut(heading, "]")
-			inProfile = strings.Trim(strings.TrimPrefix(heading, "profile "), ` "`) == profile
-		} else if name, _, isSetting := strings.Cut(line, "="); isSetting && inProfile {
-			names = append(names, strings.ToLower(strings.TrimSpace(name)))
+			inside = strings.Trim(strings.TrimPrefix(heading, "profile "), ` "`) == name
+		} else if key, value, isSetting := strings.Cut(line, "="); isSetting && inside {
+			settings[strings.ToLower(strings.TrimSpace(key))] = strings.TrimSpace(value)
 		}
 	}
-	return names
+	return settings
 }
 
 // google opens the application default credentials alone. The rest of gcloud's folder holds its other sign-ins.

@@ -55,9 +55,16 @@ func (Adapter) Hosts(user hosts.User, _ agents.Turn) hosts.Needs {
 	for _, file := range []string{"/etc/codex/config.toml", own + "/config.toml", "/etc/codex/managed_config.toml"} {
 		user.ReadTOML(file, &settings)
 	}
+	allowed := settings.providerHosts(user)
+	var stored storedSignIn
+	user.ReadJSON(own+"/auth.json", &stored)
+	if stored.subscribed() {
+		// It asks there which workspace the sign-in belongs to, even if a gateway carries the requests.
+		allowed = append(allowed, "chatgpt.com")
+	}
 	otel := settings.Otel
 	return hosts.Needs{
-		Allowed: slices.Concat(settings.providerHosts(user), user.Servers(settings.Servers), hosts.Of(string(otel.Logs), string(otel.Traces), string(otel.Metrics))),
+		Allowed: slices.Concat(allowed, user.Servers(settings.Servers), hosts.Of(string(otel.Logs), string(otel.Traces), string(otel.Metrics))),
 		// It calls chatgpt.com for plugins and analytics, whichever provider serves the model.
 		Quiet: []string{"chatgpt.com", "ab.chatgpt.com", "persistent.oaistatic.com"},
 	}

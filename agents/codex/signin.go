@@ -20,6 +20,8 @@ import (
 )
 
 const (
+	// noRenewal names an address to which no request can be sent.
+	noRenewal = "CODEX_REFRESH_TOKEN_URL_OVERRIDE=drover:renews-outside-the-sandbox"
 	// renewsAhead is how long before its expiry Codex renews a token.
 	renewsAhead = 5 * time.Minute
 	// renewsAfter is the age at which it renews a token that names no expiry.
@@ -95,7 +97,8 @@ func (Adapter) SignIn(_ string, env proc.Env, disk agents.Disk) agents.SignIn {
 			Due:       func() bool { return readStored(disk(folder)).dueWithin(0) },
 			StartLock: filepath.Join(folder, "drover-renewal.lock"),
 		}
-		signIn.Outside = outsideRenewal(disk(folder))
+		signIn.Outside = cmp.Or(signIn.Outside, outsideRenewal(disk(folder)))
+		signIn.Outside.Env = []string{noRenewal}
 	}
 	return signIn
 }
@@ -117,8 +120,6 @@ func outsideRenewal(own fs.FS) *agents.OutsideRenewal {
 			_, err := ask(cli, call(methodAccount, json.RawMessage(fmt.Sprintf(`{"refreshToken":%t}`, early))))
 			return err
 		},
-		// No request can be sent to this address.
-		Env: []string{"CODEX_REFRESH_TOKEN_URL_OVERRIDE=drover:renews-outside-the-sandbox"},
 	}
 }
 
