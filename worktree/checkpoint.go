@@ -46,7 +46,7 @@ func (r *Repo) CheckpointWithInventory(ctx context.Context, id task.ID, w task.W
 
 func (r *Repo) tryCheckpoint(ctx context.Context, id task.ID, w task.Workspace, label string, withInventory bool) (Checkpoint, error) {
 	s := r.locate(w.Worktree)
-	moved, err := r.leavePrivateBranch(ctx, s)
+	moved, err := r.savePrivateWork(ctx, id, s)
 	if err != nil {
 		return Checkpoint{}, err
 	}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"drover/convoy/task"
 )
 
 // Git cannot move one ref without the right to move them all: it locks packed-refs beside
@@ -26,6 +28,13 @@ func privateFolder(gitDir string) string {
 func givenNote(gitDir string) string {
 	return filepath.Join(filepath.Dir(privateFolder(gitDir)), "refs")
 }
+
+// asideNote lists the stash and the other branches that a confined process has made or moved in the copy.
+func asideNote(gitDir string) string {
+	return filepath.Join(filepath.Dir(privateFolder(gitDir)), "aside")
+}
+
+const stashRef = "refs/stash"
 
 // refList maps the full name of each ref to its object, or to the ref that it is an alias of.
 type refList map[string]string
@@ -136,7 +145,7 @@ func damaged(err error) error {
 // takeBranch moves the task's branch in the repository, in given and in refs. If it has moved
 // in the repository too, that holds: the files and the index have the work of both.
 func (r *Repo) takeBranch(ctx context.Context, s worktreeState, given, refs refList) (elsewhere string, err error) {
-	listing, err := r.inPrivate(s).text(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(HEAD)", heads)
+	listing, err := r.inPrivate(s).text(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(HEAD)", heads, stashRef)
 	if err != nil {
 		return "", damaged(err)
 	}
@@ -147,6 +156,11 @@ func (r *Repo) takeBranch(ctx context.Context, s worktreeState, given, refs refL
 		if current := strings.HasSuffix(strings.TrimSpace(line), "*"); current && name != own && copied[name] != given[name] && refs[name] == given[name] {
 			elsewhere = copied[name]
 		}
+	}
+	aside := maps.Clone(copied)
+	maps.DeleteFunc(aside, func(name, commit string) bool { return name == own || commit == given[name] })
+	if err := writeNote(asideNote(s.gitDir), aside.String()); err != nil {
+		return "", err
 	}
 	switch commit := copied[own]; {
 	case refs[own] == "" || refs[own] != given[own] || commit == given[own]:
@@ -226,17 +240,19 @@ func (r *Repo) copyRefs(ctx context.Context, s worktreeState, refs refList) erro
 	return r.giveRefs(ctx, s, packed, refs)
 }
 
-// refsStamp changes when HEAD does, or in the copy its branch or the task's.
+// refsStamp changes when HEAD moves, or in the copy the stash or the task's branch.
 func refsStamp(s worktreeState) string {
 	head := readLine(s.gitDir, "HEAD")
 	folder := privateFolder(s.gitDir)
 	sum := sha256.New()
 	fmt.Fprintln(sum, head, readSmall(s.gitDir, "reftable/tables.list"))
-	for _, name := range []string{heads + s.confined.Branch, strings.TrimPrefix(head, "ref: "), "reftable/tables.list"} {
+	for _, name := range []string{heads + s.confined.Branch, strings.TrimPrefix(head, "ref: "), stashRef, "reftable/tables.list"} {
 		fmt.Fprintln(sum, readSmall(folder, name))
 	}
-	if info, err := os.Lstat(filepath.Join(folder, "packed-refs")); err == nil {
-		fmt.Fprintln(sum, info.Size(), info.ModTime().UnixNano())
+	for _, path := range []string{filepath.Join(folder, "packed-refs"), filepath.Join(s.gitDir, "logs", "HEAD")} {
+		if info, err := os.Lstat(path); err == nil {
+			fmt.Fprintln(sum, info.Size(), info.ModTime().UnixNano())
+		}
 	}
 	return fmt.Sprintf("%x ", sum.Sum(nil))
 }
@@ -262,6 +278,24 @@ func (r *Repo) leavePrivateBranch(ctx context.Context, s worktreeState) (warning
 	}
 	const warning = "The agent went to another branch, which stays inside its sandbox. The worktree is now on a detached HEAD with that branch's commits."
 	return []string{warning}, r.inPrivate(s).run(ctx, "update-ref", "--no-deref", "HEAD", commit)
+}
+
+// savePrivateWork is leavePrivateBranch that also keeps what was put aside in the copy, which goes with the worktree.
+func (r *Repo) savePrivateWork(ctx context.Context, id task.ID, s worktreeState) (warnings []string, err error) {
+	if warnings, err = r.leavePrivateBranch(ctx, s); err != nil || s.confined == nil {
+		return nil, err
+	}
+	noted, _ := os.ReadFile(asideNote(s.gitDir))
+	for name, commit := range parseRefList(string(noted)) {
+		if kept, err := r.tip(ctx, taskRef(id, "kept/"+commit)); err != nil || kept != "" {
+			continue
+		}
+		// A ref of the copy may name anything, and must not stop the checkpoint.
+		if r.keep(ctx, id, commit) == nil && name == stashRef {
+			warnings = append(warnings, "The agent left changes in its stash, which are no part of the task's work. `git stash apply "+commit+"` in the worktree brings them back.")
+		}
+	}
+	return warnings, nil
 }
 
 func (r *Repo) usesReftable() bool { return exists(filepath.Join(r.common, "reftable")) }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -154,10 +155,31 @@ func (r *Repo) snapshotWith(ctx context.Context, git caller, w task.Workspace, s
 	if err := r.leaveOutStandIn(ctx, s, git); err != nil {
 		return work{}, err
 	}
-	if found.tree, err = git.text(ctx, "write-tree"); err == nil {
+	if found.tree, err = r.writeTree(ctx, s, git, index); err == nil {
 		r.remember(found.tree, found.tree)
 	}
 	return found, err
+}
+
+// writeTree spares a confined worktree the start of a sandbox, if the index is the same as at its last checkpoint.
+func (r *Repo) writeTree(ctx context.Context, s worktreeState, git caller, index string) (string, error) {
+	if info, err := os.Lstat(index); s.confined == nil || err != nil || !info.Mode().IsRegular() {
+		return git.text(ctx, "write-tree")
+	}
+	content, err := os.ReadFile(index)
+	if err != nil {
+		return "", err
+	}
+	question := fmt.Sprintf("tree of %x in %s", sha256.Sum256(content), s.gitDir)
+	if tree, known := r.remembered(question); known {
+		return tree, nil
+	}
+	tree, err := git.text(ctx, "write-tree")
+	// What is only in the store may be swept.
+	if err == nil && git.store == nil {
+		r.remember(question, tree)
+	}
+	return tree, err
 }
 
 // stageWork brings a snapshot's index up to date with the files, and notes what it leaves out.

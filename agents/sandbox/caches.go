@@ -62,7 +62,7 @@ var toolCaches = []toolCache{
 	{variable: "DENO_DIR", folder: "deno", usual: inUserCaches("deno")},
 	{variable: "PLAYWRIGHT_BROWSERS_PATH", folder: "playwright", usual: inUserCaches("ms-playwright"), lent: []string{"*-*"}},
 	{variable: "PUPPETEER_CACHE_DIR", folder: "puppeteer", usual: []string{"~/.cache/puppeteer"}, lent: []string{"*/*-*"}},
-	// Chromium does not start unless it can keep crash reports.
+	// Chromium keeps its crash reports there, whatever its profile.
 	{variable: "CHROME_CONFIG_HOME", folder: "chromium"},
 	{variable: "CYPRESS_CACHE_FOLDER", folder: "cypress", usual: inUserCaches("Cypress"), lent: []string{"*/Cypress*"}},
 

@@ -2,6 +2,7 @@ package landing_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,10 +61,14 @@ func TestAConfinedAgentUsesGitFreelyAndMovesOnlyItsOwnBranch(t *testing.T) {
 	y.Must("continue", "--detach", id, "More")
 	turn = y.cli.Turn()
 	assert.Equal(t, "later\n", quietly("git merge-base --is-ancestor main HEAD; git log -1 --format=%s main; git status --porcelain"))
+	stash := strings.TrimSpace(quietly("echo forgotten >one; git stash -q; git rev-parse stash"))
 	quietly("git switch -qc idea; echo 3 >three; git add three; git commit -qm three; echo 4 >four")
 	turn.Finish("Done.")
 	y.Settled(started.ID, task.Ready, "")
 	assert.Equal(t, "three", y.Git(turn.Dir, "log", "-1", "--format=%s"), "Git outside finds the commits of a branch that it does not know")
+
+	assert.Contains(t, y.Must("show", id), "git stash apply "+stash)
+	assert.Equal(t, "forgotten", y.Git(y.repo, "show", "refs/drover/"+id+"/kept/"+stash+":one"))
 
 	y.Must("merge", id)
 	assert.Equal(t, "2\n3\n4\n", y.Read(y.repo, "one")+y.Read(y.repo, "three")+y.Read(y.repo, "four"))
