@@ -161,7 +161,7 @@ func (p Policy) lend(root *os.Root, cache toolCache, usersOwn string) (readable 
 			readable = append(readable, filepath.Join(usersOwn, strings.Split(name, "/")[0]))
 		}
 	}
-	for _, path := range slices.Sorted(slices.Values(slices.Concat(p.Write, p.Read, p.Locks))) {
+	for _, path := range slices.Sorted(slices.Values(slices.Concat(p.Write, p.Read, p.Locks, p.StandIns))) {
 		name, err := filepath.Rel(usersOwn, path)
 		if err != nil || !below(usersOwn, path) || !exists(path) || below(path, p.Cache) {
 			continue

@@ -108,7 +108,10 @@ func (p *Pane) describeBlocks(m *banner.Message) {
 	m.Lines = append(m.Lines, banner.Line{Text: task.DescribeBlocks(p.task.Blocks), Warning: true, Verbatim: true})
 	if p.steps.Next().ID != steps.Unblock {
 		m.Offer = p.steps.Offer(steps.Unblock)
+		return
 	}
+	// The verdict advises another step.
+	m.Lines = slices.DeleteFunc(m.Lines, func(line banner.Line) bool { return line.Text == p.task.Advice })
 }
 
 // describeHarms adds to the status what the agent did to the user's own checkout and stash.
