@@ -46,7 +46,7 @@ func (s *Server) renewAWS(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) giveRole(w http.ResponseWriter, r *http.Request) {
-	if token := r.Header.Get("X-Amz-Sso_bearer_token"); token != s.Current().Access || s.isStale(token) {
+	if token := r.Header.Get("X-Amz-Sso_bearer_token"); token != s.Current().Access || token == Expired.Access {
 		reply(w, http.StatusUnauthorized, `{"message":"Session token not found or invalid"}`)
 		return
 	}

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 
@@ -29,7 +28,7 @@ type Server struct {
 }
 
 // Start starts a server that ends with the test. It passes each request for a model
-// to the scripted one at modelURL, unless the request has a token that is no longer good.
+// to the scripted one at modelURL, unless the request has the expired token.
 func Start(t testing.TB, modelURL string) *Server {
 	target, err := url.Parse(modelURL)
 	require.NoError(t, err)
@@ -67,7 +66,7 @@ func (s *Server) Renewals() (renewals, reuses int) {
 	return s.renewals, s.reuses
 }
 
-// Current returns the only tokens that are good now.
+// Current returns the newest tokens.
 func (s *Server) Current() Tokens {
 	renewals, _ := s.Renewals()
 	return tokensAfter(renewals)
@@ -89,10 +88,4 @@ func (s *Server) spend(r *http.Request, refresh string) (renewed Tokens, ok bool
 		wait(r)
 	}
 	return renewed, ok
-}
-
-// isStale reports whether an access token is one of this server's, and no longer good.
-func (s *Server) isStale(token string) bool {
-	renewals, _ := s.Renewals()
-	return strings.HasSuffix(token, accessSuffix) && (renewals == 0 || token != tokensAfter(renewals).Access)
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 )
 
 func (s *Server) routes() http.Handler {
@@ -17,6 +16,7 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("POST oauth2.googleapis.com/tokeninfo", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, `{"expires_in":%d,"scope":"https://www.googleapis.com/auth/cloud-platform"}`, lifetime)
 	})
+	mux.HandleFunc("POST chatgpt.com/backend-api/codex/responses", s.askChatGPT)
 	s.routeClouds(mux)
 	mux.HandleFunc("/", s.askModel)
 	return mux
@@ -73,9 +73,29 @@ func (s *Server) renewGoogle(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) askModel(w http.ResponseWriter, r *http.Request) {
-	if s.isStale(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
+	if r.Header.Get("Authorization") == "Bearer "+Expired.Access {
 		reply(w, http.StatusUnauthorized, `{"type":"error","error":{"type":"authentication_error","code":"token_expired","message":"The token has expired."}}`)
 		return
 	}
 	s.model.ServeHTTP(w, r)
+}
+
+// askChatGPT streams each message before it sends it whole, since OpenCode reads only the stream.
+func (s *Server) askChatGPT(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	for data := range s.modelEvents(r) {
+		var event struct {
+			Item struct {
+				ID      string
+				Content []struct{ Text string }
+			}
+		}
+		_ = json.Unmarshal([]byte(data), &event)
+		for _, part := range event.Item.Content {
+			fmt.Fprintf(w, "data: "+`{"type":"response.output_item.added","output_index":0,"item":{"type":"message","id":%q}}`+"\n\n", event.Item.ID)
+			fmt.Fprintf(w, "data: "+`{"type":"response.output_text.delta","item_id":%q,"delta":%q}`+"\n\n", event.Item.ID, part.Text)
+			data = `{"output_index":0,` + data[1:]
+		}
+		fmt.Fprintf(w, "data: %s\n\n", data)
+	}
 }
