@@ -42,8 +42,7 @@ func (Adapter) Info() agents.Info {
 			{ID: "google", Name: "Google", KeyVariable: "GEMINI_API_KEY"},
 			{ID: "openrouter", Name: "OpenRouter", KeyVariable: "OPENROUTER_API_KEY"},
 		},
-		Notice: "Pi asks for no permission: it runs commands and can write outside its worktree, unless one of your extensions stops it. " +
-			"Its older releases also run a project's own `.pi/extensions` without asking.",
+		Notice:         "Pi asks for no permission: it runs commands and can write outside its worktree, unless one of your extensions stops it.",
 		SignInHelp:     "Run `pi` in a terminal and use `/login`, or correct the provider's API key",
 		PermissionHelp: "Allow it in the Pi extension or setting that refused it",
 	}

@@ -22,10 +22,9 @@ func newConfiningShop(t *testing.T) shop {
 func TestACheckHasNoMoreRightsThanItsTurnHad(t *testing.T) {
 	s := newConfiningShop(t)
 	s.Setenv("ANTHROPIC_API_KEY=the-agents-key", "OPENAI_API_KEY=the-shells-key")
-	s.commit("check.sh", "true\n")
 	s.set("--setup", s.leave("setup-$DROVER_TASK")+" || true", "--check", "sh check.sh")
 	hook := filepath.Join(s.repo, ".git", "hooks", "pre-commit")
-	s.Write(hook, "#!/bin/sh\n"+s.leave("hook")+"\n")
+	s.Write(hook, "#!/bin/sh\n"+s.leave("hook")+" || { echo the hook was shut in; exit 1; }\n")
 	require.NoError(t, os.Chmod(hook, 0o700))
 
 	id := s.start("--mode", "edit")
@@ -40,13 +39,14 @@ func TestACheckHasNoMoreRightsThanItsTurnHad(t *testing.T) {
 	s.agent.Turn().Finish("Read.")
 	s.Settled(follower, task.Ready, "")
 	s.do(follower, "discard")
-	assert.NotZero(t, s.on(id, "merge", "--reviewed").Code, "the hook needs what the sandbox closes")
+	s.do(id, "review", "--finish")
+	assert.Contains(t, s.on(id, "merge").Stderr, "the hook was shut in")
 	assert.Equal(t, []string{firstSetUp}, s.left())
 
 	s.set("--unconfined")
 	s.do(id, "checks", "run")
 	s.Settled(id, task.Ready, "")
-	s.do(id, "merge", "--reviewed")
+	s.do(id, "merge")
 	assert.Equal(t, []string{"check", "hook", firstSetUp}, s.left())
 }
 
