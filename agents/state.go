@@ -31,7 +31,7 @@ type State struct {
 	StandIns []string
 	// Sealed stays read-only inside a folder of Write.
 	Sealed []string
-	// Seeds are written first if they are missing, and their folder is not. Their names are paths.
+	// Seeds are written first if they are missing, and their folder is not. Their names are paths. A missing folder is made for one only if that lies directly in a stand-in.
 	Seeds []File
 	// Unpacked holds the copy of itself that the CLI makes on first use. Its check has
 	// made the user's own, so only that of a named account may be written.
@@ -78,10 +78,14 @@ func (s State) open(env proc.Env) (sandbox.Policy, error) {
 	}
 	for _, seed := range s.Seeds {
 		for _, path := range sandbox.Expand(env, seed.Name) {
-			if _, err := os.Lstat(path); err != nil {
-				// The CLI says so if it cannot do without.
-				_ = os.WriteFile(path, seed.Content, 0o600)
+			if _, err := os.Lstat(path); err == nil {
+				continue
 			}
+			// The CLI says so if it cannot do without.
+			if slices.Contains(own.StandIns, filepath.Dir(filepath.Dir(path))) {
+				_ = os.MkdirAll(filepath.Dir(path), 0o700)
+			}
+			_ = os.WriteFile(path, seed.Content, 0o600)
 		}
 	}
 	own.Write = append(own.Write, sandbox.Expand(env, s.Rewrite...)...)

@@ -7,6 +7,7 @@ import (
 
 	"drover/agents"
 	"drover/agents/hosts"
+	"drover/agents/proc"
 )
 
 // endpoints are the settings that choose where Codex connects. A profile can set them too.
@@ -49,7 +50,7 @@ func (e *exporter) UnmarshalTOML(value any) error {
 // Hosts has only the provider that the settings select, of all that they describe.
 func (Adapter) Hosts(user hosts.User, _ agents.Turn) hosts.Needs {
 	own := cmp.Or(user.Env.Get("CODEX_HOME"), "~/.codex")
-	user = user.WithDotenv(own + "/.env")
+	user.Env = user.Env.With(dotenvOf(user)...)
 	var settings networkSettings
 	// Later files win.
 	for _, file := range []string{"/etc/codex/config.toml", own + "/config.toml", "/etc/codex/managed_config.toml"} {
@@ -67,7 +68,23 @@ func (Adapter) Hosts(user hosts.User, _ agents.Turn) hosts.Needs {
 		Allowed: slices.Concat(allowed, user.Servers(settings.Servers), hosts.Of(string(otel.Logs), string(otel.Traces), string(otel.Metrics))),
 		// It calls chatgpt.com for plugins and analytics, whichever provider serves the model.
 		Quiet: []string{"chatgpt.com", "ab.chatgpt.com", "persistent.oaistatic.com"},
+		Env:   dotenvWithProxy(user),
 	}
+}
+
+// dotenvOf returns the variables that Codex lays over its environment. It takes none of its own from there.
+func dotenvOf(user hosts.User) proc.Env {
+	return user.Dotenv(cmp.Or(user.Env.Get("CODEX_HOME"), "~/.codex") + "/.env").Without("CODEX_*")
+}
+
+// dotenvWithProxy is dotenvOf if the file names a proxy, which cannot be reached from inside a
+// sandbox. The file is then left out, and Drover sets its variables before the sandbox sets its own.
+func dotenvWithProxy(user hosts.User) proc.Env {
+	variables := dotenvOf(user)
+	if hosts.Proxies(variables) == nil {
+		return nil
+	}
+	return variables
 }
 
 func (s networkSettings) providerHosts(user hosts.User) []string {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"drover/agents"
+	"drover/agents/hosts"
 )
 
 // State gives Codex a stand-in for its folder, where it makes its databases beside its settings.
@@ -14,10 +15,16 @@ import (
 func (Adapter) State(turn agents.Turn) agents.State {
 	env := turn.Env
 	own := cmp.Or(env.Get("CODEX_HOME"), "~/.codex")
-	settings := agents.Matching(env, own, "*.toml", "*.md", "[^.]*.json", "*.sh", "*.py", "*.js", ".env", ".personality_migration", "installation_id",
+	settings := agents.Matching(env, own, "*.toml", "*.md", "[^.]*.json", "*.sh", "*.py", "*.js", ".personality_migration", "installation_id",
 		"rules", "hooks", "skills", "prompts", "agents", "plugins", "packages", "secrets", ".tmp/plugins*")
+	if dotenvWithProxy(hosts.User{Env: env}) == nil {
+		settings = append(settings, own+"/.env")
+	}
+	// While it cannot write this, it does not fetch its catalog of plugins from GitHub, which the user would be asked about.
+	catalogLock := own + "/.tmp/plugins.sync.lock"
 	state := agents.State{
-		Read:     append(settings, "~/.agents/skills"),
+		Read:     append(settings, "~/.agents/skills", catalogLock),
+		Seeds:    []agents.File{{Name: catalogLock}},
 		Rewrite:  agents.In(own, ".credentials.json"),
 		StandIns: []string{own, "$CODEX_SQLITE_HOME"},
 		Settings: agents.In(own, "config.toml", "hooks.json", "rules", "AGENTS.md", ".env"),

@@ -97,6 +97,9 @@ func TestAFileThatTheSandboxCanWriteNamesNoHost(t *testing.T) {
 	for name, want := range map[string][]string{"own/npmrc": {"own.test"}, "work/npmrc": nil, "into-work": nil, "work/out-of-work": nil, "own": nil} {
 		assert.ElementsMatch(t, want, mirrorsOf(policy, env.With("NPM_CONFIG_USERCONFIG="+in(name))), name)
 	}
+	if !sandbox.CanMount() {
+		return
+	}
 	policy.Sealed = []string{in("work/npmrc")}
 	assert.Equal(t, []string{"work.test"}, mirrorsOf(policy, env.With("NPM_CONFIG_USERCONFIG="+in("work/npmrc"))))
 }

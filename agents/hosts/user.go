@@ -48,12 +48,15 @@ func (u User) canWrite(file string) bool {
 	isIn := func(folders []string, path string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return sandbox.Holds(folder, path) })
 	}
-	if isIn(u.Sandbox.Sealed, file) {
+	if isIn(u.Sandbox.Sealed, file) && sandbox.CanMount() {
 		return false
 	}
 	writable := slices.Concat(u.Sandbox.Write, u.Sandbox.Records)
 	if u.Sandbox.Cache != "" {
 		writable = append(writable, u.Sandbox.Cache)
+	}
+	if !sandbox.CanMount() {
+		writable = append(writable, u.Sandbox.StandIns...)
 	}
 	// A folder on the way counts too, because a link in it can be pointed elsewhere.
 	for path := file; path != filepath.Dir(path); path = filepath.Dir(path) {
@@ -137,12 +140,18 @@ func (u User) iniKeys(path, delimiters string) (keys []*ini.Key) {
 	return keys
 }
 
-// WithDotenv adds the variables of an .env file that the environment does not set.
-func (u User) WithDotenv(path string) User {
+// Dotenv returns the variables of an .env file.
+func (u User) Dotenv(path string) (variables proc.Env) {
 	for _, key := range u.iniKeys(path, "=") {
 		name := strings.TrimSpace(strings.TrimPrefix(key.Name(), "export "))
-		u.Env = u.Env.With(name + "=" + cmp.Or(u.Env.Get(name), key.Value()))
+		variables = append(variables, name+"="+key.Value())
 	}
+	return variables
+}
+
+// WithDotenv adds the variables of an .env file that the environment does not set.
+func (u User) WithDotenv(path string) User {
+	u.Env = u.Dotenv(path).With(u.Env...)
 	return u
 }
 
