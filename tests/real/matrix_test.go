@@ -120,9 +120,12 @@ func TestRejectedKey(t *testing.T) {
 }
 
 func TestSpentQuota(t *testing.T) {
-	eachCLI(t, func(_ *testing.T, r *rig) {
+	eachCLI(t, func(t *testing.T, r *rig) {
 		done := r.turn(task.ModeDefault, "Hello.", spentQuota)
 		r.require(done, task.NeedsAttention, task.Quota)
+		assert.Equal(t, task.PayerKey, done.PaidBy.Kind)
+		limited := map[task.AgentID]string{"gemini": geminiModel + " on ", "opencode": "local on ", "pi": "local on "}
+		assert.Contains(t, r.Must("queue"), limited[r.agent]+string(r.agent)+" reached a usage limit")
 		r.record("spent-quota", done)
 	})
 }

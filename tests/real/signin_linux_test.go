@@ -166,7 +166,7 @@ func eachSubscriber(t *testing.T, subscribers []subscriber, run func(*testing.T,
 }
 
 func TestSignInIsRenewedOnceForASandboxedTaskAndAnother(t *testing.T) {
-	subscribers := []subscriber{claudeSubscriber, codexSubscriber, opencodeSubscriber, piSubscriber(pi), piSubscriber(piOne)}
+	subscribers := []subscriber{claudeSubscriber, codexSubscriber, opencodeSubscriber, piSubscriber(piOne)}
 	eachSubscriber(t, subscribers, func(t *testing.T, s subscriber, r *signInRig) {
 		r.asOrdinaryUser()
 		confined := r.begin(task.ModeFull)
@@ -184,7 +184,8 @@ func TestSignInIsRenewedOnceForASandboxedTaskAndAnother(t *testing.T) {
 }
 
 func TestSignInSurvivesStopDuringItsRenewal(t *testing.T) {
-	subscribers := []subscriber{claudeSubscriber, codexSubscriber, opencodeSubscriber, piSubscriber(piOne)}
+	// Each release of Pi is slow to start, so one is here and the other above.
+	subscribers := []subscriber{claudeSubscriber, codexSubscriber, opencodeSubscriber, piSubscriber(pi)}
 	eachSubscriber(t, subscribers, func(t *testing.T, s subscriber, r *signInRig) {
 		started := r.begin(task.ModeEdit)
 		r.awaitRenewal()
