@@ -68,6 +68,7 @@ func TestLabelUsedAgainKeepsTheEarlierCommit(t *testing.T) {
 	j.write("x", "first")
 	first := j.checkpoint()
 	j.write("x", "second")
+	j.checkpoints = 0
 	j.checkpoint()
 	require.NoError(t, j.remove())
 	f.git(f.dir, "reflog", "expire", "--expire=now", "--all")

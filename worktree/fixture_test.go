@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -184,6 +185,8 @@ type job struct {
 	f  *fixture
 	id task.ID
 	task.Workspace
+	// checkpoints counts those taken. As in the engine, each has a label of its own.
+	checkpoints int
 }
 
 func (f *fixture) plan(id task.ID, baseName string) *job {
@@ -192,7 +195,7 @@ func (f *fixture) plan(id task.ID, baseName string) *job {
 	require.NoError(f.t, err)
 	branch, err := f.repo.FreeBranch(f.ctx, "", id, "Fix it")
 	require.NoError(f.t, err)
-	return &job{f, id, task.Workspace{Base: base.Name, BaseCommit: base.Commit, Target: base.Target,
+	return &job{f: f, id: id, Workspace: task.Workspace{Base: base.Name, BaseCommit: base.Commit, Target: base.Target,
 		Branch: branch, Worktree: filepath.Join(f.root, "work 木", string(id), "repo")}}
 }
 
@@ -223,7 +226,8 @@ func (j *job) remove() error             { return j.f.repo.Remove(j.f.ctx, j.id,
 
 func (j *job) checkpoint() Checkpoint {
 	j.f.t.Helper()
-	c, err := j.f.repo.Checkpoint(j.f.ctx, j.id, j.Workspace, "1")
+	j.checkpoints++
+	c, err := j.f.repo.Checkpoint(j.f.ctx, j.id, j.Workspace, strconv.Itoa(j.checkpoints))
 	require.NoError(j.f.t, err)
 	j.Head, j.Checkpoint = c.Head, c.Commit
 	j.NoteTakenIn(c.TakenIn...)
