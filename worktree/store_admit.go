@@ -18,6 +18,11 @@ func (r *Repo) admit(ctx context.Context, ids ...string) error {
 	if r.store == nil {
 		return nil
 	}
+	if r.plainRefs {
+		// Most tasks start from the user's own commit. Without this shortcut Git reads every ref.
+		head, _ := r.head(ctx, r.gitDir)
+		ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == head })
+	}
 	objects, err := r.objectsBeyond(ctx, ids, "--branches", "--remotes", "--glob=refs/drover/*")
 	if err != nil || len(objects) == 0 {
 		return err
