@@ -54,9 +54,10 @@ func (r *Repo) tip(ctx context.Context, ref string) (string, error) {
 	if err != nil || stored.Hash().IsZero() {
 		return r.askTip(ctx, ref)
 	}
-	// A file system that ignores letter case finds a file under other names, so Git must have agreed once.
+	// A file system that ignores letter case finds a file under other names. So the
+	// folders must list this very name, or else Git must have agreed once.
 	commit := stored.Hash().String()
-	if _, agreed := r.remembered(ref + " at " + commit); agreed {
+	if _, agreed := r.remembered(ref + " at " + commit); agreed || isSpelledSo(r.common, ref) {
 		return commit, nil
 	}
 	answer, err := r.askTip(ctx, ref)
@@ -64,6 +65,18 @@ func (r *Repo) tip(ctx context.Context, ref string) (string, error) {
 		r.remember(ref+" at "+commit, commit)
 	}
 	return answer, err
+}
+
+// isSpelledSo reports whether each part of a path below dir is listed with exactly these letters.
+func isSpelledSo(dir, path string) bool {
+	for part := range strings.SplitSeq(path, "/") {
+		entries, _ := os.ReadDir(dir)
+		if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == part }) {
+			return false
+		}
+		dir = filepath.Join(dir, part)
+	}
+	return true
 }
 
 // surelyLacksRefs reports, without a process, that no ref has a name or lies in a folder of that name.
