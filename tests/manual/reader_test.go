@@ -25,7 +25,7 @@ type reader struct {
 }
 
 func newReader(t *testing.T, p page) *reader {
-	w := harness.New(t)
+	w := harness.NewEditing(t)
 	r := &reader{World: w, shop: filepath.Join(w.Home, "code", "shop"), shellState: filepath.Join(w.Dir, "shell")}
 	shows := func(command string) bool {
 		return slices.ContainsFunc(p.blocks, func(b block) bool { return strings.Contains(b.text, command) })
