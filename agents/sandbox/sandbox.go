@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 
 	"drover/agents/proc"
 )
@@ -101,12 +100,7 @@ var doorways = []string{"DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK", "GPG_AGENT_
 
 // withGitSettings turns off what would make a commit fail for want of a key or of the rest of the Git directory.
 func withGitSettings(env proc.Env) proc.Env {
-	count, _ := strconv.Atoi(env.Get("GIT_CONFIG_COUNT"))
-	for _, setting := range [][2]string{{"commit.gpgSign", "false"}, {"gc.auto", "0"}, {"maintenance.auto", "false"}, {"rerere.enabled", "false"}} {
-		env = env.With(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, setting[1]))
-		count++
-	}
-	return env.With("GIT_CONFIG_COUNT=" + strconv.Itoa(count))
+	return env.WithGitSettings("commit.gpgSign=false", "gc.auto=0", "maintenance.auto=false", "rerere.enabled=false")
 }
 
 // lists names each list by the letter that marks its paths among the helper's arguments.
