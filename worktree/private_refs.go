@@ -245,9 +245,9 @@ func refsStamp(s worktreeState) string {
 	head := readLine(s.gitDir, "HEAD")
 	folder := privateFolder(s.gitDir)
 	sum := sha256.New()
-	fmt.Fprintln(sum, head, readSmall(s.gitDir, "reftable/tables.list"))
+	fmt.Fprintf(sum, "%q %q\n", head, readSmall(s.gitDir, "reftable/tables.list"))
 	for _, name := range []string{heads + s.confined.Branch, strings.TrimPrefix(head, "ref: "), stashRef, "reftable/tables.list"} {
-		fmt.Fprintln(sum, readSmall(folder, name))
+		fmt.Fprintf(sum, "%q\n", readSmall(folder, name))
 	}
 	for _, path := range []string{filepath.Join(folder, "packed-refs"), filepath.Join(s.gitDir, "logs", "HEAD")} {
 		if info, err := os.Lstat(path); err == nil {

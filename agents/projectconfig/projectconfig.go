@@ -121,8 +121,7 @@ func listFiles(project fs.FS, name string, depth int, files *[]string) error {
 	info, err := fs.Stat(project, name)
 	switch {
 	case err != nil:
-		// The CLI cannot load it either.
-		return nil
+		return nil //nolint:nilerr // The CLI cannot load it either.
 	case depth == 0 || len(*files) == maxFiles:
 		return task.Refuse(task.CodeInvalid, "%s is among more than %d files, or %d levels of folders, that the agent would load as programs. That is too much to approve; move some, or choose the mode full.",
 			task.OneLine(name, 200), maxFiles, maxDepth)

@@ -25,7 +25,7 @@ const linkNumber = 3
 // open gives a spec a network of its own, and serves that until ctx ends. It returns what the helper must set up.
 func (n Network) open(ctx context.Context, spec proc.Spec) (proc.Spec, isolation, error) {
 	if Complete() != nil {
-		return spec, isolation{}, nil
+		return spec, isolation{}, nil //nolint:nilerr // Files are still confined, and Caveat says what is not.
 	}
 	ours, theirs, err := newLink()
 	if err != nil {

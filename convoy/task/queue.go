@@ -127,10 +127,11 @@ func (p QuotaPause) Covers(o Options) bool {
 
 // Subject returns what is paused, such as "claude" or "opus on claude (work)".
 func (p QuotaPause) Subject() string {
+	login := p.Login
 	if p.Scope == (LimitScope{}) {
-		return p.Login.String()
+		return login.String()
 	}
-	return p.Scope.String() + " on " + p.Login.String()
+	return p.Scope.String() + " on " + login.String()
 }
 
 // Load is what the processes of a running task take.

@@ -141,6 +141,8 @@ func (w *World) Finish(cmd *exec.Cmd) Result {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
+	// A process that the command left behind may hold its pipes for ever.
+	cmd.WaitDelay = Patience
 	err := cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		require.NoError(w.T, err)

@@ -61,7 +61,7 @@ func tunnel(w http.ResponseWriter, r *http.Request, address string) {
 		http.NotFound(w, r)
 		return
 	}
-	host, err := net.Dial("tcp", address)
+	host, err := new(net.Dialer).DialContext(r.Context(), "tcp", address)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return
