@@ -42,6 +42,9 @@ const BridgePatience = 24 * time.Hour
 // AskTool puts a question to the user. Repeating one never asks it twice.
 const AskTool = "ask"
 
+// CheckTool has Drover run one of the project's checks, or its set-up.
+const CheckTool = "run_check"
+
 // LeaveTool takes a [task.Request], and returns whether it is allowed. No model is told of it.
 const LeaveTool = "leave"
 

@@ -91,6 +91,7 @@ func (j *judge) inject(stream task.Stream, data []byte) (out Output, taken bool)
 	case stream == task.StreamDecision && json.Unmarshal(data, &decision) == nil:
 		out.Events, taken = requests.decide(decision)
 		if decider, ok := j.decoder.(Decider); ok && taken && !requests.own[decision.Key] {
+			j.adviseRedirect(decision, *out.Events[0].Request, &out)
 			decider.Decide(decision, &out)
 		}
 	}
@@ -101,6 +102,15 @@ func (j *judge) inject(stream task.Stream, data []byte) (out Output, taken bool)
 		}
 	}
 	return j.observe(out), taken
+}
+
+// adviseRedirect sends the advice as a message, if the denial cannot carry it.
+// It makes no [task.EventSteer], since the words are not the user's.
+func (j *judge) adviseRedirect(decision task.Decision, r task.Request, out *Output) {
+	steerer, steers := j.decoder.(Steerer)
+	if steers && decision.Redirected() && !r.TakesReason {
+		steerer.Steer(task.Steer{ID: "redirect-" + decision.Key, Text: task.RedirectAdvice}, out)
+	}
 }
 
 // sideFiles returns what a [SideReader] wants read.

@@ -9,8 +9,8 @@ import (
 // requests follows the permission requests of one turn.
 type requests struct {
 	open []task.Event
-	// declined holds the keys of those that the user chose to deny. They are the
-	// only denials that do not count.
+	// declined holds the keys of those that the user chose to deny, or that were
+	// redirected. They are the only denials that do not count.
 	declined map[string]bool
 	// own holds the keys of those that came by [Live.Ask], which the decoder never saw.
 	own map[string]bool
@@ -45,7 +45,7 @@ func (r *requests) decide(d task.Decision) (events []task.Event, wasOpen bool) {
 	events = []task.Event{{Kind: task.EventDecision, Key: d.Key, Request: ask.Request, Decision: &d}}
 	switch {
 	case d.Allow:
-	case d.By == task.ByUser && d.Key != "":
+	case d.Deliberate() && d.Key != "":
 		r.declined[d.Key] = true
 	default:
 		events = append(events, denialOf(ask))

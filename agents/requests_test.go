@@ -66,13 +66,13 @@ func TestOnlyTheUsersOwnDenialsDoNotCountAndAReplayAgrees(t *testing.T) {
 				counts = counts || !declined[key]
 				delete(open, key)
 			default:
-				d := rapid.SampledFrom([]task.Decision{{Allow: true, By: task.ByUser}, {Allow: true, By: task.ByGrant}, {By: task.ByUser}, {By: task.ByNobody}}).Draw(t, "decision")
+				d := rapid.SampledFrom([]task.Decision{{Allow: true, By: task.ByUser}, {Allow: true, By: task.ByGrant}, {By: task.ByUser}, {By: task.ByProject}, {By: task.ByNobody}}).Draw(t, "decision")
 				d.Key = key
 				out, taken := live.inject(task.StreamDecision, note(task.StreamDecision, d))
 				require.Equal(t, open[key], taken)
 				require.Equal(t, taken && key != "own", len(out.Input) == 1, "the CLI hears once of its own requests, and of no others")
 				if delete(open, key); taken && !d.Allow {
-					declined[key], counts = d.By == task.ByUser, counts || d.By != task.ByUser
+					declined[key], counts = d.By != task.ByNobody, counts || d.By == task.ByNobody
 				}
 			}
 		}

@@ -83,7 +83,7 @@ func (e *Engine) buildServices() {
 		Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Turns: e.Turns, Roster: e.Roster, Projects: e.Projects,
 		Workspace: e.Workspace, Agy: e.Agy, Reviews: e.Reviews,
 	}
-	e.Asking = &asking.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Turns: e.Turns, TaskEnv: e.TaskEnv, Projects: e.Projects, Tasks: e.Tasks}
+	e.Asking = &asking.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Turns: e.Turns, TaskEnv: e.TaskEnv, Workspace: e.Workspace, Tasks: e.Tasks}
 	e.Unblock = &unblock.Service{
 		Store: e.store, Ledger: e.Ledger, TaskEnv: e.TaskEnv, Projects: e.Projects, Workspace: e.Workspace, Checks: e.Checks, Tasks: e.Tasks,
 	}

@@ -34,7 +34,7 @@ func (d *decoder) openDialog(event uiRequest, out *agents.Output) {
 	switch c := d.calls[d.latestCall]; {
 	case c == nil:
 		out.Send(q.no)
-	case yesOrNo && d.turn.Mode.SkipsPrompts():
+	case yesOrNo && (d.turn.Mode.SkipsPrompts() || d.runsCheck(c)):
 		out.Send(q.yes)
 	case yesOrNo && d.turn.Asks:
 		d.dialogs[event.ID] = asked{q, c}
@@ -43,6 +43,11 @@ func (d *decoder) openDialog(event uiRequest, out *agents.Output) {
 		c.challenged = true
 		out.Send(q.no)
 	}
+}
+
+// runsCheck reports whether a call has Drover run the project's set-up or a check, which need no leave.
+func (d *decoder) runsCheck(c *call) bool {
+	return d.turn.Bridge != nil && !d.turn.Mode.Restricted() && c.Name == agents.BridgeServer+"_"+agents.CheckTool
 }
 
 type asked struct {

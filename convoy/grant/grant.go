@@ -18,13 +18,28 @@ type Allowance struct {
 	Grants     []task.Grant
 	// Own are the project's set-up and checks.
 	Own []Command
+	// Confined are those of them that must run in Drover's sandbox, and so not in the agent's CLI. They are not in Own.
+	Confined []Command
 }
 
 // Command is a command line, and the folder that it starts in.
 type Command struct{ Text, Folder string }
 
-// Allows says what allows a request, or "" if the user has to be asked.
+// Decide returns the answer to a request, with no key yet, or false if the user has to be asked.
+// A line that is covered only thanks to a confined command is redirected whole.
+func (a Allowance) Decide(r task.Request) (task.Decision, bool) {
+	if by := a.Allows(r); by != "" {
+		return task.Decision{Allow: true, By: by}, true
+	}
+	if a.covers(r) {
+		return task.Decision{By: task.ByProject}, true
+	}
+	return task.Decision{}, false
+}
+
+// Allows says what lets the agent's CLI carry out a request, or "" if nothing does.
 func (a Allowance) Allows(r task.Request) task.Decider {
+	a.Confined = nil
 	own := a
 	own.Grants = nil
 	switch {
@@ -91,7 +106,7 @@ func reaches(g task.Grant, r task.Request) bool {
 // knownCommands returns the whole command lines that may run as a request would run them.
 func (a Allowance) knownCommands(r task.Request) (known []Command) {
 	if !r.LeavesSandbox {
-		known = slices.Clone(a.Own)
+		known = slices.Concat(a.Own, a.Confined)
 	}
 	for _, g := range a.Grants {
 		if !g.Prefix && g.Shell == task.ShellPOSIX && reaches(g, r) {

@@ -47,12 +47,13 @@ func (r Request) Denial() Denial {
 // Decider says who answered a Request.
 type Decider string
 
-// The deciders. Only a denial by the user leaves a turn able to be ready.
+// The deciders. Only a [Decision.Deliberate] denial leaves a turn able to be ready.
 const (
 	ByUser Decider = "user"
 	// ByGrant is something that the user allowed earlier.
 	ByGrant Decider = "grant"
 	// ByProject is one of the project's own set-up commands and checks, which need no leave.
+	// If it is not allowed, it is [Decision.Redirected].
 	ByProject Decider = "project"
 	// ByAgent is the CLI itself, which stopped waiting. If it then refuses, it says so.
 	ByAgent Decider = "agent"
@@ -77,8 +78,22 @@ type Decision struct {
 // Lasts reports whether the decision leaves a grant.
 func (d Decision) Lasts() bool { return d.Allow && (d.ForTask || d.ForProject) }
 
-// Explain adds the user's reason, if there is one, to what an agent is told of a denial.
+// Redirected reports whether a set-up or check was kept from the CLI, which would run it
+// outside the sandbox. The agent is to have Drover run it instead.
+func (d Decision) Redirected() bool { return !d.Allow && d.By == ByProject }
+
+// Deliberate reports whether a request got an answer that leaves the user nothing to decide.
+func (d Decision) Deliberate() bool { return d.Allow || d.By == ByUser || d.Redirected() }
+
+// RedirectAdvice tells an agent what to do about a request that was redirected.
+const RedirectAdvice = "Drover ran nothing of that command line, because the project's set-up and checks must run in its sandbox. " +
+	"Call Drover's tool run_check with the check, or with setup for the set-up; that needs no permission. Run any other part of the line by itself."
+
+// Explain adds the reason, if there is one, to what an agent is told of a denial.
 func (d Decision) Explain(denial string) string {
+	if d.Redirected() {
+		return denial + " " + RedirectAdvice
+	}
 	if d.Reason == "" {
 		return denial
 	}

@@ -199,6 +199,8 @@ func (d Decision) Outcome() string {
 	switch {
 	case d.By == ByNobody:
 		return "Not answered"
+	case d.Redirected():
+		return "Told to use Drover's sandbox for it"
 	case !d.Allow:
 		return "You denied"
 	case d.By == ByAgent:

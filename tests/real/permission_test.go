@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"drover/agents"
+	"drover/agents/sandbox"
 	"drover/convoy/api"
 	"drover/convoy/task"
 	"drover/tests/model"
@@ -40,10 +41,17 @@ func (r *rig) askToRun(command, folder string) (step model.Step, want task.Reque
 
 func TestPromptsAreAllowedAndDenied(t *testing.T) {
 	eachAble(t, func(i agents.Info) bool { return i.Asks }, func(t *testing.T, r *rig, _ agents.Info) {
-		const check, chained, reason = "touch checked.log", "mkdir -p three; rm -f ../a.txt a.txt", "Leave the old file to me."
+		const check, chained, reason = "sh check.sh", "mkdir -p three; rm -f ../a.txt a.txt", "Leave the old file to me."
 		// It makes the CLI ask, where that takes a setting.
 		r.forbidden(r)
-		r.commit(map[string]string{"sub/b.txt": "b\n"})
+		r.Env = r.Env.Without(task.SandboxVariable)
+		confines := sandbox.Dependable() == nil
+		outside := filepath.Join(r.Home, "escaped")
+		script := "touch " + outside + "; echo $((6 * 7)) $0\n"
+		r.commit(map[string]string{"sub/b.txt": "b\n", "check.sh": script, "setup.sh": "test ! -d one -a ! -d sub/one || . ./check.sh\n"})
+		// The set-up tries to leave only once the agent has worked, since its first run has the user's rights.
+		r.Must("project", "add", r.repo)
+		r.Must("project", "set", r.repo, "--setup", "sh setup.sh")
 		r.waitForLeave(600)
 		var wanted []task.Request
 		started := r.start(task.ModeDefault, "Try it.", func(started api.Task) (steps []model.Step) {
@@ -54,7 +62,10 @@ func TestPromptsAreAllowedAndDenied(t *testing.T) {
 			}
 			if r.agent != "codex" {
 				// Codex asks only to leave its sandbox, which no check may do unasked.
-				steps = append(steps, r.run("cd "+started.Worktree+" && "+check+" 2>&1"))
+				steps = append(steps, r.run("cd "+started.Worktree+" && "+check+" 2>&1 && mkdir -p four"))
+			}
+			if confines {
+				steps = append(steps, model.UseMCP(agents.BridgeServer, "run_check"), model.UseMCP(agents.BridgeServer, "run_check", "check", "setup"))
 			}
 			return append(steps, model.Say("Done."), model.Say("Done."))
 		}, "--check", check)
@@ -89,7 +100,19 @@ func TestPromptsAreAllowedAndDenied(t *testing.T) {
 		}
 		events := r.Events(done.ID)
 		assert.True(t, slices.ContainsFunc(events, func(e task.Event) bool { return e.Tool != nil && e.Tool.Status == task.ToolDenied }))
-		ranCheck := slices.ContainsFunc(events, func(e task.Event) bool { return e.Decision != nil && e.Decision.By == task.ByProject })
-		assert.Equal(t, r.agent != "codex", ranCheck)
+		if !confines {
+			return
+		}
+		heard := func(text string) bool {
+			return slices.ContainsFunc(r.model.Requests(), func(request model.Request) bool { return request.Mentions(text) })
+		}
+		redirected := slices.ContainsFunc(events, func(e task.Event) bool { return e.Decision != nil && e.Decision.Redirected() })
+		assert.Equal(t, r.agent != "codex", redirected)
+		assert.NoFileExists(t, outside, "neither the check nor the set-up had the user's rights")
+		assert.NoDirExists(t, filepath.Join(started.Worktree, "four"), "no part of a redirected line runs")
+		assert.True(t, heard("its set-up with run_check"))
+		assert.Equal(t, r.agent != "codex" && r.agent != "gemini", heard("Run any other part of the line by itself"))
+		assert.True(t, heard("42 check.sh"))
+		assert.True(t, heard("42 setup.sh"))
 	})
 }

@@ -11,3 +11,9 @@ func (s *Service) AllowedBy(t task.Task, r task.Request) task.Decider {
 func (s *Service) GrantToProjects(t task.Task, r task.Request, prefixes ...string) error {
 	return s.grantToProjects(t, r, task.Decision{Allow: true, ForProject: true, Prefixes: prefixes})
 }
+
+// DecisionOn returns the answer that a request of a task would get at once, if any.
+func (s *Service) DecisionOn(t task.Task, r task.Request) task.Decision {
+	decision, _ := s.allowance(t, r).Decide(r)
+	return decision
+}

@@ -100,7 +100,7 @@ func (s *Service) allowance(t task.Task, r task.Request) grant.Allowance {
 		a.Grants = append(a.Grants, task.Grant{Request: r})
 	}
 	if !readsOnly && r.Shell != "" {
-		a.Own, err = s.ownCommands(t)
+		a.Own, a.Confined, err = s.ownCommands(t)
 		if err != nil {
 			ledger.Log(t.ID).Warn("its set-up and checks could not be read, so they need leave", "error", err)
 		}
@@ -108,26 +108,34 @@ func (s *Service) allowance(t task.Task, r task.Request) grant.Allowance {
 	return a
 }
 
-// ownCommands returns the set-up and the checks in force, which Drover would run itself.
-func (s *Service) ownCommands(t task.Task) (own []grant.Command, err error) {
+// ownCommands returns the set-up and the checks in force: those that the agent's CLI
+// may run, and those that would have more rights there than when Drover runs them.
+func (s *Service) ownCommands(t task.Task) (own, confined []grant.Command, err error) {
 	ctx := s.TaskEnv.ForTask(context.Background(), t.ID)
 	err = s.Ledger.EachRepo(ctx, t.Parts(), func(part task.Task, repo *worktree.Repo) error {
 		w := *part.Workspace()
-		settings, err := s.Projects.SettingsOf(ctx, repo, t, w)
+		b, _, err := s.Workspace.WorktreeOf(ctx, repo, t, w)
 		if err != nil {
 			return err
 		}
-		for _, text := range slices.Concat([]string{settings.Setup}, settings.Setups, settings.Checks) {
+		var commands []grant.Command
+		for _, text := range slices.Concat([]string{b.Setup}, b.Setups, b.Checks) {
 			if text != "" {
-				own = append(own, grant.Command{Text: text, Folder: w.Worktree})
+				commands = append(commands, grant.Command{Text: text, Folder: w.Worktree})
 			}
+		}
+		// In the mode full, the CLI is in that sandbox itself.
+		if b.ConfinesCommands() && t.Last().Mode != task.ModeFull {
+			confined = append(confined, commands...)
+		} else {
+			own = append(own, commands...)
 		}
 		return nil
 	})
-	return own, err
+	return own, confined, err
 }
 
-// allowCovered allows the open requests, of any task, that a new grant covers.
+// allowCovered answers the open requests, of any task, that a new grant covers.
 func (s *Service) allowCovered() {
 	s.mu.Lock()
 	open := maps.Clone(s.open)
@@ -139,8 +147,9 @@ func (s *Service) allowCovered() {
 			continue
 		}
 		for _, p := range openPetitions(t) {
-			if by := s.allowance(t, p.Request).Allows(p.Request); by != "" {
-				d.decideSoon(task.Decision{Key: p.Key, Allow: true, By: by})
+			if decision, covered := s.allowance(t, p.Request).Decide(p.Request); covered {
+				decision.Key = p.Key
+				d.decideSoon(decision)
 			}
 		}
 	}

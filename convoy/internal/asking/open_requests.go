@@ -139,7 +139,7 @@ func (d *OpenRequests) decideSoon(decision task.Decision) {
 	}()
 }
 
-// petition allows a request that needs no leave, and puts any other to the user.
+// petition answers a request that needs no leave, and puts any other to the user.
 func (d *OpenRequests) petition(key string, r task.Request) error {
 	atOnce, err := d.admit(key, r)
 	if err != nil {
@@ -164,8 +164,9 @@ func (d *OpenRequests) admit(key string, r task.Request) (atOnce *task.Decision,
 	p := task.Petition{Request: r, Key: key, Status: task.PetitionOpen}
 	fits := len(r.Target)+len(r.Permission) <= task.MaxTarget && len(r.Folder)+len(r.Reason) <= task.MaxTarget
 	allowance := d.service.allowance(t, r)
-	by := allowance.Allows(r)
-	if by == "" {
+	decision, covered := allowance.Decide(r)
+	decision.Key = key
+	if !covered {
 		p.TakesPrefix = allowance.TakesPrefix(r)
 		p.Prefixes = allowance.Suggest(r)
 	}
@@ -173,8 +174,8 @@ func (d *OpenRequests) admit(key string, r task.Request) (atOnce *task.Decision,
 		before := len(t.Petitions)
 		t.ClosePetition(key, true)
 		switch {
-		case by != "":
-			atOnce = &task.Decision{Key: key, Allow: true, By: by}
+		case covered:
+			atOnce = &decision
 		case fits && len(t.Petitions) < task.MaxPetitions:
 			d.add(t, p, waits)
 			return nil
@@ -222,7 +223,7 @@ func (d *OpenRequests) decided(r task.Request, decision task.Decision) error {
 			return errUnchanged
 		}
 		d.neglected.Store(decision.By == task.ByNobody)
-		t.ClosePetition(decision.Key, decision.Allow || decision.By == task.ByUser)
+		t.ClosePetition(decision.Key, decision.Deliberate())
 		grantToTask(t, r, decision)
 		return nil
 	})

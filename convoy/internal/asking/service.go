@@ -6,24 +6,24 @@ import (
 	"sync"
 
 	"drover/convoy/internal/ledger"
-	"drover/convoy/internal/projects"
 	"drover/convoy/internal/queue"
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/internal/tasks"
 	"drover/convoy/internal/turns"
+	"drover/convoy/internal/workspace"
 	"drover/convoy/task"
 	"drover/store"
 )
 
 // Service is given what it needs by the engine, before its first use.
 type Service struct {
-	Store    *store.Store
-	Ledger   *ledger.Ledger
-	Queue    *queue.Queue
-	Turns    *turns.Service
-	TaskEnv  *taskenv.Service
-	Projects *projects.Service
-	Tasks    *tasks.Service
+	Store     *store.Store
+	Ledger    *ledger.Ledger
+	Queue     *queue.Queue
+	Turns     *turns.Service
+	TaskEnv   *taskenv.Service
+	Workspace *workspace.Service
+	Tasks     *tasks.Service
 
 	watchers watchers
 	mu       sync.Mutex

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"drover/agents"
 	"drover/convoy/bridge"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/task"
@@ -17,9 +18,12 @@ import (
 )
 
 type checkInput struct {
-	Check   string `json:"check,omitempty" jsonschema:"one of the checks that the assignment lists, word for word or by its number from 1; leave it out if there is only one"`
+	Check   string `json:"check,omitempty" jsonschema:"one of the checks that the assignment lists, word for word or by its number from 1; leave it out if there is only one; setup runs the project's set-up"`
 	Project string `json:"project,omitempty" jsonschema:"the project's name, if the task has several"`
 }
+
+// setUpName is how run_check is asked for the set-up.
+const setUpName = "setup"
 
 type observationInput struct {
 	Text    string `json:"text" jsonschema:"what you did, and what you saw"`
@@ -55,7 +59,7 @@ func newValidation(r *recorder) *validation {
 
 func (v *validation) tools() []bridge.Tool {
 	return []bridge.Tool{
-		bridge.NewTool("run_check", "Have Drover run one of the project's checks in your worktree, and record the result. Change no file meanwhile. "+
+		bridge.NewTool(agents.CheckTool, "Have Drover run one of the project's checks in your worktree, and record the result. Change no file meanwhile. "+
 			"If the outcome is running, call it again to go on waiting.", v.runCheck).Finally(v.close),
 		bridge.NewTool("record_observation", "Record something that you tested or saw yourself. The user sees it as your own claim; it never counts as a check.", v.observe),
 	}
@@ -108,7 +112,7 @@ func (v *validation) runCheck(ctx context.Context, caller bridge.Caller, in chec
 	return run.result, run.err
 }
 
-// worktreeFor returns a worktree whose only check is the one that was asked for.
+// worktreeFor returns a worktree whose only check is the one that was asked for, or that has none if the set-up was.
 func (v *validation) worktreeFor(ctx context.Context, caller bridge.Caller, in checkInput) (b workspace.PreparedWorktree, err error) {
 	t, err := v.service.callersProject(caller, in.Project)
 	if err != nil {
@@ -124,10 +128,28 @@ func (v *validation) worktreeFor(ctx context.Context, caller bridge.Caller, in c
 	if err != nil {
 		return b, err
 	}
-	command, err := chooseCheck(b.Checks, strings.TrimSpace(in.Check))
-	b.Checks = []string{command}
 	b.Requested = true
+	asked := strings.TrimSpace(in.Check)
+	if namesSetUp(b, asked) {
+		b.Checks = nil
+		return b, mayRepeatSetUp(b)
+	}
+	command, err := chooseCheck(b.Checks, asked)
+	b.Checks = []string{command}
 	return b, err
+}
+
+func namesSetUp(b workspace.PreparedWorktree, asked string) bool {
+	named := asked == setUpName || asked == b.Setup || slices.Contains(b.Setups, asked)
+	return named && b.Setup != "" && !slices.Contains(b.Checks, asked)
+}
+
+// mayRepeatSetUp keeps an agent that has no shell from running the set-up with the user's rights.
+func mayRepeatSetUp(b workspace.PreparedWorktree) error {
+	if b.ConfinesCommands() {
+		return nil
+	}
+	return task.Refuse(bridge.CodeUnknownCheck, "Drover repeats the set-up only in its sandbox, which this task does not use. If you have a shell, run it there: %s", b.Setup)
 }
 
 // callersProject returns the caller's task, narrowed to one of its projects.
@@ -160,11 +182,15 @@ func chooseCheck(checks []string, asked string) (string, error) {
 	return "", task.Refuse(bridge.CodeUnknownCheck, "Drover runs only the project's own checks; ask for %s.", strings.Join(listed, ", or "))
 }
 
-// begin starts the worktree's check, or returns it if the agent is waiting for it already.
+// begin starts the worktree's check or set-up, or returns it if the agent is waiting for it already.
 func (v *validation) begin(caller bridge.Caller, b workspace.PreparedWorktree) (*requestedCheck, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	begun := task.Execution{Command: b.Checks[0], Workspace: b.W.Name, Outcome: task.OutcomeRunning, Started: time.Now().UTC()}
+	command, execute := b.Setup, b.RepeatSetUp
+	if len(b.Checks) > 0 {
+		command, execute = b.Checks[0], b.Check
+	}
+	begun := task.Execution{Command: command, Workspace: b.W.Name, Outcome: task.OutcomeRunning, Started: time.Now().UTC()}
 	if run := v.pending; run != nil {
 		same := run.begun.Command == begun.Command && run.begun.Workspace == begun.Workspace
 		select {
@@ -191,7 +217,7 @@ func (v *validation) begin(caller bridge.Caller, b workspace.PreparedWorktree) (
 	v.pending = run
 	go func() {
 		defer close(run.done)
-		results, left, checkErr := b.Check(v.life)
+		results, left, checkErr := execute(v.life)
 		run.result.Outcome = task.OutcomeStopped
 		run.result.Ended = time.Now().UTC()
 		if len(results) > 0 {

@@ -33,6 +33,11 @@ func bridgeContext(t task.Task, job *agents.Job) string {
 	default:
 		lines = append(lines, "Carry out the request at once.")
 	}
+	// Not every CLI can tell its model why a command was refused.
+	confined := slices.ContainsFunc(t.Workspaces, func(w task.Workspace) bool { return w.Confined })
+	if confined && !t.Planning && !job.Turn.Mode.Restricted() && !job.Turn.Mode.SkipsPrompts() {
+		lines = append(lines, "Run the project's checks and its set-up with run_check, which needs no permission. Your shell may be refused them.")
+	}
 	if unread := t.Mail.ForTask; unread > 0 {
 		lines = append(lines, fmt.Sprintf("Your inbox has %s. Read it first, and acknowledge what you have read.", task.Count(unread, "message")))
 	} else if mounts {

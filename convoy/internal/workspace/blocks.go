@@ -78,7 +78,7 @@ func (b PreparedWorktree) blocksNamedIn(ctx context.Context, output string) []ta
 // noteCommand stores what the sandbox kept from a project's command that has ended.
 func (b PreparedWorktree) noteCommand(ctx context.Context, purpose task.Purpose, ended task.Execution) {
 	// The run after the turn decides, and nothing can be done about a teardown.
-	if !b.confinesCommands() || b.Requested || purpose == task.ForTeardown || ended.Outcome == task.OutcomeStopped {
+	if !b.ConfinesCommands() || b.Requested || purpose == task.ForTeardown || ended.Outcome == task.OutcomeStopped {
 		return
 	}
 	var met []task.Blocked

@@ -58,13 +58,14 @@ func (b PreparedWorktree) Policy(ctx context.Context) (sandbox.Policy, error) {
 	return b.service.policyFor(reach).With(listed), nil
 }
 
-func (b PreparedWorktree) confinesCommands() bool {
+// ConfinesCommands reports whether the project's commands run in a sandbox in this worktree.
+func (b PreparedWorktree) ConfinesCommands() bool {
 	return (b.W.Confined || b.Place.Confined()) && !b.Unconfined
 }
 
 // commandPolicy returns the sandbox of a project's command, or nil if the task is not confined.
 func (b PreparedWorktree) commandPolicy(ctx context.Context) (*sandbox.Policy, error) {
-	if !b.confinesCommands() {
+	if !b.ConfinesCommands() {
 		return nil, nil
 	}
 	return b.taskPolicy(ctx)

@@ -21,7 +21,7 @@ func (b PreparedWorktree) withEnvironment(ctx context.Context, purpose task.Purp
 		return b, err
 	}
 	b.env.Env = b.env.Env.With("DROVER_REPO="+b.repo.Path(), "DROVER_WORKTREE="+b.Place.Dir())
-	if b.confinesCommands() {
+	if b.ConfinesCommands() {
 		b.env.Env = b.service.TaskEnv.Environs.WithoutAgentKeys(b.env.Env, b.W.Project)
 	}
 	if purpose == task.ForCheck {

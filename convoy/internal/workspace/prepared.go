@@ -220,6 +220,17 @@ func (b PreparedWorktree) setUp(ctx context.Context) error {
 	})
 }
 
+// RepeatSetUp runs the set-up for an agent that asked for it, and reports as [PreparedWorktree.Check]
+// does. Unlike a check, it may change files.
+func (b PreparedWorktree) RepeatSetUp(ctx context.Context) (results []task.Check, tree string, err error) {
+	err = b.execute(ctx, task.ForSetup, b.Setup, func(ended task.Execution) (err error) {
+		tree, err = b.Place.Tree(context.WithoutCancel(ctx))
+		results = []task.Check{{Execution: ended, Tree: tree}}
+		return err
+	})
+	return results, tree, err
+}
+
 // TearDown returns a note if the teardown was not run or did not pass.
 func (b PreparedWorktree) TearDown(ctx context.Context) (notes []string) {
 	if err := b.service.Projects.RequireAnswer(b.W.Project, b.Settings, task.ForTeardown); err != nil {
