@@ -133,7 +133,7 @@ accept: cli
 UNOPTIMISED := "'-gcflags=all=-dwarf=false -N -l'"
 vet:
 	CGO_ENABLED=0 GOOS=windows GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) ./...
-	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/installed|tests/soak|tests/screenshots|tests/wine)')
+	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/builds|tests/installed|tests/soak|tests/screenshots|tests/wine)')
 	CGO_ENABLED=0 go run ./packaging/mactypes
 	CGO_ENABLED=0 go vet -tags $(SUITES) ./...
 

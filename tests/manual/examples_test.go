@@ -36,7 +36,7 @@ func TestAWrongExampleIsFound(t *testing.T) {
 	follow := func(markdown string) error { return r.follow(parse("sample.md", markdown)) }
 	assert.ErrorContains(t, follow("```sh\ndrover version\ndrover show nothing\n```"), "`drover show nothing` exited with 2, not 0")
 	assert.ErrorContains(t, follow("```\ndrover version    # exits 3\n```"), "exited with 0, not 3")
-	assert.ErrorContains(t, follow("```sh\ndrover run --agent claude \"Fix it\"\n```"), "exited with 3, not 0")
+	assert.ErrorContains(t, follow("```sh\ndrover run --agent claude --mode default \"Fix it\"\n```"), "exited with 3, not 0")
 	assert.ErrorContains(t, follow("```toml .drover.toml\ncheck = [\"true\"]\n```"), "the sample .drover.toml")
 	assert.NoError(t, follow("```sh\ndrover show nothing    # needs a task\n```"))
 }
