@@ -82,9 +82,11 @@ func (f Finder) judge(m mention) (task.Need, string) {
 	case !sandbox.Holds(f.Home, path) || !info.IsDir():
 		// The sandbox has a temp folder of its own, where the command may have made this path.
 		return "", ""
-	case !f.View.Surrounds(path):
-		// No read of a missing file can succeed outside, so only a write can have been refused.
+	case !f.View.Surrounds(path) && denied:
 		return task.NeedWrite, path
+	case !f.View.Surrounds(path):
+		// A look for a missing file fails just as a write does. Once the folder can be read, a write shows by its code.
+		return task.NeedRead, path
 	case denied:
 		next, _, _ := strings.Cut(strings.TrimPrefix(m.path, named+"/"), "/")
 		return task.NeedWrite, filepath.Join(path, next)

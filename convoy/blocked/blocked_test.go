@@ -45,7 +45,10 @@ func TestOnlyWhatTheSandboxKeptClosedIsNamed(t *testing.T) {
 		"open HOME/.config/tool/settings":                             "read ~/.config/tool/settings",
 		"mkdir: cannot create ‘HOME/.tool/x’: Read-only file system":  "write ~/.tool",
 		"EROFS: mkdir 'HOME/.config/tool'":                            "write ~/.config/tool",
-		"sh: cannot create HOME/data/new.txt: Directory nonexistent":  "write ~/data",
+		"sh: cannot create HOME/data/new.txt: Directory nonexistent":  "read ~/data",
+		"cat: HOME/data/mistyped.csv: No such file or directory":      "read ~/data",
+		"sh: cannot create HOME/data/new.txt: Permission denied":      "write ~/data",
+		"sh: cannot create HOME/sdk-x/new: Read-only file system":     "write ~/sdk-x",
 		"open HOME/sdk-x/lib.py: permission denied":                   "write ~/sdk-x",
 
 		"HOME/work/main.go:3: undefined: x":                 "",
