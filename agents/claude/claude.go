@@ -60,7 +60,7 @@ func (Adapter) Launch(turn agents.Turn) agents.Launch {
 		launch.Pin = func(disk agents.Disk) []string { return pinDefault(turn, disk) }
 	}
 	if permissionModes[turn.Mode] == unasked {
-		launch.Files = append(launch.Files, agents.File{Name: settingsFile, Content: []byte(`{"sandbox":{"enabled":false}}`)})
+		launch.Files = append(launch.Files, agents.File{Name: settingsFile, Content: []byte(fullSettings(nil))})
 		launch.Args = append(launch.Args, "--settings="+filepath.Join(turn.Folder, settingsFile))
 	}
 	return launch
@@ -68,7 +68,11 @@ func (Adapter) Launch(turn agents.Turn) agents.Launch {
 
 // Interactive opens the conversation in the CLI's own screen.
 func (Adapter) Interactive(turn agents.Turn) agents.Launch {
-	return agents.Launch{Args: turnFlags(turn), Env: modeEnv(turn.Mode), Unset: parentMarks}
+	launch := agents.Launch{Args: turnFlags(turn), Env: modeEnv(turn.Mode), Unset: parentMarks}
+	if turn.Mode == task.ModeFull {
+		launch.Args = append(launch.Args, "--settings", fullSettings(nil))
+	}
+	return launch
 }
 
 func turnFlags(turn agents.Turn) []string {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"drover/agents"
@@ -121,6 +122,12 @@ func (d *decoder) system(line []byte, out *agents.Output) {
 		handle = d.denied
 	case "background_tasks_changed":
 		handle = d.backgroundChanged
+	case "hook_response":
+		reportHook(line, out)
+		return
+	case "hook_started", "hook_progress", "task_started", "task_progress", "task_updated", "task_notification":
+		// Any slow command or subagent is a task, and its tool call already shows how it goes.
+		return
 	default:
 		out.Unknown("system/"+head.Subtype, line)
 		return
@@ -129,6 +136,14 @@ func (d *decoder) system(line []byte, out *agents.Output) {
 	if out.Parse(line, &event) {
 		out.Conversation(event.SessionID)
 		handle(event, out)
+	}
+}
+
+// reportHook tells of a hook that failed, as one may that needs what the sandbox closes.
+func reportHook(line []byte, out *agents.Output) {
+	var hook hookEvent
+	if out.Parse(line, &hook) && hook.Outcome == "error" {
+		out.Notice(strings.TrimSpace(fmt.Sprintf("The hook %s failed. %s", hook.Name, hook.Stderr)))
 	}
 }
 

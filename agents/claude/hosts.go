@@ -43,16 +43,12 @@ func (Adapter) Hosts(user hosts.User, _ agents.Turn) hosts.Needs {
 
 // keepSandboxProxy overrules the proxy in the user's settings, which cannot be reached from inside.
 func keepSandboxProxy(inside proc.Env) []string {
-	var settings struct {
-		Env map[string]string `json:"env"`
-	}
-	settings.Env = map[string]string{"ALL_PROXY": "", "all_proxy": ""}
+	env := map[string]string{"ALL_PROXY": "", "all_proxy": ""}
 	for _, pair := range hosts.Proxies(inside) {
 		name, value, _ := strings.Cut(pair, "=")
-		settings.Env[name] = value
+		env[name] = value
 	}
-	text, _ := json.Marshal(settings)
-	return []string{"--settings", string(text)}
+	return []string{"--settings", fullSettings(env)}
 }
 
 func variablesIn(user hosts.User, files []string) (pairs []string) {

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,23 @@ func modeArgs(mode task.Mode) []string {
 		args = append(args, "--allowedTools=WebFetch,WebSearch", readInstructions)
 	}
 	return args
+}
+
+// fullSettings returns the settings of the full modes, with any variables that must overrule
+// the user's. The CLI reads only the last --settings, so each one has to hold all of them.
+func fullSettings(env map[string]string) string {
+	var settings struct {
+		Sandbox struct {
+			Enabled bool `json:"enabled"`
+		} `json:"sandbox"`
+		// The CLI's screen advises a sandbox for this mode. Inside one, it cannot save the answer.
+		SkipWarning bool              `json:"skipDangerousModePermissionPrompt"`
+		Env         map[string]string `json:"env,omitempty"`
+	}
+	settings.SkipWarning = true
+	settings.Env = env
+	text, _ := json.Marshal(settings)
+	return string(text)
 }
 
 // modeEnv tells the CLI that it is in a sandbox, without which it refuses to skip permissions for root.

@@ -46,6 +46,12 @@ type systemEvent struct {
 	Tasks     []backgroundTask `json:"tasks"`
 }
 
+type hookEvent struct {
+	Name    string `json:"hook_name"`
+	Outcome string `json:"outcome"`
+	Stderr  string `json:"stderr"`
+}
+
 type lifecycleEvent struct {
 	SessionID string `json:"session_id"`
 	Command   string `json:"command_uuid"`

@@ -1,6 +1,7 @@
 package projects_test
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"drover/agents/sandbox"
 	"drover/convoy/api"
 	"drover/convoy/task"
 	"drover/tests/fakecli"
@@ -170,7 +172,7 @@ func TestARepositoryCannotWidenTheSandboxUnapproved(t *testing.T) {
 	s.resume(id)
 	s.work("new\n")
 	assert.Equal(t, task.ModeFull, s.Settled(id, task.NeedsAttention, task.CheckFailed).Mode)
-	assert.Contains(t, s.Drover("wait", string(id)).Stdout, "The sandbox kept a check from writing to ~/cache.")
+	assert.Contains(t, s.Drover("wait", string(id)).Stdout, "The sandbox kept a check from reading ~/cache.")
 
 	assert.Zero(t, s.approve(s.fingerprint()).Code)
 	s.resume(id)
@@ -201,11 +203,17 @@ func TestAReviewerAndATerminalInTheModeFullAreConfined(t *testing.T) {
 	s := newShop(t)
 	id := s.ready("--mode", "full").ID
 	terminal := s.Command(s.Program, "terminal", string(id))
+	var screen strings.Builder
+	terminal.Stderr = &screen
 	require.NoError(t, terminal.Start())
 	cli := s.agent.Next()
 	s.assertConfined(cli)
+	if sandbox.Complete() == nil {
+		assert.Equal(t, http.StatusForbidden, cli.Fetch("http://downloads.claude.ai/"))
+	}
 	cli.Exit(0)
 	require.NoError(t, terminal.Wait())
+	assert.NotContains(t, screen.String(), "downloads.claude.ai", "the log is not written over the CLI's screen")
 
 	client := s.Client()
 	_, err := client.AskOpinion(s.Ctx, id, api.NewOpinion{Options: task.Options{Agent: "claude", Mode: task.ModeFull}})

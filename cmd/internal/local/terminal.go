@@ -96,6 +96,8 @@ func takeOver(ctx context.Context, c *cli.Invocation, folder string, id task.ID)
 		return err
 	}
 	defer client.Close()
+	// The sandbox's proxy runs in this process, and must not write over the CLI's screen.
+	logTo(home)
 	if attached, err := attach(ctx, c, client, id); attached || err != nil {
 		return err
 	}
