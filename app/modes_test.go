@@ -14,7 +14,7 @@ func TestUnconfinedIsRefusedUntilAllowedAndThenMarked(t *testing.T) {
 	b.Await("Edit files")
 	b.Type("Change a")
 	b.pick("Edit files", "Full, unconfined")
-	b.Await("The mode full_unconfined is off")
+	b.Await("The mode “Full, unconfined” is off")
 	assert.Contains(t, b.Text(), "Edit files")
 
 	b.command("Settings")

@@ -17,7 +17,7 @@ func TestTheNextStepAllowsWhatTheSandboxRefused(t *testing.T) {
 	b.world.Settled(id, task.NeedsAttention, task.CheckFailed)
 	b.Await("Read the sample")
 	b.Tap("Read the sample")
-	b.Await("The sandbox kept a check from reading ~/datasets/sample.csv.")
+	b.Await("The sandbox kept a check from reading ~/datasets/sample.csv. If you allow that, it holds for the whole project.")
 	b.Tap("Allow and try again")
 	b.Await("Checks passed")
 }

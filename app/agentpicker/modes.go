@@ -49,7 +49,9 @@ func (p *Picker) DescribeMode() string {
 
 // modeRefusal says why the chosen agent and account cannot have a mode, or returns "".
 func (p *Picker) modeRefusal(mode task.Mode) string {
-	return p.agent().Refuses(mode, p.Options().Account)
+	refusal := p.agent().Refuses(mode, p.Options().Account)
+	// The engine names a mode as the command line does.
+	return strings.ReplaceAll(refusal, "mode "+string(mode), "mode “"+kit.ModeOption(mode).Label+"”")
 }
 
 // modes lists every mode, so that one which cannot be had says why.

@@ -59,6 +59,9 @@ func (l *List) show(grants []api.HeldGrant, err error) {
 	default:
 		l.remark.Text = "Agents may do these without asking."
 	}
+	if err == nil {
+		l.remark.Text += " Hosts and paths that you allowed for a project are in its settings, under Sandbox."
+	}
 	l.rows.Objects = nil
 	for _, g := range grants {
 		l.rows.Objects = append(l.rows.Objects, l.row(g))

@@ -22,7 +22,7 @@ func ModeOption(mode task.Mode) Option {
 		option.Detail = "The agent may edit files in the task's worktree without asking."
 	case task.ModeFull:
 		option.Label = "Full, sandboxed"
-		option.Detail = "The agent may use every tool without asking, inside a sandbox around its worktree."
+		option.Detail = "The agent may use every tool without asking, in a sandbox that closes your other files."
 	case task.ModeFullUnconfined:
 		option.Label = "Full, unconfined"
 		option.Detail = "The agent may use every tool without asking, with all of your own rights."

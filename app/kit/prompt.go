@@ -115,6 +115,9 @@ func (p *Prompt) SetText(text string) {
 // SetPlaceholder changes what the empty box says.
 func (p *Prompt) SetPlaceholder(text string) { p.entry.SetPlaceHolder(text) }
 
+// SetRows changes how many lines of text the box shows.
+func (p *Prompt) SetRows(rows int) { p.entry.SetMinRowsVisible(rows) }
+
 // Input returns the part that takes the keyboard.
 func (p *Prompt) Input() fyne.Focusable { return p.entry }
 

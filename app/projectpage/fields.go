@@ -127,15 +127,15 @@ func (p *Page) worktreeRows() []fyne.CanvasObject {
 
 func (p *Page) sandboxRows() []fyne.CanvasObject {
 	return []fyne.CanvasObject{
-		p.list("Caches", "Such as ~/.npm", "Folders that a sandboxed task or check may write, one a line. Your own builds use what it leaves there.",
+		p.list("Caches", "Such as ~/.mytool", "Folders that a sandboxed task or check may write, one a line. The usual build tools need none. Your own builds use what it leaves there.",
 			func(s *task.ProjectSettings) *[]string { return &s.Caches }),
 		p.list("Readable files", "Such as ~/datasets", "What it may read besides its worktree, the system and your tools, one a line.",
 			func(s *task.ProjectSettings) *[]string { return &s.Reads }),
 		p.list("Hosts", "Such as api.example.com", "What it may reach besides the agent's provider and the package registries, one a line. A service on this computer needs its port: localhost:5432.",
 			func(s *task.ProjectSettings) *[]string { return &s.Hosts }),
 		p.choice(&field{
-			name:   "Checks and hooks",
-			remark: "They run the agent's code. Let them out of the sandbox only if they need Docker or the like.",
+			name:   "Checks run",
+			remark: "So do set-up, the run command and commit hooks. They run the agent's code, so let them out only if they need Docker or the like.",
 			get: func(s task.ProjectSettings) string {
 				if s.Unconfined {
 					return "unconfined"

@@ -40,6 +40,11 @@ func TestTheCardSaysWhatIsAskedAndTakesAPrefixOrAReason(t *testing.T) {
 	screen.Tap("Deny with a reason…")
 	screen.Type("Use the mock.")
 	assert.Equal(t, room, room.Max(b.MinSize()))
+	oneLine := b.askCard.Box.MinSize().Height
+	b.askCard.Box.Insert("\n")
+	assert.Greater(t, b.askCard.Box.MinSize().Height, oneLine, "a new line does not hide the first")
+	assert.Equal(t, room, room.Max(b.MinSize()))
+	screen.Type("It is quicker.")
 	b.open("b", tab.Conversation)
 	b.open("a", tab.Conversation)
 	for _, button := range []string{"Allow once", "Always for this project", "Deny and send"} {
@@ -49,7 +54,7 @@ func TestTheCardSaysWhatIsAskedAndTakesAPrefixOrAReason(t *testing.T) {
 		assert.Equal(t, []api.Ruling{
 			{Numbers: []int{1}, Choice: task.AllowOnce},
 			{Numbers: []int{1}, Choice: task.AllowForProject, Prefixes: []string{"go test ./..."}},
-			{Numbers: []int{1}, Choice: task.Deny, Reason: "Use the mock."},
+			{Numbers: []int{1}, Choice: task.Deny, Reason: "Use the mock.\nIt is quicker."},
 		}, e.rulings)
 	})
 	assert.Empty(t, b.ui.Draft(asking.DraftKey("a", 1)))

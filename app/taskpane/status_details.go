@@ -105,7 +105,8 @@ func (p *Pane) describeBlocks(m *banner.Message) {
 	if len(p.task.Blocks) == 0 {
 		return
 	}
-	m.Lines = append(m.Lines, banner.Line{Text: task.DescribeBlocks(p.task.Blocks), Warning: true, Verbatim: true})
+	text := task.DescribeBlocks(p.task.Blocks) + " If you allow that, it holds for the whole project."
+	m.Lines = append(m.Lines, banner.Line{Text: text, Warning: true, Verbatim: true})
 	if p.steps.Next().ID != steps.Unblock {
 		m.Offer = p.steps.Offer(steps.Unblock)
 		return

@@ -46,6 +46,7 @@ func TestEachRefusedPathIsNamedAndAllowedInOneStep(t *testing.T) {
 	s.awaitOutput(id, func(c api.Commands) bool { return c.Service != nil && c.Service.Output == "run\n" })
 
 	assert.Contains(t, s.Drover("merge", string(id)).Stderr, "The sandbox kept a commit hook from reading ~/hook/data.")
+	assert.Contains(t, s.Must("show", string(id)), "Next: drover unblock")
 	s.do(id, "unblock")
 	s.do(id, "merge")
 	assert.Contains(t, s.Must("project", "show", s.repo), "~/hook/data")

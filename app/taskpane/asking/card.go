@@ -22,6 +22,9 @@ import (
 // askShare is how much of the window's height the card's text takes before it scrolls.
 const askShare = 0.2
 
+// mostBoxRows is how many lines the box shows before it scrolls.
+const mostBoxRows = 3
+
 // Card shows what the agent asks, one thing at a time.
 type Card struct {
 	widget.BaseWidget
@@ -40,6 +43,7 @@ type Card struct {
 	// swapped is when an ask last came up that the user did not turn to.
 	swapped time.Time
 	folded  bool
+	boxRows int
 	// explaining is the key of the request whose denial the user chose to give a reason for.
 	explaining string
 
@@ -60,6 +64,7 @@ func New(s *session.Session, t *current.Task) *Card {
 	c.Box.OnSend = c.Send
 	c.Box.OnChanged = func(text string) {
 		s.SetDraft(c.shown.key, text)
+		c.fitBox()
 		c.explain("")
 	}
 	c.status.Word.MaxWidth = 420
@@ -115,6 +120,15 @@ func (c *Card) Send() {
 	}
 }
 
+// fitBox lets the box grow with its lines, or Enter would push what was typed out of sight.
+func (c *Card) fitBox() {
+	rows := min(strings.Count(c.Box.Text(), "\n")+1, mostBoxRows)
+	if rows != c.boxRows {
+		c.boxRows = rows
+		c.Box.SetRows(rows)
+	}
+}
+
 // explain enables the Answer button, or shows why it is disabled.
 func (c *Card) explain(doing string) {
 	if doing == "" && strings.TrimSpace(c.Box.Text()) == "" {
@@ -164,6 +178,7 @@ func (c *Card) fill(a ask) {
 	}
 	c.Text.ScrollToRow(0)
 	c.Box.SetText(c.session.Draft(a.key))
+	c.fitBox()
 	c.showPrefixes(a.prefixes)
 }
 

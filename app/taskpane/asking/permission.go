@@ -20,7 +20,7 @@ func (c *Card) permission(r task.Petition) ask {
 	agent := c.session.AgentName(t.Agent)
 	a := ask{key: DraftKey(id, r.Number), mark: kit.Mark{Icon: theme.IconShield, Color: theme.Warning}, request: &r.Request}
 	if !r.Open() {
-		a.title = agent + " asked to " + r.Wish()
+		a.title = agent + " asked to " + wish(r.Request)
 		a.advised = t.Action == task.ActionAllow
 		a.offers = []offer.Offer{{Label: "Allow and continue", Do: func() { c.decide(id, r, task.AllowOnce) }}}
 		if r.Host() != "" {
@@ -33,7 +33,7 @@ func (c *Card) permission(r task.Petition) ask {
 		return offer.Offer{Label: label, Do: func() { c.decide(id, r, choice) }}
 	}
 	left := max(r.Deadline.Sub(c.session.Now()), 0).Round(time.Second)
-	a.title = agent + " asks to " + r.Wish()
+	a.title = agent + " asks to " + wish(r.Request)
 	a.advised = true
 	a.aside = facts(c.session.Since(c.session.Now().Add(-left))+" left to answer", r)
 	a.offers = []offer.Offer{
@@ -47,6 +47,14 @@ func (c *Card) permission(r task.Petition) ask {
 		a.offers = append(a.offers, offer.Offer{Label: "Deny with a reason…", Do: func() { c.askForReason(a.key) }})
 	}
 	return a
+}
+
+// wish ends the card's title, which the request's target does not follow.
+func wish(r task.Request) string {
+	if r.Host() != "" {
+		return "reach a host"
+	}
+	return r.Wish()
 }
 
 func (c *Card) askForReason(key string) {

@@ -24,12 +24,14 @@ func grantsCommand(c *cli.Invocation) *cobra.Command {
 			return c.Print(grants, func() {
 				if len(grants) == 0 {
 					cli.Say(c.Stdout, "There are no grants. `drover allow` makes one, with --for-task or --for-project.")
-					return
 				}
 				for _, g := range grants {
 					cli.Say(c.Stdout, "%s  %s", g.ID, describeGrant(g))
 				}
-				cli.Say(c.Stdout, "Take one back with: drover revoke GRANT")
+				if len(grants) > 0 {
+					cli.Say(c.Stdout, "Take one back with: drover revoke GRANT")
+				}
+				cli.Say(c.Stdout, "The hosts and paths that you allowed for a project are among its settings: drover project show")
 			})
 		}),
 	})

@@ -64,6 +64,8 @@ func nextCommand(t api.Task) string {
 		return fmt.Sprintf("drover update %s --fetch", t.ID)
 	case t.Action == task.ActionResolve, t.State == task.Ready && t.Outlook != nil && len(t.Outlook.Conflicts) > 0:
 		return "drover resolve " + string(t.ID)
+	case t.State == task.Ready && task.BlockedDuring(t.Blocks, task.ForCommitHook):
+		return fmt.Sprintf("drover unblock %[1]s, then drover merge %[1]s", t.ID)
 	case t.State == task.Ready && t.Stat.Files > 0:
 		return fmt.Sprintf("drover diff %[1]s, then drover merge %[1]s", t.ID)
 	case t.Action == task.ActionAllowEdits:

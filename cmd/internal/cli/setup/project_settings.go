@@ -65,7 +65,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 	flags.StringVar((*string)(&given.Agent), "agent", "", "the agent for tasks that name none")
 	flags.StringVar((*string)(&given.Mode), "mode", "", "the mode for tasks that name none (see drover modes)")
 	flags.StringArrayVar(&given.BrowserHosts, "browser-host", nil, "a host that an agent's browser may reach, besides this machine; repeat it to give the whole list")
-	flags.StringArrayVar(&given.Caches, "cache", nil, "a folder that the mode full may write, such as '~/.npm'; repeat it to give the whole list")
+	flags.StringArrayVar(&given.Caches, "cache", nil, "a folder that the mode full may write, such as '~/.mytool'; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Reads, "read", nil, "a file or folder that the mode full may read; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Hosts, "host", nil, "a host that the mode full may reach, such as api.example.com or localhost:5432; repeat it to give the whole list")
 	flags.BoolVar(&given.Unconfined, "unconfined", false, "run its commands and commit hooks with your own rights, as Docker needs; =false confines them again")
@@ -96,6 +96,10 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 	if more := p.CopyCount - len(p.Copies); more > 0 {
 		copies += fmt.Sprintf(" and %d more", more)
 	}
+	checksRun := "in the sandbox, where there is one"
+	if s.Unconfined {
+		checksRun = "unconfined, with your own rights"
+	}
 	cli.Table(c.Stdout, append(rows,
 		[]string{"Copies", cmp.Or(copies, "no file")},
 		[]string{"Check retries", strconv.Itoa(s.CheckRetries)},
@@ -105,7 +109,7 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 		[]string{"Agent", cmp.Or(string(s.Agent), "no default")},
 		[]string{"Mode", cmp.Or(string(s.Mode), "each agent's default")},
 		[]string{"Browser reaches", strings.Join(append([]string{"localhost"}, s.BrowserHosts...), ", ")},
-		[]string{"Unconfined", strconv.FormatBool(s.Unconfined)},
+		[]string{"Checks run", checksRun},
 		[]string{"Submodules", strconv.FormatBool(!s.SkipsSubmodules())}))
 
 	if len(p.Unmatched) > 0 {
