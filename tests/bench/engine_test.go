@@ -22,8 +22,12 @@ import (
 )
 
 // BenchmarkLargeRepository follows a task through 20,000 files. Its base moves on between tasks.
-func BenchmarkLargeRepository(b *testing.B) {
-	w := harness.New(b)
+func BenchmarkLargeRepository(b *testing.B) { followTask(b, harness.New(b)) }
+
+// BenchmarkSandboxedRepository does the same in the default mode, full.
+func BenchmarkSandboxedRepository(b *testing.B) { followTask(b, harness.NewUser(b)) }
+
+func followTask(b *testing.B, w *harness.World) {
 	cli, repo, client := fakecli.Install(w, "claude"), sourceRepo(w, "large", 20_000, 20), w.Client()
 	w.Must("agents")
 	project, err := client.AddProject(w.Ctx, api.NewProject{Path: repo})
