@@ -20,10 +20,12 @@ func (Adapter) State(turn agents.Turn) agents.State {
 	sessions := own + "/sessions"
 	conversations := sessions + "/--" + pathSeparators.Replace(strings.TrimPrefix(turn.Worktree, "/")) + "--"
 	state := agents.State{
-		Read:     []string{own},
-		Write:    []string{conversations, "$PI_CODING_AGENT_SESSION_DIR"},
-		Rewrite:  agents.In(own, "auth.json"),
-		Locks:    []string{own},
+		Read:    []string{own},
+		Write:   []string{conversations, "$PI_CODING_AGENT_SESSION_DIR"},
+		Rewrite: agents.In(own, "auth.json"),
+		Locks:   []string{own},
+		// Pi makes this file as it starts, and finds no model if it cannot.
+		Seeds:    []agents.File{{Name: own + "/auth.json", Content: []byte("{}")}},
 		StandIns: []string{sessions},
 		SignIns:  agents.SignIns{Paths: agents.In(own, "auth.json"), RunsPrograms: signInProgram.Match},
 	}

@@ -100,9 +100,6 @@ func probeScript(commands map[string]string) string {
 func TestFullModeIsConfined(t *testing.T) {
 	require.NoError(t, sandbox.Supported())
 	eachCLI(t, func(t *testing.T, r *rig) {
-		if r.agent == "pi" {
-			r.asInstalled() // Its probe makes auth.json, which it cannot make in the sandbox.
-		}
 		commands := maps.Clone(forbidden)
 		maps.Copy(commands, permitted)
 		state := stateOf[r.agent]
