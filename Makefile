@@ -77,9 +77,10 @@ test-git: $(NEW_GIT)
 	@.ci/packages lfs signing
 	PATH='$(CURDIR)/$(dir $(NEW_GIT))':"$$PATH" CGO_ENABLED=0 go test -vet=off -count=1 -timeout 10m -parallel 4 -tags ci ./worktree/... ./convoy/internal/land ./tests/landing
 
+# Some of these wait for a slow reply, so more run at once than there may be cores.
 test-real:
 	@.ci/packages browser team toolchains
-	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 40m -tags real -v ./tests/real ./tests/team ./tests/builds
+	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 40m -parallel 3 -tags real -v ./tests/real ./tests/team ./tests/builds
 
 test-desktop:
 	@.ci/packages build desktop
