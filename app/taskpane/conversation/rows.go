@@ -157,10 +157,11 @@ func (p page) footer(number int) []textview.Row {
 		if !a.Started.IsZero() && !a.Ended.IsZero() {
 			text += " · " + words.Duration(a.Ended.Sub(a.Started))
 		}
-		text += " · " + a.Verdict.Usage.String()
+		// A narrow window cuts the line's end, and what paid matters more than the counts.
 		if a.Verdict.PaidBy.Known() {
 			text += " · " + a.Verdict.PaidBy.Brief()
 		}
+		text += " · " + a.Verdict.Usage.String()
 		if len(a.Checkpoints) > 0 {
 			row.Trailer = span("Changes in this attempt", textview.Style{Color: theme.Accent, Size: textview.Small})
 			row.OnTap = func() { p.showChanges(number) }
