@@ -21,7 +21,7 @@ export RAPID_CHECKS ?= 30
 # The race detector stays on in every package: generic code is shared among them,
 # and one copy without it reports races that are none.
 GENERATED := modernc.org/... github.com/chromedp/cdproto/...
-CHECKS := test test-git test-real test-desktop test-installed compile-desktop vet lint bench soak
+CHECKS := test test-git test-real test-desktop test-installed compile-desktop vet vet-others lint bench soak
 $(CHECKS): export CGO_CFLAGS := -O0
 $(CHECKS): export GOFLAGS += -gcflags=all=-dwarf=false $(foreach p,$(GENERATED),'-gcflags=$(p)=-dwarf=false -N -l')
 
@@ -130,13 +130,15 @@ compile-desktop: $(NFPM)
 accept: cli
 	CGO_ENABLED=0 go run ./tests/accept -agent "$(AGENT)" -model "$(MODEL)"
 
-# Code for other systems is compiled only for its types.
-UNOPTIMISED := "'-gcflags=all=-dwarf=false -N -l'"
 vet:
+	CGO_ENABLED=0 go run ./packaging/crosstypes $(SUITES)
+	CGO_ENABLED=0 go vet -tags $(SUITES) ./...
+
+# This compiles every library twice more, if only for its types, which is too slow for each change.
+UNOPTIMISED := "'-gcflags=all=-dwarf=false -N -l'"
+vet-others:
 	CGO_ENABLED=0 GOOS=windows GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) ./...
 	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/builds|tests/installed|tests/soak|tests/screenshots|tests/wine)')
-	CGO_ENABLED=0 go run ./packaging/mactypes
-	CGO_ENABLED=0 go vet -tags $(SUITES) ./...
 
 # The linter caches findings by content but with the path they were first seen at,
 # and looks for nolint comments there, so checkouts must not share a cache.
