@@ -32,6 +32,7 @@ func followTask(b *testing.B, w *harness.World) {
 	w.Must("agents")
 	project, err := client.AddProject(w.Ctx, api.NewProject{Path: repo})
 	require.NoError(b, err)
+	w.Must("project", "set", repo, "--host", cli.Address())
 	round := 0
 	edit := func(folder string, from, count int) {
 		for i := range count {

@@ -58,6 +58,9 @@ func install(w *harness.World, agent task.AgentID, program string) *CLI {
 	return cli
 }
 
+// Address is where the fake reaches its test. A sandboxed task that no shell started must list it as a host.
+func (c *CLI) Address() string { return c.listener.Addr().String() }
+
 // Next waits for the fake to be launched, other than for its help or version.
 func (c *CLI) Next() *Process {
 	t := c.world.T
