@@ -50,7 +50,7 @@ func around(path string, a access, hidden []string) (grants []grant) {
 	if err != nil {
 		return nil
 	}
-	named := filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+	named := resolvedAbove(path)
 	info, err := os.Stat(target)
 	if err != nil || slices.ContainsFunc(hidden, func(h string) bool { return h == target || below(h, target) && !below(h, named) }) {
 		return nil
@@ -92,6 +92,11 @@ func resolved(path string) string {
 	return path
 }
 
+// resolvedAbove follows the links on the way to a path, but not one at its end.
+func resolvedAbove(path string) string {
+	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+}
+
 // below reports whether inner is inside outer, and is not outer itself.
 func below(outer, inner string) bool {
 	const slash = string(filepath.Separator)
@@ -102,7 +107,8 @@ func below(outer, inner string) bool {
 
 // Holds reports whether inner is outer or lies inside it, once links are followed.
 func Holds(outer, inner string) bool {
-	outer = resolved(outer)
-	inner = resolved(inner)
-	return outer == inner || below(outer, inner)
+	return holdsPath(resolved(outer), resolved(inner))
 }
+
+// holdsPath is [Holds] for paths that have no links in them.
+func holdsPath(outer, inner string) bool { return outer == inner || below(outer, inner) }

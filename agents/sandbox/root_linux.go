@@ -63,7 +63,7 @@ func planRoot(grants []grant, sealed, named []string) rootPlan {
 	}
 	// A folder comes before what it holds, and the most access to a path first.
 	grants = slices.SortedFunc(slices.Values(grants), func(a, b grant) int {
-		return cmp.Or(slices.Compare(strings.Split(a.path, "/"), strings.Split(b.path, "/")), cmp.Compare(b.access, a.access))
+		return cmp.Or(comparePaths(a.path, b.path), cmp.Compare(b.access, a.access))
 	})
 	var outer []mount
 	for _, g := range grants {
@@ -89,9 +89,14 @@ func planRoot(grants []grant, sealed, named []string) rootPlan {
 		plan.mounts = append(plan.mounts, next)
 	}
 	for _, path := range slices.Sorted(slices.Values(sealed)) {
-		plan.seal(filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)))
+		plan.seal(resolvedAbove(path))
 	}
 	return plan
+}
+
+// comparePaths puts all that a folder holds right after it.
+func comparePaths(a, b string) int {
+	return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/"))
 }
 
 // limitScratch lowers the access to a scratch folder that holds a grant, because Landlock's rights pass down to all below.
@@ -132,9 +137,6 @@ func (p rootPlan) nearestMount(path string) (nearest mount) {
 	}
 	return nearest
 }
-
-// holdsPath is [Holds] for paths that have no links in them.
-func holdsPath(outer, inner string) bool { return outer == inner || below(outer, inner) }
 
 // enter builds the root in an empty folder, and makes it this process's own.
 func (p rootPlan) enter(place string) error {

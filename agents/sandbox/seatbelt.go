@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 )
 
@@ -48,7 +47,7 @@ func seatbeltProfile(grants []grant, sealed []string) string {
 		}
 	}
 	for _, path := range sealed {
-		named := filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+		named := resolvedAbove(path)
 		fmt.Fprintf(&profile, "(deny file-write* (subpath \"%s\"))\n", seatbeltQuoting.Replace(named))
 	}
 	profile.WriteString(seatbeltKeychains)

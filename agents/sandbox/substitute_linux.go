@@ -3,7 +3,6 @@ package sandbox
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // substitute puts a folder in place of another, under the mounts of what they share. It returns the access to it.
@@ -17,6 +16,6 @@ func (p *rootPlan) substitute(s Substitute) grant {
 		}
 	}
 	p.mounts = append(p.mounts, added...)
-	slices.SortStableFunc(p.mounts, func(a, b mount) int { return slices.Compare(strings.Split(a.path, "/"), strings.Split(b.path, "/")) })
+	slices.SortStableFunc(p.mounts, func(a, b mount) int { return comparePaths(a.path, b.path) })
 	return grant{s.Path, true, recording}
 }

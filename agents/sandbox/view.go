@@ -42,12 +42,12 @@ func (v View) Reads(path string) bool { return v.has(path, reading) }
 func (v View) Writes(path string) bool { return v.has(path, recording) }
 
 func (v View) has(path string, least access) bool {
-	return slices.ContainsFunc(v.grants, func(g grant) bool { return g.access >= least && (g.path == path || below(g.path, path)) })
+	return slices.ContainsFunc(v.grants, func(g grant) bool { return g.access >= least && holdsPath(g.path, path) })
 }
 
 // Surrounds reports whether a path is, or holds, something that the policy lists.
 func (v View) Surrounds(path string) bool {
-	return slices.ContainsFunc(v.named, func(named string) bool { return named == path || below(path, named) })
+	return slices.ContainsFunc(v.named, func(named string) bool { return holdsPath(path, named) })
 }
 
 // HasSignIns reports whether a path holds, or is part of, a place where programs keep their tokens.

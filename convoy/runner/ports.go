@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/natefinch/atomic"
 
@@ -14,9 +12,7 @@ import (
 )
 
 // portsFile lists the servers in a turn's sandbox, for whichever engine is running.
-func portsFile(journal string) string {
-	return strings.TrimSuffix(journal, filepath.Ext(journal)) + ".ports"
-}
+func portsFile(journal string) string { return besideJournal(journal, ".ports") }
 
 // PortsOf returns the servers in the sandbox of the running turn that writes a journal.
 func PortsOf(journal string) (ports sandbox.Ports) {

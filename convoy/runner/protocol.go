@@ -155,8 +155,10 @@ type Ending struct {
 }
 
 // endingFile keeps an [Ending] for an engine that starts later.
-func endingFile(journal string) string {
-	return strings.TrimSuffix(journal, filepath.Ext(journal)) + ".ending"
+func endingFile(journal string) string { return besideJournal(journal, ".ending") }
+
+func besideJournal(journal, extension string) string {
+	return strings.TrimSuffix(journal, filepath.Ext(journal)) + extension
 }
 
 func readJSON(path string, into any) error {
