@@ -65,6 +65,8 @@ func (e *Engine) summarize(t task.Task) api.Task {
 	summary.Port = e.Workspace.Commands.Port(t.ID)
 	summary.Landing = e.Land.Describe(t)
 	summary.Origin = t.Origin
+	summary.Autopilot = t.Autopilot
+	summary.Inclusion = t.Inclusion
 	summary.ModeIsDefault = t.ModeIsDefault
 	summary.Delegation = api.Delegation{Planning: t.Planning, Plan: t.HeldPlan(), Subtasks: t.Subtasks}
 	summary.Harms = t.Harms

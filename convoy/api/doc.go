@@ -6,4 +6,4 @@
 package api
 
 // Version is the version of Drover. A client and its engine must agree on it.
-const Version = "0.4.0"
+const Version = "0.5.0"

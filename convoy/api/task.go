@@ -85,6 +85,11 @@ type Task struct {
 	task.Origin
 	Delegation
 
+	// Autopilot is nil for a task that has never been on it.
+	Autopilot *task.Autopilot `json:"autopilot,omitempty"`
+	// Inclusion is the user's say on whether it lands with all the others.
+	Inclusion task.Inclusion `json:"inclusion,omitempty"`
+
 	// Mail counts what [Client.Messages] returns, and Recorded what [Client.Evidence] does.
 	Mail     task.Mail `json:"mail,omitzero"`
 	Recorded int       `json:"recorded,omitempty"`
@@ -158,6 +163,8 @@ type NewTask struct {
 	// AfterMerge, from its target once it is merged. Repo then defaults to its.
 	After      task.ID `json:"after,omitempty"`
 	AfterMerge bool    `json:"after_merge,omitempty"`
+	// Autopilot, if set, overrides the project's choice.
+	Autopilot *bool `json:"autopilot,omitempty"`
 	// Plan has the agent plan first, and holds the plan for approval.
 	Plan bool `json:"plan,omitempty"`
 	// Draft stores the task without queueing it.

@@ -5,6 +5,9 @@ import "time"
 // ConvoyID names a convoy. Commands also accept a unique prefix of it.
 type ConvoyID string
 
+// BatchID names a batch. Commands also accept a unique prefix of it.
+type BatchID string
+
 // MaxConvoy is the most tasks that one convoy has.
 const MaxConvoy = 500
 
@@ -18,7 +21,8 @@ const (
 type Origin struct {
 	Convoy ConvoyID `json:"convoy,omitempty"`
 	// Schedule is the id of a schedule.
-	Schedule string `json:"schedule,omitempty"`
+	Schedule string  `json:"schedule,omitempty"`
+	Batch    BatchID `json:"batch,omitempty"`
 	// Parent is the task that this one is a subtask of.
 	Parent ID `json:"parent,omitempty"`
 }

@@ -37,6 +37,12 @@ type Task struct {
 	Planning bool      `json:"planning,omitempty"`
 	Proposal *Proposal `json:"proposal,omitempty"`
 	Subtasks []Subtask `json:"subtasks,omitempty"`
+	// Autopilot is nil for a task that has never been on it.
+	Autopilot *Autopilot `json:"autopilot,omitempty"`
+	Inclusion Inclusion  `json:"inclusion,omitempty"`
+	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
+	// FittedTo are the rehearsed tasks whose work the worktree took in for a repair. That work is no part of this task's change.
+	FittedTo []ID `json:"fitted_to,omitempty"`
 	Queueing
 	Asking
 	Origin

@@ -94,6 +94,7 @@ func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, orig
 		Attempts: []task.Attempt{{Number: 1, Options: request.Options, Queued: now}},
 	}
 	applyQueueing(&t, request)
+	t.SetAutopilot(request.Autopilot != nil && *request.Autopilot)
 	environment, err := s.TaskEnv.NewEnvironment(ctx, origin)
 	if err != nil {
 		return t, err

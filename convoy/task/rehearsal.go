@@ -1,0 +1,51 @@
+package task
+
+import "time"
+
+// RehearsalOutcome is what became of a task on the private copy of its target.
+type RehearsalOutcome string
+
+// The outcomes.
+const (
+	RehearsalPassed   RehearsalOutcome = "passed"
+	RehearsalConflict RehearsalOutcome = "conflict"
+	// RehearsalFailed is work that merged, and whose checks then failed.
+	RehearsalFailed RehearsalOutcome = "failed"
+	// RehearsalRefused is work that the gate, or a commit hook, does not let through.
+	RehearsalRefused RehearsalOutcome = "refused"
+)
+
+// Rehearsal is the last try at landing a task on the private copy of its target.
+// It holds only while its Premise and Onto do. Each list has an item for each workspace.
+type Rehearsal struct {
+	Outcome RehearsalOutcome `json:"outcome"`
+	// Premise stands for all about the task and its projects that the outcome depends on.
+	Premise string `json:"premise"`
+	// Onto are the commits that the work was put on, and Commits those that it made, if it passed.
+	Onto    []string `json:"onto"`
+	Commits []string `json:"commits,omitempty"`
+	// Work holds the trees of the task's worktrees, and Key is that of a [Proof] for the merged files.
+	Work []string `json:"work,omitempty"`
+	Key  string   `json:"key,omitempty"`
+	// Commands are the checks in force. There may be none.
+	Commands []string `json:"commands,omitempty"`
+	// Placed orders the tasks that have passed.
+	Placed time.Time `json:"placed,omitzero"`
+	At     time.Time `json:"at"`
+	// Refusal explains a conflict or a refusal, and Failure a failure.
+	Refusal *Refusal `json:"refusal,omitempty"`
+	Failure *Trial   `json:"failure,omitempty"`
+	// HandedOver is why the autopilot leaves a conflict or a failure to the user, once it has.
+	HandedOver string `json:"handed_over,omitempty"`
+}
+
+// Passed reports whether the work landed on the private copy. r may be nil.
+func (r *Rehearsal) Passed() bool { return r != nil && r.Outcome == RehearsalPassed }
+
+// Predecessors returns the tasks that t waits for.
+func (t *Task) Predecessors() []ID {
+	if t.After.Task == "" {
+		return nil
+	}
+	return []ID{t.After.Task}
+}
