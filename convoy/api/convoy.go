@@ -28,6 +28,7 @@ type NewConvoy struct {
 	Plan         bool        `json:"plan,omitempty"`
 	Budget       task.Budget `json:"budget,omitzero"`
 	After        task.ID     `json:"after,omitempty"`
+	AfterAlso    []task.ID   `json:"after_also,omitempty"`
 	AfterMerge   bool        `json:"after_merge,omitempty"`
 	// Limit is how many of the tasks run at once; 0 leaves that to the engine's limits.
 	Limit int `json:"limit,omitempty"`

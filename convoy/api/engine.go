@@ -30,6 +30,9 @@ type Status struct {
 	Database Database `json:"database,omitzero"`
 	// Counts has one entry for each project and group that has tasks.
 	Counts []Count `json:"counts"`
+	// Night says whether more will happen without the user. Nights has the same for each project with open tasks.
+	Night  Night   `json:"night"`
+	Nights []Night `json:"nights,omitempty"`
 }
 
 // Count is how many of a project's tasks stand in a group.

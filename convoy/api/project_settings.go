@@ -31,6 +31,8 @@ type ProjectDetail struct {
 	// Offered are ignored .env files and personal settings of agents that would not
 	// be copied, until the user has said whether they should be.
 	Offered []string `json:"offered,omitempty"`
+	// Webhook is nil unless the user has set one.
+	Webhook *Webhook `json:"webhook,omitempty"`
 	// Missing says that the repository cannot be opened at Path.
 	Missing  bool     `json:"missing,omitempty"`
 	Problems []string `json:"problems,omitempty"`

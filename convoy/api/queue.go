@@ -33,7 +33,7 @@ type Queue struct {
 
 // Queueing is the part of [Task] that is about the queue.
 type Queueing struct {
-	// After is the task that this one follows.
+	// After names the tasks that this one follows.
 	After *task.After `json:"after,omitempty"`
 	// FollowUps have not been sent yet.
 	FollowUps []task.FollowUp `json:"follow_ups,omitempty"`
@@ -47,6 +47,18 @@ type Queueing struct {
 	ResumesAt time.Time `json:"resumes_at,omitzero"`
 	// Load is set once the processes of a running task have been measured.
 	Load *task.Load `json:"load,omitempty"`
+}
+
+// Following returns the tasks that a new task is to follow.
+func (n NewTask) Following() task.After {
+	return task.AfterAll(append([]task.ID{n.After}, n.AfterAlso...), n.AfterMerge)
+}
+
+// Follow sets the tasks that a new task is to follow.
+func (n *NewTask) Follow(after task.After) {
+	n.After = after.Task
+	n.AfterAlso = after.Also
+	n.AfterMerge = after.Merged
 }
 
 // TaskEdit changes a draft or a queued task. A nil field keeps what there is.

@@ -163,6 +163,8 @@ type NewTask struct {
 	// AfterMerge, from its target once it is merged. Repo then defaults to its.
 	After      task.ID `json:"after,omitempty"`
 	AfterMerge bool    `json:"after_merge,omitempty"`
+	// AfterAlso names further tasks to follow. This one then starts from the work of them all.
+	AfterAlso []task.ID `json:"after_also,omitempty"`
 	// Autopilot, if set, overrides the project's choice.
 	Autopilot *bool `json:"autopilot,omitempty"`
 	// Plan has the agent plan first, and holds the plan for approval.

@@ -27,13 +27,6 @@ const (
 	HoldSlots        Hold = "slots"
 )
 
-// After makes a task follow another.
-type After struct {
-	Task ID `json:"task"`
-	// Merged waits until that task is merged, not just ready.
-	Merged bool `json:"merged,omitempty"`
-}
-
 // FollowUp is a message that waits for the turn before it to end.
 type FollowUp struct {
 	// Number is never used twice in a task.
@@ -55,6 +48,9 @@ const (
 type Queueing struct {
 	After  After  `json:"after,omitzero"`
 	Budget Budget `json:"budget,omitzero"`
+	// BuiltOn are the unmerged tasks whose work it started from, if that was the work of several or a
+	// commit of the rehearsal. That work never lands with this task, which merges only after them.
+	BuiltOn []ID `json:"built_on,omitempty"`
 	// Floating marks a draft or a follower, whose base is fixed only when it starts.
 	Floating bool `json:"floating,omitempty"`
 	// FollowUps are sent in order, a turn each. Posted counts all that there have been.

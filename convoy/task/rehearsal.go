@@ -41,11 +41,3 @@ type Rehearsal struct {
 
 // Passed reports whether the work landed on the private copy. r may be nil.
 func (r *Rehearsal) Passed() bool { return r != nil && r.Outcome == RehearsalPassed }
-
-// Predecessors returns the tasks that t waits for.
-func (t *Task) Predecessors() []ID {
-	if t.After.Task == "" {
-		return nil
-	}
-	return []ID{t.After.Task}
-}

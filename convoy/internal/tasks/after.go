@@ -45,7 +45,7 @@ func (s *Service) checkQueueing(request *api.NewTask) error {
 // applyQueueing puts what a checked request asks of the queue on its new task.
 func applyQueueing(t *task.Task, request api.NewTask) {
 	t.Budget = request.Budget
-	t.After = task.After{Task: request.After, Merged: request.AfterMerge}
+	t.After = request.Following()
 	t.Floating = request.Draft || request.After != ""
 	if request.Draft {
 		t.State = task.Draft

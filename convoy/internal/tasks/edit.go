@@ -86,7 +86,7 @@ func (s *Service) storeEdit(id task.ID, edit api.TaskEdit, modeIsDefault bool) (
 }
 
 func applyEdit(t *task.Task, edit api.TaskEdit) (prompt string, err error) {
-	if t.Begun() && (edit.After != nil && *edit.After != t.After || edit.Draft != nil && *edit.Draft) {
+	if t.Begun() && (edit.After != nil && !edit.After.Equal(t.After) || edit.Draft != nil && *edit.Draft) {
 		return "", t.AlreadyRun()
 	}
 	if edit.Prompt != nil {
@@ -101,7 +101,7 @@ func applyEdit(t *task.Task, edit api.TaskEdit) (prompt string, err error) {
 	if edit.Budget != nil {
 		t.Budget = *edit.Budget
 	}
-	if edit.After != nil && *edit.After != t.After {
+	if edit.After != nil && !edit.After.Equal(t.After) {
 		t.After = *edit.After
 		t.Floating = true
 	}
