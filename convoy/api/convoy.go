@@ -26,6 +26,7 @@ type NewConvoy struct {
 	Checks       []string    `json:"checks,omitempty"`
 	CheckRetries *int        `json:"check_retries,omitempty"`
 	Plan         bool        `json:"plan,omitempty"`
+	Autopilot    *bool       `json:"autopilot,omitempty"`
 	Budget       task.Budget `json:"budget,omitzero"`
 	After        task.ID     `json:"after,omitempty"`
 	AfterAlso    []task.ID   `json:"after_also,omitempty"`

@@ -136,7 +136,7 @@ type TaskDetail struct {
 }
 
 // NewTask asks for a task. Repo and Prompt are required, and so is Agent unless
-// the project has a default one.
+// the project has a default one or only one can be used.
 type NewTask struct {
 	task.Options
 	// Repo is an absolute path in a repository. It is added as a project if new.

@@ -23,6 +23,7 @@ func (s *server) commandRoutes(mux *http.ServeMux) {
 	}))
 	mux.Handle("POST /v1/tasks/{id}/checks", byTask(e.Checks.RunChecks))
 	mux.Handle("POST /v1/tasks/{id}/checks/fix", byTask(e.Land.FixChecks))
+	mux.Handle("POST /v1/tasks/{id}/autopilot", byTaskWithBody(e.Checks.SetAutopilot))
 	mux.Handle("POST /v1/tasks/{id}/service/start", byTask(e.Workspace.StartService))
 	mux.Handle("POST /v1/tasks/{id}/service/stop", byTask(e.Workspace.StopService))
 }

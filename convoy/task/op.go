@@ -44,6 +44,8 @@ const (
 	OpPutBack Op = "put_back"
 	// OpUnblock allows what the sandbox kept from the task, and runs again what failed.
 	OpUnblock Op = "unblock"
+	// OpAutopilot switches the autopilot on or off.
+	OpAutopilot Op = "autopilot"
 	// OpForget erases a task for good.
 	OpForget Op = "forget"
 )
@@ -52,7 +54,7 @@ const (
 func Ops() []Op {
 	return []Op{
 		OpStop, OpEditQueued, OpQueueDraft, OpMakeDraft, OpContinue, OpMessage, OpEditPlan, OpApprovePlan,
-		OpTerminal, OpEndSession, OpCheck, OpOpinion, OpRevert, OpRewind, OpUndoRollback, OpTake, OpPutBack, OpUnblock,
+		OpTerminal, OpEndSession, OpCheck, OpOpinion, OpRevert, OpRewind, OpUndoRollback, OpTake, OpPutBack, OpUnblock, OpAutopilot,
 		OpUpdate, OpResolve, OpPush, OpMerge, OpQueueMerge, OpUnmerge, OpDiscard, OpRestore, OpForget,
 	}
 }
@@ -98,6 +100,11 @@ func (t *Task) Allows(op Op, inTerminal bool) error {
 		return t.allowsPutBack()
 	case OpUnblock:
 		return t.allowsUnblock(inTerminal)
+	case OpAutopilot:
+		if t.State.Closed() {
+			return wrongState("Task %s is %s, so the autopilot has nothing to do for it.", t.ID, t.State)
+		}
+		return nil
 	case OpUnmerge:
 		if t.State != Merged {
 			return wrongState("Task %s is not merged, so there is no merge to undo.", t.ID)

@@ -62,6 +62,9 @@ func TestWhatEachTaskAllows(t *testing.T) {
 		"merged":             {task: taskIn(Merged, hasRun), want: []Op{OpUnmerge, OpForget}},
 		"discarded":          {task: taskIn(Discarded, hasRun), want: []Op{OpRestore, OpForget}},
 	} {
+		if !c.task.State.Closed() {
+			c.want = and(c.want, OpAutopilot)
+		}
 		assert.ElementsMatch(t, c.want, c.task.Allowed(c.inTerminal), name)
 	}
 }

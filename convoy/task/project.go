@@ -37,6 +37,8 @@ type ProjectSettings struct {
 	Agent          AgentID `json:"agent,omitempty"`
 	// Mode is that of the tasks which name none. Only the user can set it, never the repository.
 	Mode Mode `json:"mode,omitempty"`
+	// Autopilot is the choice of the tasks that make none. Only the user can set it, since it spends tokens.
+	Autopilot bool `json:"autopilot,omitempty"`
 	// BrowserHosts are those that an agent's browser may reach, besides loopback.
 	BrowserHosts []string `json:"browser_hosts,omitempty"`
 	// Submodules are filled unless this is false.
@@ -66,6 +68,7 @@ func (s ProjectSettings) Over(under ProjectSettings) ProjectSettings {
 		CheckRetries: cmp.Or(s.CheckRetries, under.CheckRetries), TimeoutSeconds: cmp.Or(s.TimeoutSeconds, under.TimeoutSeconds),
 		BranchPrefix: cmp.Or(s.BranchPrefix, under.BranchPrefix), Base: cmp.Or(s.Base, under.Base),
 		Agent: cmp.Or(s.Agent, under.Agent), Mode: cmp.Or(s.Mode, under.Mode), Submodules: cmp.Or(s.Submodules, under.Submodules),
+		Autopilot:    s.Autopilot || under.Autopilot,
 		Unconfined:   s.Unconfined || under.Unconfined,
 		BrowserHosts: distinct(slices.Concat(under.BrowserHosts, s.BrowserHosts)),
 		Caches:       distinct(slices.Concat(under.Caches, s.Caches)), Reads: distinct(slices.Concat(under.Reads, s.Reads)),

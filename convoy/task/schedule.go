@@ -21,6 +21,8 @@ type Plan struct {
 	Limit  int       `json:"limit,omitempty"`
 	Base   string    `json:"base,omitempty"`
 	Checks []string  `json:"checks,omitempty"`
+	// Autopilot, if set, overrides each project's choice.
+	Autopilot *bool `json:"autopilot,omitempty"`
 
 	// Fetch starts from the base as its remote has it now.
 	Fetch bool `json:"fetch"`

@@ -39,3 +39,9 @@ func settingDraft(draft bool) call {
 		return current.WithoutNotes(c.EditTask(ctx, id, api.TaskEdit{Draft: &draft}))
 	}
 }
+
+func settingAutopilot(on bool) call {
+	return func(c *api.Client, ctx context.Context, id task.ID) (api.Closed, error) {
+		return current.WithoutNotes(c.SetAutopilot(ctx, id, api.AutopilotChoice{On: on}))
+	}
+}

@@ -67,6 +67,8 @@ const (
 	CopyID
 	PutBack
 	LeaveCheckout
+	AutopilotOn
+	AutopilotOff
 	SetBudget
 	ShowGrants
 	AcknowledgeAll
@@ -232,6 +234,14 @@ var table = []step{
 	},
 
 	// The task itself.
+	AutopilotOn: {
+		label: "Switch the autopilot on", op: task.OpAutopilot, call: settingAutopilot(true), doing: "Saving…", failed: "Not changed",
+		menu: manageMenu, listed: func(r *Runner) bool { return !r.Task.Autopilot.On() },
+	},
+	AutopilotOff: {
+		label: "Switch the autopilot off", op: task.OpAutopilot, call: settingAutopilot(false), doing: "Saving…", failed: "Not changed",
+		menu: manageMenu, listed: func(r *Runner) bool { return r.Task.Autopilot.On() },
+	},
 	SetBudget: {
 		label: "Set a budget…", do: (*Runner).edit,
 		menu: manageMenu, listed: func(r *Runner) bool { return r.isOpen() && !r.Task.Allows(task.OpEditQueued) },

@@ -31,14 +31,17 @@ func (s *Service) RunChecks(ctx context.Context, ref task.Ref) (api.Task, error)
 	}
 	// Counts what was edited by hand. The checks report a worktree that cannot be read.
 	_, _ = s.Reviews.Refresh(ctx, t.ID.Whole())
-	t, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
-		t.Last().Checks = nil
-		return t.Become(task.Checking)
-	})
+	t, err = s.Ledger.Update(t.ID, queueChecks)
 	if err != nil {
 		return api.Task{}, err
 	}
 	return s.Ledger.Summarize(t), nil
+}
+
+// queueChecks makes a settled task wait for a run of its checks.
+func queueChecks(t *task.Task) error {
+	t.Last().Checks = nil
+	return t.Become(task.Checking)
 }
 
 // Commands returns what Drover has run for a task, and is running now.

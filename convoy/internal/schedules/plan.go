@@ -47,7 +47,8 @@ func (s *Service) checkPlan(ctx context.Context, p task.Plan) (_ task.Plan, proj
 			if checked, err = s.Tasks.CheckTask(ctx, request); err != nil {
 				return p, nil, err
 			}
-			if options.Agent != "" {
+			// The only agent is written down, or the runs would fail once a second one is installed.
+			if options.Agent != "" || checked.Placement.TookOnlyAgent {
 				p.Agents[i] = checked.Request.Options
 			}
 			if checked.ModeIsDefault {

@@ -82,7 +82,7 @@ func (s *Service) startRun(ctx context.Context, saved task.Schedule, run task.Ru
 	bases := make([]worktree.Base, len(p.Repos))
 	failures := make([]error, len(p.Repos))
 	fleet.Each(len(p.Repos), func(i int) { bases[i], failures[i] = s.scheduledBase(ctx, p, p.Repos[i], saved.Projects[i]) })
-	request := api.NewConvoy{Prompt: p.Prompt, Agents: p.Agents, Checks: p.Checks, Limit: p.Limit}
+	request := api.NewConvoy{Prompt: p.Prompt, Agents: p.Agents, Checks: p.Checks, Limit: p.Limit, Autopilot: p.Autopilot}
 	for i, repo := range p.Repos {
 		switch {
 		case failures[i] != nil:

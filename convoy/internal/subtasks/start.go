@@ -74,6 +74,7 @@ func (s *Service) buildSubtask(ctx context.Context, parent task.Task, id task.ID
 	// Any base with sound settings will do, since it is replaced below.
 	first := parent.Workspaces[0]
 	order.Repo = first.Repo
+	order.Autopilot = new(parent.Autopilot.On())
 	order.Base = cmp.Or(first.SettingsCommit, first.BaseCommit)
 	for _, w := range parent.Workspaces[1:] {
 		order.Linked = append(order.Linked, w.Repo)

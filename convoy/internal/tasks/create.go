@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -149,6 +150,8 @@ type Placement struct {
 	Folder string
 	// Own holds the checks that stay with the task.
 	Own task.ProjectSettings
+	// TookOnlyAgent says that neither the request nor the project named an agent.
+	TookOnlyAgent bool
 }
 
 // findPlacement applies a project's defaults to a request.
@@ -179,13 +182,13 @@ func (s *Service) findPlacement(ctx context.Context, request *api.NewTask) (p Pl
 	if p.Settings, err = p.InFolder(ctx, p.Repo, p.Folder); err != nil {
 		return p, err
 	}
+	request.Autopilot = cmp.Or(request.Autopilot, new(p.Autopilot))
+	request.Agent = cmp.Or(request.Agent, p.Agent)
 	if request.Agent == "" {
-		request.Agent = p.Agent
-		if p.Agent == "" {
-			return p, task.Refuse(task.CodeInvalid, "Give one --agent, since this project has no default; `drover agents` lists the agents.")
-		}
+		p.TookOnlyAgent = true
+		request.Agent, err = s.Roster.OnlyAgent(ctx)
 	}
-	return p, nil
+	return p, err
 }
 
 // placeTask adds the project if it is new, and names the task's folder there.

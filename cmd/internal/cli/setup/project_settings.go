@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"drover/cmd/internal/cli"
+	"drover/cmd/internal/cli/describe"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -37,6 +38,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 			cli.SetIfGiven(cmd, "base", &s.Base, given.Base)
 			cli.SetIfGiven(cmd, "agent", &s.Agent, given.Agent)
 			cli.SetIfGiven(cmd, "mode", &s.Mode, given.Mode)
+			cli.SetIfGiven(cmd, "autopilot", &s.Autopilot, given.Autopilot)
 			cli.SetIfGiven(cmd, "browser-host", &s.BrowserHosts, given.BrowserHosts)
 			cli.SetIfGiven(cmd, "submodules", &s.Submodules, &submodules)
 			cli.SetIfGiven(cmd, "cache", &s.Caches, given.Caches)
@@ -64,6 +66,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 	flags.StringVar(&given.Base, "base", "", "what tasks start from (the repository's HEAD)")
 	flags.StringVar((*string)(&given.Agent), "agent", "", "the agent for tasks that name none")
 	flags.StringVar((*string)(&given.Mode), "mode", "", "the mode for tasks that name none (see drover modes)")
+	flags.BoolVar(&given.Autopilot, "autopilot", false, "put new tasks on autopilot unless they say otherwise; =false ends that")
 	flags.StringArrayVar(&given.BrowserHosts, "browser-host", nil, "a host that an agent's browser may reach, besides this machine; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Caches, "cache", nil, "a folder that the mode full may write, such as '~/.mytool'; repeat it to give the whole list")
 	flags.StringArrayVar(&given.Reads, "read", nil, "a file or folder that the mode full may read; repeat it to give the whole list")
@@ -108,6 +111,7 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 		[]string{"Base", cmp.Or(s.Base, "the repository's HEAD")},
 		[]string{"Agent", cmp.Or(string(s.Agent), "no default")},
 		[]string{"Mode", cmp.Or(string(s.Mode), "each agent's default")},
+		[]string{"Autopilot", describe.OnOrOff(s.Autopilot)},
 		[]string{"Browser reaches", strings.Join(append([]string{"localhost"}, s.BrowserHosts...), ", ")},
 		[]string{"Checks run", checksRun},
 		[]string{"Submodules", strconv.FormatBool(!s.SkipsSubmodules())}))

@@ -22,7 +22,7 @@ func runCommand(c *cli.Invocation) *cobra.Command {
 		agy     agyFlags
 	)
 	cmd := &cobra.Command{
-		Use:   "run --agent ID [flags] PROMPT|-",
+		Use:   "run [--agent ID] [flags] PROMPT|-",
 		Short: "Give an agent a task in a new worktree, and wait for the verdict",
 		Long: "Give an agent a task in a new worktree, and wait for the verdict. A PROMPT of - is read from stdin.\n" +
 			"Several --repo or --agent flags make a convoy: its prompt may hold {{project}}, {{base}} and {{agent}},\n" +
@@ -85,6 +85,7 @@ func runCommand(c *cli.Invocation) *cobra.Command {
 	flags.StringVar(&request.Account, "account", "", "a named account (the CLI's own sign-in)")
 	checkFlags(cmd, &request)
 	turns.QueueFlags(cmd, &request)
+	turns.AutopilotFlag(cmd, &request.Autopilot)
 	flags.BoolVar(&request.Plan, "plan", false, "have the agent plan first, and hold the plan for drover plan approve")
 	flags.StringVar(&from.Template, "template", "", "begin the prompt with this template; PROMPT may then be left out")
 	flags.StringVar(&from.Issue, "issue", "", "begin the prompt with this issue: a number, owner/name#number, or an address")

@@ -22,7 +22,7 @@ type targetFlags struct {
 
 func (r *targetFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&r.agents, "agent", nil, "the agent's id, or ID:MODEL (the project's default); repeat for a race")
+	flags.StringArrayVar(&r.agents, "agent", nil, "the agent's id, or ID:MODEL (the project's default, or the only one installed); repeat for a race")
 	flags.StringArrayVar(&r.repos, "repo", nil, "a folder in the repository, where the agent starts (this one); repeat for a convoy")
 	flags.StringArrayVar(&r.groups, "group", nil, "make a convoy of a saved group of projects")
 	flags.StringArrayVar(&r.folders, "under", nil, "make a convoy of every repository under this folder")
@@ -74,7 +74,7 @@ func (r *targetFlags) convoy(t api.NewTask) api.NewConvoy {
 	request := api.NewConvoy{
 		Prompt: t.Prompt, Groups: r.groups, Folders: r.folders, Agents: r.options(t.Options), Limit: r.limit, Canary: r.canary,
 		Base: t.Base, Folder: t.Folder, Attach: t.Attach, Checks: t.Checks, CheckRetries: t.CheckRetries, Budget: t.Budget, After: t.After, AfterMerge: t.AfterMerge,
-		Plan: t.Plan,
+		Plan: t.Plan, Autopilot: t.Autopilot,
 	}
 	for _, path := range r.repos {
 		request.Repos = append(request.Repos, api.ConvoyRepo{Path: path})

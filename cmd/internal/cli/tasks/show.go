@@ -68,6 +68,7 @@ func printTask(c *cli.Invocation, t api.TaskDetail, commands api.Commands) {
 		cli.Say(c.Stdout, "\nEvidence for attempt %d", last.Number)
 		describe.PrintEvidence(c.Stdout, last.Verdict.Evidence)
 	}
+	describe.PrintAutopilot(c.Stdout, t.Autopilot)
 	describe.PrintCommands(c.Stdout, commands, false)
 	if result := describe.Result(t.Task); result != "" {
 		cli.Say(c.Stdout, "\n%s", result)

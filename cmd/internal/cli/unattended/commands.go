@@ -11,6 +11,7 @@ import (
 func Commands(c *cli.Invocation) []*cobra.Command {
 	return cli.InTopic(cli.TopicUnattended,
 		queueCommand(c),
+		autopilotCommand(c),
 		convoyCommand(c),
 		groupCommand(c),
 		scheduleCommand(c),

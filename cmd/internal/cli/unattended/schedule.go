@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"drover/cmd/internal/cli"
+	"drover/cmd/internal/cli/describe"
 	"drover/convoy/api"
 	"drover/convoy/schedule"
 	"drover/convoy/task"
@@ -126,6 +127,9 @@ func showSchedule(c *cli.Invocation, s api.Schedule) {
 	add("Base", s.Base, s.Base != "")
 	add("Checks", strings.Join(s.Checks, " · "), len(s.Checks) > 0)
 	add("Limit", strconv.Itoa(s.Limit)+" at once", s.Limit > 0)
+	if s.Autopilot != nil {
+		add("Autopilot", describe.OnOrOff(*s.Autopilot), true)
+	}
 	add("Option", "fetch the base first", s.Fetch)
 	add("Option", "run only if the base has changed", s.IfChanged)
 	add("Option", "skip missed runs", s.SkipMissed)
