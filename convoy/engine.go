@@ -26,6 +26,7 @@ import (
 	"drover/convoy/internal/checks"
 	"drover/convoy/internal/connections"
 	"drover/convoy/internal/convoys"
+	"drover/convoy/internal/digests"
 	"drover/convoy/internal/folders"
 	"drover/convoy/internal/guard"
 	"drover/convoy/internal/land"
@@ -87,6 +88,7 @@ type Engine struct {
 	Land        *land.Service
 	Subtasks    *subtasks.Service
 	Tools       *tools.Service
+	Digests     *digests.Service
 	Attempt     *attempt.Service
 	Opinions    *opinions.Service
 	Terminals   *terminals.Service

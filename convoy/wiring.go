@@ -13,6 +13,7 @@ import (
 	"drover/convoy/internal/checks"
 	"drover/convoy/internal/connections"
 	"drover/convoy/internal/convoys"
+	"drover/convoy/internal/digests"
 	"drover/convoy/internal/folders"
 	"drover/convoy/internal/guard"
 	"drover/convoy/internal/land"
@@ -123,6 +124,7 @@ func (e *Engine) buildServices() {
 		Land: e.Land,
 	}
 	e.Schedules = &schedules.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Projects: e.Projects, Tasks: e.Tasks, Convoys: e.Convoys}
+	e.Digests = &digests.Service{}
 	e.Workspace.Open()
 	e.Reviews.Open()
 }

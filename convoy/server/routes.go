@@ -14,6 +14,7 @@ func (s *server) routes() http.Handler {
 	s.commentRoutes(mux)
 	s.rollbackRoutes(mux)
 	s.landingRoutes(mux)
+	s.digestRoutes(mux)
 	s.projectRoutes(mux)
 	s.projectSettingsRoutes(mux)
 	s.commandRoutes(mux)

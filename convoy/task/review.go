@@ -131,6 +131,12 @@ type Flag struct {
 	New int `json:"new,omitempty"`
 }
 
+// FlaggedFile is a changed file that has a flag of one kind.
+type FlaggedFile struct {
+	Kind FlagKind `json:"kind"`
+	Path string   `json:"path"`
+}
+
 // CheckpointKind says when a checkpoint was taken.
 type CheckpointKind string
 
@@ -179,6 +185,8 @@ type Trail struct {
 	// differ, and EditedTree what it then held.
 	EditedAfter int    `json:"edited_after,omitempty"`
 	EditedTree  string `json:"edited_tree,omitempty"`
+	// Flagged are the first of the changed files that a review flags for their names.
+	Flagged []FlaggedFile `json:"flagged,omitempty"`
 }
 
 // Sighting is the work as a reviewer saw it: a tree, and the base's tree under it.
