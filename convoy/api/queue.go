@@ -15,7 +15,8 @@ type QueueStatus struct {
 	Paused bool `json:"paused"`
 	// Order lists the queued tasks, the next first.
 	Order []task.ID `json:"order"`
-	// QuotaPauses are the logins, providers and models that wait for a usage limit to reset.
+	// QuotaPauses are the logins, providers and models that wait for a usage limit to reset,
+	// for an outage to end, or for the user to sign in.
 	QuotaPauses []task.QuotaPause `json:"quota_pauses"`
 	// Pending says that some work will start with nobody acting, so the engine stays.
 	Pending bool `json:"pending"`
@@ -96,7 +97,7 @@ func (c *Client) PauseQueue(ctx context.Context) (Queue, error) {
 	return post[Queue](ctx, c, "queue/pause", nil)
 }
 
-// ResumeQueue ends the user's pause, and every pause for a usage limit.
+// ResumeQueue ends the user's pause, and every pause of a login.
 func (c *Client) ResumeQueue(ctx context.Context) (Queue, error) {
 	return post[Queue](ctx, c, "queue/resume", nil)
 }

@@ -100,7 +100,7 @@ type Attempt struct {
 	// by itself because checks had failed.
 	CheckRetry int `json:"check_retry,omitempty"`
 	// Cause is set if the queue began the attempt. Repeats marks one that takes up
-	// a request which a usage limit interrupted.
+	// a request which a usage limit, an outage or a failed sign-in interrupted.
 	Cause   Cause `json:"cause,omitempty"`
 	Repeats bool  `json:"repeats,omitempty"`
 	// HandedOff marks an attempt after which the conversation was opened in a

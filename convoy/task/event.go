@@ -149,8 +149,10 @@ type Failure struct {
 	Message string `json:"message"`
 	// ResetsAt is when a spent quota returns, if the CLI said.
 	ResetsAt time.Time `json:"resets_at,omitzero"`
-	// LimitScope is the part of the login whose quota is spent.
+	// LimitScope is the part of the login that a usage limit, an outage or a failed sign-in is about.
 	LimitScope LimitScope `json:"limit_scope,omitzero"`
+	// Outage says that the provider failed or could not be reached.
+	Outage bool `json:"outage,omitempty"`
 	// Unresumable says that this conversation cannot go on.
 	Unresumable bool `json:"unresumable,omitempty"`
 }

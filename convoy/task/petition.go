@@ -22,10 +22,12 @@ const ActionAllow Action = "allow"
 // PetitionStatus says whether the agent still waits.
 type PetitionStatus string
 
-// The statuses. A petition that the user decides is not kept.
+// The statuses. A petition is not kept once the agent has the user's decision.
 const (
 	PetitionOpen       PetitionStatus = "open"
 	PetitionUnanswered PetitionStatus = "unanswered"
+	// PetitionDecided has a decision, which the agent gets once its turn has a slot again.
+	PetitionDecided PetitionStatus = "decided"
 )
 
 // Petition is a [Request] that was put to the user.
@@ -43,10 +45,15 @@ type Petition struct {
 	Prefixes []string `json:"suggested_prefixes,omitempty"`
 	// TakesPrefix says that a prefix can cover the command, even if none is suggested.
 	TakesPrefix bool `json:"takes_prefix,omitempty"`
+	// Decision is one that the agent has not been given.
+	Decision *Decision `json:"decision,omitempty"`
 }
 
-// Open reports whether the agent waits for a decision.
+// Open reports whether the user has yet to decide, and still can.
 func (p Petition) Open() bool { return p.Status == PetitionOpen }
+
+// Awaited reports whether the agent waits for a decision.
+func (p Petition) Awaited() bool { return p.Status != PetitionUnanswered }
 
 // Choice is what the user makes of a petition.
 type Choice string
@@ -95,18 +102,18 @@ func (t *Task) CurrentPetitions() []Petition {
 	if len(t.Petitions) == 0 || t.Petitions[0].Attempt != t.Last().Number || t.State.Closed() {
 		return nil
 	}
-	return t.Petitions
+	return slices.DeleteFunc(slices.Clone(t.Petitions), func(p Petition) bool { return p.Status == PetitionDecided })
 }
 
-// ClosePetition ends the open petition under a key. One that was not decided is
+// ClosePetition ends the awaited petition under a key. One that was not decided is
 // kept for "Allow and continue", unless the same request is there already.
 func (t *Task) ClosePetition(key string, decided bool) {
-	at := slices.IndexFunc(t.Petitions, func(p Petition) bool { return p.Open() && p.Key == key })
+	at := slices.IndexFunc(t.Petitions, func(p Petition) bool { return p.Awaited() && p.Key == key })
 	if at < 0 {
 		return
 	}
 	closed := &t.Petitions[at]
-	if decided || slices.ContainsFunc(t.Petitions, func(p Petition) bool { return !p.Open() && p.Subject() == closed.Subject() }) {
+	if decided || slices.ContainsFunc(t.Petitions, func(p Petition) bool { return !p.Awaited() && p.Subject() == closed.Subject() }) {
 		t.Petitions = slices.Delete(t.Petitions, at, at+1)
 		return
 	}

@@ -2,7 +2,6 @@ package task
 
 import (
 	"maps"
-	"slices"
 	"strconv"
 	"time"
 )
@@ -19,6 +18,8 @@ const (
 	HoldTaskBudget   Hold = "task_budget"
 	HoldDayBudget    Hold = "day_budget"
 	HoldQuota        Hold = "quota"
+	HoldOutage       Hold = "outage"
+	HoldSignIn       Hold = "sign_in"
 	HoldReview       Hold = "review_limit"
 	HoldDisk         Hold = "disk"
 	HoldMemory       Hold = "memory"
@@ -58,7 +59,7 @@ type Queueing struct {
 	Posted    int        `json:"posted,omitempty"`
 	// Receipts follow the messages that the user sent, oldest first.
 	Receipts []Receipt `json:"receipts,omitempty"`
-	// Parked is when a usage limit stopped a task that is to go on by itself.
+	// Parked is when a usage limit or a failed sign-in stopped a task that is to go on by itself.
 	// Any change of state clears it.
 	Parked time.Time `json:"parked,omitzero"`
 }
@@ -99,35 +100,6 @@ func (l Login) String() string {
 		return string(l.Agent)
 	}
 	return string(l.Agent) + " (" + l.Account + ")"
-}
-
-// QuotaPause holds the turns of a login that are under a usage limit which it reached.
-type QuotaPause struct {
-	Login
-	Scope LimitScope `json:"scope,omitzero"`
-	// Models lists the models that met the limit although Scope does not name them,
-	// as tasks asked for them: aliases, and "" for the CLI's own setting.
-	Models []string  `json:"models,omitempty"`
-	Since  time.Time `json:"since"`
-	Until  time.Time `json:"until"`
-	// Reported says that Until follows the CLI's word, and is not a back-off.
-	Reported bool `json:"reported"`
-	// Strikes counts the pauses in a row with no good turn between them.
-	Strikes int `json:"strikes"`
-}
-
-// Covers reports whether a turn with these options is under the pause's limit.
-func (p QuotaPause) Covers(o Options) bool {
-	return o.Login() == p.Login && (p.Scope.Names(o.Model) || slices.Contains(p.Models, o.Model))
-}
-
-// Subject returns what is paused, such as "claude" or "opus on claude (work)".
-func (p QuotaPause) Subject() string {
-	login := p.Login
-	if p.Scope == (LimitScope{}) {
-		return login.String()
-	}
-	return p.Scope.String() + " on " + login.String()
 }
 
 // Load is what the processes of a running task take.

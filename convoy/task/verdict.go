@@ -103,8 +103,11 @@ type Verdict struct {
 	Limits []Limit `json:"limits,omitempty"`
 	// ResetsAt is when a spent quota returns, if the CLI said.
 	ResetsAt time.Time `json:"resets_at,omitzero"`
-	// LimitScope is the part of the login whose quota is spent.
+	// LimitScope is the part of the login that a usage limit, an outage or a failed sign-in is about.
 	LimitScope LimitScope `json:"limit_scope,omitzero"`
+	// Outage says that the provider failed or could not be reached, so the same request may work later.
+	// Reason is then AgentError or Timeout.
+	Outage bool `json:"outage,omitempty"`
 	// Caveat is set on a ready turn whose evidence could not have shown every bad ending.
 	Caveat string `json:"caveat,omitempty"`
 	// Evidence is empty when the agent never started.
