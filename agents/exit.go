@@ -5,7 +5,7 @@ import "fmt"
 // Halt is why Drover ended a turn that had not ended by itself.
 type Halt string
 
-// The halts. Stop and Interrupt also serve as the cause of a cancelled context.
+// The halts. Stop, Interrupt and Away also serve as the cause of a cancelled context.
 const (
 	HaltStop        Halt = "stop"
 	HaltInterrupt   Halt = "interrupt"
@@ -18,6 +18,8 @@ const (
 	HaltAbort Halt = "abort"
 	// HaltLinger means that the CLI did not exit after its final event.
 	HaltLinger Halt = "linger"
+	// HaltAway means that the agent went on asking after it was told that the user is away.
+	HaltAway Halt = "away"
 	// HaltSilent means that the CLI did not answer within [Launch.AnswerWithin].
 	HaltSilent Halt = "silent"
 )

@@ -60,10 +60,15 @@ func unresumable(reason task.Reason, detail string) task.Verdict {
 	return verdict
 }
 
-// Halted returns the verdict on an attempt that was stopped or interrupted.
+// Halted returns the verdict on an attempt whose context was cancelled.
 func Halted(halt Halt) task.Verdict {
 	if halt == HaltStop {
 		return task.Verdict{State: task.Stopped, Detail: "The attempt was stopped.", Advice: reviewOrContinue, Action: task.ActionContinue}
+	}
+	if halt == HaltAway {
+		verdict := attention(task.Unanswered, "The agent went on waiting for the answer to its question, so Drover ended its turn.", "Its work is kept. Your answer continues the task.")
+		verdict.Action = task.ActionAnswer
+		return verdict
 	}
 	return attention(task.Interrupted, "Drover went away during this attempt.", "Its work is kept. Continue to pick up from there.")
 }
@@ -71,7 +76,7 @@ func Halted(halt Halt) task.Verdict {
 func (v *validator) explainHalt(exit Exit) (task.Verdict, bool) {
 	name := v.info.Name
 	switch exit.Halt {
-	case HaltStop, HaltInterrupt:
+	case HaltStop, HaltInterrupt, HaltAway:
 		return Halted(exit.Halt), true
 	case HaltJournal:
 		return attention(task.Interrupted, sentence("Drover could not record the output of %s: %s", name, exit.Cause), "Free some disk space, then continue."), true

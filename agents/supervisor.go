@@ -233,8 +233,8 @@ func (s *supervisor) await(ctx context.Context, process *proc.Process, launch La
 
 // HaltOf returns why an attempt's context was cancelled.
 func HaltOf(ctx context.Context) Halt {
-	if errors.Is(context.Cause(ctx), HaltInterrupt) {
-		return HaltInterrupt
+	if halt, named := errors.AsType[Halt](context.Cause(ctx)); named {
+		return halt
 	}
 	return HaltStop
 }

@@ -13,7 +13,7 @@ import (
 // requestClose closes the window, after asking what becomes of unfinished work.
 func (w *Window) requestClose() {
 	status := w.session.Status()
-	unfinished := status.Busy + status.Queued
+	unfinished := status.Busy + status.Queued + status.Waiting
 	if client, _ := w.session.Client(); client == nil || unfinished+status.Serving == 0 {
 		w.Close()
 		return

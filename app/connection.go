@@ -84,7 +84,7 @@ func tryAgain(s *session.Session, canvas fyne.Canvas) {
 	switch status := s.Status(); {
 	case !s.Connected():
 		s.Retry()
-	case status.Busy+status.Queued+status.Serving == 0:
+	case status.Busy+status.Queued+status.Waiting+status.Serving == 0:
 		restart()
 	default:
 		kit.Confirm(canvas, "Stop the work under way?", "Drover has to restart its engine. What the agents have done so far stays in their worktrees.",

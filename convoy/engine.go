@@ -332,7 +332,7 @@ func (e *Engine) Status(context.Context) (api.Status, error) {
 	status.Sessions = len(e.Agy.Sessions.Tasks())
 	status.Schedules = int(e.Schedules.State.Enabled.Load())
 	status.SchedulesInTrouble = int(e.Schedules.State.Troubled.Load())
-	status.Busy, status.Slots, status.Queued = e.Queue.Use()
+	status.Busy, status.Slots, status.Queued, status.Waiting = e.Queue.Use()
 	status.Queue = e.Queue.Status()
 	return status, nil
 }

@@ -110,6 +110,10 @@ func (e *Engine) describeProgress(t *api.Task) {
 	case hold.Why != "" && (t.State == task.Queued || t.State == task.Checking):
 		t.Activity = hold.Why
 		t.Hold = hold.Rule
+	case hold.Why != "" && t.State == task.Running:
+		t.Activity = "Has its answer. " + hold.Why
+		t.Hold = hold.Rule
+		t.LastOutput = time.Now()
 	case t.State == task.Checking:
 		t.Activity = "Saving a checkpoint"
 	case t.State == task.Running && e.Queue.LendsSlot(t.ID):

@@ -12,6 +12,8 @@ type Status struct {
 	Slots  int         `json:"slots"`
 	Queued int         `json:"queued"`
 	Queue  QueueStatus `json:"queue"`
+	// Waiting is how many turns hold no slot, because they wait for the user or have only just been answered.
+	Waiting int `json:"waiting,omitempty"`
 	// Serving is how many tasks have their run command running.
 	Serving int `json:"serving,omitempty"`
 	// Installing is how many agents are being installed or updated.

@@ -7,6 +7,7 @@ import (
 	"net"
 	"sync"
 
+	"drover/agents"
 	"drover/agents/proc"
 	"drover/convoy/task"
 )
@@ -77,6 +78,12 @@ func (l *Live) Steer(m task.Steer) bool {
 
 // Show adds events that decide nothing to the conversation.
 func (l *Live) Show(events ...task.Event) { _, _ = l.send(control{Show: events}) }
+
+// Halt ends the turn, and does not wait for that.
+func (l *Live) Halt(halt agents.Halt) {
+	// It fails only for a turn that is over.
+	_, _ = l.turn.runner.halt(context.Background(), l.turn.journal, halt)
+}
 
 // Hold stops the turn's time limit until release is called. Holds may overlap.
 func (l *Live) Hold() (release func()) {

@@ -24,7 +24,7 @@ func bridgeAskCommand(c *cli.Invocation) *cobra.Command {
 	var wait time.Duration
 	cmd := &cobra.Command{
 		Use: "ask TEXT", Short: "Ask the user, wait, and print the answer", Args: cli.Takes(1, 1),
-		Long: "Ask the user, wait, and print the answer. If this is cut short, run it again: the question is not asked twice.",
+		Long: "Ask the user, wait, and print the answer. If this is cut short, run it again: the question is not asked twice. If the user is away, it exits with 3: end your turn, and the answer comes as your next message.",
 	}
 	cmd.RunE = withBridge(func(ctx context.Context, client bridge.Client, args []string) (err error) {
 		if in.Question, err = c.ReadArg(args[0], bridge.MaxRequest); err != nil {
@@ -40,7 +40,7 @@ func bridgeAskCommand(c *cli.Invocation) *cobra.Command {
 				return err
 			case out.Status == "answered":
 				return c.Print(out, func() { cli.Say(c.Stdout, "%s", out.Answer) })
-			case in.Wait != nil && time.Since(began) >= wait:
+			case out.Status == "away", in.Wait != nil && time.Since(began) >= wait:
 				if err := c.Print(out, func() { cli.Say(c.Stderr, "%s", out.Next) }); err != nil {
 					return err
 				}

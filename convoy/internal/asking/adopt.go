@@ -45,8 +45,8 @@ func (d *OpenRequests) begin(live *runner.Live) {
 	}
 	for _, event := range d.history {
 		isAsk := event.Kind == task.EventAsk
-		stored := event.Request != nil && slices.ContainsFunc(openPetitions(t), func(p task.Petition) bool {
-			return p.Key == event.Key && p.Request == *event.Request
+		stored := event.Request != nil && slices.ContainsFunc(t.Petitions, func(p task.Petition) bool {
+			return p.Awaited() && p.Key == event.Key && p.Request == *event.Request
 		})
 		if strings.HasPrefix(event.Key, toolRequestPrefix) && (isAsk || stored) {
 			d.restoreToolRequest(event.Key, *event.Request)

@@ -57,8 +57,7 @@ func (s *Service) Answer(ctx context.Context, ref task.Ref, a api.Answer) (api.T
 	}
 	if d, err := s.awaitRequests(ctx, t.ID); err == nil {
 		d.live.Show(task.Event{Kind: task.EventAnswer, Key: strconv.Itoa(q.Number), Text: text})
-		d.refresh()
-		d.answerTo(q)
+		d.catchUp(ctx)
 	}
 	s.Ledger.Feed.TaskChanged(t.ID)
 	return s.Ledger.Summarize(t), nil
@@ -116,13 +115,19 @@ func (s *Service) Decide(ctx context.Context, ref task.Ref, ruling api.Ruling) (
 		return s.allowAndContinue(t, chosen, decision)
 	}
 	d, err := s.awaitRequests(ctx, t.ID)
-	for i, p := range chosen {
-		decision.Key = p.Key
-		// A later one may have been covered by the grant of the first.
-		if err != nil || !d.live.Decide(decision) && (i == 0 || !decision.Lasts()) {
-			return api.Task{}, tooLate(t, p)
-		}
+	if err != nil {
+		return api.Task{}, tooLate(t, chosen[0])
 	}
+	if err := s.grantAllToProjects(t, chosen, decision); err != nil {
+		return api.Task{}, err
+	}
+	if err := d.resolve(chosen, decision); err != nil {
+		return api.Task{}, err
+	}
+	if decision.Lasts() {
+		s.allowCovered()
+	}
+	d.catchUp(ctx)
 	detail, err := s.Tasks.Task(ctx, t.ID.Whole())
 	return detail.Task, err
 }
@@ -166,29 +171,57 @@ func (s *Service) allowAndContinue(t task.Task, chosen []task.Petition, decision
 	if err := s.mayGoOn(&t); err != nil {
 		return api.Task{}, err
 	}
-	for _, p := range chosen {
-		if err := s.grantToProjects(t, p.Request, decision); err != nil {
-			return api.Task{}, err
-		}
+	if err := s.grantAllToProjects(t, chosen, decision); err != nil {
+		return api.Task{}, err
 	}
 	t, err := s.Ledger.NextTurn(t.ID, func(t *task.Task) (string, error) {
-		if err := t.Again(""); err != nil {
-			return "", err
-		}
-		prompt := []string{"Nobody answered when you asked for permission. I now allow exactly this:"}
-		for _, p := range chosen {
+		for i, p := range chosen {
 			grantToTask(t, p.Request, decision)
-			if !decision.Lasts() || len(decision.Prefixes) > 0 {
-				t.Grants = task.WithGrant(t.Grants, string(t.ID), task.Grant{Request: p.Subject(), Attempt: t.Last().Number})
-			}
-			prompt = append(prompt, fmt.Sprintf("%s: %s", p.Permission, task.Clip(p.Target, quotedTarget)))
+			chosen[i].Decision = &decision
 		}
-		return strings.Join(append(prompt, "Try it again unchanged, and go on with the task."), "\n\n"), nil
+		return continueAllowing(t, chosen)
 	})
 	if err != nil {
 		return api.Task{}, err
 	}
 	return s.Ledger.Summarize(t), nil
+}
+
+func (s *Service) grantAllToProjects(t task.Task, chosen []task.Petition, decision task.Decision) error {
+	for _, p := range chosen {
+		if err := s.grantToProjects(t, p.Request, decision); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// continueAllowing queues a turn that may do what the user allowed too late for the last, and returns its prompt.
+func continueAllowing(t *task.Task, allowed []task.Petition) (string, error) {
+	if err := t.Again(""); err != nil {
+		return "", err
+	}
+	prompt := []string{"Nobody answered when you asked for permission. I now allow exactly this:"}
+	for _, p := range allowed {
+		if !p.Decision.Lasts() || len(p.Decision.Prefixes) > 0 {
+			t.Grants = task.WithGrant(t.Grants, string(t.ID), task.Grant{Request: p.Subject(), Attempt: t.Last().Number})
+		}
+		prompt = append(prompt, fmt.Sprintf("%s: %s", p.Permission, task.Clip(p.Target, quotedTarget)))
+	}
+	return strings.Join(append(prompt, "Try it again unchanged, and go on with the task."), "\n\n"), nil
+}
+
+// ContinueIfAnswered is for a task that has just settled. If its turn ended for want of an answer or
+// a permission that the user had given by then, it queues the next turn and returns its prompt.
+func ContinueIfAnswered(t *task.Task) (prompt string, err error) {
+	allowed := slices.DeleteFunc(slices.Clone(t.CurrentPetitions()), func(p task.Petition) bool { return p.Decision == nil || !p.Decision.Allow })
+	switch reason := t.Last().Verdict.Reason; {
+	case reason == task.Unanswered && t.OwesAnswers():
+		return t.ContinueWithAnswers()
+	case reason == task.PermissionDenied && len(allowed) > 0 && len(t.OpenQuestions()) == 0:
+		return continueAllowing(t, allowed)
+	}
+	return "", nil
 }
 
 // RevokeGrants has a task's agent ask again for all that it was allowed.

@@ -15,6 +15,9 @@ import (
 // ToolPatience is the longest that a call waits for the user. CLIs give a tool a minute or more.
 const ToolPatience = 40 * time.Second
 
+// mostTellings is how often an agent hears that the user is away, for one question, before its turn is ended.
+const mostTellings = 3
+
 // PatienceFor returns the wait that a call asks for, up to longest, or longest if it names none.
 func PatienceFor(seconds *float64, longest time.Duration) time.Duration {
 	if seconds == nil || *seconds >= longest.Seconds() {
@@ -30,7 +33,7 @@ type askInput struct {
 }
 
 type askResult struct {
-	// Status is "answered" or "pending".
+	// Status is "answered", "pending" or "away".
 	Status string `json:"status"`
 	Answer string `json:"answer,omitempty"`
 	Next   string `json:"next,omitempty"`
@@ -38,7 +41,7 @@ type askResult struct {
 
 func (s *Service) AskTools() []bridge.Tool {
 	return []bridge.Tool{bridge.NewTool(agents.AskTool,
-		"Ask the user a question that only they can answer, and wait for the answer. If the status is pending, follow `next`. Repeating a question never asks it twice.", s.ask)}
+		"Ask the user a question that only they can answer, and wait for the answer. If the status is pending or away, follow `next`. Repeating a question never asks it twice.", s.ask)}
 }
 
 func (s *Service) ask(ctx context.Context, caller bridge.Caller, in askInput) (askResult, error) {
@@ -54,9 +57,10 @@ func (s *Service) ask(ctx context.Context, caller bridge.Caller, in askInput) (a
 		return askResult{}, err
 	}
 
-	answer := d.answerTo(q)
+	d.catchUp(ctx)
+	reply := d.replyTo(q.Number)
 	select {
-	case <-answer.given:
+	case <-reply.ready:
 	case <-time.After(PatienceFor(in.Wait, ToolPatience)):
 	case <-ctx.Done():
 	}
@@ -64,25 +68,27 @@ func (s *Service) ask(ctx context.Context, caller bridge.Caller, in askInput) (a
 	if ctx.Err() != nil {
 		return askResult{}, errTurnOver
 	}
-	select {
-	case <-answer.given:
-		_, err = d.change(func(t *task.Task) error {
-			t.Fetched(q.Number)
-			return nil
-		})
-		return askResult{Status: "answered", Answer: answer.text}, err
-	default:
-		return s.pending(q)
+	answer := reply.answer.Load()
+	if answer == nil {
+		return askResult{Status: "pending", Next: "There is no answer for you yet. Call ask again with the same question to keep waiting; do not guess."}, nil
 	}
+	if *answer == "" {
+		return d.away(reply), nil
+	}
+	_, err = d.change(func(t *task.Task) error {
+		t.Fetched(q.Number)
+		return nil
+	})
+	return askResult{Status: "answered", Answer: *answer}, err
 }
 
-func (s *Service) pending(q task.Question) (askResult, error) {
-	waits, err := s.Waits()
-	next := "The user has not answered yet. Call ask again with the same question to keep waiting; do not guess."
-	if time.Since(q.Asked) > waits.For(true) {
-		next = "The user is away. End your turn now and say what you are waiting for; the answer will come as your next message."
+// away tells the agent to end its turn, and ends the turn of one that will not.
+func (d *OpenRequests) away(r *reply) askResult {
+	if r.toldAway.Add(1) > mostTellings {
+		ledger.Log(d.id).Info("ending a turn that keeps asking while the user is away")
+		d.live.Halt(agents.HaltAway)
 	}
-	return askResult{Status: "pending", Next: next}, err
+	return askResult{Status: "away", Next: "The user is away. End your turn now and say what you are waiting for; the answer will come as your next message."}
 }
 
 // question stores a question, or finds the one that it repeats.
@@ -103,27 +109,4 @@ func (d *OpenRequests) question(q task.Question) (stored task.Question, err erro
 		d.live.Show(task.Event{Kind: task.EventQuestion, Key: strconv.Itoa(stored.Number), Text: text})
 	}
 	return stored, err
-}
-
-// awaitedAnswer is the answer to one question, for every call that waits on it.
-type awaitedAnswer struct {
-	// given is closed once text is set.
-	given chan struct{}
-	text  string
-}
-
-// answerTo returns what calls wait on for a question, and wakes them if q holds the answer.
-func (d *OpenRequests) answerTo(q task.Question) *awaitedAnswer {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	r := d.answers[q.Number]
-	if r == nil {
-		r = &awaitedAnswer{given: make(chan struct{})}
-		d.answers[q.Number] = r
-	}
-	if q.Answer != "" && r.text == "" {
-		r.text = q.Answer
-		close(r.given)
-	}
-	return r
 }

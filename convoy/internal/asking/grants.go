@@ -148,8 +148,8 @@ func (s *Service) allowCovered() {
 		}
 		for _, p := range openPetitions(t) {
 			if decision, covered := s.allowance(t, p.Request).Decide(p.Request); covered {
-				decision.Key = p.Key
-				d.decideSoon(decision)
+				// It fails if the request has just been closed, or else leaves it to the user.
+				_ = d.resolve([]task.Petition{p}, decision)
 			}
 		}
 	}

@@ -24,20 +24,21 @@ type OpenRequests struct {
 	// history gathers the turn's events until then.
 	history history
 
-	// changed wakes keepClocks.
-	changed chan struct{}
+	// changed wakes keepClocks. So does catchUps, whose channel it closes after a step.
+	changed  chan struct{}
+	catchUps chan chan struct{}
 	// neglected is set once a petition has expired, and until the user decides one.
 	neglected atomic.Bool
 
 	mu           sync.Mutex
 	toolRequests []*toolRequest
-	answers      map[int]*awaitedAnswer
+	replies      map[int]*reply
 }
 
 // OpenRequestsFor lets the agent that f follows ask. The caller closes the result when the turn is over.
 func (s *Service) OpenRequestsFor(id task.ID, f *runner.Follower) *OpenRequests {
 	d := &OpenRequests{
-		service: s, id: id, answers: map[int]*awaitedAnswer{},
+		service: s, id: id, replies: map[int]*reply{}, catchUps: make(chan chan struct{}),
 		began: make(chan struct{}), over: make(chan struct{}), changed: make(chan struct{}, 1),
 	}
 	began := f.Began
@@ -118,17 +119,17 @@ func (d *OpenRequests) noteEvent(event task.Event) {
 	case task.EventAsk:
 		err = d.petition(event.Key, *event.Request)
 	case task.EventDecision:
-		err = d.decided(*event.Request, *event.Decision)
+		err = d.decided(*event.Decision)
 	case task.EventDenial:
 		// The CLI may give up waiting by itself.
-		err = d.decided(task.Request{}, task.Decision{Key: event.Key})
+		err = d.decided(task.Decision{Key: event.Key})
 	}
 	if err != nil {
 		ledger.Log(d.id).Error("a permission request could not be stored", "error", err)
 	}
 }
 
-// decideSoon is Decide for a caller that the turn is waiting for.
+// decideSoon gives the agent a decision that it has not had to wait for.
 func (d *OpenRequests) decideSoon(decision task.Decision) {
 	go func() {
 		select {
@@ -193,9 +194,13 @@ func (d *OpenRequests) admit(key string, r task.Request) (atOnce *task.Decision,
 // add numbers a petition, starts its wait and puts it in the task.
 func (d *OpenRequests) add(t *task.Task, p task.Petition, waits task.Waits) {
 	attended := d.service.watchers.sees(d.id)
-	wait := waits.For(attended)
-	if d.neglected.Load() && !attended {
-		// The attempt needs attention already, and a script should learn that soon.
+	wait := waitFor(t, waits, attended)
+	// After one request has expired the attempt needs attention already. A window may
+	// be open with nobody at it, so a further request waits there only as an unseen one does.
+	switch neglected := d.neglected.Load(); {
+	case neglected && attended:
+		wait = waitFor(t, waits, false)
+	case neglected:
 		wait = 0
 	}
 	t.Asked++
@@ -206,31 +211,38 @@ func (d *OpenRequests) add(t *task.Task, p task.Petition, waits task.Waits) {
 	t.Petitions = append(t.Petitions, p)
 }
 
-func (d *OpenRequests) decided(r task.Request, decision task.Decision) error {
+// decided closes a petition whose decision the agent has been given.
+func (d *OpenRequests) decided(decision task.Decision) error {
 	defer d.report(decision)
 	ledger.Log(d.id).Info("permission decided", "allowed", decision.Allow, "by", decision.By, "for_task", decision.ForTask, "for_project", decision.ForProject)
-	isOpen := func(t task.Task) bool {
-		return slices.ContainsFunc(openPetitions(t), func(p task.Petition) bool { return p.Key == decision.Key })
-	}
-	t, err := d.service.Store.FindTask(d.id)
-	// A decision that is shown again must not bring back a grant that was revoked since.
-	if err != nil || !isOpen(t) {
-		return err
-	}
-	unstored := d.service.grantToProjects(t, r, decision)
-	_, err = d.change(func(t *task.Task) error {
-		if !isOpen(*t) {
+	_, err := d.change(func(t *task.Task) error {
+		if !slices.ContainsFunc(t.Petitions, func(p task.Petition) bool { return p.Awaited() && p.Key == decision.Key }) {
 			return errUnchanged
 		}
 		d.neglected.Store(decision.By == task.ByNobody)
 		t.ClosePetition(decision.Key, decision.Deliberate())
-		grantToTask(t, r, decision)
 		return nil
 	})
-	if decision.Lasts() {
-		d.service.allowCovered()
-	}
-	return errors.Join(unstored, err)
+	return err
+}
+
+// resolve stores a decision on open petitions, with what it grants. keepClocks gives it to the agent.
+// If one of them is no longer open, it stores nothing.
+func (d *OpenRequests) resolve(chosen []task.Petition, decision task.Decision) error {
+	_, err := d.change(func(t *task.Task) error {
+		for _, p := range chosen {
+			at := slices.IndexFunc(t.Petitions, func(stored task.Petition) bool { return stored.Open() && stored.Number == p.Number })
+			if at < 0 {
+				return tooLate(*t, p)
+			}
+			decision.Key = p.Key
+			t.Petitions[at].Status = task.PetitionDecided
+			t.Petitions[at].Decision = new(decision)
+			grantToTask(t, p.Request, decision)
+		}
+		return nil
+	})
+	return err
 }
 
 // awaitRequests returns the open requests of a running turn, once that turn can be reached.

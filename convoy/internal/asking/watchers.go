@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"time"
 
 	"drover/convoy/task"
 	"drover/store"
@@ -61,7 +62,7 @@ func (s *Service) extendDeadlines() {
 		_, _ = d.change(func(t *task.Task) error {
 			err := errUnchanged
 			for i, p := range t.Petitions {
-				if deadline := p.Asked.Add(waits.For(s.watchers.sees(id))); p.Open() && deadline.After(p.Deadline) {
+				if deadline := p.Asked.Add(waitFor(t, waits, s.watchers.sees(id))); p.Open() && deadline.After(p.Deadline) {
 					t.Petitions[i].Deadline = deadline
 					err = nil
 				}
@@ -69,6 +70,17 @@ func (s *Service) extendDeadlines() {
 			return err
 		})
 	}
+}
+
+// autopilotWait is the longest that a task on autopilot waits for anybody. An answer that comes later continues it.
+const autopilotWait = time.Minute
+
+// waitFor returns how long a question or a request of a task waits.
+func waitFor(t *task.Task, waits task.Waits, attended bool) time.Duration {
+	if t.Autopilot.On() {
+		return min(waits.For(attended), autopilotWait)
+	}
+	return waits.For(attended)
 }
 
 // Waits returns how long permission requests wait.

@@ -93,40 +93,46 @@ func (q *Queue) Dispatch() {
 
 // startWhatMayRun starts, in order, all work that no rule holds, and notes why the rest waits.
 func (q *Queue) startWhatMayRun() {
-	if q.closing || len(q.waiting) == 0 {
+	if q.closing {
 		return
 	}
 	r := q.newRound()
-	// Checks go first, because a person is waiting for them.
-	order := slices.Clone(q.waiting)
-	slices.SortStableFunc(order, func(a, b *entry) int { return cmp.Compare(rank(a), rank(b)) })
-	for _, e := range order {
+	// Checks go first, because a person is waiting for them. Turns that have begun go before new ones.
+	r.start((*entry).isChecks)
+	r.returnSlots()
+	r.start(func(e *entry) bool { return !e.isChecks() })
+}
+
+// start starts the waiting work of one kind that no rule holds.
+func (r *round) start(ofKind func(*entry) bool) {
+	q := r.queue
+	for _, e := range slices.Clone(q.waiting) {
 		// A task can be continued in the instant between settling and freeing its slot.
-		if e.editing || q.running[e.key] != nil {
+		if !ofKind(e) || e.editing || q.running[e.key] != nil {
 			continue
 		}
 		hold := r.holdOf(e)
+		q.noteHold(e, hold)
 		if hold.Why == "" {
 			q.remove(e.key)
 			q.start(e)
 			r.running = append(r.running, e)
-			continue
-		}
-		if hold != e.hold {
-			e.key.log().Info("held in the queue", "rule", hold.Rule)
-			q.mu.Lock()
-			e.hold = hold
-			q.mu.Unlock()
-			q.Ledger.Feed.TaskChanged(e.key.Task)
 		}
 	}
 }
 
-func rank(e *entry) int {
-	if e.isChecks() {
-		return 0
+// noteHold runs on the dispatcher.
+func (q *Queue) noteHold(e *entry, hold Hold) {
+	if hold == e.hold {
+		return
 	}
-	return 1
+	if hold.Why != "" {
+		e.key.log().Info("held in the queue", "rule", hold.Rule)
+	}
+	q.mu.Lock()
+	e.hold = hold
+	q.mu.Unlock()
+	q.Ledger.Feed.TaskChanged(e.key.Task)
 }
 
 // start runs an entry in a slot. It runs on the dispatcher.

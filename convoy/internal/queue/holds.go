@@ -31,6 +31,10 @@ type round struct {
 	now  time.Time
 	// running holds the work that has a slot, that which this round started included.
 	running []*entry
+	// aside holds the running turns that have none, oldest task first.
+	aside []*entry
+	// mayOverrun is set while the rules judge a turn that returns from waiting for a person.
+	mayOverrun bool
 
 	convoys   map[task.ConvoyID]task.Convoy
 	schedules map[string]Hold
@@ -44,8 +48,13 @@ func (q *Queue) newRound() *round {
 	r.room = q.room
 	q.mu.Unlock()
 	for _, s := range q.running {
-		r.running = append(r.running, s.entry)
+		if s.aside {
+			r.aside = append(r.aside, s.entry)
+		} else {
+			r.running = append(r.running, s.entry)
+		}
 	}
+	slices.SortFunc(r.aside, func(a, b *entry) int { return a.task.Created.Compare(b.task.Created) })
 	r.today = sync.OnceValues(q.today)
 	r.minFreeMB = sync.OnceValue(func() int {
 		settings, _ := q.Ledger.DiskSettings() // What cannot be read holds nothing.
@@ -92,9 +101,12 @@ func (r *round) holdOf(e *entry) Hold {
 	if e.isChecks() {
 		rules = checkRules
 	}
-	seen := r.seenBy(e)
+	return r.seenBy(e).firstHold(rules, e)
+}
+
+func (r *round) firstHold(rules []rule, e *entry) Hold {
 	for _, rule := range rules {
-		if hold := rule(seen, e); hold.Why != "" {
+		if hold := rule(r, e); hold.Why != "" {
 			return hold
 		}
 	}
@@ -133,7 +145,7 @@ func (r *round) storeInTrouble(*entry) Hold {
 func (r *round) environment(e *entry) Hold { return r.queue.EnvironmentHold(e.task) }
 
 func (r *round) slotsFull(*entry) Hold {
-	if len(r.running) < r.slots {
+	if r.hasRoom(len(r.running), r.slots) {
 		return Hold{}
 	}
 	return Hold{Rule: task.HoldSlots, Why: "Waiting for one of " + task.Count(r.slots, "slot")}
@@ -189,7 +201,7 @@ func (r *round) reviewLimit(e *entry) Hold {
 	if limit == 0 || e.isOpinion() || e.attempt().Number > 1 || e.task.Parent != "" {
 		return Hold{}
 	}
-	results := r.count(func(other *entry) bool { return !other.isOpinion() && !other.key.Trial })
+	results := len(r.aside) + r.count(func(other *entry) bool { return !other.isOpinion() && !other.key.Trial })
 	for tally, tasks := range r.queue.Store.Counts() {
 		if tally.Group == task.GroupReady {
 			results += tasks
@@ -217,9 +229,11 @@ func (r *round) disk(e *entry) Hold {
 }
 
 // memory never holds the only work, so that a small computer still gets through its queue.
-func (r *round) memory(*entry) Hold {
+// The CLIs that wait for a person hold further turns, which bounds their number, but never checks.
+func (r *round) memory(e *entry) Hold {
+	alone := len(r.running) == 0 && (len(r.aside) == 0 || e.isChecks())
 	least := int64(r.settings().MinFreeMemoryMB) * 1e6
-	if len(r.running) == 0 || r.room.memory == nil || *r.room.memory >= least {
+	if alone || r.room.memory == nil || *r.room.memory >= least {
 		return Hold{}
 	}
 	return Hold{Rule: task.HoldMemory, Why: "Waiting for memory: less than " + task.Bytes(least) + " is available"}
@@ -229,7 +243,7 @@ func (r *round) agentLimit(e *entry) Hold {
 	agent := e.attempt().Agent
 	limit := cmp.Or(r.settings().AgentLimits[agent], r.settings().PerAgent)
 	uses := func(other *entry) bool { return !other.isChecks() && other.attempt().Agent == agent }
-	if limit == 0 || r.count(uses) < limit {
+	if limit == 0 || r.hasRoom(r.count(uses), limit) {
 		return Hold{}
 	}
 	return Hold{Rule: task.HoldAgentLimit, Why: fmt.Sprintf("Waiting for %s, which runs %d at once", agent, limit)}
@@ -239,7 +253,7 @@ func (r *round) projectLimit(e *entry) Hold {
 	for _, w := range e.task.Workspaces {
 		limit := cmp.Or(r.settings().ProjectLimits[w.Project], r.settings().PerProject)
 		shares := func(other *entry) bool { return ledger.WorkspaceIn(other.task, w.Project) != nil }
-		if limit > 0 && r.count(shares) >= limit {
+		if limit > 0 && !r.hasRoom(r.count(shares), limit) {
 			return Hold{Rule: task.HoldProjectLimit, Why: fmt.Sprintf("Waiting for %s, which runs %d at once", task.ProjectName(w.Repo), limit)}
 		}
 	}

@@ -93,7 +93,8 @@ func (r *round) canary(e *entry) Hold {
 
 func (r *round) convoyLimit(e *entry) Hold {
 	c, _ := r.convoyOf(e) // canary has held a turn whose convoy cannot be read.
-	if c.Limit == 0 || r.count(func(other *entry) bool { return other.task.Convoy == c.ID && !other.isOpinion() }) < c.Limit {
+	belongs := func(other *entry) bool { return other.task.Convoy == c.ID && !other.isOpinion() }
+	if c.Limit == 0 || r.hasRoom(r.count(belongs), c.Limit) {
 		return Hold{}
 	}
 	return Hold{Rule: task.HoldConvoyLimit, Why: fmt.Sprintf("Waiting its turn: the convoy runs %d at once", c.Limit)}

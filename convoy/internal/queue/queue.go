@@ -83,6 +83,10 @@ type entry struct {
 	editing bool
 	// lent counts the calls in which a running turn waits for its subtasks.
 	lent int
+	// aside marks a running turn that holds no slot, because it waits for a person.
+	aside bool
+	// returned is set while such a turn asks for a slot again, and closed when it has one.
+	returned chan struct{}
 }
 
 // attempt returns the task's last attempt, or its opinion's.
@@ -283,26 +287,4 @@ func (q *Queue) Rescue(t task.Task) {
 			q.start(&entry{key: key, task: t, run: func(ctx context.Context) error { return q.Turns.Abandon(ctx, t, agents.HaltInterrupt) }})
 		}
 	})
-}
-
-// LendSlot lets a running task's subtasks use its slot, until takeBack is called.
-func (q *Queue) LendSlot(id task.ID) (takeBack func()) {
-	var lender *slot
-	count := func(calls int) {
-		q.mu.Lock()
-		lender.lent += calls
-		q.mu.Unlock()
-		q.Ledger.Feed.TaskChanged(id)
-	}
-	q.change(func() {
-		lender = q.running[Key{Task: id}]
-		if lender != nil {
-			count(1)
-		}
-	})
-	return func() {
-		if lender != nil {
-			q.change(func() { count(-1) })
-		}
-	}
 }

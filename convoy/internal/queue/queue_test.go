@@ -185,7 +185,7 @@ func TestATrialHoldsASlotUntilItIsReleased(t *testing.T) {
 	cancel()
 	_, err = f.TakeSlot(cancelled, merging)
 	require.ErrorIs(t, err, context.Canceled)
-	_, _, waiting := f.Use()
+	_, _, waiting, _ := f.Use()
 	assert.Zero(t, waiting)
 }
 
@@ -223,7 +223,7 @@ func TestOnlyASubtaskBorrowsTheSlotOfAParentThatWaits(t *testing.T) {
 	f.add("child", func(t *task.Task) { t.Parent = "parent" })
 	takeBack := f.LendSlot("parent")
 	assert.Equal(t, []task.Hold{task.HoldSlots, running}, f.holds("stranger", "child"))
-	busy, _, _ := f.Use()
+	busy, _, _, _ := f.Use()
 	assert.Equal(t, 1, busy)
 	takeBack()
 	assert.False(t, f.LendsSlot("parent"))

@@ -20,6 +20,8 @@ func (q *Queue) Status() api.QueueStatus {
 			status.Order = append(status.Order, e.key.Task)
 		}
 	}
+	// A turn that waits for a person goes on when its wait is over.
+	status.Pending = status.Pending || q.countAside() > 0
 	for _, pause := range q.limits.Pauses {
 		if pause.Until.After(now) {
 			status.QuotaPauses = append(status.QuotaPauses, pause)
@@ -28,12 +30,16 @@ func (q *Queue) Status() api.QueueStatus {
 	return status
 }
 
-// Use counts the slots that are busy, all slots, and the work that waits.
-func (q *Queue) Use() (busy, slots, waiting int) {
+// Use counts the slots that are busy, all slots, the work that has yet to start, and the turns that are set aside.
+func (q *Queue) Use() (busy, slots, waiting, aside int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	var lenders, borrowers int
+	var holders, lenders, borrowers int
 	for _, s := range q.running {
+		if s.aside {
+			continue
+		}
+		holders++
 		if s.lent > 0 {
 			lenders++
 		}
@@ -42,8 +48,18 @@ func (q *Queue) Use() (busy, slots, waiting int) {
 		}
 	}
 	// A slot that a subtask has borrowed counts once.
-	busy = max(len(q.running)-min(lenders, borrowers), min(len(q.running), 1))
-	return busy, q.limits.slots, len(q.waiting)
+	busy = max(holders-min(lenders, borrowers), min(holders, 1))
+	return busy, q.limits.slots, len(q.waiting), q.countAside()
+}
+
+// countAside runs under mu.
+func (q *Queue) countAside() (n int) {
+	for _, s := range q.running {
+		if s.aside {
+			n++
+		}
+	}
+	return n
 }
 
 // Describe returns the queue with its settings and the day's spending.
@@ -64,6 +80,9 @@ func (q *Queue) HoldOn(key Key) Hold {
 	defer q.mu.Unlock()
 	if at := q.indexOf(key); at >= 0 {
 		return q.waiting[at].hold
+	}
+	if s := q.running[key]; s != nil {
+		return s.hold
 	}
 	return Hold{}
 }
