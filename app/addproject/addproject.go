@@ -1,4 +1,4 @@
-// Package addproject adds a repository by dialog, drop or typed path, or takes the sample.
+// Package addproject adds a repository, or a folder of them, by dialog, drop or typed path, or takes the sample.
 package addproject
 
 import (
@@ -30,6 +30,7 @@ type Form struct {
 	browse, sample, add, cancel *kit.Button
 	progress                    *kit.Label
 	problem                     *kit.Paragraph
+	several                     several
 }
 
 // New returns the form. added is told the project and, for the sample, a task to try.
@@ -45,10 +46,12 @@ func New(s *session.Session, h host.Host, added func(project task.Project, promp
 		f.working.Cancel()
 		f.show("", nil)
 	})
+	f.makeSeveral()
 	f.browse.Icon = theme.IconFolder
 	f.path.Text = s.Draft(draftKey)
 	f.path.OnChanged = func(text string) {
 		s.SetDraft(draftKey, text)
+		f.several.found = nil
 		f.show(f.progress.Text, nil)
 	}
 	f.path.OnSubmitted = func(string) { f.Submit() }
@@ -64,7 +67,7 @@ func New(s *session.Session, h host.Host, added func(project task.Project, promp
 // CreateRenderer implements fyne.Widget.
 func (f *Form) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(kit.Column(8,
-		kit.Row(8, f.browse, f.sample, f.progress, f.cancel), kit.Row(8, kit.Grow(f.path), f.add), f.problem))
+		kit.Row(8, f.browse, f.sample, f.progress, f.cancel), kit.Row(8, kit.Grow(f.path), f.add), f.problem, f.several.card.Container))
 }
 
 // Focus gives the path field the keyboard.
@@ -84,6 +87,8 @@ func (f *Form) emphasise() {
 	f.add.Kind = kit.Plain
 	_, hasAgent := f.session.RealAgent()
 	switch {
+	case len(f.several.found) > 0:
+		// The list has the primary button.
 	case f.path.Text != "":
 		f.add.Kind = kit.Primary
 	case hasAgent || len(f.session.Projects()) > 0:
@@ -96,6 +101,7 @@ func (f *Form) emphasise() {
 func (f *Form) show(progress string, err error) {
 	f.progress.Text = progress
 	f.cancel.Hidden = progress == ""
+	f.several.card.Hidden = len(f.several.found) == 0
 	f.problem.Say("")
 	if err != nil {
 		f.problem.Say(err.Error())
@@ -107,7 +113,7 @@ func (f *Form) show(progress string, err error) {
 func (f *Form) pick() {
 	f.show("Waiting for the folder dialog…", nil)
 	session.Go(f.session, &f.working, func(ctx context.Context) (string, error) {
-		return f.host.PickFolder(ctx, "Choose a Git repository")
+		return f.host.PickFolder(ctx, "Choose a Git repository, or a folder of them")
 	}, func(path string, err error) {
 		f.show("", err)
 		if err != nil {
@@ -121,24 +127,41 @@ func (f *Form) pick() {
 // Add adds the repository at path. If that is refused, the path stays in the field.
 func (f *Form) Add(path string) {
 	f.path.SetText(path)
+	f.several.found = nil
 	f.Submit()
 }
 
-// Submit adds the repository that the field names.
+// Submit adds the repository that the field names. For a folder of them it offers them all, and then adds those that are ticked.
 func (f *Form) Submit() {
+	if len(f.several.found) > 0 {
+		f.addTicked()
+		return
+	}
 	path := f.host.Path(f.path.Text)
 	if !filepath.IsAbs(path) {
 		f.show("", task.Refuse(task.CodeInvalid, "Give the folder's full path, such as %s, or choose it with the button.", filepath.Join("~", "code", "shop")))
 		return
 	}
 	f.show("Reading the repository…", nil)
-	session.Call(f.session, &f.working, func(ctx context.Context, c *api.Client) (task.Project, error) {
-		return c.AddProject(ctx, api.NewProject{Path: path})
-	}, func(project task.Project, err error) {
+	type outcome struct {
+		project task.Project
+		inside  []string
+	}
+	session.Call(f.session, &f.working, func(ctx context.Context, c *api.Client) (o outcome, err error) {
+		if o.inside, err = c.RepositoriesIn(ctx, path); err != nil || len(o.inside) > 0 {
+			return o, err
+		}
+		o.project, err = c.AddProject(ctx, api.NewProject{Path: path})
+		return o, err
+	}, func(o outcome, err error) {
 		f.show("", err)
-		if err == nil {
+		switch {
+		case err != nil:
+		case len(o.inside) > 0:
+			f.offer(path, o.inside)
+		default:
 			f.path.SetText("")
-			f.added(project, "")
+			f.added(o.project, "")
 		}
 	})
 }

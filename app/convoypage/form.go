@@ -10,6 +10,7 @@ import (
 
 	"drover/app/agentpicker"
 	"drover/app/kit"
+	"drover/app/queueform"
 	"drover/app/session"
 	"drover/app/templates"
 	"drover/app/theme"
@@ -35,6 +36,7 @@ type form struct {
 	base, command  *kit.Field
 	limit          *kit.Picker
 	canary         *kit.Check
+	autopilot      queueform.Autopilot
 	problem        *kit.Paragraph
 	next           *kit.Button
 }
@@ -43,9 +45,10 @@ func newForm(p *Page) *form {
 	s := p.session
 	f := &form{
 		Page: p, agentRows: kit.Column(6), problem: kit.Problem(), canary: kit.NewCheck("Run the first task alone, and hold the rest until I approve it", nil),
-		base:    draftField(s, draftKey+"-base", "Each project's default, or its current branch"),
-		command: draftField(s, draftKey+"-check", "A command that must pass, such as make test"),
-		limit:   kit.NewPicker("As the queue allows", func(string) {}),
+		base:      draftField(s, draftKey+"-base", "Each project's default, or its current branch"),
+		command:   draftField(s, draftKey+"-check", "A command that must pass, such as make test"),
+		limit:     kit.NewPicker("As the queue allows", func(string) {}),
+		autopilot: queueform.NewAutopilot(func() {}),
 	}
 	f.review = newPreflight(f)
 	f.next = kit.NewButton("Review…", kit.Primary, f.check)
@@ -77,7 +80,8 @@ func newForm(p *Page) *form {
 		f.prompt, f.templates.Line, f.repos.card, kit.NewCard(kit.Column(6, agents, f.agentRows)).Container,
 		kit.NewCard(kit.Column(8,
 			kit.Labelled("Start from", kit.NameWidth, f.base), kit.Labelled("Extra check", kit.NameWidth, f.command),
-			kit.Choice("Tasks at once", f.limit, ""), kit.Labelled("Canary", kit.NameWidth, f.canary))).Container)
+			kit.Choice("Tasks at once", f.limit, ""), kit.Choice("Autopilot", f.autopilot.Picker, queueform.AutopilotPurpose),
+			kit.Labelled("Canary", kit.NameWidth, f.canary))).Container)
 	foot := kit.Column(6, f.problem, kit.Row(8, p.backButton("All convoys"), kit.FlushRight(f.next.Reason()), f.next))
 	f.screen = kit.Form(body, foot)
 	f.addAgent()
@@ -155,6 +159,7 @@ func (f *form) check() {
 		return
 	}
 	request := api.NewConvoy{Prompt: f.prompt.Text(), Base: f.base.Text, Checks: []string{f.command.Text}, Canary: f.canary.Checked}
+	request.Autopilot = f.autopilot.Choice()
 	request.Limit, _ = strconv.Atoi(f.limit.Value())
 	for _, path := range f.repos.chosen {
 		request.Repos = append(request.Repos, api.ConvoyRepo{Path: path})

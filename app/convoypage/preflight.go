@@ -91,8 +91,15 @@ func (p *preflight) open(found api.Preflight) {
 	} else {
 		fact("Tasks at once", fmt.Sprintf("At most %d, as Settings allows", slots))
 	}
+	if n := found.OnAutopilot(); n > 0 {
+		fact("Autopilot", "On for "+task.Count(n, "task"))
+	}
 	if frozen.Canary && found.Startable() > 1 {
-		fact("Canary", task.ProjectName(first.Repo)+" runs first, and the rest wait for your approval")
+		until := "for your approval"
+		if first.Autopilot && len(first.Checks) > 0 {
+			until = "until its checks pass"
+		}
+		fact("Canary", task.ProjectName(first.Repo)+" runs first, and the rest wait "+until)
 	}
 	p.say("")
 	f.Present(p.screen)

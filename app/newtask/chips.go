@@ -40,6 +40,7 @@ func (f *Form) update() {
 	f.settings.questions.Ask(project.ID)
 	f.showLinked(project)
 	f.describeChecks()
+	f.describeAutopilot()
 
 	f.picker.SetProjectMode(f.settings.questions.Project().Settings.Mode)
 	f.modeNote.Say(f.picker.DescribeMode())

@@ -102,7 +102,7 @@ func New(s *session.Session, h host.Host, addProject func()) *Form {
 func (f *Form) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(kit.Column(8,
 		f.settings.questions.Container, f.prompt, f.linked.row, f.templates.Line, f.checkout.card.Container, f.problem, f.picker.Notes,
-		kit.Pad(kit.Column(2, f.linked.note, fact(theme.IconShield, f.modeNote), f.more.line, kit.Pad(f.more.warning, 0, 0, 0, 24), f.settings.line), 2, 4, 2, 8),
+		kit.Pad(kit.Column(2, f.linked.note, fact(theme.IconShield, f.modeNote), f.more.line, kit.Pad(f.more.warning, 0, 0, 0, 24), f.settings.line, f.queue.onAutopilot), 2, 4, 2, 8),
 		f.foot, f.more.card.Container))
 }
 

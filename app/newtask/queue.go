@@ -1,8 +1,13 @@
 package newtask
 
 import (
+	"cmp"
+
+	"fyne.io/fyne/v2"
+
 	"drover/app/kit"
 	"drover/app/queueform"
+	"drover/app/theme"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -12,6 +17,10 @@ type queuePart struct {
 	after  *queueform.After
 	budget *queueform.Budget
 	draft  *kit.Button
+
+	autopilot queueform.Autopilot
+	// onAutopilot shows even while More is folded, since the autopilot spends tokens.
+	onAutopilot *fyne.Container
 }
 
 func (f *Form) makeQueuePart() {
@@ -29,6 +38,9 @@ func (f *Form) makeQueuePart() {
 		f.Refresh()
 	})
 	q.draft = kit.NewButton("Save as draft", kit.Quiet, func() { f.create(true) })
+	q.autopilot = queueform.NewAutopilot(f.update)
+	q.onAutopilot = fact(theme.IconClock, kit.NewLabel("On autopilot: Drover sees it through, and merges nothing without you.", kit.Secondary))
+	f.more.rows.Add(kit.Setting("Autopilot", kit.Width(160, q.autopilot.Picker), kit.NewParagraph(queueform.AutopilotPurpose, kit.Secondary)))
 	f.more.rows.Add(kit.Setting("After", q.after.Container, kit.NewParagraph("", kit.Secondary)))
 	f.more.rows.Add(kit.Setting("Budget", q.budget.Container, kit.NewParagraph("Once spent, no further turn starts.", kit.Secondary)))
 }
@@ -37,6 +49,7 @@ func (q *queuePart) fill(request *api.NewTask) {
 	after := q.after.Value()
 	request.After = after.Task
 	request.AfterMerge = after.Merged
+	request.Autopilot = q.autopilot.Choice()
 	request.Budget = q.budget.Value()
 	if after.Task != "" {
 		request.Base = ""
@@ -47,4 +60,9 @@ func (q *queuePart) fill(request *api.NewTask) {
 func (f *Form) forgetPredecessor() {
 	f.queue.after.Set(task.After{})
 	f.more.summary.Hidden = false
+}
+
+func (f *Form) describeAutopilot() {
+	ofProject := f.settings.questions.Project().Settings.Autopilot
+	f.queue.onAutopilot.Hidden = !*cmp.Or(f.queue.autopilot.Choice(), &ofProject)
 }

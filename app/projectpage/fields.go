@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"drover/app/kit"
+	"drover/app/queueform"
 	"drover/app/session"
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -211,6 +212,16 @@ func (p *Page) taskRows() []fyne.CanvasObject {
 			set:  func(s *task.ProjectSettings, value string) { s.Agent = task.AgentID(value) },
 		}, agent),
 		p.modeRow(),
+		p.choice(&field{
+			name: "Autopilot", remark: queueform.AutopilotPurpose,
+			get: func(s task.ProjectSettings) string {
+				if s.Autopilot {
+					return "on"
+				}
+				return ""
+			},
+			set: func(s *task.ProjectSettings, value string) { s.Autopilot = value != "" },
+		}, kit.NewPicker("", nil), kit.Option{Label: "Only when I ask"}, kit.Option{Value: "on", Label: "On for new tasks"}),
 		p.box("Branch prefix", task.DefaultBranchPrefix, "A task's branch is the prefix, its id and its title.", 1,
 			func(s *task.ProjectSettings) *string { return &s.BranchPrefix }),
 	}

@@ -1,5 +1,5 @@
 // Package queueform holds the controls that say when a task may run: its
-// predecessor, its budget, and the queue's own settings.
+// predecessor, its budget, its autopilot, and the queue's own settings.
 package queueform
 
 import (

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"drover/app/kit"
+	"drover/app/queueform"
 	"drover/app/session"
 	"drover/app/templates"
 	"drover/convoy/api"
@@ -30,6 +31,7 @@ type editor struct {
 	team            *team
 	when            *when
 	missed, timeout *kit.Picker
+	autopilot       queueform.Autopilot
 	limit           *fyne.Container
 	limitNote       *kit.Paragraph
 	problem         *kit.Paragraph
@@ -85,6 +87,10 @@ func (e *editor) options() fyne.CanvasObject {
 		e.typed()
 	})
 	e.timeout.Width = 180
+	e.autopilot = queueform.NewAutopilot(func() {
+		plan.Autopilot = e.autopilot.Choice()
+		e.typed()
+	})
 	e.limitNote = kit.NewParagraph("", kit.Secondary)
 	e.limit = kit.Setting("Tasks at once", kit.Width(180, e.field("No limit", &d.Limit, e.typed)), e.limitNote)
 	return kit.NewCard(kit.Column(8,
@@ -95,6 +101,7 @@ func (e *editor) options() fyne.CanvasObject {
 			e.check("Run only if the base has changed since the last good run", &plan.IfChanged),
 			e.check("File away a run that changes nothing", &plan.FileUnchanged))),
 		e.limit,
+		kit.Choice("Autopilot", e.autopilot.Picker, queueform.AutopilotPurpose),
 		kit.Choice("Time limit", e.timeout, "Past it the agent is stopped, and its work is kept."),
 		row("Monthly budget", kit.Row(8,
 			kit.Width(180, e.field("No limit", &d.Tokens, e.typed)), kit.NewWord("tokens", kit.Secondary),
@@ -140,6 +147,7 @@ func (e *editor) open(d draft) {
 		fill()
 	}
 	e.prompt.SetText(d.Plan.Prompt)
+	e.autopilot.Set(d.Plan.Autopilot)
 	e.missed.SetValue(strconv.FormatBool(d.Plan.SkipMissed))
 	e.problem.Say("")
 	e.team.show()

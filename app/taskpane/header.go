@@ -73,6 +73,9 @@ func (p *Pane) facts() string {
 		project = known.Name
 	}
 	facts := []string{cmp.Or(task.OneLine(t.LinkedNames(), 48), task.OneLine(project, 32))}
+	if t.Autopilot.On() && !t.State.Closed() {
+		facts = append(facts, "on autopilot")
+	}
 	if t.Folder != "" && t.Linked == nil {
 		facts = append(facts, "in "+task.OneLine(t.Folder, 32))
 	}

@@ -2,8 +2,11 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strconv"
 
 	"drover/convoy/task"
@@ -60,4 +63,17 @@ func (c *Client) RemoveProjectGroup(ctx context.Context, name string) error {
 // FindRepositories returns every repository under an absolute folder, and refuses if there is none.
 func (c *Client) FindRepositories(ctx context.Context, folder string) ([]string, error) {
 	return get[[]string](ctx, c, "repositories", url.Values{"under": {folder}})
+}
+
+// RepositoriesIn returns the repositories to offer for a folder that is to be added as a project.
+// It returns none for a checkout, and for a folder that holds none: [Client.AddProject] judges those.
+func (c *Client) RepositoriesIn(ctx context.Context, folder string) ([]string, error) {
+	if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+		return nil, nil
+	}
+	found, err := c.FindRepositories(ctx, folder)
+	if _, refused := errors.AsType[*task.Refusal](err); refused {
+		return nil, nil
+	}
+	return found, err
 }

@@ -64,6 +64,16 @@ type Preflight struct {
 // Startable counts the tasks that passed.
 func (p Preflight) Startable() int { return len(p.Tasks) - len(p.Frozen.Skipped) }
 
+// OnAutopilot counts the tasks that would start on autopilot.
+func (p Preflight) OnAutopilot() (n int) {
+	for _, t := range p.Tasks {
+		if t.Autopilot && t.Problem == "" {
+			n++
+		}
+	}
+	return n
+}
+
 // Planned is one task of a [Preflight].
 type Planned struct {
 	Repo string `json:"repo"`
@@ -74,6 +84,8 @@ type Planned struct {
 	Executable string   `json:"executable"`
 	Version    string   `json:"version"`
 	Checks     []string `json:"checks,omitempty"`
+	// Autopilot says that the task would be on autopilot.
+	Autopilot bool `json:"autopilot,omitempty"`
 	// Notes are sentences on the repository's state, such as its uncommitted changes.
 	Notes []string `json:"notes,omitempty"`
 	// Problem is why the task is left out. NoRepository says that the path leads to none.

@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -70,7 +72,11 @@ func (t *Tab) Page() tab.Page {
 
 // Update implements [tab.Tab].
 func (t *Tab) Update(now api.Task) {
+	stepped := !reflect.DeepEqual(t.task.Autopilot, now.Autopilot)
 	t.task.Task = now
+	if stepped {
+		t.Restyle()
+	}
 	t.Grew()
 }
 
@@ -121,18 +127,19 @@ func (t *Tab) toggle(key foldKey) {
 func (t *Tab) renderer() feed.Renderer[task.Event] {
 	unfolded := maps.Clone(t.unfolded)
 	page := page{history: t.task.History, now: t.session.Now(), agentName: t.session.AgentName, showChanges: func(attempt int) { t.OnChanges(attempt) }}
+	page.steps = stepsOf(t.task.Autopilot)
 	return func(first int, events []task.Event) []feed.Block {
-		items := fold(first, events)
+		items := slices.DeleteFunc(fold(first, events), func(it *item) bool {
+			return it.Kind == task.EventText && len(it.pieces) == 1 && strings.TrimSpace(it.Text) == ""
+		})
 		blocks := make([]feed.Block, 0, len(items))
-		for _, it := range items {
-			if it.Kind == task.EventText && len(it.pieces) == 1 && strings.TrimSpace(it.Text) == "" {
-				continue
-			}
+		for i, it := range items {
+			steps := page.stepsAfter(items, i)
 			key := foldKey{it.Attempt, it.Kind, it.Key, it.began.UnixNano()}
 			state := folding{open: unfolded[key], toggle: func() { t.toggle(key) }}
 			blocks = append(blocks, feed.Block{
-				ID: it.id, Version: fmt.Sprint(it.last, state.open, page.judged(it.Attempt), it.Attempt <= len(page.history), page.changedHands()),
-				Rows: func() []textview.Row { return page.rows(it, state) },
+				ID: it.id, Version: fmt.Sprint(it.last, state.open, page.judged(it.Attempt), it.Attempt <= len(page.history), page.changedHands(), len(steps)),
+				Rows: func() []textview.Row { return append(page.rows(it, state), page.stepRows(steps)...) },
 			})
 		}
 		return blocks

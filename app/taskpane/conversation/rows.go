@@ -28,6 +28,7 @@ var (
 // page is what items need to know to become rows.
 type page struct {
 	history     []task.Attempt
+	steps       []task.AutopilotStep
 	now         time.Time
 	showChanges func(attempt int)
 	agentName   func(task.AgentID) string
@@ -116,14 +117,22 @@ func (p page) prompt(it *item) []textview.Row {
 	return padded(rows, prosePad)
 }
 
+// author names whoever wrote a prompt or a message.
 func (p page) author(prompt *item) string {
-	if prompt.Kind == task.EventPrompt && prompt.Attempt >= 1 && prompt.Attempt <= len(p.history) {
-		switch p.history[prompt.Attempt-1].Cause {
-		case task.CauseDelegated:
-			return "Its parent task"
-		case task.CauseSubtasks:
-			return "Drover"
-		}
+	if prompt.Kind != task.EventPrompt || prompt.Attempt < 1 {
+		return "You"
+	}
+	if prompt.Attempt > len(p.history) {
+		// Its record is still on the way.
+		return "Next turn"
+	}
+	switch a := p.history[prompt.Attempt-1]; {
+	case a.Cause == task.CauseDelegated:
+		return "Its parent task"
+	case a.Cause == task.CauseAutopilot:
+		return "Autopilot"
+	case a.CheckRetry > 0, a.Cause != "" && a.Cause != task.CauseFollowUp:
+		return "Drover"
 	}
 	return "You"
 }

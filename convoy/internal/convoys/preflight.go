@@ -245,6 +245,7 @@ func (s *Service) CheckPlanned(ctx context.Context, r *PlannedTask, request api.
 	}
 	asked.Prompt = fleet.Variables{Project: task.ProjectName(repo.Path), Base: p.Base.Name, Agent: asked.Agent}.Fill(asked.Prompt)
 	r.Options = asked.Options
+	r.Autopilot = *asked.Autopilot
 	r.Executable = agent.Path
 	r.Version = agent.Version
 	r.Title = task.TitleOf(asked.Prompt)

@@ -91,6 +91,9 @@ func PrintPreflight(w io.Writer, p api.Preflight) {
 		rows = append(rows, []string{t.Repo, strings.TrimSpace(string(t.Agent) + " " + t.Model), base, state})
 	}
 	cli.Table(w, rows)
+	if n := p.OnAutopilot(); n > 0 {
+		cli.Say(w, "The autopilot is on for %s.", task.Count(n, "task"))
+	}
 	for _, executable := range p.Frozen.Executables {
 		cli.Say(w, "%s is %s %s", executable.Agent, executable.Path, executable.Version)
 	}

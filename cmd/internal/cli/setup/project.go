@@ -44,23 +44,26 @@ func onProject(c *cli.Invocation, use, short string, args cobra.PositionalArgs, 
 	return c.JSONFlag(&cobra.Command{
 		Use: use, Short: short, Args: args,
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
-			project, err := cli.FindOrAddProject(ctx, client, cli.ArgOr(args, 0, "."))
+			p, err := changeProject(ctx, client, args, change)
 			if err != nil {
 				return err
-			}
-			p, err := client.Project(ctx, project.ID)
-			if err != nil {
-				return err
-			}
-			if change != nil {
-				p, err = change(ctx, client, p, args)
-				if err != nil {
-					return err
-				}
 			}
 			return c.Print(projectJSON{p, fingerprint(p)}, func() { printProject(c, p) })
 		}),
 	})
+}
+
+// changeProject finds or adds the project that the first argument names, and applies change, if any.
+func changeProject(ctx context.Context, client *api.Client, args []string, change projectChange) (api.ProjectDetail, error) {
+	project, err := cli.FindOrAddProject(ctx, client, cli.ArgOr(args, 0, "."))
+	if err != nil {
+		return api.ProjectDetail{}, err
+	}
+	p, err := client.Project(ctx, project.ID)
+	if err != nil || change == nil {
+		return p, err
+	}
+	return change(ctx, client, p, args)
 }
 
 type projectJSON struct {
@@ -78,36 +81,21 @@ func projectListCommand(c *cli.Invocation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.Print(projects, func() {
-				if len(projects) == 0 {
-					cli.Say(c.Stderr, "No projects yet. Add one with `drover project add DIR`, or just start a task in it.")
-					return
-				}
-				rows := [][]string{{"ID", "NAME", "FOLDER"}}
-				for _, p := range projects {
-					rows = append(rows, []string{string(p.ID), p.Name, p.Path})
-				}
-				cli.Table(c.Stdout, rows)
-			})
+			return c.Print(projects, func() { printProjects(c, projects) })
 		}),
 	})
 }
 
-func projectAddCommand(c *cli.Invocation) *cobra.Command {
-	var copyEnv bool
-	var cmd *cobra.Command
-	cmd = onProject(c, "add [DIR]", "Add a repository as a project", cli.Takes(0, 1),
-		func(ctx context.Context, client *api.Client, p api.ProjectDetail, _ []string) (api.ProjectDetail, error) {
-			if !cmd.Flags().Changed("copy-env") {
-				return p, nil
-			}
-			if !copyEnv {
-				p.Offered = nil
-			}
-			return client.AnswerOffer(ctx, p.ID, api.OfferAnswer{Files: p.Offered})
-		})
-	cmd.Flags().BoolVar(&copyEnv, "copy-env", false, "copy its ignored .env files and personal agent settings into each worktree; =false ends the offer")
-	return cmd
+func printProjects(c *cli.Invocation, projects []task.Project) {
+	if len(projects) == 0 {
+		cli.Say(c.Stderr, "No projects yet. Add one with `drover project add DIR`, or just start a task in it.")
+		return
+	}
+	rows := [][]string{{"ID", "NAME", "FOLDER"}}
+	for _, p := range projects {
+		rows = append(rows, []string{string(p.ID), p.Name, p.Path})
+	}
+	cli.Table(c.Stdout, rows)
 }
 
 func projectRemoveCommand(c *cli.Invocation) *cobra.Command {

@@ -74,6 +74,7 @@ func (p *LogPrinter) CatchUp(ctx context.Context, client *api.Client, id task.ID
 					return err
 				}
 				p.verdict(t.History[event.Attempt-1])
+				p.stepsAfter(event.Attempt, t.Autopilot)
 			case p.progressOf == 0:
 				p.words(event)
 				p.action(event)
@@ -88,6 +89,18 @@ func (p *LogPrinter) CatchUp(ctx context.Context, client *api.Client, id task.ID
 		more = page.More
 	}
 	return nil
+}
+
+// stepsAfter prints what the autopilot did after an attempt, which explains a prompt that the user never wrote.
+func (p *LogPrinter) stepsAfter(attempt int, a *task.Autopilot) {
+	if a == nil {
+		return
+	}
+	for _, step := range a.Steps {
+		if step.Attempt == attempt {
+			p.line("Autopilot: %s\n", step.Why)
+		}
+	}
 }
 
 // sayHold says why a queued task waits, whenever that changes.
