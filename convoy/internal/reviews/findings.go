@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"drover/convoy/review"
 	"drover/convoy/task"
 	"drover/worktree"
 )
@@ -14,11 +15,13 @@ import (
 type WorkFindings struct {
 	leftOut  task.LeftOut
 	weakened []task.Weakening
+	flagged  []task.FlaggedFile
 }
 
 func (f WorkFindings) record(w *task.Workspace) {
 	w.LeftOut = f.leftOut
 	w.Weakened = f.weakened
+	w.Review.Flagged = f.flagged
 }
 
 // FindingsOf looks at the work between two trees. It is only for showing: the gate
@@ -30,7 +33,7 @@ func (s *Service) FindingsOf(ctx context.Context, repo *worktree.Repo, t task.Ta
 // findingsOf takes an inventory unless it is given one.
 func (s *Service) findingsOf(ctx context.Context, repo *worktree.Repo, t task.Task, base, tree string, known *worktree.Inventory) WorkFindings {
 	w := *t.Workspace()
-	found := WorkFindings{leftOut: w.LeftOut, weakened: w.Weakened}
+	found := WorkFindings{leftOut: w.LeftOut, weakened: w.Weakened, flagged: w.Review.Flagged}
 	var looking errgroup.Group
 	if known != nil {
 		found.leftOut = known.LeftOut()
@@ -51,6 +54,13 @@ func (s *Service) findingsOf(ctx context.Context, repo *worktree.Repo, t task.Ta
 		weakened, err := s.Weakenings(ctx, repo, r.Checks, base, tree)
 		if err == nil {
 			found.weakened = weakened
+		}
+		return err
+	})
+	looking.Go(func() error {
+		flagged, err := review.FlaggedFiles(ctx, repo, base, tree)
+		if err == nil {
+			found.flagged = flagged
 		}
 		return err
 	})
