@@ -70,7 +70,7 @@ func TestNothingIsOfferedThatTheEngineDoesNotAllow(t *testing.T) {
 	b := newBench(t)
 	b.with(func(_ *scripted, a *api.TaskDetail) { a.InTerminal = true })
 	b.open("a", tab.Conversation)
-	assert.Equal(t, []string{"Export a patch…", "Open project settings", "Copy branch name", "Copy task id", "Set a budget…", "Permissions…"}, labels(b.Steps()))
+	assert.Equal(t, []string{"Export a patch…", "Open project settings", "Copy branch name", "Copy task id", "Switch the autopilot on", "Set a budget…", "Permissions…"}, labels(b.Steps()))
 }
 
 func TestTheLinkOfAFailedMergeActsOnItsOwnTask(t *testing.T) {
