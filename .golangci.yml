@@ -124,7 +124,7 @@ linters:
           allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$]
           list-mode: lax
         services-10:
-          files: ["**/convoy/internal/subtasks/**", "**/convoy/internal/convoys/**", "!$test"]
+          files: ["**/convoy/internal/subtasks/**", "**/convoy/internal/convoys/**", "**/convoy/internal/batches/**", "!$test"]
           deny: [{pkg: drover/convoy/internal/, desc: a service may import only those in earlier rows}, {pkg: drover/convoy$, desc: a service never holds the engine}]
           allow: [drover/convoy/internal/folders$, drover/convoy/internal/ledger$, drover/convoy/internal/queue$, drover/convoy/internal/turns$, drover/convoy/internal/taskenv$, drover/convoy/internal/roster$, drover/convoy/internal/connections$, drover/convoy/internal/agy$, drover/convoy/internal/projects$, drover/convoy/internal/guard$, drover/convoy/internal/workspace$, drover/convoy/internal/reviews$, drover/convoy/internal/terminals$, drover/convoy/internal/checks$, drover/convoy/internal/tasks$, drover/convoy/internal/asking$, drover/convoy/internal/land$]
           list-mode: lax

@@ -23,6 +23,7 @@ import (
 	"drover/convoy/internal/agy"
 	"drover/convoy/internal/asking"
 	"drover/convoy/internal/attempt"
+	"drover/convoy/internal/batches"
 	"drover/convoy/internal/checks"
 	"drover/convoy/internal/connections"
 	"drover/convoy/internal/convoys"
@@ -93,6 +94,7 @@ type Engine struct {
 	Opinions    *opinions.Service
 	Terminals   *terminals.Service
 	Convoys     *convoys.Service
+	Batches     *batches.Service
 	Schedules   *schedules.Service
 
 	home api.Home

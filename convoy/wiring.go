@@ -10,6 +10,7 @@ import (
 	"drover/convoy/internal/agy"
 	"drover/convoy/internal/asking"
 	"drover/convoy/internal/attempt"
+	"drover/convoy/internal/batches"
 	"drover/convoy/internal/checks"
 	"drover/convoy/internal/connections"
 	"drover/convoy/internal/convoys"
@@ -123,6 +124,7 @@ func (e *Engine) buildServices() {
 		Ledger: e.Ledger, Queue: e.Queue, Roster: e.Roster, Projects: e.Projects, Reviews: e.Reviews, Checks: e.Checks, Tasks: e.Tasks,
 		Land: e.Land,
 	}
+	e.Batches = &batches.Service{Store: e.store, Env: e.env, Ledger: e.Ledger, Queue: e.Queue, Roster: e.Roster, Projects: e.Projects, Tasks: e.Tasks}
 	e.Schedules = &schedules.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Projects: e.Projects, Tasks: e.Tasks, Convoys: e.Convoys}
 	e.Digests = &digests.Service{}
 	e.Workspace.Open()

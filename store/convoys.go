@@ -1,8 +1,6 @@
 package store
 
 import (
-	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -18,39 +16,13 @@ var (
 
 // AddConvoy stores a convoy with its tasks and their first prompts: all, or nothing.
 func (s *Store) AddConvoy(c task.Convoy, tasks []task.Task, prompts []string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	err := s.db.Update(func(tx *bolt.Tx) error {
-		if tx.Bucket(convoysBucket).Get([]byte(c.ID)) != nil {
-			return fmt.Errorf("convoy %s already exists", c.ID)
-		}
-		for i := range tasks {
-			if err := insert(tx, &tasks[i], prompts[i]); err != nil {
-				return err
-			}
-		}
-		return put(tx.Bucket(convoysBucket), []byte(c.ID), c)
-	})
-	for i := 0; err == nil && i < len(tasks); i++ {
-		s.counts[tallyOf(&tasks[i])]++
-	}
-	return err
+	return addWithTasks(s, convoysBucket, string(c.ID), c, tasks, prompts)
 }
 
 // FindConvoy returns the convoy whose id is, or uniquely starts with, name.
 func (s *Store) FindConvoy(name task.ConvoyID) (task.Convoy, error) {
 	return view(s, func(tx *bolt.Tx) (task.Convoy, error) {
-		convoys := tx.Bucket(convoysBucket)
-		prefix := folded(string(name))
-		cursor := convoys.Cursor()
-		first, _ := cursor.Seek(prefix)
-		if len(prefix) == 0 || !bytes.HasPrefix(first, prefix) {
-			return task.Convoy{}, task.Refuse(task.CodeNotFound, "There is no convoy %q; `drover convoy list` shows their ids.", prefix)
-		}
-		if second, _ := cursor.Next(); bytes.HasPrefix(second, prefix) {
-			return task.Convoy{}, task.Refuse(task.CodeInvalid, "More than one convoy starts with %q; give more of the id.", prefix)
-		}
-		return get[task.Convoy](convoys, first)
+		return findRecord[task.Convoy](tx.Bucket(convoysBucket), "convoy", string(name))
 	})
 }
 

@@ -42,7 +42,7 @@ func (s *Store) Forget(id task.ID) (changed []task.ID, err error) {
 		if changed, err = dropReferences(tx, t.ID); err != nil {
 			return err
 		}
-		return errors.Join(leaveConvoy(tx, &t), unnameUsage(tx, t.ID), deleteRecords(tx, &t), tx.Bucket(metaBucket).Put(scrubKey, []byte{1}))
+		return errors.Join(leaveConvoy(tx, &t), leaveBatch(tx, &t), unnameUsage(tx, t.ID), deleteRecords(tx, &t), tx.Bucket(metaBucket).Put(scrubKey, []byte{1}))
 	})
 	if err != nil {
 		return nil, err

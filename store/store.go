@@ -67,7 +67,7 @@ func Open(dir string) (*Store, error) {
 	return s, nil
 }
 
-var buckets = [][]byte{metaBucket, tasksBucket, promptsBucket, indexBucket, wordsBucket, projectsBucket, convoysBucket, groupsBucket, opinionsBucket, schedulesBucket, templatesBucket}
+var buckets = [][]byte{metaBucket, tasksBucket, promptsBucket, indexBucket, wordsBucket, projectsBucket, convoysBucket, groupsBucket, opinionsBucket, schedulesBucket, templatesBucket, batchesBucket}
 
 func isPrepared(tx *bolt.Tx) bool {
 	return !slices.ContainsFunc(buckets, func(name []byte) bool { return tx.Bucket(name) == nil }) &&

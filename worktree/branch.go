@@ -43,24 +43,31 @@ func (r *Repo) Branches(ctx context.Context, search string, limit int) ([]string
 	return found, nil
 }
 
-// FreeBranch returns <prefix>/<id>/<slug>. If a branch is in the way, here or in one
-// of the others, the first part of the prefix gets a number, as in drover-2.
-func (r *Repo) FreeBranch(ctx context.Context, prefix string, id task.ID, title string, others ...*Repo) (string, error) {
-	var refs []string
-	for _, repo := range append([]*Repo{r}, others...) {
+// BranchNames are the branches that some repositories had when they were read.
+type BranchNames struct{ refs []string }
+
+// BranchNamesIn reads the branches of some repositories.
+func BranchNamesIn(ctx context.Context, repos ...*Repo) (names BranchNames, err error) {
+	for _, repo := range repos {
 		own, err := repo.branchRefs(ctx)
 		if err != nil {
-			return "", err
+			return names, err
 		}
-		refs = append(refs, own...)
+		names.refs = append(names.refs, own...)
 	}
+	return names, nil
+}
+
+// Free returns a name for a task's branch that clashes with none of them.
+func (b BranchNames) Free(prefix string, id task.ID, title string) string {
 	name := cmp.Or(prefix, task.DefaultBranchPrefix) + "/" + string(id) + "/" + slug(title)
 	first, rest, _ := strings.Cut(name, "/")
-	for n := 2; slices.ContainsFunc(refs, func(ref string) bool { return clash(ref, heads+name) }); n++ {
+	for n := 2; slices.ContainsFunc(b.refs, func(ref string) bool { return clash(ref, heads+name) }); n++ {
 		name = fmt.Sprintf("%s-%d/%s", first, n, rest)
 	}
-	return name, nil
+	return name
 }
+
 
 // BranchNamedAfter returns a task's branch as it would be called with another title.
 func BranchNamedAfter(branch, title string) string { return withoutTitle(branch) + "/" + slug(title) }

@@ -193,8 +193,9 @@ func (f *fixture) plan(id task.ID, baseName string) *job {
 	f.t.Helper()
 	base, err := f.repo.ResolveBase(f.ctx, baseName)
 	require.NoError(f.t, err)
-	branch, err := f.repo.FreeBranch(f.ctx, "", id, "Fix it")
+	names, err := BranchNamesIn(f.ctx, f.repo)
 	require.NoError(f.t, err)
+	branch := names.Free("", id, "Fix it")
 	return &job{f: f, id: id, Workspace: task.Workspace{Base: base.Name, BaseCommit: base.Commit, Target: base.Target,
 		Branch: branch, Worktree: filepath.Join(f.root, "work 木", string(id), "repo")}}
 }

@@ -138,8 +138,9 @@ func TestBranches(t *testing.T) {
 func TestFreeBranch(t *testing.T) {
 	f := newFixture(t)
 	free := func(title string) string {
-		name, err := f.repo.FreeBranch(f.ctx, "", "t1", title)
+		names, err := BranchNamesIn(f.ctx, f.repo)
 		require.NoError(t, err)
+		name := names.Free("", "t1", title)
 		f.git(f.dir, "branch", name)
 		defer f.git(f.dir, "branch", "-D", name)
 		return name

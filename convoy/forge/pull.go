@@ -41,6 +41,9 @@ type dialect interface {
 	// read fails only if the request itself cannot be read.
 	read(ctx context.Context, pull *task.PullRequest) ([]Comment, error)
 	issue(ctx context.Context, path string, number int) (title, body string, err error)
+	// searchIssues returns one page, counted from 1.
+	searchIssues(ctx context.Context, path, search string, page int) (issuePage, error)
+	issueComments(ctx context.Context, path string, number int) ([]Comment, error)
 }
 
 func (t tool) dialect() dialect {

@@ -30,6 +30,7 @@ func (s *server) routes() http.Handler {
 	s.desktopRoutes(mux)
 	s.opinionRoutes(mux)
 	s.convoyRoutes(mux)
+	s.batchRoutes(mux)
 	s.scheduleRoutes(mux)
 	s.environmentRoutes(mux)
 	return s.breakOffIfDetached(mux)

@@ -10,7 +10,8 @@ type Spend struct {
 	Project ProjectID `json:"project"`
 	Repo    string    `json:"repo"`
 	// Schedule is the id of the schedule that started the task.
-	Schedule string `json:"schedule,omitempty"`
+	Schedule string  `json:"schedule,omitempty"`
+	Batch    BatchID `json:"batch,omitempty"`
 	Usage
 }
 
@@ -20,5 +21,5 @@ func (t *Task) Spend(a *Attempt) (Spend, bool) {
 		return Spend{}, false
 	}
 	w := t.Workspaces[0]
-	return Spend{At: a.Ended, Agent: a.Agent, Project: w.Project, Repo: w.Repo, Schedule: t.Schedule, Usage: a.Verdict.Usage}, true
+	return Spend{At: a.Ended, Agent: a.Agent, Project: w.Project, Repo: w.Repo, Schedule: t.Schedule, Batch: t.Batch, Usage: a.Verdict.Usage}, true
 }

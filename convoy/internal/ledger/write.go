@@ -62,6 +62,17 @@ func (l *Ledger) AddConvoy(c task.Convoy, members []task.Task, prompts []string)
 	return nil
 }
 
+// AddBatch is AddConvoy for a batch. Its drafts are announced, and not queued.
+func (l *Ledger) AddBatch(b task.Batch, members []task.Task, prompts []string) error {
+	if err := l.Store.AddBatch(b, members, prompts); err != nil {
+		return err
+	}
+	for _, t := range members {
+		l.admit(t.ID)
+	}
+	return nil
+}
+
 // admit queues a task that was stored together with others, unless a command has already got to it.
 func (l *Ledger) admit(id task.ID) {
 	t, release, err := l.Claim(context.Background(), id.Whole())
@@ -69,7 +80,7 @@ func (l *Ledger) admit(id task.ID) {
 		return
 	}
 	defer release()
-	if t.State == task.Queued && len(t.Attempts) == 1 {
+	if (t.State == task.Queued || t.State == task.Draft) && len(t.Attempts) == 1 {
 		l.announce(standing{}, t, true)
 	}
 }

@@ -27,6 +27,15 @@ func (s *Service) Issue(ctx context.Context, repoPath, name string) (api.Issue, 
 	return api.Issue{Project: issue.Project.Path, Number: issue.Number, Prompt: issue.Prompt()}, nil
 }
 
+// SearchIssues returns the issues that a search finds on a repository's forge, with their comments.
+func (s *Service) SearchIssues(ctx context.Context, repoPath, search string) ([]forge.Issue, error) {
+	project, err := s.forgeProject(ctx, repoPath, "")
+	if err != nil {
+		return nil, err
+	}
+	return s.TaskEnv.Forges().SearchIssues(ctx, project, search, task.MaxBatch)
+}
+
 // forgeProject returns the project that the user chose, or else the one that pull requests go to.
 func (s *Service) forgeProject(ctx context.Context, path, chosen string) (forge.Project, error) {
 	repo, err := s.Ledger.OpenRepo(ctx, path)
@@ -53,5 +62,5 @@ func (s *Service) forgeProject(ctx context.Context, path, chosen string) (forge.
 			return destination.Project, err
 		}
 	}
-	return forge.Project{}, task.Refuse(task.CodeInvalid, "%s has no remote on GitHub or GitLab; give the issue's whole address.", repo.Path())
+	return forge.Project{}, task.Refuse(task.CodeInvalid, "%s has no remote on GitHub or GitLab; add one, or give --issue an issue's whole address.", repo.Path())
 }

@@ -37,6 +37,7 @@ type round struct {
 	mayOverrun bool
 
 	convoys   map[task.ConvoyID]task.Convoy
+	batches   map[task.BatchID]BatchStanding
 	schedules map[string]Hold
 	today     func() (task.Allowance, error)
 	minFreeMB func() int
@@ -55,6 +56,7 @@ func (q *Queue) newRound() *round {
 		}
 	}
 	slices.SortFunc(r.aside, func(a, b *entry) int { return a.task.Created.Compare(b.task.Created) })
+	r.batches = map[task.BatchID]BatchStanding{}
 	r.today = sync.OnceValues(q.today)
 	r.minFreeMB = sync.OnceValue(func() int {
 		settings, _ := q.Ledger.DiskSettings() // What cannot be read holds nothing.
@@ -74,6 +76,7 @@ var (
 		(*round).canary,
 		(*round).environment,
 		(*round).pausedByUser,
+		(*round).batchLimits,
 		(*round).taskBudget,
 		(*round).scheduleBudget,
 		(*round).dayBudget,

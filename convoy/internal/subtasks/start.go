@@ -84,7 +84,7 @@ func (s *Service) buildSubtask(ctx context.Context, parent task.Task, id task.ID
 	if err != nil {
 		return task.Task{}, err
 	}
-	t, err := s.Tasks.BuildTask(ctx, checked, id, task.Origin{Parent: parent.ID, Schedule: parent.Schedule})
+	t, err := s.Tasks.BuildTask(ctx, checked, id, task.Origin{Parent: parent.ID, Schedule: parent.Schedule, Batch: parent.Batch})
 	if err != nil {
 		return t, err
 	}

@@ -3,11 +3,9 @@ package tasks
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"drover/convoy/api"
 	"drover/convoy/attach"
-	"drover/convoy/internal/folders"
 	"drover/convoy/internal/projects"
 	"drover/convoy/internal/roster"
 	"drover/convoy/shell"
@@ -85,37 +83,6 @@ func (c CheckedTask) projectModes() []task.Mode {
 	return modes
 }
 
-// BuildTask returns the record of a checked task. It stores only the project, if that is new.
-func (s *Service) BuildTask(ctx context.Context, c CheckedTask, id task.ID, origin task.Origin) (task.Task, error) {
-	request := c.Request
-	placement := c.Placement
-	now := time.Now().UTC()
-	t := task.Task{
-		ID: id, State: task.Queued, Created: now, Origin: origin, Planning: request.Plan, ModeIsDefault: c.ModeIsDefault,
-		Attempts: []task.Attempt{{Number: 1, Options: request.Options, Queued: now}},
-	}
-	applyQueueing(&t, request)
-	t.SetAutopilot(request.Autopilot != nil && *request.Autopilot)
-	environment, err := s.TaskEnv.NewEnvironment(ctx, origin)
-	if err != nil {
-		return t, err
-	}
-	t.Environment = environment
-	t.Checks = placement.Own.Checks
-	t.CheckRetries = request.CheckRetries
-	t.Standing = t.StandingFor(placement.Own.Over(placement.ProjectSettings).Checks, "")
-	workspace, err := s.placeTask(ctx, placement, t)
-	if err != nil {
-		return t, err
-	}
-	t.Workspaces = []task.Workspace{workspace}
-	if err := s.placeLinked(ctx, c, &t); err != nil {
-		return t, err
-	}
-	err = s.nameTask(ctx, c, &t)
-	return t, err
-}
-
 // StartTask stores a checked task under an id from Ledger.NewID, and queues it. If that
 // task exists already, it is returned as it is.
 func (s *Service) StartTask(ctx context.Context, c CheckedTask, id task.ID, origin task.Origin) (api.Task, error) {
@@ -189,18 +156,4 @@ func (s *Service) findPlacement(ctx context.Context, request *api.NewTask) (p Pl
 		request.Agent, err = s.Roster.OnlyAgent(ctx)
 	}
 	return p, err
-}
-
-// placeTask adds the project if it is new, and names the task's folder there.
-func (s *Service) placeTask(ctx context.Context, p Placement, t task.Task) (task.Workspace, error) {
-	disk, err := s.Ledger.DiskSettings()
-	if err != nil {
-		return task.Workspace{}, err
-	}
-	project, err := s.Projects.Adopt(ctx, p.Repo)
-	return task.Workspace{
-		Project: project.ID, Repo: project.Path, Folder: p.Folder, Base: p.Base.Name, BaseCommit: p.Base.Commit, Target: p.Base.Target,
-		Worktree: folders.WorktreeFolder(disk.Folder, t.ID, project), NoSubmodules: p.SkipsSubmodules(), Confined: p.Source.ForConfinedWork,
-		SettingsBranch: p.Source.Branch, SettingsCommit: p.Source.Commit, LocalBase: p.Base.Local, FetchWarning: p.Base.FetchWarning,
-	}, err
 }

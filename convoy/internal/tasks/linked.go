@@ -3,7 +3,6 @@ package tasks
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,28 +29,6 @@ func (s *Service) findLinkedPlacements(ctx context.Context, request api.NewTask,
 		placements = append(placements, p)
 	}
 	return placements[1:], nil
-}
-
-// placeLinked gives a task its further workspaces, side by side in one folder.
-func (s *Service) placeLinked(ctx context.Context, c CheckedTask, t *task.Task) error {
-	if len(c.linked) == 0 {
-		return nil
-	}
-	for _, p := range c.linked {
-		w, err := s.placeTask(ctx, p, *t)
-		if err != nil {
-			return err
-		}
-		t.Workspaces = append(t.Workspaces, w)
-		t.Standing = t.Standing.And(t.StandingFor(p.Checks, ""))
-	}
-	folder := filepath.Join(filepath.Dir(t.Workspaces[0].Worktree), string(t.ID)+"-linked")
-	for i := range t.Workspaces {
-		w := &t.Workspaces[i]
-		w.Name = freeName(task.ProjectName(w.Repo), t.Workspaces[:i])
-		w.Worktree = filepath.Join(folder, w.Name)
-	}
-	return nil
 }
 
 // freeName keeps a repository's own name where it can, so that a path such as
