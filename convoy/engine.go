@@ -35,6 +35,7 @@ import (
 	"drover/convoy/internal/opinions"
 	"drover/convoy/internal/projects"
 	"drover/convoy/internal/queue"
+	"drover/convoy/internal/rehearsals"
 	"drover/convoy/internal/reviews"
 	"drover/convoy/internal/roster"
 	"drover/convoy/internal/schedules"
@@ -87,6 +88,7 @@ type Engine struct {
 	Asking      *asking.Service
 	Unblock     *unblock.Service
 	Land        *land.Service
+	Rehearsals  *rehearsals.Service
 	Subtasks    *subtasks.Service
 	Tools       *tools.Service
 	Digests     *digests.Service
@@ -124,6 +126,7 @@ func Open(cfg Config) (*Engine, error) {
 	}
 	e.startBackground(cfg.Ticks)
 	e.Schedules.Start()
+	e.Rehearsals.Start()
 	return e, nil
 }
 
@@ -240,6 +243,7 @@ func (e *Engine) Drain(halt agents.Halt) {
 		return
 	}
 	e.Schedules.State.Stop()
+	e.Rehearsals.Stop()
 	awaitSettled := e.Queue.Drain(halt)
 	e.Workspace.Commands.Stop(e.Workspace.Commands.Serving()...)
 	e.Roster.Installs.Stop()
@@ -272,6 +276,7 @@ func (e *Engine) Detach() (running bool, err error) {
 	slog.Info("engine exits, and leaves its running work to the next")
 	e.detached.Store(true)
 	e.Schedules.State.Stop()
+	e.Rehearsals.Stop()
 	e.Workspace.Commands.Stop(e.Workspace.Commands.Serving()...)
 	ledger.LogFailure(e.store.BackUp())
 	return true, nil

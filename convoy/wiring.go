@@ -22,6 +22,7 @@ import (
 	"drover/convoy/internal/opinions"
 	"drover/convoy/internal/projects"
 	"drover/convoy/internal/queue"
+	"drover/convoy/internal/rehearsals"
 	"drover/convoy/internal/reviews"
 	"drover/convoy/internal/roster"
 	"drover/convoy/internal/schedules"
@@ -93,6 +94,10 @@ func (e *Engine) buildServices() {
 		Store: e.store, Git: e.git,
 		Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Roster: e.Roster, Projects: e.Projects, Workspace: e.Workspace,
 		Reviews: e.Reviews, Checks: e.Checks, Tasks: e.Tasks,
+	}
+	e.Rehearsals = &rehearsals.Service{
+		Store: e.store, Git: e.git,
+		Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Workspace: e.Workspace, Reviews: e.Reviews, Tasks: e.Tasks, Land: e.Land,
 	}
 	e.Subtasks = &subtasks.Service{
 		Store:  e.store,

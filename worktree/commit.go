@@ -27,6 +27,8 @@ type draft struct {
 	joins string
 	// author holds Git's variables for an author other than the user.
 	author []string
+	// onlyPreCommit marks the draft of a rehearsal, for which no other hook runs.
+	onlyPreCommit bool
 }
 
 // userCommit makes a commit with the user's identity, signing and hooks. It

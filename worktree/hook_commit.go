@@ -68,7 +68,7 @@ func (r *Repo) commitWithHooks(ctx context.Context, w task.Workspace, hooks stri
 	if made.tree, err = r.treeOf(ctx, commit); err != nil {
 		return "", err
 	}
-	if w.Confined {
+	if w.Confined && !d.onlyPreCommit {
 		if commit, err = r.remake(ctx, commit, made); err != nil {
 			return "", err
 		}
@@ -150,6 +150,9 @@ func (c hookedCommit) untilSettled(ctx context.Context) (string, error) {
 
 // commit returns what the hooks said. Git sends their stdout to its stderr.
 func (c hookedCommit) commit(ctx context.Context) (said string, err error) {
+	if c.draft.onlyPreCommit {
+		return c.commitAfterPreCommit(ctx)
+	}
 	if c.draft.joins != "" {
 		if err := c.worktreeState.beginMerge(c.draft.joins); err != nil {
 			return "", err

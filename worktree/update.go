@@ -64,10 +64,20 @@ func (r *Repo) PlanUpdate(ctx context.Context, id task.ID, w task.Workspace, che
 	if err == nil {
 		err = r.chooseUpdate(ctx, w, &u)
 	}
-	if err != nil || !u.Needed() {
+	if err != nil {
 		return u, err
 	}
-	ours := checkpoint
+	return r.mergeForUpdate(ctx, id, w, u)
+}
+
+// mergeForUpdate fills in the files that an update leaves, and its conflicts.
+func (r *Repo) mergeForUpdate(ctx context.Context, id task.ID, w task.Workspace, u Update) (_ Update, err error) {
+	if !u.Needed() {
+		return u, nil
+	}
+	f := u.onto
+	source := f.target
+	ours := f.checkpoint
 	incoming := source.commit
 	if u.Omitted > 0 {
 		if ours, incoming, err = r.graftSides(ctx, f.work, f.Fork, source.commit); err != nil {

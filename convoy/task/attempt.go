@@ -103,6 +103,8 @@ type Attempt struct {
 	// a request which a usage limit, an outage or a failed sign-in interrupted.
 	Cause   Cause `json:"cause,omitempty"`
 	Repeats bool  `json:"repeats,omitempty"`
+	// TakesIn holds, for each workspace, the commit of the rehearsal that is merged into it before the turn.
+	TakesIn []string `json:"takes_in,omitempty"`
 	// HandedOff marks an attempt after which the conversation was opened in a
 	// terminal, where it may have gone on unseen.
 	HandedOff bool `json:"handed_off,omitempty"`

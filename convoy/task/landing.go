@@ -156,6 +156,8 @@ type Outlook struct {
 	CatchUpFirst bool `json:"catch_up_first,omitempty"`
 	// Conflicts are the files that conflict with the target.
 	Conflicts []string `json:"conflicts,omitempty"`
+	// LandsAfter are the open tasks that the work was fitted to in the rehearsal, and cannot land without.
+	LandsAfter []ID `json:"lands_after,omitempty"`
 	// Clashes are the open tasks that will conflict once this one has landed.
 	Clashes []Clash `json:"clashes,omitempty"`
 	// Landed is the commit that has already brought the same changes, and
@@ -173,6 +175,8 @@ func (o *Outlook) Sentences() (said []string) {
 		return nil
 	case o.Landed != "":
 		return []string{fmt.Sprintf("These changes are already in %s, as %.10s.", o.LandedIn, o.Landed)}
+	case len(o.LandsAfter) > 0:
+		return []string{"It was fitted to the work of " + Count(len(o.LandsAfter), "other task") + ", and lands after that. The digest merges them in order."}
 	case len(o.Conflicts) > 0:
 		said = append(said, fmt.Sprintf("Conflicts with %s in %s.", o.Target, Names(o.Conflicts, 3)))
 	case o.Behind > 0:

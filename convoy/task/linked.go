@@ -162,6 +162,9 @@ func JoinOutlooks(workspaces []Workspace, outlooks []Outlook) (all Outlook) {
 		all.BehindRemote += o.BehindRemote
 		all.CatchUpFirst = all.CatchUpFirst || o.CatchUpFirst
 		all.Remote = cmp.Or(all.Remote, o.Remote)
+		if len(o.LandsAfter) > 0 {
+			all.LandsAfter = o.LandsAfter
+		}
 		all.Conflicts = append(all.Conflicts, w.Paths(o.Conflicts...)...)
 		for _, clash := range o.Clashes {
 			if at := slices.IndexFunc(all.Clashes, func(c Clash) bool { return c.Task == clash.Task }); at >= 0 {

@@ -39,7 +39,7 @@ func (t *Trial) Where() string {
 
 // NotePass records that the checks passed.
 func (p *Proof) NotePass(key string) {
-	const kept = 8
+	const kept = 16
 	if !slices.Contains(p.Passed, key) {
 		p.Passed = append(p.Passed[max(0, len(p.Passed)-kept+1):], key)
 	}

@@ -13,6 +13,8 @@ const (
 	RehearsalFailed RehearsalOutcome = "failed"
 	// RehearsalRefused is work that the gate, or a commit hook, does not let through.
 	RehearsalRefused RehearsalOutcome = "refused"
+	// RehearsalUnchecked is work that has no checks, and that the user has not included.
+	RehearsalUnchecked RehearsalOutcome = "unchecked"
 )
 
 // Rehearsal is the last try at landing a task on the private copy of its target.
@@ -35,8 +37,9 @@ type Rehearsal struct {
 	// Refusal explains a conflict or a refusal, and Failure a failure.
 	Refusal *Refusal `json:"refusal,omitempty"`
 	Failure *Trial   `json:"failure,omitempty"`
-	// HandedOver is why the autopilot leaves a conflict or a failure to the user, once it has.
-	HandedOver string `json:"handed_over,omitempty"`
+	// FailedOnBase are those of its checks that fail on Onto too. Repairs is how often the others may go back to the agent.
+	FailedOnBase []Check `json:"failed_on_base,omitempty"`
+	Repairs      int     `json:"repairs,omitempty"`
 }
 
 // Passed reports whether the work landed on the private copy. r may be nil.

@@ -88,6 +88,9 @@ func (s *Service) prepare(ctx context.Context, t task.Task, transcript *store.Tr
 	if t, err = s.Workspace.SetConfinement(t); err != nil {
 		return agents.Job{}, nil, new(ledger.CannotRecord(err))
 	}
+	if t, err = s.Land.TakeInRehearsal(ctx, t); err != nil {
+		return agents.Job{}, nil, new(ledger.SetupFailed(err))
+	}
 	from, warnings, err := s.prepareWorkspaces(ctx, t, transcript)
 	if err != nil {
 		return agents.Job{}, nil, new(ledger.SetupFailed(err))

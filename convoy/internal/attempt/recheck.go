@@ -13,8 +13,12 @@ import (
 // recheck settles a task that is checking an attempt which was judged before.
 func (s *Service) recheck(ctx context.Context, t task.Task) error {
 	p := s.Checks.Prove(ctx, t, nil, nil, s.Land.RetryTrial)
+	var next *nextStep
+	if autopilotOwesStep(t) {
+		next, p = s.findNextStep(ctx, t, task.Verdict{State: task.Ready}, p, nil)
+	}
 	found, marked := s.lookAfterChecks(context.WithoutCancel(ctx), t)
-	return s.conclude(ctx, t.ID, func(t *task.Task) error {
+	return s.conclude(ctx, t.ID, next, func(t *task.Task) error {
 		attempt := t.Last()
 		// Checks prove a conflict that was resolved by hand, as they do any other edit.
 		resolved := attempt.Verdict.Reason == task.Conflict && !marked && p.Standing != task.StandingNone

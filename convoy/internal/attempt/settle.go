@@ -19,30 +19,22 @@ import (
 	"drover/worktree"
 )
 
-// sendBack settles a task and queues its next attempt in one step, so that
-// nobody who waits sees the failure as the end.
-func (s *Service) sendBack(id task.ID, prompt string, settle func(*task.Task) error) error {
-	_, err := s.Ledger.NextTurn(id, func(t *task.Task) (string, error) {
-		if err := settle(t); err != nil {
-			return "", err
-		}
-		retries := t.Last().CheckRetry
-		err := t.Again("")
-		t.Last().CheckRetry = retries + 1
-		return prompt, err
-	})
-	return err
-}
-
-// conclude settles a task. In the same stored step it parks one that met a usage
-// limit, or turns the oldest follow-up of a ready one into its next attempt: so
-// a crash can neither lose that message nor send it twice.
-func (s *Service) conclude(ctx context.Context, id task.ID, settle func(*task.Task) error) error {
+// conclude settles a task. In the same stored step it parks one that met a usage limit, takes the
+// autopilot's next step, or turns the oldest follow-up of a ready one into its next attempt. So a crash
+// can neither lose that turn nor send it twice, and nobody who waits sees a failure as the end.
+func (s *Service) conclude(ctx context.Context, id task.ID, next *nextStep, settle func(*task.Task) error) error {
 	stopped := ctx.Err() != nil && agents.HaltOf(ctx) == agents.HaltStop
+	quitting := s.Queue.Closing()
 	settings := s.Queue.Settings()
 	t, err := s.Ledger.NextTurn(id, s.Subtasks.OrAwaitSubtasks(id, func(t *task.Task) (string, error) {
-		if err := settle(t); err != nil || stopped || settings.Allowance(t).Spent() {
+		if err := settle(t); err != nil || stopped {
 			return "", err
+		}
+		if quitting && keepsChecksForNextEngine(t) {
+			return "", t.Become(task.Checking)
+		}
+		if settings.Allowance(t).Spent() {
+			return next.take(t)
 		}
 		if queue.MayPark(t) {
 			t.Parked = s.Queue.Now().UTC()
@@ -50,10 +42,10 @@ func (s *Service) conclude(ctx context.Context, id task.ID, settle func(*task.Ta
 		if t.OwesAnswers() && t.Last().Verdict.Reason == task.Unanswered {
 			return t.ContinueWithAnswers()
 		}
-		if t.State != task.Ready || len(t.FollowUps) == 0 {
-			return "", nil
+		if t.State == task.Ready && len(t.FollowUps) > 0 {
+			return t.SendFollowUp(task.CauseFollowUp)
 		}
-		return t.SendFollowUp(task.CauseFollowUp)
+		return next.take(t)
 	}))
 	if err == nil && !t.Parked.IsZero() {
 		s.Queue.Park(id)
@@ -97,8 +89,12 @@ func (s *Service) settle(ctx context.Context, id task.ID, verdict task.Verdict, 
 	verdict, plan := subtasks.HoldPlan(t, verdict, unchanged)
 	judged := checkpoints
 	// The checks wait for the turn that has the subtasks' work.
-	if verdict.State == task.Ready && !s.Subtasks.OwedNews(id) {
+	checked := verdict.State == task.Ready && !s.Subtasks.OwedNews(id)
+	if checked {
 		p = s.Checks.Prove(ctx, t, checkpoints, transcript, s.Land.RetryTrial)
+	}
+	next, p := s.findNextStep(ctx, t, verdict, p, transcript)
+	if checked {
 		judged = p.Saved
 		warnings = append(warnings, s.Subtasks.SubtaskWarnings(t)...)
 	}
@@ -135,11 +131,8 @@ func (s *Service) settle(ctx context.Context, id task.ID, verdict task.Verdict, 
 	if err := s.Queue.NoteQuota(t.Last(), verdict); err != nil {
 		return err
 	}
-	if p.SendBack != "" && len(task.OpenHarms(t.Harms)) == 0 && s.Queue.WithinBudget(&t, task.Spend{Usage: verdict.Usage}) == nil {
-		return s.sendBack(id, p.SendBack, record)
-	}
 	defer s.Reviews.WishReadAhead(id, checkpoints)
-	return s.conclude(ctx, id, record)
+	return s.conclude(ctx, id, next, record)
 }
 
 func (s *Service) changedNothing(ctx context.Context, t task.Task, checkpoints []worktree.Checkpoint) bool {

@@ -30,8 +30,29 @@ type Proof struct {
 	// retried says that a failed trial was run again. trial is nil if it no longer applies.
 	retried bool
 	trial   *task.Trial
-	// SendBack is the prompt of a further attempt, if the settings ask for one.
-	SendBack string
+	// Failed are the checks that did not pass, and Repairs is how often the settings send them back to the agent.
+	Failed  []task.Check
+	Repairs int
+}
+
+// Judge returns what the checks make of a turn's verdict.
+func (p Proof) Judge(verdict task.Verdict) task.Verdict {
+	if p.objection == nil {
+		return verdict
+	}
+	return verdict.Overruled(*p.objection)
+}
+
+// ProveAgain runs the checks once more, on the files as the first run left them.
+func (s *Service) ProveAgain(ctx context.Context, t task.Task, first Proof, transcript *store.Transcript, retry RetryTrial) Proof {
+	first.dropInventories()
+	p := s.Prove(ctx, t, first.Saved, transcript, retry)
+	if p.Checkpoints == nil {
+		p.Checkpoints = first.Checkpoints
+	}
+	// What the first run left may have made this one pass, so only a trial can prove the files.
+	p.passedKey = ""
+	return p
 }
 
 // Prove runs the checks of a task that is checking. If ctx has ended, it only
@@ -49,7 +70,6 @@ func (s *Service) Prove(ctx context.Context, t task.Task, saved []worktree.Check
 	case p.Standing == task.StandingNone:
 	case ctx.Err() != nil && p.Standing != task.StandingPassed:
 		p.objection = new(checksHalted(agents.HaltOf(ctx)))
-		p.SendBack = ""
 	case err != nil:
 		p.objection = new(ledger.NeedsAttention(task.SetupFailed, fmt.Errorf("The checks could not run. %w", err), "Put that right, then run the checks again.", task.ActionRunChecks))
 	}
@@ -205,9 +225,8 @@ func (s *Service) runChecks(ctx context.Context, t task.Task, transcript *store.
 	}
 	p.Standing = run.standing
 	p.objection = objectionTo(run.results)
-	if p.objection != nil && p.objection.Action == task.ActionFixChecks && t.Last().CheckRetry < run.retries {
-		p.SendBack = task.FixPrompt(run.results)
-	}
+	p.Failed = failedAmong(run.results)
+	p.Repairs = run.retries
 	return nil
 }
 
@@ -224,8 +243,12 @@ func (run *checkRun) add(ctx context.Context, b workspace.PreparedWorktree, tree
 	return err
 }
 
+func failedAmong(results []task.Check) []task.Check {
+	return slices.DeleteFunc(slices.Clone(results), func(c task.Check) bool { return !c.Failed() })
+}
+
 func objectionTo(results []task.Check) *task.Verdict {
-	failed := slices.DeleteFunc(slices.Clone(results), func(c task.Check) bool { return !c.Failed() })
+	failed := failedAmong(results)
 	if len(failed) == 0 {
 		return nil
 	}
@@ -273,10 +296,7 @@ func (p Proof) Apply(t *task.Task) error {
 		p.Standing = task.StandingFailed
 		p.objection = new(gate.Verdict(*t))
 	}
-	if p.objection != nil {
-		*attempt.Verdict = attempt.Verdict.Overruled(*p.objection)
-	}
-	*attempt.Verdict = t.HeedHarms(*attempt.Verdict)
+	*attempt.Verdict = t.HeedHarms(p.Judge(*attempt.Verdict))
 	for _, warning := range p.warnings {
 		if !slices.Contains(attempt.Warnings, warning) {
 			attempt.Warnings = append(attempt.Warnings, warning)

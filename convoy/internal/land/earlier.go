@@ -1,7 +1,9 @@
 package land
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"drover/convoy/internal/ledger"
 	"drover/convoy/task"
@@ -29,6 +31,11 @@ func (s *Service) findEarlierWork(ctx context.Context, p snapshot) (found earlie
 	above := p.w
 	above.Checkpoint = p.checkpoint.Commit
 	for _, before := range s.Ledger.Underlying(t, w.Project) {
+		if slices.Contains(t.FittedTo, before.ID) {
+			// Its work has become part of t's start, through the rehearsal, and so does not land with t.
+			found.unmerged = cmp.Or(found.unmerged, before.ID)
+			return found
+		}
 		now := *ledger.WorkspaceIn(before, w.Project)
 		then := now
 		then.Checkpoint = w.BaseCommit

@@ -29,7 +29,15 @@ type exit struct {
 	wanted func(*task.Task) bool
 	// work, if set, holds the tree that each worktree must still have.
 	work []string
+	// rehearseOn is set for a rehearsal. It holds, for each workspace, the private commit that stands in for its target.
+	// rehearseAfter are the tasks whose work those commits hold.
+	rehearseOn    []string
+	rehearseAfter []task.ID
+	// onExamined, if set, sees the facts before the gate's own refusals, and may refuse the work itself.
+	onExamined func(examination) error
 }
+
+func (way exit) rehearsing() bool { return way.rehearseOn != nil }
 
 // examination is the gate's decision on a task, with what it was made from.
 type examination struct {
@@ -39,6 +47,8 @@ type examination struct {
 	parts []examinedPart
 	// hookChanged are the files that commit hooks have changed on this way out.
 	hookChanged []string
+	// where, if set, says what a trial runs on, in place of [task.Trial.Where].
+	where string
 }
 
 type examinedPart struct {
@@ -82,6 +92,9 @@ func (s *Service) tryToLeave(ctx context.Context, ref task.Ref, way exit, tried 
 		op = task.OpMerge
 		label = "closed"
 	}
+	if way.rehearsing() {
+		label = "rehearsed"
+	}
 	t, release, err := s.Ledger.ClaimSettled(ctx, ref, op)
 	if err != nil {
 		return x, false, err
@@ -93,7 +106,12 @@ func (s *Service) tryToLeave(ctx context.Context, ref task.Ref, way exit, tried 
 	if x, err = s.examine(ctx, t, way, label); err != nil {
 		return x, false, err
 	}
-	log := ledger.Log(t.ID).With("step", op)
+	if way.onExamined != nil {
+		if err := way.onExamined(x); err != nil {
+			return x, false, err
+		}
+	}
+	log := ledger.Log(t.ID).With("step", op, "rehearsal", way.rehearsing())
 	if err := cmp.Or(x.checkSameWork(tried), x.checkReviewed(way), s.storeAccepted(x, way), x.Refusal(way.Unproven)); err != nil {
 		// Only the code, since the message may quote the user's files.
 		if refusal, refused := errors.AsType[*task.Refusal](err); refused {
@@ -103,7 +121,7 @@ func (s *Service) tryToLeave(ctx context.Context, ref task.Ref, way exit, tried 
 	}
 	if x.Recheck != "" && !way.Unproven {
 		log.Info("the gate needs a trial first")
-		return x, false, x.checkCheckouts(ctx)
+		return x, false, x.checkCheckouts(ctx, way)
 	}
 	log.Info("the gate is open", "unproven", way.Unproven)
 	return x, true, leave(x)
@@ -133,9 +151,9 @@ func (x examination) checkReviewed(way exit) error {
 }
 
 // checkCheckouts spares the user a wait for checks whose merge would be refused anyway.
-func (x examination) checkCheckouts(ctx context.Context) error {
+func (x examination) checkCheckouts(ctx context.Context, way exit) error {
 	for i, part := range x.parts {
-		if !x.Merging || !x.Projects[i].Due {
+		if !x.Merging || way.rehearsing() || !x.Projects[i].Due {
 			continue
 		}
 		if err := part.repo.CheckCheckout(ctx, part.Forecast); err != nil {
@@ -180,6 +198,10 @@ func (s *Service) examine(ctx context.Context, t task.Task, way exit, label stri
 		if err == nil && leaves {
 			err = s.findDoubts(ctx, examined, &project, reviewed[part.Index()])
 		}
+		if way.rehearsing() {
+			// Nothing leaves, and the user reviews the work before anything does.
+			project.Unreviewed = nil
+		}
 		if err == nil && project.Due {
 			err = s.findObstacles(ctx, examined, &project, way)
 		}
@@ -193,6 +215,10 @@ func (s *Service) examine(ctx context.Context, t task.Task, way exit, label stri
 		return x, err
 	}
 	x.Decision = gate.Decide(x.Facts)
+	if way.rehearsing() && x.Recheck != "" {
+		x.Recheck = "Drover is rehearsing the merge on a private copy of " + x.parts[0].Target + "."
+		x.where = "in the rehearsal"
+	}
 	if way.merging && !slices.ContainsFunc(x.parts, func(p examinedPart) bool { return len(p.Changed) > 0 || p.LandedIn != "" }) && t.Linked() {
 		x.Obstacles = append(x.Obstacles, task.Refusal{Code: task.CodeInvalid,
 			Message: "There is nothing to merge: the task has changed none of its projects. Continue the task, or discard it."})
@@ -242,7 +268,14 @@ func (s *Service) examinePart(ctx context.Context, t task.Task, way exit, label 
 	if !way.merging {
 		return part, project, nil
 	}
-	if part.Forecast, err = part.foresee(ctx, part.toMerge(), way.into); err != nil {
+	if way.rehearsing() {
+		// A task is rehearsed only after those that it follows.
+		part.earlierWork = earlierWork{followsLanded: true}
+		part.Forecast, err = part.repo.ForeseeOn(ctx, part.w, part.checkpoint.Commit, way.rehearseOn[t.Index()])
+	} else {
+		part.Forecast, err = part.foresee(ctx, part.toMerge(), way.into)
+	}
+	if err != nil {
 		return part, project, err
 	}
 	project.Workspace.Target = part.Target
@@ -262,6 +295,11 @@ func (s *Service) examinePart(ctx context.Context, t task.Task, way exit, label 
 			// No update resolves this.
 			refusal = &task.Refusal{Code: task.CodeWrongState, Files: refusal.Files, Message: fmt.Sprintf(
 				"The task's change to %s does not apply without the work of task %s, which it started from. Merge that task first.", task.Names(refusal.Files, 5), part.unmerged)}
+		}
+		if first := s.landsAfter(t); refusal.Code == task.CodeConflict && len(first) > 0 && !way.rehearsing() {
+			refusal = &task.Refusal{Code: task.CodeWrongState, Files: refusal.Files, Message: fmt.Sprintf(
+				"The task's change to %s was fitted to the work of %s in the rehearsal. Merge them in order with `drover merge --all`, or leave the others out first.",
+				task.Names(refusal.Files, 5), task.Count(len(first), "other task"))}
 		}
 		project.Obstacle = refusal
 		err = nil

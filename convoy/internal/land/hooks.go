@@ -117,7 +117,14 @@ type partOfMerge struct{}
 
 // updateForHookChanges brings the target into a task whose hooks changed lines that only the target had.
 func (s *Service) updateForHookChanges(ctx context.Context, part examinedPart, way exit, changes *worktree.HookChanges) (work snapshot, tree string, err error) {
-	t, _, err := s.takeIn(context.WithValue(ctx, partOfMerge{}, true), part.Task, api.UpdateFromBase{Onto: way.into})
+	request := updateRequest{UpdateFromBase: api.UpdateFromBase{Onto: way.into}}
+	if way.rehearsing() {
+		request.rehearsal = way.rehearseOn[part.Index()]
+		if err := s.noteFitted(part.ID, way.rehearseAfter); err != nil {
+			return work, "", err
+		}
+	}
+	t, _, err := s.takeIn(context.WithValue(ctx, partOfMerge{}, true), part.Task, request)
 	if err != nil {
 		return work, "", err
 	}

@@ -72,10 +72,27 @@ func (s *Service) Describe(t task.Task) api.Landing {
 	landing.Held = s.Ledger.Held(t)
 	landing.LostTo = s.winnerOver(t)
 	landing.Rechecking = s.Checks.TrialOf(t.ID).Why
-	s.state.mu.Lock()
-	defer s.state.mu.Unlock()
-	if o, known := s.state.outlooks[t.Ref()]; known && t.State.Settled() && o.checkpoint == w.Checkpoint {
-		landing.Outlook = &o.Outlook
-	}
+	landing.Outlook = s.outlookOf(t)
 	return landing
+}
+
+// outlookOf returns nil until the task's newest checkpoint has been looked at.
+func (s *Service) outlookOf(t task.Task) *task.Outlook {
+	s.state.mu.Lock()
+	o, known := s.state.outlooks[t.Ref()]
+	s.state.mu.Unlock()
+	if !known || !t.State.Settled() || o.checkpoint != t.Workspace().Checkpoint {
+		return nil
+	}
+	if t.Autopilot.On() && t.Rehearsal.Passed() {
+		// The rehearsal has settled those.
+		o.Clashes = nil
+	}
+	if len(o.Conflicts) > 0 {
+		o.LandsAfter = s.landsAfter(t)
+	}
+	if len(o.LandsAfter) > 0 {
+		o.Conflicts = nil
+	}
+	return &o.Outlook
 }

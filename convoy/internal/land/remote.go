@@ -187,7 +187,7 @@ func (s *Service) moveBeforePush(ctx context.Context, ref task.Ref, into string)
 	if request.From, err = p.updateBeforePush(ctx); err != nil || request.From == "" {
 		return nil, err
 	}
-	_, u, err := s.takeIn(ctx, t, request)
+	_, u, err := s.takeIn(ctx, t, updateRequest{UpdateFromBase: request})
 	if refusal, refused := errors.AsType[*task.Refusal](err); refused && refusal.Code == task.CodeConflict && request.From != p.w.Target {
 		refusal.Action = task.ActionCatchUp
 	}

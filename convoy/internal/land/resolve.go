@@ -3,7 +3,6 @@ package land
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -59,22 +58,22 @@ func (s *Service) prepareResolution(ctx context.Context, t task.Task, request ap
 		return u, "", err
 	}
 	if begun, err := p.repo.AdoptConflicts(ctx, p.w); err != nil || len(begun) > 0 {
-		return u, resolvePrompt(begun, nil), cmp.Or(err, s.noteConflicts(t.Ref(), begun))
+		return u, gate.ResolvePrompt(begun, nil), cmp.Or(err, s.noteConflicts(t.Ref(), begun))
 	}
 	marked, err := p.repo.Markers(ctx, p.w, p.checkpoint.Commit)
 	marked = Unresolved(p.w, marked)
 	if err != nil || len(marked) > 0 {
-		return u, resolvePrompt(marked, nil), err
+		return u, gate.ResolvePrompt(marked, nil), err
 	}
 	if into := refusedTarget(t); request.From == "" && request.Onto == "" && !request.Pushed && into != p.w.Target {
 		request.Onto = into
 	}
 	request.ByHand = true
-	t, u, err = s.takeIn(ctx, t, request)
+	t, u, err = s.takeIn(ctx, t, updateRequest{UpdateFromBase: request})
 	if u.Conflict() != nil {
-		prompt = resolvePrompt(u.Conflicts, u.Causes)
+		prompt = gate.ResolvePrompt(u.Conflicts, u.Causes)
 	} else if t.Last().Verdict.Reason == task.Conflict && (!t.Linked() || p.w.Conflicted != nil) {
-		prompt = resolvePrompt(p.w.Conflicted, nil)
+		prompt = gate.ResolvePrompt(p.w.Conflicted, nil)
 	}
 	return u, prompt, err
 }
@@ -88,28 +87,6 @@ func refusedTarget(t task.Task) string {
 		return entry.Target
 	}
 	return ""
-}
-
-func resolvePrompt(files, causes []string) string {
-	const most = 200
-	var prompt strings.Builder
-	prompt.WriteString("Resolve the merge conflicts in your worktree. Another branch was merged into it, and these files conflicted:\n")
-	for _, file := range files[:min(len(files), most)] {
-		fmt.Fprintf(&prompt, "- %q\n", file)
-	}
-	if len(files) > most {
-		fmt.Fprintf(&prompt, "- and %d more, which a search for the markers finds\n", len(files)-most)
-	}
-	if len(causes) > 0 {
-		prompt.WriteString("\nGit said:\n")
-	}
-	for _, cause := range causes[:min(len(causes), most)] {
-		prompt.WriteString("- " + task.OneLine(cause, 1000) + "\n")
-	}
-	prompt.WriteString("\nEdit each file so that it keeps the intent of both sides, and remove every marker line (`<<<<<<<`, `|||||||`, `=======`, `>>>>>>>`). " +
-		"The side labelled this-task is yours. Where a file has no markers, decide whether it should stay as it is.\n" +
-		"Do not run Git: there is nothing to stage or commit, and the merge will be finished for you.")
-	return prompt.String()
 }
 
 // JudgeResolution overrules a valid turn that left conflict markers in a task that had a conflict.

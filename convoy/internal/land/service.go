@@ -3,6 +3,8 @@
 package land
 
 import (
+	"sync/atomic"
+
 	"drover/convoy/claim"
 	"drover/convoy/internal/checks"
 	"drover/convoy/internal/ledger"
@@ -33,6 +35,9 @@ type Service struct {
 	Tasks     *tasks.Service
 
 	state background
+	bases baseResults
+	// unmerging counts the merges that are being undone.
+	unmerging atomic.Int32
 	// A task has one call of Merge, and one trial, at a time.
 	mergeCalls, trials claim.Each[task.ID]
 }

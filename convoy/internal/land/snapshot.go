@@ -47,8 +47,8 @@ func (s *Service) takeSnapshot(ctx context.Context, t task.Task, label string) (
 // foresee also knows of a merge on the forge that has not been fetched yet.
 func (p snapshot) foresee(ctx context.Context, w task.Workspace, into string) (worktree.Forecast, error) {
 	f, err := p.repo.Foresee(ctx, w, p.checkpoint.Commit, into)
-	if p.followsLanded {
-		// Its predecessor's commits are missing only because they were squashed, which is no news.
+	if p.followsLanded || len(p.FittedTo) > 0 {
+		// Its predecessor's commits, or the rehearsal's, are missing only because the work lands in others, which is no news.
 		f.Omitted = 0
 	}
 	pull := p.w.PullRequest

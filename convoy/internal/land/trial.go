@@ -45,8 +45,15 @@ func (s *Service) proveBeforeLeaving(ctx context.Context, x examination, way exi
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
+	if way.rehearsing() && len(trial.Failed()) > 0 {
+		return &trialFailed{trial}
+	}
 	_, err = s.Ledger.Update(x.Task.ID, func(t *task.Task) error {
 		if !unchanged(t) {
+			return nil
+		}
+		if way.rehearsing() {
+			t.Proof.NotePass(trial.Key)
 			return nil
 		}
 		return recordTrial(t, trial, way.merging)
@@ -81,7 +88,7 @@ func (s *Service) runTrial(ctx context.Context, x examination, into string, take
 	}
 	defer unlock()
 	trial = task.Trial{Key: x.Key(), Target: x.Moved(), Into: into}
-	defer s.Checks.ShowTrial(x.Task.ID, checks.RunningTrial{Where: trial.Where(), Why: x.Recheck})()
+	defer s.Checks.ShowTrial(x.Task.ID, checks.RunningTrial{Where: cmp.Or(x.where, trial.Where()), Why: x.Recheck})()
 	if takeSlot != nil {
 		release, err := takeSlot(ctx, x.Task)
 		if err != nil {

@@ -17,6 +17,8 @@ func (s *Service) Unmerge(ctx context.Context, ref task.Ref) (api.Task, error) {
 		return api.Task{}, err
 	}
 	defer release()
+	s.unmerging.Add(1)
+	defer s.unmerging.Add(-1)
 	defer s.Workspace.NoteUntidy(t.ID)()
 	waiting := ctx
 	ctx = context.WithoutCancel(ctx)
@@ -59,6 +61,9 @@ func (s *Service) Unmerge(ctx context.Context, ref task.Ref) (api.Task, error) {
 	})
 	return s.Tasks.Reopened(ctx, t.ID)
 }
+
+// Unmerging reports whether a target may have moved back while its task is not yet open again.
+func (s *Service) Unmerging() bool { return s.unmerging.Load() > 0 }
 
 // moveBack takes a merge off each target. Repeating it is harmless.
 func (s *Service) moveBack(ctx context.Context, t task.Task) error {

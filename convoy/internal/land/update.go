@@ -19,6 +19,13 @@ type update struct {
 	notes []string
 }
 
+// updateRequest says what to merge into a worktree.
+type updateRequest struct {
+	api.UpdateFromBase
+	// rehearsal, if set, is the private commit to take in, in place of a branch.
+	rehearsal string
+}
+
 // UpdateFromBase merges the base into a settled task's worktree, and starts its checks again.
 func (s *Service) UpdateFromBase(ctx context.Context, ref task.Ref, request api.UpdateFromBase) (api.Updated, error) {
 	t, release, err := s.Ledger.ClaimSettled(ctx, ref, task.OpUpdate)
@@ -28,7 +35,7 @@ func (s *Service) UpdateFromBase(ctx context.Context, ref task.Ref, request api.
 	var u update
 	if err = s.foreseeUpdates(ctx, t, request); err == nil {
 		t, u, err = s.updateEach(t, func(part task.Task) (update, error) {
-			_, u, err := s.takeIn(ctx, part, request)
+			_, u, err := s.takeIn(ctx, part, updateRequest{UpdateFromBase: request})
 			return u, err
 		})
 	}
@@ -49,7 +56,7 @@ func (s *Service) foreseeUpdates(ctx context.Context, t task.Task, request api.U
 		return nil
 	}
 	for _, part := range parts {
-		_, u, err := s.planUpdate(ctx, part, request)
+		_, u, err := s.planUpdate(ctx, part, updateRequest{UpdateFromBase: request})
 		if err == nil && !request.ByHand {
 			err = u.Conflict()
 		}
@@ -102,8 +109,12 @@ func (s *Service) afterUpdate(ctx context.Context, t task.Task, u update) api.Ta
 	return s.Ledger.Summarize(t)
 }
 
-func (s *Service) planUpdate(ctx context.Context, t task.Task, request api.UpdateFromBase) (p snapshot, u update, err error) {
+func (s *Service) planUpdate(ctx context.Context, t task.Task, request updateRequest) (p snapshot, u update, err error) {
 	if p, err = s.takeSnapshot(ctx, t, "before-update"); err != nil {
+		return p, u, err
+	}
+	if request.rehearsal != "" {
+		u.Update, err = p.repo.PlanUpdateOn(ctx, t.ID, p.w, p.checkpoint.Commit, request.rehearsal)
 		return p, u, err
 	}
 	if request.Onto != "" {
@@ -111,7 +122,7 @@ func (s *Service) planUpdate(ctx context.Context, t task.Task, request api.Updat
 			return p, u, err
 		}
 	}
-	from, warning, err := s.fetchSource(ctx, p, request)
+	from, warning, err := s.fetchSource(ctx, p, request.UpdateFromBase)
 	if err != nil {
 		return p, u, err
 	}
@@ -123,7 +134,7 @@ func (s *Service) planUpdate(ctx context.Context, t task.Task, request api.Updat
 }
 
 // takeIn updates one workspace of a claimed task.
-func (s *Service) takeIn(ctx context.Context, t task.Task, request api.UpdateFromBase) (task.Task, update, error) {
+func (s *Service) takeIn(ctx context.Context, t task.Task, request updateRequest) (task.Task, update, error) {
 	p, u, err := s.planUpdate(ctx, t, request)
 	if err != nil {
 		return t, u, err
@@ -163,6 +174,10 @@ func (s *Service) takeIn(ctx context.Context, t task.Task, request api.UpdateFro
 	t, err = s.Ledger.UpdateRef(t.Ref(), func(t *task.Task) error {
 		workspace.RecordCheckpoint(t.Workspace(), after)
 		t.Notices = append(t.Notices, p.w.Say(u.notice())...)
+		if request.rehearsal != "" {
+			// The turn's prompt was written before Git had said how the files conflict.
+			t.Notices = append(t.Notices, p.w.Say(u.causes()...)...)
+		}
 		w := t.Workspace()
 		if ctx.Value(partOfMerge{}) == nil {
 			w.MergeQueue = nil
@@ -212,6 +227,14 @@ func (u update) notice() string {
 		return fmt.Sprintf("Your work was moved onto %s, without %s that it stood on, so read a file again before you edit it.", u.From, task.Count(u.Omitted, "commit"))
 	}
 	return fmt.Sprintf("%s of %s were merged into your worktree, so read a file again before you edit it.", task.Count(u.Commits, "commit"), u.From)
+}
+
+// causes returns the first of Git's words about the conflicts.
+func (u update) causes() (said []string) {
+	for _, cause := range u.Causes[:min(len(u.Causes), 20)] {
+		said = append(said, "Git said: "+task.OneLine(cause, 1000))
+	}
+	return said
 }
 
 // storeTakenIn adds a commit to a task's start. That comes before the worktree

@@ -73,6 +73,9 @@ func (s *Service) SettingsOf(ctx context.Context, repo *worktree.Repo, t task.Ta
 		checks = slices.Concat(own, checks)
 	}
 	r.ProjectSettings = task.ProjectSettings{Checks: checks}.Over(r.ProjectSettings)
+	if t.Autopilot.On() {
+		r.CheckRetries = cmp.Or(r.CheckRetries, task.DefaultRepairs)
+	}
 	if t.CheckRetries != nil {
 		r.CheckRetries = *t.CheckRetries
 	}

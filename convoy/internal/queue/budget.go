@@ -38,6 +38,14 @@ func (q *Queue) WithinBudget(t *task.Task, further ...task.Spend) error {
 	return nil
 }
 
+// BarOn says in a sentence why Drover may begin no further turn of a task by itself. It is "" if it may.
+func (q *Queue) BarOn(t *task.Task, further ...task.Spend) string {
+	if a := q.Allowance(t, further...); a.Spent() {
+		return "The task's budget is spent (" + a.String() + ")."
+	}
+	return ""
+}
+
 // today returns the day's budget and its use.
 func (q *Queue) today() (task.Allowance, error) {
 	year, month, day := q.Now().Local().Date()

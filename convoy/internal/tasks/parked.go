@@ -51,22 +51,9 @@ func (s *Service) ResumeParked(ctx context.Context) {
 
 // fitFallback returns options for a fallback or, if it cannot start, notes why.
 func (s *Service) fitFallback(ctx context.Context, t task.Task, to task.Login) (task.Options, bool) {
-	from := t.Last().Options
-	ctx, cancel := context.WithTimeout(ctx, fallbackPatience)
-	defer cancel()
-	options, _, err := s.Roster.HandedOver(from, api.Continuation{Agent: to.Agent, Account: to.Account, DefaultAccount: to.Account == ""})
-	// Nobody is there to see a fallback, so it never takes a task out of the sandbox.
-	if err == nil && t.ModeIsDefault && from.Mode != task.ModeFull {
-		options.Mode, err = s.Roster.DefaultModeIn(ctx, t, to)
-	}
-	if err == nil {
-		options, err = s.Roster.CheckOptions(options)
-	}
-	if err == nil {
-		err = s.Roster.Preflight(ctx, options)
-	}
+	options, err := s.FallbackOptions(ctx, t, to)
 	if err != nil {
-		s.Queue.NoteUnfit(from.Login(), "Its fallback cannot take over: "+err.Error())
+		s.Queue.NoteUnfit(t.Last().Login(), "Its fallback cannot take over: "+err.Error())
 	}
 	return options, err == nil
 }
