@@ -81,6 +81,9 @@ func (v *validator) explainHalt(exit Exit) (task.Verdict, bool) {
 	case HaltJournal:
 		return attention(task.Interrupted, sentence("Drover could not record the output of %s: %s", name, exit.Cause), "Free some disk space, then continue."), true
 	case HaltTimeout:
+		if v.retrying {
+			return outage(task.Timeout, fmt.Sprintf("%s was still retrying a failed request after %s, its time limit.", name, v.turn.Timeout())), true
+		}
 		return attention(task.Timeout, fmt.Sprintf("%s was still working after %s, its time limit.", name, v.turn.Timeout()), "Its work is kept. Continue to give it more time."), true
 	case HaltSilent:
 		return attention(task.Timeout, sentence("%s was started, but never answered%s", name, v.lastWords()), exit.Cause+", then continue."), true
@@ -105,10 +108,16 @@ func (v *validator) explainFailure(f task.Failure) task.Verdict {
 		verdict.Action = task.ActionAllowEdits
 		return verdict
 	case f.Reason == task.Auth:
-		return attention(f.Reason, sentence("%s was not let in: %s", name, f.Message), v.info.SignInHelp+", then continue.")
+		verdict := attention(f.Reason, sentence("%s was not let in: %s", name, f.Message), v.info.SignInHelp+", then continue.")
+		verdict.LimitScope = f.LimitScope
+		return verdict
 	case f.Reason == task.Quota:
 		verdict := attention(f.Reason, sentence("%s reached a usage limit: %s", name, f.Message), "Continue when the limit has reset.")
 		verdict.ResetsAt = f.ResetsAt
+		verdict.LimitScope = f.LimitScope
+		return verdict
+	case f.Reason == task.AgentError && f.Outage, f.Reason == task.Timeout && v.retrying:
+		verdict := outage(f.Reason, sentence("%s reported an error: %s", name, f.Message))
 		verdict.LimitScope = f.LimitScope
 		return verdict
 	default:

@@ -2,11 +2,13 @@ package agents
 
 import (
 	"os"
+	"slices"
 	"time"
 
 	"drover/agents/cloud"
 	"drover/agents/proc"
 	"drover/agents/renewal"
+	"drover/agents/sandbox"
 	"drover/convoy/task"
 )
 
@@ -15,6 +17,22 @@ type SignInReader interface {
 	// SignIn reads only the user's own settings, never a project's: those are the
 	// agent's to write, and must not open a cloud account. The model may be empty.
 	SignIn(model string, env proc.Env, disk Disk) SignIn
+}
+
+// SignInKeeper is an adapter whose CLI writes a file when the user signs in.
+type SignInKeeper interface {
+	// SignInFiles returns paths as those of [State] are written.
+	SignInFiles(env proc.Env) []string
+}
+
+// SignedInSince reports whether a CLI has stored a sign-in after a time. It cannot tell of one in a keychain.
+func SignedInSince(adapter Adapter, env proc.Env, since time.Time) bool {
+	keeper, ok := adapter.(SignInKeeper)
+	return ok && slices.ContainsFunc(sandbox.Expand(env, keeper.SignInFiles(env)...), func(path string) bool {
+		info, err := os.Stat(path)
+		// A time in the future would end every later pause too.
+		return err == nil && info.ModTime().After(since) && !info.ModTime().After(time.Now())
+	})
 }
 
 // SignIn is how a CLI will sign in, by its settings and its environment.

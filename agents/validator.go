@@ -32,6 +32,8 @@ type validator struct {
 	payer               task.Payer
 	lastStderr          string
 	caveat              string
+	// retrying says that the model has not been heard since a request to it failed.
+	retrying bool
 }
 
 func newValidator(info Info, turn Turn) validator {
@@ -40,6 +42,7 @@ func newValidator(info Info, turn Turn) validator {
 
 // observe takes an event, and reports whether a transcript should show it.
 func (v *validator) observe(e task.Event) bool {
+	v.noteRetries(e)
 	switch e.Kind {
 	case task.EventConversation:
 		if v.conversation == "" {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"drover/agents"
 	"drover/convoy/lazy"
 	"drover/convoy/task"
 )
@@ -85,6 +86,8 @@ func (d *decoder) failure() (task.Failure, bool) {
 		f.Reason = task.Timeout
 	case r.Status == "INTERRUPTED" || interruptError.MatchString(carriers):
 		f.Reason = task.Interrupted
+	case agents.SaysOutage(carriers):
+		f.Outage = true
 	}
 	return f, true
 }

@@ -213,7 +213,7 @@ func (d *liveDecoder) hopeless(last Row, out *agents.Output) bool {
 }
 
 func modelFailure(message string) task.Failure {
-	f := task.Failure{Reason: task.AgentError, Message: cmp.Or(message, "a model call failed")}
+	f := task.Failure{Reason: task.AgentError, Message: cmp.Or(message, "a model call failed"), Outage: agents.SaysOutage(message)}
 	if authError().MatchString(message) {
 		f.Reason = task.Auth
 	} else if quotaError().MatchString(message) {

@@ -89,6 +89,9 @@ func (d *decoder) failure(event resultEvent) task.Failure {
 	case event.StartupFailure == "resume_target_not_found", event.TerminalReason == "prompt_too_long",
 		!d.begun && strings.HasPrefix(f.Message, "No conversation found"):
 		f.Unresumable = true
+	// A failed connection has no status, and is called a server's error too.
+	case agents.OutageStatus(event.APIErrorStatus), event.APIErrorStatus == 0 && d.apiError == "server_error":
+		f.Outage = true
 	}
 	return f
 }

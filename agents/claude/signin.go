@@ -220,3 +220,8 @@ func reportCloud(event resultEvent, out *agents.Output) {
 		}
 	}
 }
+
+// SignInFiles implements [agents.SignInKeeper].
+func (Adapter) SignInFiles(env proc.Env) []string {
+	return agents.In(storeFolder(env), ".credentials.json")
+}

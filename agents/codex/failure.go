@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
+	"drover/agents"
 	"drover/convoy/task"
 )
 
@@ -37,11 +39,15 @@ func (p problem) cause() (kind string, status int) {
 		// A shape that is not known leaves the error untyped.
 		_ = json.Unmarshal(p.Info, &kind)
 	}
-	for _, detail := range detailed {
+	for word, detail := range detailed {
+		kind = word
 		status = max(status, detail.Status)
 	}
 	return kind, status
 }
+
+// outageKinds are the kinds of error that a provider's server or the connection to it causes.
+var outageKinds = []string{"serverOverloaded", "internalServerError", "httpConnectionFailed", "responseStreamConnectionFailed", "responseStreamDisconnected"}
 
 func (p problem) failure() task.Failure {
 	f := task.Failure{Reason: task.AgentError, Message: p.String()}
@@ -53,6 +59,10 @@ func (p problem) failure() task.Failure {
 		f.Reason = task.Quota
 	case kind == "contextWindowExceeded":
 		f.Unresumable = true
+	case status != 0:
+		f.Outage = agents.OutageStatus(status)
+	default:
+		f.Outage = slices.Contains(outageKinds, kind) || agents.SaysOutage(f.Message)
 	}
 	return f
 }

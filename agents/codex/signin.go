@@ -140,3 +140,8 @@ func byOpenAI(store string, stored storedSignIn, env proc.Env) (signIn agents.Si
 	}
 	return signIn
 }
+
+// SignInFiles implements [agents.SignInKeeper].
+func (Adapter) SignInFiles(env proc.Env) []string {
+	return agents.In(cmp.Or(env.Get("CODEX_HOME"), "~/.codex"), "auth.json")
+}

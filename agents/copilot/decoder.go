@@ -19,9 +19,11 @@ type decoder struct {
 	failed, ended bool
 	// lastStatus is that of the last failed request to the model.
 	lastStatus int
-	usageJSON  []byte
-	requests   requests
-	cut        cutReplies
+	// unreachable says that the last request of the main agent failed on its way.
+	unreachable bool
+	usageJSON   []byte
+	requests    requests
+	cut         cutReplies
 
 	bridgeStatus string
 	connected    bool
@@ -149,9 +151,12 @@ func (d *decoder) trouble(event envelope, out *agents.Output) {
 		d.lastStatus = data.Status
 		if event.Agent == "" {
 			d.cut.dropFailed()
+			d.unreachable = data.Kind == "transport"
 		}
 	case event.Type == "session.error" && event.Agent == "":
-		d.fail(data.failure(), out)
+		failure := data.failure()
+		failure.Outage = failure.Outage || d.unreachable && data.Status == 0
+		d.fail(failure, out)
 	default:
 		out.Notice(data.Message)
 	}
@@ -163,6 +168,7 @@ func (d *decoder) retry(out *agents.Output) {
 		text = fmt.Sprintf("Retrying after HTTP %d", d.lastStatus)
 	}
 	d.lastStatus = 0
+	d.unreachable = false
 	out.Retry(text)
 }
 

@@ -57,3 +57,8 @@ func firstSet(env proc.Env, names ...string) string {
 	}
 	return ""
 }
+
+// SignInFiles implements [agents.SignInKeeper].
+func (Adapter) SignInFiles(env proc.Env) []string {
+	return agents.In(cmp.Or(env.Get("COPILOT_HOME"), "~/.copilot"), "config.json")
+}

@@ -34,6 +34,8 @@ type problem struct {
 	Type    string `json:"errorType"`
 	Status  int    `json:"statusCode"`
 	Message string `json:"message"`
+	// Kind is set on a failed request.
+	Kind string `json:"failureKind"`
 }
 
 func (p problem) failure() task.Failure {
@@ -45,6 +47,8 @@ func (p problem) failure() task.Failure {
 		f.Reason = task.Quota
 	case p.Type == "context_limit":
 		f.Unresumable = true
+	case agents.OutageStatus(p.Status):
+		f.Outage = true
 	}
 	return f
 }

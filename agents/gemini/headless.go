@@ -128,7 +128,7 @@ func (h *headless) result(event headlessEvent, out *agents.Output) {
 func (h *headless) End(out *agents.Output) {
 	switch {
 	case h.problem != "":
-		out.Fail(task.Failure{Reason: cmp.Or(statusReasons[h.status], reasonIn(h.problem), task.AgentError), Message: h.problem})
+		out.Fail(task.Failure{Reason: cmp.Or(statusReasons[h.status], reasonIn(h.problem), task.AgentError), Message: h.problem, Outage: agents.SaysOutage(h.problem)})
 	case h.ended:
 		out.Caveat = agents.RecordingCaveat
 		out.Emit(task.Event{Kind: task.EventFinal, Text: h.answer.String()})

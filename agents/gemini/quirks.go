@@ -88,6 +88,10 @@ func refine(cause *sdk.RequestError, model string, f *task.Failure) {
 	if cause.Code == http.StatusBadRequest {
 		f.Reason = cmp.Or(reasonIn(cause.Message), f.Reason)
 	}
+	// The CLI gives the code 500 to any error that has no status of its own.
+	if cause.Code == http.StatusInternalServerError {
+		f.Outage = agents.SaysOutage(cause.Message)
+	}
 	// Google counts requests for each model. Only a spending cap, with status 400, covers them all.
 	if cause.Code == http.StatusTooManyRequests {
 		f.LimitScope.Model = cmp.Or(model, routedModel)

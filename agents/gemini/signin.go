@@ -68,3 +68,8 @@ func payerOf(way string, exportedKey bool) task.Payer {
 	}
 	return task.Payer{Kind: task.PayerUnknown}
 }
+
+// SignInFiles implements [agents.SignInKeeper].
+func (Adapter) SignInFiles(env proc.Env) []string {
+	return agents.In(cmp.Or(env.Get("GEMINI_CLI_HOME"), "~")+"/.gemini", "oauth_creds.json", "gemini-credentials.json")
+}

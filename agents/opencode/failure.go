@@ -26,7 +26,7 @@ var (
 )
 
 func (d *decoder) fail(f task.Failure, out *agents.Output) {
-	if f.Reason == task.Quota {
+	if f.Reason == task.Quota || f.Reason == task.Auth || f.Outage {
 		f.LimitScope = d.limitScope()
 	}
 	d.failed = true
@@ -45,6 +45,9 @@ func (d *decoder) reportError(e event, out *agents.Output) {
 		f.Reason = task.Quota
 	case name == "MessageAbortedError":
 		f.Reason = task.Interrupted
+	// A failed connection has no status.
+	case agents.OutageStatus(status), status == 0 && e.Error.Data.Retryable:
+		f.Outage = true
 	}
 	d.fail(f, out)
 }
@@ -61,6 +64,7 @@ func (d *decoder) explainHeld() task.Failure {
 	if strings.HasPrefix(f.Message, "Unexpected server error") {
 		f.Message = cmp.Or(d.logged, f.Message)
 	}
+	f.Outage = agents.SaysOutage(f.Message)
 	switch name, cause, _ := strings.Cut(d.logged, ": "); name {
 	case "ProviderNoProvidersError":
 		f.Reason = task.Auth
@@ -86,7 +90,7 @@ func (d *decoder) retry(e event, out *agents.Output) {
 	}
 	f := task.Failure{Reason: task.Quota, Message: cause, ResetsAt: time.UnixMilli(int64(e.Retry.Next)).UTC()}
 	if !limitMessage().MatchString(cause) {
-		f = task.Failure{Reason: task.AgentError, Message: fmt.Sprintf("its provider asks it to wait %.0f minutes: %s", e.Retry.WaitMS/60_000, cause)}
+		f = task.Failure{Reason: task.AgentError, Outage: true, Message: fmt.Sprintf("its provider asks it to wait %.0f minutes: %s", e.Retry.WaitMS/60_000, cause)}
 	}
 	d.fail(f, out)
 	out.Abort = true

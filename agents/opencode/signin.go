@@ -43,3 +43,8 @@ func (d *decoder) limitScope() task.LimitScope {
 	asked, _, _ := strings.Cut(d.turn.Model, "/")
 	return task.LimitScope{Provider: cmp.Or(d.provider, asked)}
 }
+
+// SignInFiles implements [agents.SignInKeeper].
+func (Adapter) SignInFiles(proc.Env) []string {
+	return []string{"$XDG_DATA_HOME/opencode/auth.json"}
+}

@@ -91,6 +91,7 @@ type apiError struct {
 	Data struct {
 		Message    string `json:"message"`
 		StatusCode int    `json:"statusCode"`
+		Retryable  bool   `json:"isRetryable"`
 	} `json:"data"`
 }
 

@@ -3,6 +3,7 @@ package pi
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"drover/agents"
@@ -21,6 +22,8 @@ func (d *decoder) End(out *agents.Output) {
 		failure := classify(d.last.ErrorMessage)
 		if failure.Reason == task.Quota {
 			failure.ResetsAt = d.retryAt
+		}
+		if failure.Reason != task.AgentError || failure.Outage {
 			failure.LimitScope.Provider = cmp.Or(d.provider, task.OneLine(d.state.Model.Provider, 80))
 		}
 		failure.Unresumable = d.overflowed && failure.Reason == task.AgentError
@@ -75,6 +78,11 @@ func classify(text string) task.Failure {
 		failure.Reason = task.Auth
 	case status == "429" || status == "402" || planLimit.MatchString(text):
 		failure.Reason = task.Quota
+	case status != "":
+		code, _ := strconv.Atoi(status) // It is three digits.
+		failure.Outage = agents.OutageStatus(code)
+	default:
+		failure.Outage = agents.SaysOutage(headline)
 	}
 	return failure
 }

@@ -25,3 +25,8 @@ func (Adapter) SignIn(model string, env proc.Env, disk agents.Disk) (signIn agen
 	signIn.Renewal.Lock = filepath.Join(own, "auth.json.lock")
 	return signIn
 }
+
+// SignInFiles implements [agents.SignInKeeper].
+func (Adapter) SignInFiles(env proc.Env) []string {
+	return agents.In(cmp.Or(env.Get("PI_CODING_AGENT_DIR"), "~/.pi/agent"), "auth.json")
+}

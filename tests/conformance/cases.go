@@ -32,6 +32,8 @@ type Meta struct {
 	// Reason and Usage are checked where they are given.
 	Reason task.Reason `json:"reason,omitempty"`
 	Usage  *task.Usage `json:"usage,omitempty"`
+	// Outage marks a turn that the provider failed.
+	Outage bool `json:"outage,omitempty"`
 }
 
 // Case is one recorded run of a CLI.

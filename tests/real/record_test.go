@@ -25,6 +25,9 @@ func (r *rig) record(name string, t api.Task) {
 		return
 	}
 	meta := conformance.Meta{Version: r.version, Expect: t.State, Reason: t.Reason}
+	detail, err := r.Client().Task(r.Ctx, t.ID)
+	require.NoError(r.t, err)
+	meta.Outage = detail.History[t.Attempts-1].Verdict.Outage
 	if t.Attempts > 1 {
 		meta.Resumed = t.Conversation
 	}
