@@ -50,7 +50,7 @@ func (w *Window) menus() []menu {
 	}
 	return []menu{
 		{"File", [][]command{
-			{{"New task", fyne.KeyN, ctrl, w.newTask}, {"New convoy", "", 0, func() {
+			{{"New task", fyne.KeyN, ctrl, w.newTask}, {"New batch from a list", fyne.KeyN, ctrl | fyne.KeyModifierShift, goTo(newBatchPage)}, {"New convoy", "", 0, func() {
 				w.open(convoysPage)
 				w.convoys().Compose()
 			}}, {"New schedule", "", 0, func() {
@@ -137,6 +137,7 @@ func (w *Window) bindKeys() {
 		bar.Items = append(bar.Items, fyne.NewMenu(m.name, items...))
 	}
 	w.SetMainMenu(bar)
+	w.Canvas().AddShortcut(&fyne.ShortcutPaste{}, w.pasted)
 	w.Canvas().SetOnTypedKey(w.typedKey)
 	w.Canvas().SetOnTypedRune(func(r rune) {
 		if w.page == taskPage && w.Canvas().Overlays().Top() == nil {
@@ -206,6 +207,8 @@ func (w *Window) send() {
 		w.pane.Send()
 	case newTaskPage:
 		w.form.Send()
+	case newBatchPage:
+		w.batch().Send()
 	case convoysPage:
 		w.convoys().Send()
 	case schedulesPage:

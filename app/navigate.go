@@ -8,6 +8,7 @@ import (
 
 	"drover/app/attachments"
 	"drover/app/kit"
+	"drover/app/newbatch"
 	"drover/app/session"
 	"drover/app/sidebar"
 	"drover/app/welcome"
@@ -21,6 +22,7 @@ type page string
 const (
 	taskPage       page = "task"
 	newTaskPage    page = "new-task"
+	newBatchPage   page = "new-batch"
 	addProjectPage page = "add-project"
 	convoysPage    page = "convoys"
 	schedulesPage  page = "schedules"
@@ -37,6 +39,7 @@ var places = map[page]struct {
 }{
 	taskPage:       {sidebar.Tasks, "Tasks"},
 	newTaskPage:    {sidebar.Tasks, "New task"},
+	newBatchPage:   {sidebar.Tasks, "New batch"},
 	addProjectPage: {sidebar.AddProject, "Add a project"},
 	convoysPage:    {sidebar.Convoys, "Convoys"},
 	schedulesPage:  {sidebar.Schedules, "Schedules"},
@@ -246,13 +249,20 @@ func (w *Window) dropped(_ fyne.Position, items []fyne.URI) {
 		w.open(addProjectPage)
 		w.adder().Add(paths[0])
 	}
+	isList := len(paths) == 1 && newbatch.MayHoldList(paths[0])
 	switch strip := w.strip(); {
 	case strip != nil:
 		strip.Drop(paths, addProject)
+		if isList && w.page == taskPage {
+			w.offerBatch(paths[0])
+		}
+	case isList:
+		w.open(newBatchPage)
+		w.batch().AddFile(paths[0])
 	case len(paths) == 1:
 		addProject()
 	default:
-		w.session.Toast(session.Toast{Text: "Drop one folder at a time to add it as a project."})
+		w.session.Toast(session.Toast{Text: "Drop one folder at a time to add it as a project, or one list to make tasks of it."})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"drover/app/convoypage"
 	"drover/app/host"
 	"drover/app/kit"
+	"drover/app/newbatch"
 	"drover/app/projectpage"
 	"drover/app/schedulepage"
 	"drover/app/session"
@@ -21,6 +22,7 @@ import (
 // laterPages are each built at their first use, so that a launch pays only for what it shows.
 type laterPages struct {
 	adder       func() *addproject.Form
+	batch       func() *newbatch.Form
 	adderPage   func() fyne.CanvasObject
 	agents      func() *agentspage.Page
 	usage       func() *usagepage.Page
@@ -43,9 +45,10 @@ func (w *Window) planPages(h host.Host) {
 	w.laterPages = laterPages{
 		adder: later(s, func() *addproject.Form { return addproject.New(s, h, w.projectAdded) }),
 		adderPage: sync.OnceValue(func() fyne.CanvasObject {
-			header := kit.Header("Add a project", "A project is a Git repository. Agents work in separate worktrees, so your own checkout stays as it is until you merge.")
+			header := kit.Header("Add a project", "A project is a Git repository; a folder of them offers them all. Agents work in separate worktrees, so your own checkout stays as it is until you merge.")
 			return kit.Page(720, kit.Pad(kit.Column(16, header, w.adder()), 16, 0, 0, 0))
 		}),
+		batch:       later(s, func() *newbatch.Form { return w.newBatchForm(h) }),
 		agents:      later(s, func() *agentspage.Page { return agentspage.New(s, h) }),
 		usage:       later(s, func() *usagepage.Page { return usagepage.New(s, h, w.newTask) }),
 		convoys:     later(s, func() *convoypage.Page { return convoypage.New(s, h) }),
@@ -60,6 +63,8 @@ func (w *Window) content(p page) fyne.CanvasObject {
 	switch p {
 	case newTaskPage:
 		return w.welcome
+	case newBatchPage:
+		return w.batch()
 	case addProjectPage:
 		return w.adderPage()
 	case agentsPage:

@@ -44,18 +44,23 @@ func (t *toast) hide() { t.layer.Hide() }
 func (t *toast) show(message session.Toast) {
 	t.shown++
 	t.text.Text = message.Text
-	t.undo.Hidden = message.Undo == nil
+	if message.Undo != nil {
+		message.Do = message.Undo
+		message.Label = "Undo"
+	}
+	t.undo.Text = message.Label
+	t.undo.Hidden = message.Do == nil
 	t.box.Border = theme.Line
 	t.undo.OnTapped = func() {
 		t.hide()
-		message.Undo()
+		message.Do()
 	}
 	if message.Problem {
 		t.box.Border = theme.Error
 	} else {
 		stay := toastTime
 		this := t.shown
-		if message.Undo != nil {
+		if message.Do != nil {
 			stay = undoTime
 		}
 		t.session.After(stay, func() {

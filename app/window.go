@@ -121,6 +121,7 @@ func fill(blank fyne.Window, s *session.Session, h host.Host) *Window {
 	w.pane.OnSettings = func() { w.open(settingsPage) }
 	w.list.OnMergeSeveral = w.mergeSeveral
 	w.form = newtask.New(s, h, func() { w.open(addProjectPage) })
+	w.form.OnBatch = w.beginBatch
 	w.welcome = welcome.New(s, addproject.New(s, h, w.projectAdded), w.form)
 	s.ShowConvoy = func(id task.ConvoyID) {
 		w.open(convoysPage)

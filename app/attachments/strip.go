@@ -94,6 +94,9 @@ func pathsOf(files []api.File) (paths []string) {
 	return paths
 }
 
+// Detach takes a file off the draft that is in the box.
+func (st *Strip) Detach(path string) { st.remove(st.key, path) }
+
 // Busy reports whether files are being checked, and would be missed by sending now.
 func (st *Strip) Busy() bool { return st.checking > 0 }
 

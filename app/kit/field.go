@@ -19,6 +19,8 @@ type Field struct {
 	widget.Entry
 	// OnKey sees a key first, and returns true to keep it from the field.
 	OnKey func(fyne.KeyName) bool
+	// OnPaste, if set, sees a paste first, and returns true to keep it from the field.
+	OnPaste func(string) bool
 	// stale is set while a Refresh waits for the field to get a place.
 	stale bool
 }
@@ -89,7 +91,11 @@ func (f *Field) TypedKey(key *fyne.KeyEvent) {
 // TypedShortcut implements fyne.Shortcutable.
 func (f *Field) TypedShortcut(shortcut fyne.Shortcut) {
 	if paste, ok := shortcut.(*fyne.ShortcutPaste); ok {
-		shortcut = pasteOf(strings.TrimSpace(task.Clip(paste.Clipboard.Content(), maxField)))
+		text := paste.Clipboard.Content()
+		if f.OnPaste != nil && f.OnPaste(text) {
+			return
+		}
+		shortcut = pasteOf(strings.TrimSpace(task.Clip(text, maxField)))
 	}
 	f.Entry.TypedShortcut(shortcut)
 }

@@ -93,7 +93,10 @@ func (f *Form) lookAtCheckoutSoon() {
 	if p.pause != nil {
 		p.pause.Stop()
 	}
-	p.pause = f.session.After(typingPause, f.lookAtCheckout)
+	p.pause = f.session.After(typingPause, func() {
+		f.lookAtCheckout()
+		f.lookForList()
+	})
 }
 
 func (f *Form) lookAtCheckout() {

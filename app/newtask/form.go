@@ -28,6 +28,8 @@ const DraftKey = "new-task"
 type Form struct {
 	widget.BaseWidget
 	Attachments *attachments.Strip
+	// OnBatch leads to the form of a batch, with the choices that were made here. source may be empty.
+	OnBatch func(source api.BatchSource, each api.NewTask)
 
 	session    *session.Session
 	host       host.Host
@@ -48,6 +50,7 @@ type Form struct {
 	linked            linkedPart
 	queue             queuePart
 	checkout          checkoutPart
+	batch             batchPart
 	plan              *kit.Check
 }
 
@@ -60,6 +63,7 @@ func New(s *session.Session, h host.Host, addProject func()) *Form {
 	f.makeLinkedPart()
 	f.makeQueuePart()
 	f.makeCheckoutPart()
+	f.makeBatchPart()
 	f.start = kit.NewButton("Start task", kit.Primary, f.Send)
 	f.cancel = kit.NewButton("Cancel", kit.Link, func() {
 		f.starting.Cancel()
@@ -75,7 +79,7 @@ func New(s *session.Session, h host.Host, addProject func()) *Form {
 		return project.Path
 	}
 	chips := kit.Flow(6, slices.Concat([]fyne.CanvasObject{f.project, f.checkout.folder}, f.picker.Chips())...)
-	tools := kit.Row(0, f.Attachments.Buttons, f.templates.Chip)
+	tools := kit.Row(0, f.Attachments.Buttons, f.templates.Chip, kit.Grow(), f.batch.link)
 	f.prompt = kit.NewPrompt("Describe what you want done…", 5, kit.Column(6, f.Attachments.Container, tools, chips))
 	f.Attachments.Serve(f.prompt, DraftKey)
 	f.templates.Serve(f.prompt)
@@ -101,7 +105,7 @@ func New(s *session.Session, h host.Host, addProject func()) *Form {
 // CreateRenderer implements fyne.Widget.
 func (f *Form) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(kit.Column(8,
-		f.settings.questions.Container, f.prompt, f.linked.row, f.templates.Line, f.checkout.card.Container, f.problem, f.picker.Notes,
+		f.settings.questions.Container, f.prompt, f.batch.card.Container, f.linked.row, f.templates.Line, f.checkout.card.Container, f.problem, f.picker.Notes,
 		kit.Pad(kit.Column(2, f.linked.note, fact(theme.IconShield, f.modeNote), f.more.line, kit.Pad(f.more.warning, 0, 0, 0, 24), f.settings.line, f.queue.onAutopilot), 2, 4, 2, 8),
 		f.foot, f.more.card.Container))
 }
@@ -210,6 +214,7 @@ func (f *Form) create(draft bool) {
 			return
 		}
 		f.showLeftBehind(api.LeftBehind{})
+		f.offerList(api.BatchSource{}, 0)
 		f.forgetPredecessor()
 		f.picker.DropUnconfined()
 		f.plan.SetChecked(false)

@@ -33,6 +33,9 @@ type Toast struct {
 	Text string
 	// Undo, if set, is offered as a button.
 	Undo func()
+	// Do, if set, is offered in its place, as a button with Label.
+	Do    func()
+	Label string
 	// Problem keeps the message up until it is dismissed.
 	Problem bool
 }
