@@ -26,7 +26,10 @@ func Make(f Facts) (plan Plan) {
 	var others []Line
 	for _, group := range groupByProject(taking) {
 		c := chain{Facts: f, open: open, projects: group.projects, tips: map[Target][]string{}, standings: map[task.ID]Standing{}}
-		c.build(group.tasks)
+		// A task's checks and repairs run the work of those before it. So work from
+		// a sandbox, which nobody has reviewed yet, never comes before a task that has none.
+		c.build(slices.DeleteFunc(slices.Clone(group.tasks), isConfined))
+		c.build(slices.DeleteFunc(group.tasks, func(t task.Task) bool { return !isConfined(t) }))
 		plan.Lines = append(plan.Lines, c.passed...)
 		others = append(others, c.others...)
 		if job := cmp.Or(c.try, c.step); job != nil {
@@ -36,6 +39,8 @@ func Make(f Facts) (plan Plan) {
 	plan.Lines = append(plan.Lines, others...)
 	return plan
 }
+
+func isConfined(t task.Task) bool { return t.Workspaces[0].Confined }
 
 // chain is the rehearsal of one project, or of several that linked tasks tie together.
 type chain struct {
@@ -52,6 +57,7 @@ type chain struct {
 	growing bool
 }
 
+// build adds tasks to the chain: first those that have passed before, in the same order.
 func (c *chain) build(tasks []task.Task) {
 	var placed, rest []task.Task
 	for _, t := range tasks {
@@ -105,7 +111,7 @@ func (c *chain) buildRest(tasks []task.Task) {
 		c.decide(t)
 	}
 	for _, t := range tasks {
-		c.add(t, Waiting, "It lands after "+named(c.awaited(t))+", which has not passed the rehearsal.")
+		c.add(t, Waiting, "It can only land after "+named(c.awaited(t))+", which it follows.")
 	}
 }
 
