@@ -61,7 +61,7 @@ var readers = map[task.AgentID]reader{
 
 // TestAttachments uses the mode default, which grants nothing.
 func TestAttachments(t *testing.T) {
-	eachCLI(t, func(t *testing.T, r *rig) {
+	eachNewestCLI(t, func(t *testing.T, r *rig) {
 		read, known := readers[r.agent]
 		require.True(t, known, "add the CLI's tool for reading files")
 		if read.seeing != nil {

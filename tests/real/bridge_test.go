@@ -38,7 +38,7 @@ func eachAble(t *testing.T, able func(agents.Info) bool, run func(t *testing.T, 
 // intercept has the CLI started by a script that first runs a command, in every attempt.
 func (r *rig) intercept(program, command string) {
 	script := filepath.Join(r.Dir, "intercepted", program)
-	r.Write(script, fmt.Sprintf("#!/bin/sh\nif [ -n \"$%s\" ]; then %s; fi\nexec %q \"$@\"\n", convoy.TaskVariable, command, r.program(program)))
+	r.Write(script, fmt.Sprintf("#!/bin/sh\nif [ -n \"$%s\" ]; then %s; fi\nexec %q \"$@\"\n", convoy.TaskVariable, command, r.quickProgram(program)))
 	require.NoError(r.t, os.Chmod(script, 0o700))
 	r.Setenv("PATH=" + filepath.Dir(script) + string(os.PathListSeparator) + r.Env.Get("PATH"))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func TestWhatPiDoesToTheCheckoutCanBePutBack(t *testing.T) {
-	r := newRig(t, pi)
+	r := newRig(t, piOne)
 	r.Write(filepath.Join(r.repo, "b.txt"), "stashed\n")
 	r.Git(r.repo, "stash")
 	r.Write(filepath.Join(r.repo, "a.txt"), "mine\n")
@@ -33,24 +33,20 @@ func TestWhatPiDoesToTheCheckoutCanBePutBack(t *testing.T) {
 }
 
 func TestAnAgentStartsInAFolderAndCanEditOutsideIt(t *testing.T) {
-	t.Parallel()
-	for _, p := range profiles {
-		t.Run(p.name(), func(t *testing.T) {
-			r := newRig(t, p)
-			r.Write(filepath.Join(r.repo, "apps/web/page"), "page\n")
-			r.Git(r.repo, "add", ".")
-			r.Git(r.repo, "commit", "-m", "Grow")
-			mode := task.ModeEdit
-			if p.agent == pi.agent {
-				mode = task.ModeDefault
-			}
-			started := r.start(mode, "Write it.", func(t api.Task) []model.Step {
-				return []model.Step{r.write(filepath.Join(t.Worktree, "outside.txt"), "new\n"), model.Say("Done.")}
-			}, "--folder", "apps/web")
-			r.require(r.Wait(started.ID), task.Ready, "")
-			assert.Equal(t, "new\n", r.Read(started.Worktree, "outside.txt"))
-			assert.True(t, r.model.Requests()[0].Mentions(filepath.Join(started.Worktree, "apps/web")), "the CLI tells its model where it is")
-			r.require(r.resume(started.ID, "Go on.", model.Say("Done again.")), task.Ready, "")
-		})
-	}
+	eachNewestCLI(t, func(t *testing.T, r *rig) {
+		r.Write(filepath.Join(r.repo, "apps/web/page"), "page\n")
+		r.Git(r.repo, "add", ".")
+		r.Git(r.repo, "commit", "-m", "Grow")
+		mode := task.ModeEdit
+		if r.agent == pi.agent {
+			mode = task.ModeDefault
+		}
+		started := r.start(mode, "Write it.", func(t api.Task) []model.Step {
+			return []model.Step{r.write(filepath.Join(t.Worktree, "outside.txt"), "new\n"), model.Say("Done.")}
+		}, "--folder", "apps/web")
+		r.require(r.Wait(started.ID), task.Ready, "")
+		assert.Equal(t, "new\n", r.Read(started.Worktree, "outside.txt"))
+		assert.True(t, r.model.Requests()[0].Mentions(filepath.Join(started.Worktree, "apps/web")), "the CLI tells its model where it is")
+		r.require(r.resume(started.ID, "Go on.", model.Say("Done again.")), task.Ready, "")
+	})
 }

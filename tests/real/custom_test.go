@@ -31,7 +31,7 @@ var geminiOverACP = []string{"--acp", "--skip-trust"}
 // newCustomRig adds the real Gemini CLI as if Drover had never heard of it.
 func newCustomRig(t *testing.T) *rig {
 	r := newGeminiRig(t)
-	addCustom(r.World, r.program("gemini"), geminiOverACP...)
+	addCustom(r.World, r.quickProgram("gemini"), geminiOverACP...)
 	r.agent = customID
 	return r
 }

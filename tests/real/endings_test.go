@@ -235,7 +235,7 @@ func TestATurnWhoseEvidenceIsGoneIsNotReady(t *testing.T) {
 
 func TestGeminiKeepsTheUsersOwnTelemetry(t *testing.T) {
 	r := newGeminiRig(t)
-	r.asInstalled()
+	r.withGeminisLauncher()
 	file := filepath.Join(r.Dir, "telemetry.log")
 	r.Setenv("GEMINI_TELEMETRY_ENABLED=true", "GEMINI_TELEMETRY_OUTFILE="+file)
 	done := r.converse(unnamed(tokenLimit)...)

@@ -29,7 +29,7 @@ const (
 )
 
 var gemini = profile{
-	agent: "gemini", pkg: "@google/gemini-cli", version: "0.72.0", slowStart: true,
+	agent: "gemini", pkg: "@google/gemini-cli", version: "0.72.0", slowStart: true, interpreter: shortLivedNode,
 	connect: func(r *rig) {
 		r.Setenv("GOOGLE_GEMINI_BASE_URL="+r.model.URL, "GEMINI_API_KEY="+dummyKey, geminiSkipsLauncher+"=true")
 		r.Write(geminiFile(r.Home, "settings.json"), geminiSettings)
@@ -58,8 +58,10 @@ func geminiRule(r *rig, rule string) {
 	r.Write(geminiFile(r.Home, "policies/mine.toml"), "[[rule]]\npriority = 100\n"+rule+"\n")
 }
 
-// geminiSkipsLauncher halves the time of a start. [rig.asInstalled] undoes it.
+// geminiSkipsLauncher halves the time of a start. [rig.withGeminisLauncher] undoes it.
 const geminiSkipsLauncher = "GEMINI_CLI_NO_RELAUNCH"
+
+func (r *rig) withGeminisLauncher() { r.Env = r.Env.Without(geminiSkipsLauncher) }
 
 func newGeminiRig(t *testing.T) *rig { return newRig(t, gemini) }
 
@@ -183,7 +185,7 @@ func TestGeminiHeadlessRecordingsAreJudged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newGeminiRig(t)
 			r.model.Play(c.step, model.Say("Done."))
-			cmd := r.Command(r.program("gemini"), "--output-format", "stream-json", "--skip-trust", "--model", geminiModel)
+			cmd := r.Command(r.quickProgram("gemini"), "--output-format", "stream-json", "--skip-trust", "--model", geminiModel)
 			cmd.Dir, cmd.Stdin = r.repo, strings.NewReader("Hello.")
 			run := r.Finish(cmd)
 			stdout, stderr := filepath.Join(r.Dir, "stdout"), filepath.Join(r.Dir, "stderr")

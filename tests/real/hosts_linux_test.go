@@ -44,6 +44,7 @@ func (r *rig) refuseTheInternet() (asked func() []string) {
 // withBackgroundCalls undoes what the profiles do to keep each CLI off the network.
 func (r *rig) withBackgroundCalls() {
 	r.Env = r.Env.Without("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "COPILOT_OFFLINE", "COPILOT_AUTO_UPDATE", "OPENCODE_DISABLE_*", "PI_OFFLINE", "PI_TELEMETRY")
+	r.withOpenCodesCatalog()
 	switch r.agent {
 	case "claude":
 		// Its manual puts a company's proxy here, where it would outrank the sandbox's.

@@ -14,7 +14,7 @@ import (
 )
 
 func TestLinkedTaskEditsEveryWorktree(t *testing.T) {
-	eachCLI(t, func(t *testing.T, r *rig) {
+	eachNewestCLI(t, func(t *testing.T, r *rig) {
 		other := r.Repo("other")
 		writeBoth := func(t api.Task, name string) []model.Step {
 			return []model.Step{

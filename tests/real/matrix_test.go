@@ -28,6 +28,17 @@ func eachCLI(t *testing.T, run func(t *testing.T, r *rig)) {
 	}
 }
 
+// eachNewestCLI runs a case once for every CLI. It is for a case that asks nothing
+// of an older release but the edits, reads and resumes that other cases prove of it.
+func eachNewestCLI(t *testing.T, run func(t *testing.T, r *rig)) {
+	t.Parallel()
+	for _, p := range profiles {
+		if !p.superseded {
+			t.Run(p.name(), func(t *testing.T) { run(t, newRig(t, p)) })
+		}
+	}
+}
+
 const awkwardPrompt = "/usage \"quoted\" $(touch x) `id` %PATH% & --help\n-second line, 設計 🐑"
 
 func TestEditContinueMerge(t *testing.T) {
@@ -132,7 +143,7 @@ func TestSpentQuota(t *testing.T) {
 
 func TestStopThenContinue(t *testing.T) {
 	eachCLI(t, func(t *testing.T, r *rig) {
-		r.asInstalled()
+		r.withGeminisLauncher()
 		r.allowCommands(r)
 		// Any program that calls the test and then waits will do as a long command.
 		command := fakecli.Install(r.World, "agy")

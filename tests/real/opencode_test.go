@@ -27,6 +27,10 @@ var opencode = profile{
 		// It would ask npm for its plugin library.
 		r.Setenv("OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1", "npm_config_offline=true")
 		opencodeRules(r, `{}`)
+		r.Setenv(shortLivedBun...)
+		emptyCatalog := filepath.Join(r.Bin, "catalog.json")
+		r.Write(emptyCatalog, `{}`)
+		r.Setenv(opencodeCatalog + "=" + emptyCatalog)
 	},
 	write: func(path, content string) model.Step {
 		return model.Use("write", "filePath", path, "content", content)
@@ -38,11 +42,18 @@ var opencode = profile{
 		return model.Use("bash", "command", "touch made.txt")
 	},
 	account: func(r *rig, home string) {
+		r.withOpenCodesCatalog()
 		r.Write(opencodeSettings(home), fmt.Sprintf(`{"provider":{"anthropic":{"options":{"baseURL":"%s/v1"}}}}`, r.model.URL))
 	},
 }
 
 func init() { profiles = append(profiles, opencode) }
+
+// opencodeCatalog replaces the CLI's own list of every provider's models, which takes
+// half of a start to read. A model that the settings define does not need it.
+const opencodeCatalog = "OPENCODE_MODELS_PATH"
+
+func (r *rig) withOpenCodesCatalog() { r.Env = r.Env.Without(opencodeCatalog) }
 
 func opencodeSettings(home string) string {
 	return filepath.Join(home, ".config", "opencode", "opencode.json")
@@ -97,13 +108,15 @@ func TestOpenCodeLeavesSettingsAlone(t *testing.T) {
 	r.Setenv(`OPENCODE_CONFIG_CONTENT={"plugin":[],"agent":{"build":{"prompt":"Mind the sheep."}}}`, "PWD="+r.repo)
 	before := r.Read(opencodeSettings(r.Home))
 
+	r.flags = []string{"--model", "local/test-model", "--effort", "high"}
+	done := r.turn(task.ModeEdit, "Write it.", r.run("echo new > new.txt"), model.Say("Written."))
+	r.require(done, task.Ready, "")
+
+	// This comes last. Where its plugin library is missing, the CLI exits holding a lock that a turn would wait a minute for.
 	catalog, err := opencodecli.Adapter{}.Models(r.cli("opencode"))
 	require.NoError(t, err)
 	assert.Equal(t, []task.Model{{ID: "local/test-model", Label: "test-model", Efforts: []string{"low", "medium", "high"}}}, catalog.Models)
 
-	r.flags = []string{"--model", "local/test-model", "--effort", "high"}
-	done := r.turn(task.ModeEdit, "Write it.", r.run("echo new > new.txt"), model.Say("Written."))
-	r.require(done, task.Ready, "")
 	assert.Equal(t, task.Stat{Files: 1, Added: 1}, done.Stat)
 	assert.Equal(t, before, r.Read(opencodeSettings(r.Home)))
 	assert.Empty(t, r.Git(r.repo, "status", "--porcelain"))
@@ -126,6 +139,7 @@ func TestOpenCodeShowsRetriesAndRecovers(t *testing.T) {
 
 func TestOpenCodeSignedOut(t *testing.T) {
 	r := newRig(t, opencode)
+	r.withOpenCodesCatalog()
 	r.Write(opencodeSettings(r.Home), `{"enabled_providers":["anthropic"]}`)
 	done := r.turn(task.ModeEdit, "Hello.")
 	r.require(done, task.NeedsAttention, task.Auth)
@@ -139,7 +153,7 @@ func TestOpenCodeUnresumable(t *testing.T) {
 
 	r.model.Play(model.Say("Never said."))
 	moved, err := agents.Supervise(r.Ctx, agents.Job{
-		Adapter: opencodecli.Adapter{}, Executable: r.program("opencode"), Journal: noJournal{}, Show: func([]task.Event) {},
+		Adapter: opencodecli.Adapter{}, Executable: r.quickProgram("opencode"), Journal: noJournal{}, Show: func([]task.Event) {},
 		Turn: agents.Turn{Prompt: "Go on.", Worktree: r.repo, Resume: first.Conversation, Env: r.Env},
 	})
 	require.NoError(t, err)

@@ -20,7 +20,7 @@ import (
 )
 
 var pi = profile{
-	agent: "pi", pkg: "@mariozechner/pi-coding-agent", version: "0.73.1", slowStart: true,
+	agent: "pi", pkg: "@mariozechner/pi-coding-agent", version: "0.73.1", slowStart: true, interpreter: shortLivedNode, superseded: true,
 	connect: connectPi,
 	write: func(path, content string) model.Step {
 		return model.Use("write", "path", path, "content", content)
@@ -40,6 +40,7 @@ var pi = profile{
 var piOne = func() profile {
 	p := pi
 	p.label, p.pkg, p.version = "pi-1", "@earendil-works/pi-coding-agent", "1.10.0"
+	p.superseded = false
 	p.connect = func(r *rig) {
 		r.needNode("22.19.0")
 		connectPi(r)
@@ -172,7 +173,7 @@ func TestPiModelsAndLostConversation(t *testing.T) {
 func TestPiJSONMode(t *testing.T) {
 	eachPi(t, func(t *testing.T, r *rig) {
 		r.model.Play(r.run("echo one"), model.Say("It said one."))
-		cmd := r.Command(r.program("pi"), "--mode", "json", "--print")
+		cmd := r.Command(r.quickProgram("pi"), "--mode", "json", "--print")
 		cmd.Dir, cmd.Stdin = r.repo, strings.NewReader("Run it.")
 		run := r.Finish(cmd)
 		file := filepath.Join(r.Dir, "turn.jsonl")

@@ -53,6 +53,10 @@ type profile struct {
 	accountFlags []string
 	// slowStart marks a CLI that takes seconds to answer a probe.
 	slowStart bool
+	// interpreter, if given, runs such a CLI in place of the one that its first line names.
+	interpreter string
+	// superseded marks a release of which a newer one is certified too.
+	superseded bool
 	// noUsage marks a CLI that reports no tokens.
 	noUsage bool
 }
@@ -80,7 +84,7 @@ func newRig(t *testing.T, p profile) *rig {
 	r.Setenv("PATH=" + bin + string(os.PathListSeparator) + r.Env.Get("PATH"))
 	r.repo = r.Repo("project")
 	p.connect(r)
-	r.rememberProbes()
+	r.startQuickly()
 	return r
 }
 
@@ -154,7 +158,7 @@ func (r *rig) retried(t api.Task) bool {
 func (r *rig) program(name string) string { return filepath.Join(install(r.t, r.pkg, r.version), name) }
 
 func (r *rig) cli(program string) agents.CLI {
-	spec := proc.Spec{Path: r.program(program), Dir: r.Dir, Env: r.Env}
+	spec := proc.Spec{Path: r.quickProgram(program), Dir: r.Dir, Env: r.Env}
 	adapter, err := registry.All().Find(r.agent)
 	require.NoError(r.t, err)
 	return agents.CLI{Ask: agents.Asker(r.Ctx, adapter, spec, nil)}

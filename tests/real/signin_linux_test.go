@@ -61,6 +61,7 @@ var (
 	opencodeSubscriber = subscriber{
 		profile: reconnected(opencode, func(r *rig) {
 			opencode.connect(r)
+			r.withOpenCodesCatalog()
 			r.Setenv("OPENAI_API_KEY=" + exportedKey)
 			r.Write(opencodeSettings(r.Home), `{"model":"openai/gpt-5.5"}`)
 		}),
