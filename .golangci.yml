@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [ci, real, desktop, wine]
+  build-tags: [ci, real, desktop, wine, migrated_fynedo]
 linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, nilerr, noctx, nolintlint, unconvert, usestdlibvars, wastedassign]
   settings:

@@ -21,9 +21,11 @@ export RAPID_CHECKS ?= 30
 # The race detector stays on in every package: generic code is shared among them,
 # and one copy without it reports races that are none.
 GENERATED := modernc.org/... github.com/chromedp/cdproto/...
-CHECKS := test test-git test-real test-desktop test-installed compile-desktop vet vet-others lint bench soak
+CHECKS := test test-git test-real test-desktop test-installed compile-desktop cross-types vet vet-others lint bench soak
 $(CHECKS): export CGO_CFLAGS := -O0
 $(CHECKS): export GOFLAGS += -gcflags=all=-dwarf=false $(foreach p,$(GENERATED),'-gcflags=$(p)=-dwarf=false -N -l')
+# Go's tools spend less time collecting garbage. The suites that measure memory keep the default.
+test test-git test-real compile-desktop cross-types vet vet-others lint: export GOGC := 300
 
 .PHONY: run build cli install uninstall package test-wine screenshots accept fuzz $(CHECKS)
 
@@ -63,7 +65,6 @@ package:
 # Fyne has the tag of the real window, under which its caches take no locks: the race
 # detector makes each lock dear, and without them it sees any use from another goroutine.
 test: export GORACE := atexit_sleep_ms=0
-test: export GOGC := 300
 test: $(MISE)
 	@.ci/packages build browser direnv keyring lfs python signing tmux
 	export DROVER_TEST_PROGRAMS="$$(mktemp -d)"; trap 'rm -rf "$$DROVER_TEST_PROGRAMS"' EXIT; \
@@ -82,14 +83,15 @@ test-real:
 	@.ci/packages browser team toolchains
 	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 40m -parallel 3 -tags real -v ./tests/real ./tests/team ./tests/builds
 
+# Only the window needs C. Without it, these suites share the engine's compiled code with test-real.
 test-desktop:
 	@.ci/packages build desktop
-	go test -vet=off -count=1 -timeout 20m -p 1 -tags desktop -v ./tests/desktop ./tests/soak
+	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 20m -p 1 -tags desktop -v ./tests/desktop ./tests/soak
 
 # Accepts the .deb and the tarball in PACKAGES, or else builds them first.
 test-installed: $(NFPM)
 	@.ci/packages build desktop inspect
-	go test -vet=off -count=1 -timeout 20m -tags desktop -v ./tests/installed -packages '$(abspath $(PACKAGES))'
+	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 20m -tags desktop -v ./tests/installed -packages '$(abspath $(PACKAGES))'
 
 # Accepts the Windows installer in PACKAGES, or else builds it first.
 test-wine: export GOFLAGS += -trimpath
@@ -130,9 +132,13 @@ compile-desktop: $(NFPM)
 accept: cli
 	CGO_ENABLED=0 go run ./tests/accept -agent "$(AGENT)" -model "$(MODEL)"
 
-vet:
+cross-types:
 	CGO_ENABLED=0 go run ./packaging/crosstypes $(SUITES)
-	CGO_ENABLED=0 go vet -tags $(SUITES) ./...
+
+# This and the linter read the compiled form of every package and test. With -race, that is what `make test` has left.
+vet: cross-types
+	@.ci/packages build
+	go vet -race -tags $(SUITES),migrated_fynedo ./...
 
 # This compiles every library twice more, if only for its types, which is too slow for each change.
 UNOPTIMISED := "'-gcflags=all=-dwarf=false -N -l'"
@@ -143,8 +149,11 @@ vet-others:
 # The linter caches findings by content but with the path they were first seen at,
 # and looks for nolint comments there, so checkouts must not share a cache.
 lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/$(CACHE)/lint-$(firstword $(shell pwd | cksum))
+lint: export GOFLAGS += -race
+lint: export GOMEMLIMIT := 6GiB
 lint: $(LINTER)
-	CGO_ENABLED=0 $(LINTER) run
+	@.ci/packages build
+	$(LINTER) run
 
 $(LINTER):
 	if command -v micromamba >/dev/null; then \

@@ -83,9 +83,11 @@ func bringUpToDate(t testing.TB, program, pkg string, flags []string) {
 	t.Helper()
 	args := slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-w", "-o", program}, flags, []string{pkg})
 	build := exec.CommandContext(context.Background(), "go", args...)
+	cgo := "CGO_ENABLED=1"
 	if len(flags) == 0 {
-		build.Env = append(build.Environ(), "CGO_ENABLED=0")
+		cgo = "CGO_ENABLED=0"
 	}
+	build.Env = append(build.Environ(), cgo)
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 }
