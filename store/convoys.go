@@ -81,6 +81,10 @@ func everyRecord[T any](s *Store, name []byte) ([]T, error) {
 	return view(s, func(tx *bolt.Tx) ([]T, error) {
 		records := []T{}
 		bucket := tx.Bucket(name)
+		// Peek reads a database as it is, and one from an earlier release lacks the newer buckets.
+		if bucket == nil {
+			return records, nil
+		}
 		err := bucket.ForEach(func(key, _ []byte) error {
 			record, err := get[T](bucket, key)
 			records = append(records, record)

@@ -19,7 +19,8 @@ func AddTo(cmd *cobra.Command) {
 	for _, member := range cmd.Commands() {
 		AddTo(member)
 	}
-	if !cmd.HasSubCommands() {
+	// Of the commands that hold others, only one with a FILE takes an argument of its own.
+	if !cmd.HasSubCommands() || placeholder(cmd.Use, 0) == "FILE" {
 		cmd.ValidArgsFunction = completeArgument
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
@@ -84,6 +85,8 @@ func argumentCompletion(cmd *cobra.Command, word string) cobra.CompletionFunc {
 		return fromRecords(agentNames)
 	case "PROJECT":
 		return fromRecords(projectNames)
+	case "BATCH":
+		return fromRecords(batchNames)
 	case "CONVOY":
 		return fromRecords(convoyNames)
 	case "SCHEDULE":

@@ -171,6 +171,22 @@ func convoyNames(ctx context.Context, from records) (found []suggestion) {
 	return found
 }
 
+func batchNames(ctx context.Context, from records) (found []suggestion) {
+	switch {
+	case from.engine != nil:
+		all, _ := from.engine.Batches(ctx)
+		for _, b := range all {
+			found = append(found, suggestion{string(b.ID), b.Title})
+		}
+	case from.store != nil:
+		all, _ := from.store.Batches()
+		for _, b := range all {
+			found = append(found, suggestion{string(b.ID), b.Title})
+		}
+	}
+	return found
+}
+
 // scheduleNames offers ids, because a schedule's name is often a sentence.
 func scheduleNames(ctx context.Context, from records) (found []suggestion) {
 	switch {

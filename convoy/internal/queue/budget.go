@@ -30,10 +30,14 @@ func (q *Queue) spendsBelow(t *task.Task) (spends []task.Spend) {
 	return spends
 }
 
-// WithinBudget refuses a further turn of a task whose budget is spent.
+// WithinBudget refuses a further turn of a task whose budget, or whose batch's, is spent.
 func (q *Queue) WithinBudget(t *task.Task, further ...task.Spend) error {
 	if a := q.Allowance(t, further...); a.Spent() {
 		return task.Refuse(task.CodeWrongState, "Task %s has spent its budget (%s); raise it in the task's menu, or with `drover queue edit %[1]s`.", t.ID, a)
+	}
+	b, _ := q.batchStanding(t.Batch, further...) // The queue holds a turn whose batch cannot be read.
+	if hold := b.budgetHold(); hold.Why != "" {
+		return task.Refuse(task.CodeWrongState, "%s.", hold.Why)
 	}
 	return nil
 }
@@ -42,6 +46,11 @@ func (q *Queue) WithinBudget(t *task.Task, further ...task.Spend) error {
 func (q *Queue) BarOn(t *task.Task, further ...task.Spend) string {
 	if a := q.Allowance(t, further...); a.Spent() {
 		return "The task's budget is spent (" + a.String() + ")."
+	}
+	b, _ := q.batchStanding(t.Batch, further...) // The queue holds a turn whose batch cannot be read.
+	// A start only puts the turn off.
+	if hold := b.Hold(q.Now()); hold.Why != "" && hold.Rule != task.HoldBatchStart {
+		return hold.Why + "."
 	}
 	return ""
 }

@@ -63,7 +63,11 @@ func (q *Queue) batchStanding(id task.BatchID, further ...task.Spend) (BatchStan
 		return BatchStanding{Batch: b}, err
 	}
 	spends, err := q.Store.Spends(b.Created)
-	return StandingOf(b, append(spends, further...)), err
+	for _, spend := range further {
+		spend.Batch = id
+		spends = append(spends, spend)
+	}
+	return StandingOf(b, spends), err
 }
 
 // batchLimits holds work that its batch does not allow. The clock does not hold what the user asked for, but the budget does.

@@ -11,6 +11,7 @@ import (
 func Commands(c *cli.Invocation) []*cobra.Command {
 	return cli.InTopic(cli.TopicTasks,
 		runCommand(c),
+		batchCommand(c),
 		planCommand(c),
 		continueCommand(c),
 		sendCommand(c),

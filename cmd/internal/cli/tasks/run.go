@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -14,13 +13,7 @@ import (
 )
 
 func runCommand(c *cli.Invocation) *cobra.Command {
-	var (
-		turn    turns.Flags
-		request api.NewTask
-		to      targetFlags
-		from    turns.PromptSources
-		agy     agyFlags
-	)
+	var f taskFlags
 	cmd := &cobra.Command{
 		Use:   "run [--agent ID] [flags] PROMPT|-",
 		Short: "Give an agent a task in a new worktree, and wait for the verdict",
@@ -28,34 +21,24 @@ func runCommand(c *cli.Invocation) *cobra.Command {
 			"Several --repo or --agent flags make a convoy: its prompt may hold {{project}}, {{base}} and {{agent}},\n" +
 			"--json prints an array, and the worst verdict counts.\n" + cli.ExitHelp,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if from != (turns.PromptSources{}) {
+			if f.from != (turns.PromptSources{}) {
 				return cli.Takes(0, 1)(cmd, args)
 			}
 			return cli.Takes(1, 1)(cmd, args)
 		},
 		PreRunE: func(cmd *cobra.Command, args []string) (err error) {
-			request.Live = agy.live
-			if request.Schema, err = readSchema(agy.schemaFile); err != nil {
+			if err := f.read(cmd); err != nil {
 				return err
 			}
-			if err := turn.Check(cmd); err != nil {
-				return err
-			}
-			turn.Overlay(cmd, &request.Options)
-			request.Prompt, err = readRunPrompt(cmd.Context(), c, from, cli.ArgOr(to.repos, 0, "."), cli.ArgOr(args, 0, ""))
-			if err != nil {
-				return err
-			}
-			if request.Attach, err = turn.Attachments(); err != nil {
-				return err
-			}
-			return to.apply(&request)
+			f.request.Prompt, err = readRunPrompt(cmd.Context(), c, f.from, cli.ArgOr(f.to.repos, 0, "."), cli.ArgOr(args, 0, ""))
+			return err
 		},
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, _ []string) error {
-			if to.isConvoy() || to.preflight {
-				return runConvoy(ctx, c, client, &to, request, turn.Detach)
+			request := f.request
+			if f.to.isConvoy() || f.to.preflight {
+				return runConvoy(ctx, c, client, &f.to, request, f.turn.Detach)
 			}
-			request.Options = to.options(request.Options)[0]
+			request.Options = f.to.options(request.Options)[0]
 			t, err := createTask(ctx, c, client, request)
 			if err != nil {
 				return err
@@ -68,8 +51,8 @@ func runCommand(c *cli.Invocation) *cobra.Command {
 			if base.UnusedSettings != "" {
 				cli.Say(c.Stderr, "Note: %s", base.UnusedSettings)
 			}
-			err = turns.Finish(ctx, c, client, t, turn.Detach)
-			if !turn.Detach {
+			err = turns.Finish(ctx, c, client, t, f.turn.Detach)
+			if !f.turn.Detach {
 				// The base was fetched while the agent worked.
 				if now, _ := client.Base(ctx, t.Project, t.Base); now.Behind > base.Behind {
 					cli.Say(c.Stderr, "Note: %s `drover update %s --fetch` catches up.", now.Note, t.ID)
@@ -78,19 +61,7 @@ func runCommand(c *cli.Invocation) *cobra.Command {
 			return err
 		}),
 	}
-	flags := cmd.Flags()
-	to.add(cmd)
-	flags.StringVar(&request.Folder, "folder", "", "where the agent starts, from the repository's top, which is . (the folder of --repo)")
-	flags.StringVar(&request.Base, "base", "", "the branch or commit to start from (the project's default, or HEAD)")
-	flags.StringVar(&request.Account, "account", "", "a named account (the CLI's own sign-in)")
-	checkFlags(cmd, &request)
-	turns.QueueFlags(cmd, &request)
-	turns.AutopilotFlag(cmd, &request.Autopilot)
-	flags.BoolVar(&request.Plan, "plan", false, "have the agent plan first, and hold the plan for drover plan approve")
-	flags.StringVar(&from.Template, "template", "", "begin the prompt with this template; PROMPT may then be left out")
-	flags.StringVar(&from.Issue, "issue", "", "begin the prompt with this issue: a number, owner/name#number, or an address")
-	agy.add(cmd)
-	turn.Add(cmd)
+	f.add(cmd)
 	cli.TakesText(cmd)
 	return c.JSONFlag(cmd)
 }
@@ -118,16 +89,4 @@ func readRunPrompt(ctx context.Context, c *cli.Invocation, from turns.PromptSour
 		return "", err
 	}
 	return prompt, task.CheckPrompt(prompt)
-}
-
-// checkFlags are the flags of run that choose a task's checks.
-func checkFlags(cmd *cobra.Command, request *api.NewTask) {
-	cmd.Flags().StringArrayVar(&request.Checks, "check", nil, "a shell command that must pass after each turn; may be repeated")
-	cmd.Flags().Func("check-retries", "send failed checks back to the agent up to `N` times (the project's setting)", func(text string) error {
-		request.CheckRetries = new(int)
-		if _, err := fmt.Sscanln(text, request.CheckRetries); err != nil {
-			return fmt.Errorf("give a number from 0 to %d", task.MaxCheckRetries)
-		}
-		return nil
-	})
 }

@@ -22,13 +22,7 @@ func StartConvoy(ctx context.Context, c *cli.Invocation, client *api.Client, pre
 	if err != nil {
 		return err
 	}
-	noticed := map[task.Login]bool{}
-	for _, t := range tasksOf(detail) {
-		if login := (task.Login{Agent: t.Agent, Account: t.Account}); !noticed[login] {
-			noticed[login] = true
-			ShowNotice(ctx, c, client, t)
-		}
-	}
+	ShowNotices(ctx, c, client, tasksOf(detail))
 	if !detach {
 		return AwaitConvoy(ctx, c, client, detail)
 	}
@@ -37,6 +31,17 @@ func StartConvoy(ctx context.Context, c *cli.Invocation, client *api.Client, pre
 			cli.Say(c.Stdout, "%s", id)
 		}
 	})
+}
+
+// ShowNotices is [ShowNotice] for each login that some tasks use.
+func ShowNotices(ctx context.Context, c *cli.Invocation, client *api.Client, tasks []api.Task) {
+	noticed := map[task.Login]bool{}
+	for _, t := range tasks {
+		if login := (task.Login{Agent: t.Agent, Account: t.Account}); !noticed[login] {
+			noticed[login] = true
+			ShowNotice(ctx, c, client, t)
+		}
+	}
 }
 
 func tasksOf(d api.ConvoyDetail) []api.Task {
