@@ -80,7 +80,7 @@ func (e *Engine) buildServices() {
 	}
 	e.Agy = &agy.Service{Store: e.store, Home: e.home, Self: e.self, Checker: e.checker, Ledger: e.Ledger, TaskEnv: e.TaskEnv}
 	e.Reviews = &reviews.Service{Store: e.store, Git: e.git, Ledger: e.Ledger, Projects: e.Projects, Workspace: e.Workspace}
-	e.Checks = &checks.Service{Store: e.store, Ledger: e.Ledger, Projects: e.Projects, Workspace: e.Workspace, Reviews: e.Reviews}
+	e.Checks = &checks.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Projects: e.Projects, Workspace: e.Workspace, Reviews: e.Reviews}
 	e.Tasks = &tasks.Service{
 		Store: e.store, Git: e.git, Home: e.home, Env: e.env, Environs: e.environs,
 		Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Turns: e.Turns, Roster: e.Roster, Projects: e.Projects,

@@ -11,6 +11,7 @@ import (
 var holdLabels = map[task.Hold]string{
 	task.HoldAfter: "After another task", task.HoldAfterFailed: "Its predecessor failed", task.HoldPaused: "Queue paused",
 	task.HoldTaskBudget: "Budget spent", task.HoldDayBudget: "Today's budget spent", task.HoldQuota: "Usage limit reached",
+	task.HoldOutage: "Provider unavailable", task.HoldSignIn: "Sign-in failed",
 	task.HoldReview: "Waiting for your review", task.HoldDisk: "Waiting for disk space", task.HoldMemory: "Waiting for memory",
 	task.HoldAgentLimit: "Its agent is busy", task.HoldProjectLimit: "Its project is busy",
 	task.HoldCanary: "After the canary", task.HoldConvoyLimit: "Waiting its turn", task.HoldEnvironment: "Variables are missing",
@@ -25,7 +26,7 @@ func inQueueOrder(tasks []*api.Task, order []task.ID) {
 	slices.SortStableFunc(tasks, func(a, b *api.Task) int { return fromEnd[a.ID] - fromEnd[b.ID] })
 }
 
-// paused reports whether the user, or a usage limit that tasks are waiting on, has stopped the queue.
+// paused reports whether the user, or the pause of a login that tasks are waiting on, has stopped the queue.
 func (l *List) paused(queued int) bool {
 	q := l.session.Status().Queue
 	return q.Paused || queued > 0 && len(q.QuotaPauses) > 0

@@ -66,7 +66,7 @@ func (p *Pane) describeQueueing(m *banner.Message) {
 	case t.Hold == task.HoldEnvironment:
 		m.Mark = kit.MarkCaution
 		m.Offer = p.task.WithoutVariables(t.ID)
-	case t.Hold == task.HoldPaused, t.Hold == task.HoldQuota:
+	case t.Hold == task.HoldPaused, t.Hold == task.HoldQuota, t.Hold == task.HoldOutage, t.Hold == task.HoldSignIn:
 		m.Offer = offer.Offer{Label: "Resume the queue", Do: func() { p.session.PauseQueue(false) }}
 	case t.Hold == task.HoldTaskBudget, t.State.Settled() && t.Allowance != nil && t.Allowance.Spent():
 		m.Offer = p.steps.Offer(steps.SetBudget).As("Raise the budget")

@@ -28,6 +28,8 @@ type Facts struct {
 	Bar string
 	// Fallback is who may take a last try, or the zero Login.
 	Fallback task.Login
+	// RepeatPrompt takes up the request that the provider interrupted. Only [Prompt] reads it.
+	RepeatPrompt string
 }
 
 // Checks is what is known of checks that have failed.
@@ -75,6 +77,9 @@ func (f Facts) afterTurn() task.AutopilotStep {
 	v := f.Verdict
 	if v.State != task.NeedsAttention || !f.Task.Parked.IsZero() {
 		return task.AutopilotStep{}
+	}
+	if v.PauseRule() != "" {
+		return f.waitOrGiveUp()
 	}
 	switch v.Reason {
 	case task.CheckFailed:

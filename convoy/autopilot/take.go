@@ -17,6 +17,9 @@ func Take(t *task.Task, step task.AutopilotStep, fallback task.Options) error {
 		return nil
 	}
 	t.NoteStep(step)
+	if step.Kind == task.StepWait {
+		return wait(t)
+	}
 	if !BeginsTurn(step) {
 		return nil
 	}
@@ -48,6 +51,8 @@ func Flaky(failed []task.Check) task.AutopilotStep {
 // Prompt returns the prompt of the turn that a step begins, or "".
 func Prompt(f Facts, step task.AutopilotStep) string {
 	switch {
+	case step.Kind == task.StepWait && f.Verdict.PauseRule() != task.HoldSignIn:
+		return f.RepeatPrompt
 	case !BeginsTurn(step):
 		return ""
 	case step.Kind == task.StepResolve || len(step.Files) > 0:

@@ -76,3 +76,20 @@ func TestAnAnswerThatTheAgentNeverFetchedComesWithTheNextTurn(t *testing.T) {
 	assert.Contains(t, third.Prompt, "You asked: Shall I?\nMy answer: Yes")
 	assert.NotContains(t, third.Prompt, "admin")
 }
+
+func TestAPermissionThatTheTurnDidNotWaitForContinuesIt(t *testing.T) {
+	f := enginetest.New(t)
+	ref := f.Start("Go")
+	turn := f.Turn(ref)
+	request := task.Request{Operation: task.OpRun, Permission: "Bash", Target: "make"}
+	f.OK(f.Ledger.Update(ref.ID, func(t *task.Task) error {
+		allowed := &task.Decision{Key: "r1", Allow: true, By: task.ByUser}
+		t.Petitions = []task.Petition{{Number: 1, Attempt: 1, Key: "r1", Request: request, Status: task.PetitionDecided, Decision: allowed}}
+		return nil
+	}))
+	turn.Fail(task.PermissionDenied)
+
+	next := f.Turn(ref)
+	assert.Contains(t, next.Prompt, "Bash: make")
+	assert.True(t, f.Asking.DecisionOn(next.Task, request).Allow)
+}

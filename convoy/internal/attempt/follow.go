@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"drover/agents"
 	"drover/convoy/account"
@@ -94,6 +95,10 @@ func (s *Service) follow(of Subject, transcript *store.Transcript, f runner.Foll
 			recordErr = errors.Join(transcript.Append(events...), keepReceipts(events))
 		}
 		s.Turns.NoteOutput(of.key(), events)
+		// A call of a tool proves that the model answers. The tasks behind this one need not wait for its end.
+		if of.Task.Autopilot.On() && slices.ContainsFunc(events, func(e task.Event) bool { return e.Kind == task.EventTool }) {
+			ledger.LogFailure(s.Queue.NoteLoginWorks(of.attempt()))
+		}
 	}
 	stopMetering := func() {}
 	began := f.Began

@@ -41,6 +41,13 @@ func (s *Service) findNextStep(ctx context.Context, t task.Task, verdict task.Ve
 			s.Ledger.NoteStep(t.ID, step)
 			next.Checks.FailedOnBase = s.Land.FailuresOnBase(ctx, t, nil)
 			next.Checks.BaseChecked = true
+		case task.StepWait:
+			prompt, err := s.Tasks.RepeatPrompt(&t, next.Verdict)
+			if err != nil {
+				next.Bar = "Its request could not be read: " + err.Error() + "."
+			}
+			next.RepeatPrompt = prompt
+			return next, p
 		case task.StepFallback:
 			options, err := s.Tasks.FallbackOptions(context.WithoutCancel(ctx), t, next.Fallback)
 			if err == nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"drover/agents"
+	"drover/convoy/internal/asking"
 	"drover/convoy/internal/checks"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/queue"
@@ -39,8 +40,8 @@ func (s *Service) conclude(ctx context.Context, id task.ID, next *nextStep, sett
 		if queue.MayPark(t) {
 			t.Parked = s.Queue.Now().UTC()
 		}
-		if t.OwesAnswers() && t.Last().Verdict.Reason == task.Unanswered {
-			return t.ContinueWithAnswers()
+		if prompt, err := asking.ContinueIfAnswered(t); prompt != "" || err != nil {
+			return prompt, err
 		}
 		if t.State == task.Ready && len(t.FollowUps) > 0 {
 			return t.SendFollowUp(task.CauseFollowUp)
@@ -48,7 +49,7 @@ func (s *Service) conclude(ctx context.Context, id task.ID, next *nextStep, sett
 		return next.take(t)
 	}))
 	if err == nil && !t.Parked.IsZero() {
-		s.Queue.Park(id)
+		s.Queue.Park(t)
 	}
 	return err
 }
@@ -128,7 +129,7 @@ func (s *Service) settle(ctx context.Context, id task.ID, verdict task.Verdict, 
 		t.Proposal = cmp.Or(plan, t.Proposal)
 		return p.Apply(t)
 	}
-	if err := s.Queue.NoteQuota(t.Last(), verdict); err != nil {
+	if err := s.Queue.NoteVerdict(&t, verdict); err != nil {
 		return err
 	}
 	defer s.Reviews.WishReadAhead(id, checkpoints)

@@ -24,6 +24,9 @@ func (s *Service) SetAutopilot(ctx context.Context, ref task.Ref, choice api.Aut
 		// Counts what was edited by hand. The checks report a worktree that cannot be read.
 		_, _ = s.Reviews.Refresh(ctx, t.ID.Whole())
 	}
+	// The pauses that hold a queued turn depend on the choice.
+	_, endEdit := s.Queue.BeginEdit(t.ID)
+	defer endEdit()
 	t, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
 		t.SetAutopilot(choice.On)
 		if checkAgain && t.State.Settled() {

@@ -6,6 +6,7 @@ import (
 
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/projects"
+	"drover/convoy/internal/queue"
 	"drover/convoy/internal/reviews"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/task"
@@ -16,6 +17,7 @@ import (
 type Service struct {
 	Store     *store.Store
 	Ledger    *ledger.Ledger
+	Queue     *queue.Queue
 	Projects  *projects.Service
 	Workspace *workspace.Service
 	Reviews   *reviews.Service

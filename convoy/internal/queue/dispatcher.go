@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"drover/agents"
 	"drover/convoy/internal/ledger"
@@ -29,10 +30,10 @@ func (q *Queue) Open(slots int) error {
 	}
 	q.limits = limits{Queue: record, slots: slots}
 	q.running = map[Key]*slot{}
-	q.parked = map[task.ID]bool{}
+	q.parked = map[task.ID]task.Task{}
 	for _, t := range settled {
 		if !t.Parked.IsZero() {
-			q.parked[t.ID] = true
+			q.parked[t.ID] = t
 		}
 	}
 	q.requests = make(chan request)
@@ -140,6 +141,7 @@ func (q *Queue) start(e *entry) *slot {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	s := &slot{entry: e, cancel: cancel, done: make(chan struct{})}
 	q.mu.Lock()
+	e.started = time.Now()
 	q.running[e.key] = s
 	q.mu.Unlock()
 	q.Ledger.Feed.TaskChanged(e.key.Task)

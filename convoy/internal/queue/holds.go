@@ -80,7 +80,7 @@ var (
 		(*round).taskBudget,
 		(*round).scheduleBudget,
 		(*round).dayBudget,
-		(*round).quota,
+		(*round).loginPause,
 		(*round).reviewLimit,
 		(*round).disk,
 		(*round).memory,
@@ -185,17 +185,6 @@ func (r *round) dayBudget(*entry) Hold {
 		return Hold{}
 	}
 	return Hold{Rule: task.HoldDayBudget, Why: "Waiting for tomorrow: today's budget is spent (" + day.String() + ")", Timed: true}
-}
-
-// quota lets through what the user asked of a task that exists: they may know better.
-func (r *round) quota(e *entry) Hold {
-	a := e.attempt()
-	pause := r.pauseOver(a.Options)
-	askedByUser := e.isOpinion() || a.Number > 1 && a.Cause == "" && a.CheckRetry == 0
-	if askedByUser || !pause.Until.After(r.now) {
-		return Hold{}
-	}
-	return Hold{Rule: task.HoldQuota, Why: "Usage limit: " + pause.Subject() + " goes on " + moment(pause.Until, r.now), Timed: true}
 }
 
 // reviewLimit holds only new tasks, since a further turn or a subtask adds no result to the pile.

@@ -31,10 +31,10 @@ func (b BatchStanding) Hold(now time.Time) Hold {
 		return hold
 	}
 	if now.Before(b.Start) {
-		return Hold{Rule: task.HoldBatchStart, Why: "The batch starts " + moment(b.Start, now), Timed: true}
+		return Hold{Rule: task.HoldBatchStart, Why: "The batch starts " + task.Moment(b.Start, now), Timed: true}
 	}
 	if !b.Deadline.IsZero() && !now.Before(b.Deadline) {
-		return Hold{Rule: task.HoldBatchDeadline, Why: "The batch's deadline passed " + moment(b.Deadline, now) + b.howToChange()}
+		return Hold{Rule: task.HoldBatchDeadline, Why: "The batch's deadline passed " + task.Moment(b.Deadline, now) + b.howToChange()}
 	}
 	return Hold{}
 }

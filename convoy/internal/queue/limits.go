@@ -91,7 +91,7 @@ func (q *Queue) Pause() error {
 	})
 }
 
-// Resume ends the user's pause and every pause for a usage limit.
+// Resume ends the user's pause and every pause of a login.
 func (q *Queue) Resume() error {
 	q.measureRoom()
 	return q.changeLimits(func(l *limits) bool {

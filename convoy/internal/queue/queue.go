@@ -63,8 +63,8 @@ type Queue struct {
 	// Any goroutine may change these, under mu.
 	room  room
 	loads map[task.ID]task.Load
-	// parked holds the tasks that wait for a usage limit to reset.
-	parked map[task.ID]bool
+	// parked holds the tasks that wait for the pause of their login to end, as they were when parked.
+	parked map[task.ID]task.Task
 	// parkings counts how often a task has been parked.
 	parkings int
 	// stranded holds the tasks whose turn ended while the store could not be written to.
@@ -79,6 +79,8 @@ type entry struct {
 	task task.Task
 	run  func(context.Context) error
 	hold Hold
+	// started is when the work was given its slot.
+	started time.Time
 	// editing keeps a waiting entry from starting while its task is changed.
 	editing bool
 	// lent counts the calls in which a running turn waits for its subtasks.
@@ -105,6 +107,9 @@ func (e *entry) isChecks() bool {
 }
 
 func (e *entry) isTurn() bool { return !e.isOpinion() && !e.isChecks() }
+
+// startsByItself reports waiting work that needs neither the user nor other work to end.
+func (e *entry) startsByItself() bool { return e.hold.Timed || e.hold.Why == "" }
 
 // slot is an entry that is running.
 type slot struct {
@@ -141,7 +146,12 @@ func (q *Queue) append(key Key) {
 
 func (q *Queue) appendEntry(e *entry) {
 	q.mu.Lock()
-	q.waiting = append(q.waiting, e)
+	at := len(q.waiting)
+	// A turn that the provider failed keeps its place, so that one task does all the trying.
+	if a := e.attempt(); e.isTurn() && a.Repeats && a.Cause == task.CauseAutopilot {
+		at = 0
+	}
+	q.waiting = slices.Insert(q.waiting, at, e)
 	q.mu.Unlock()
 	q.Ledger.Feed.TaskChanged(e.key.Task)
 }

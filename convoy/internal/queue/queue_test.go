@@ -233,7 +233,7 @@ func TestAUsageLimitPausesOneLoginForLongerEachTime(t *testing.T) {
 	f := newFixture(t, 4)
 	limited := &task.Attempt{Options: task.Options{Agent: "claude"}}
 	meetLimit := func() time.Duration {
-		require.NoError(t, f.NoteQuota(limited, task.Verdict{State: task.NeedsAttention, Reason: task.Quota}))
+		require.NoError(t, f.NoteVerdict(taskOf(limited), task.Verdict{State: task.NeedsAttention, Reason: task.Quota}))
 		return f.Status().QuotaPauses[0].Until.Sub(f.clock())
 	}
 	assert.Equal(t, 30*time.Minute, meetLimit())
@@ -248,7 +248,7 @@ func TestAUsageLimitPausesOneLoginForLongerEachTime(t *testing.T) {
 	assert.Equal(t, time.Hour, meetLimit())
 
 	limited.Started = time.Now().Add(time.Second)
-	require.NoError(t, f.NoteQuota(limited, task.Verdict{State: task.Ready}))
+	require.NoError(t, f.NoteVerdict(taskOf(limited), task.Verdict{State: task.Ready}))
 	assert.Empty(t, f.Status().QuotaPauses)
 }
 

@@ -15,9 +15,11 @@ func onModel(model string) func(*task.Task) {
 	return func(t *task.Task) { t.Last().Model = model }
 }
 
+func taskOf(a *task.Attempt) *task.Task { return &task.Task{Attempts: []task.Attempt{*a}} }
+
 func (f *fixture) meetLimit(model string, scope task.LimitScope, resetsIn time.Duration) {
 	verdict := task.Verdict{State: task.NeedsAttention, Reason: task.Quota, LimitScope: scope, ResetsAt: f.clock().Add(resetsIn)}
-	require.NoError(f.t, f.NoteQuota(&task.Attempt{Options: task.Options{Agent: "claude", Model: model}}, verdict))
+	require.NoError(f.t, f.NoteVerdict(taskOf(&task.Attempt{Options: task.Options{Agent: "claude", Model: model}}), verdict))
 }
 
 func TestALimitOnOneModelHoldsNoOther(t *testing.T) {
@@ -36,7 +38,7 @@ func TestALimitOnOneModelHoldsNoOther(t *testing.T) {
 	assert.Equal(t, []task.Hold{task.HoldQuota}, f.holds("next"), "the CLI's own choice turned out to be under the limit")
 
 	good := &task.Attempt{Options: task.Options{Agent: "claude", Model: "sonnet"}, Started: time.Now().Add(time.Second)}
-	require.NoError(t, f.NoteQuota(good, task.Verdict{State: task.Ready}))
+	require.NoError(t, f.NoteVerdict(taskOf(good), task.Verdict{State: task.Ready}))
 	f.meetLimit("sonnet", task.LimitScope{}, time.Hour)
 	f.add("haiku", onModel("haiku"))
 	assert.Equal(t, []task.Hold{task.HoldQuota}, f.holds("haiku"))
@@ -52,9 +54,9 @@ func TestALimitAtOneProviderHoldsNoOther(t *testing.T) {
 	assert.Equal(t, []task.Hold{task.HoldQuota, running}, f.holds("same", "routed"))
 
 	require.NoError(t, f.SetSettings(task.QueueSettings{Fallbacks: map[task.AgentID]task.Login{"claude": {Agent: "codex"}}}))
-	_, can := f.Fallback(task.Options{Agent: "claude", Model: "openai/b"})
+	_, can := f.Fallback(taskOf(&task.Attempt{Options: task.Options{Agent: "claude", Model: "openai/b"}}))
 	assert.True(t, can)
-	_, can = f.Fallback(task.Options{Agent: "claude", Model: "google/c"})
+	_, can = f.Fallback(taskOf(&task.Attempt{Options: task.Options{Agent: "claude", Model: "google/c"}}))
 	assert.False(t, can, "it needs none")
 }
 

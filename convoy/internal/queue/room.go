@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/shirou/gopsutil/v4/mem"
 
@@ -86,13 +87,12 @@ func (q *Queue) MeterTree(id task.ID, tree proc.Tree) (stop func()) {
 	return q.meter.WatchTree(id, tree)
 }
 
-// KeepAwake returns a step that keeps the computer awake for as long as any slot is in use.
+// KeepAwake returns a step that keeps the computer awake while any work runs,
+// or a task on autopilot waits for something that will come by itself.
 func (q *Queue) KeepAwake(ctx context.Context, session proc.Env) (step func()) {
 	var release context.CancelFunc
 	return func() {
-		q.mu.Lock()
-		wanted := len(q.running) > 0 && q.limits.settings().KeepAwake
-		q.mu.Unlock()
+		wanted := q.needsComputerAwake()
 		switch {
 		case wanted && release == nil:
 			held, cancel := context.WithCancel(ctx)
@@ -104,6 +104,13 @@ func (q *Queue) KeepAwake(ctx context.Context, session proc.Env) (step func()) {
 			release = nil
 		}
 	}
+}
+
+func (q *Queue) needsComputerAwake() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	waitsOnAutopilot := func(e *entry) bool { return e.task.Autopilot.On() && e.startsByItself() }
+	return q.limits.settings().KeepAwake && (len(q.running) > 0 || slices.ContainsFunc(q.waiting, waitsOnAutopilot))
 }
 
 func (q *Queue) stayAwake(ctx context.Context, session proc.Env) {

@@ -13,9 +13,9 @@ func (q *Queue) Status() api.QueueStatus {
 	now := q.Now()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	status := api.QueueStatus{Paused: q.limits.Paused, Order: []task.ID{}, QuotaPauses: []task.QuotaPause{}, Pending: len(q.parked) > 0}
+	status := api.QueueStatus{Paused: q.limits.Paused, Order: []task.ID{}, QuotaPauses: []task.QuotaPause{}, Pending: q.parkedGoesOn(now)}
 	for _, e := range q.waiting {
-		status.Pending = status.Pending || e.hold.Timed || e.hold.Why == ""
+		status.Pending = status.Pending || e.startsByItself()
 		if e.isTurn() {
 			status.Order = append(status.Order, e.key.Task)
 		}
@@ -23,11 +23,21 @@ func (q *Queue) Status() api.QueueStatus {
 	// A turn that waits for a person goes on when its wait is over.
 	status.Pending = status.Pending || q.countAside() > 0
 	for _, pause := range q.limits.Pauses {
-		if pause.Until.After(now) {
+		if pause.InForce(now) {
 			status.QuotaPauses = append(status.QuotaPauses, pause)
 		}
 	}
 	return status
+}
+
+// parkedGoesOn reports whether a parked task will run with nobody acting. It runs under mu.
+func (q *Queue) parkedGoesOn(now time.Time) bool {
+	for _, t := range q.parked {
+		if at, _ := q.limits.resumption(&t, now); !at.IsZero() {
+			return !q.limits.Paused
+		}
+	}
+	return false
 }
 
 // Use counts the slots that are busy, all slots, the work that has yet to start, and the turns that are set aside.
@@ -123,18 +133,13 @@ func (q *Queue) DescribeTask(t task.Task, summary *api.Task) {
 	}
 	at, to := q.Resumption(&t)
 	summary.ResumesAt = at
-	summary.Advice = "It goes on by itself " + moment(at, q.Now()) + "."
-	if to != t.Last().Login() {
-		summary.Advice = "It is handed to " + to.String() + " " + moment(at, q.Now()) + "."
+	switch {
+	case at.IsZero():
+		summary.Advice += " It also goes on, with the tasks behind it, when you resume the queue."
+	case to != t.Last().Login():
+		summary.Advice = "It is handed to " + to.String() + " " + task.Moment(at, q.Now()) + "."
+	default:
+		summary.Advice = "It goes on by itself " + task.Moment(at, q.Now()) + "."
 	}
 	summary.Advice = strings.TrimSpace(summary.Advice + " " + q.currentLimits().unfit[t.Last().Login()])
-}
-
-// moment returns "at 15:04", with the date if that is not today.
-func moment(at, now time.Time) string {
-	at = at.Local()
-	if at.Format(time.DateOnly) != now.Local().Format(time.DateOnly) {
-		return at.Format("on 2 Jan at 15:04")
-	}
-	return at.Format("at 15:04")
 }

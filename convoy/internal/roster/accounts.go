@@ -184,3 +184,16 @@ func ReachKeychain(ctx context.Context, home api.Home) api.Keychain {
 	}
 	return api.Keychain{Reachable: true}
 }
+
+// SignedInSince reports whether a login has been given a new key or sign-in after a time, as far as that shows.
+func (s *Service) SignedInSince(login task.Login, since time.Time) bool {
+	adapter, err := s.Adapter(login.Agent)
+	if err != nil {
+		return false
+	}
+	if login.Account == "" {
+		return agents.SignedInSince(adapter, s.Env, since)
+	}
+	named, err := s.account(adapter, login.Account)
+	return err == nil && named.KeySaved.After(since)
+}

@@ -10,7 +10,7 @@ import (
 )
 
 // Stop ends an active task's attempt, and returns once the task has settled.
-// A task that has already settled only stops waiting for a usage limit to reset.
+// A task that has already settled only stops waiting for the pause of its login to end.
 func (s *Service) Stop(ctx context.Context, ref task.Ref) (api.Task, error) {
 	t, release, err := s.Ledger.Claim(ctx, ref)
 	if err != nil {

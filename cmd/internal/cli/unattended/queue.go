@@ -3,6 +3,7 @@ package unattended
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +38,7 @@ func queueCommand(c *cli.Invocation) *cobra.Command {
 	cmd := show("queue", "Show what runs, what waits and why", (*api.Client).Queue)
 	cmd.AddCommand(
 		show("pause", "Let no further turn start", (*api.Client).PauseQueue),
-		show("resume", "End the pause, and every pause for a usage limit", (*api.Client).ResumeQueue),
+		show("resume", "End the pause, and every pause for a usage limit, an outage or a sign-in", (*api.Client).ResumeQueue),
 		queueDraftCommand(c), queueEditCommand(c), queueMoveCommand(c), cancel, queueSetCommand(c), queueFallbackCommand(c),
 	)
 	return cmd
@@ -65,7 +66,7 @@ func reportQueue(ctx context.Context, c *cli.Invocation, client *api.Client, q a
 			cli.Say(c.Stdout, "The queue is paused; `drover queue resume` goes on.")
 		}
 		for _, pause := range q.QuotaPauses {
-			cli.Say(c.Stdout, "%s reached a usage limit, and waits until %s.", pause.Subject(), cli.LocalTime(pause.Until))
+			cli.Say(c.Stdout, "%s", describePause(pause))
 		}
 		if q.Today.Budget != (task.Budget{}) {
 			cli.Say(c.Stdout, "Today: %s.", q.Today)
@@ -87,6 +88,16 @@ func reportQueue(ctx context.Context, c *cli.Invocation, client *api.Client, q a
 		}
 		cli.Table(c.Stdout, rows)
 	})
+}
+
+func describePause(pause task.QuotaPause) string {
+	switch {
+	case pause.NeedsUser():
+		return pause.Describe(time.Now()) + " (`drover queue resume`)."
+	case pause.Rule() == task.HoldQuota:
+		return pause.Subject() + " reached a usage limit, and waits until " + cli.LocalTime(pause.Until) + "."
+	}
+	return pause.Describe(time.Now()) + "."
 }
 
 func queueDraftCommand(c *cli.Invocation) *cobra.Command {
