@@ -140,6 +140,7 @@ func (e *Engine) buildServices() {
 func (e *Engine) connectUpwards() {
 	e.Ledger.Summarize = e.summarize
 	e.Ledger.OnWaiting = func(id task.ID) { e.Queue.Add(queue.Key{Task: id}) }
+	e.Ledger.OnManyQueued = e.Queue.Requeue
 	e.Ledger.BeforeOp = func(ctx context.Context, t task.Task, op task.Op) (task.Task, error) {
 		t, err := e.TaskEnv.ReadyEnvironment(ctx, t, op)
 		if err != nil {

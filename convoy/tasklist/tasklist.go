@@ -65,6 +65,9 @@ func (r Reader) divide(text string) (*division, error) {
 	return found, err
 }
 
+// mostLines bounds the time of reading, which goes by lines more than by bytes.
+const mostLines = 50_000
+
 var errProse = refuse(`The text has no list, no ## sections and no CSV header, so Drover cannot tell where a task begins. Start each task with "- " on a line of its own.`)
 
 func refuse(format string, args ...any) error { return task.Refuse(task.CodeInvalid, format, args...) }
@@ -88,6 +91,8 @@ func decode(saved []byte) (string, error) {
 		return "", refuse("This is a spreadsheet or a formatted document, and not plain text; save it as CSV or as plain text.")
 	case strings.Contains(text, "\x00"):
 		return "", refuse("The list is not plain text, or is UTF-16 with no byte order mark; save it as UTF-8.")
+	case strings.Count(text, "\n") > mostLines:
+		return "", refuse("The list has more than %d lines; split it, or take out what is done.", mostLines)
 	case strings.TrimSpace(text) == "":
 		return "", refuse("The list is empty.")
 	}

@@ -202,6 +202,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		strings.Repeat("- a\n", task.MaxBatch+1):  "at most 500",
 		strings.Repeat("a", task.MaxBatchBytes+1): "longer than 2 MiB",
 		strings.Repeat("- ", 100_000) + "1":       "nested too deeply",
+		strings.Repeat("- a\n", 100_000):          "more than 50000 lines",
 		strings.Repeat(">", 100_000):              "nested too deeply",
 	} {
 		_, err := reader("").Read([]byte(text))
@@ -235,7 +236,7 @@ func TestWhatGivesNoTaskIsReported(t *testing.T) {
 	}, list)
 }
 
-func TestNoTextAfterTheFirstItemIsLostUnseen(t *testing.T) {
+func TestNoTextIsLostUnseen(t *testing.T) {
 	starts := []string{"- ", "1. ", "- [ ] ", "  ", "  - ", " ", "\t", "    ", "", "", "> ", "## ", "### ", "• ", "<p>"}
 	wordless := []string{"", "", "```", "  ```", "---", "-", "==="}
 	rapid.Check(t, func(t *rapid.T) {

@@ -122,6 +122,10 @@ func (p plan) refusal() error {
 		return nil
 	}
 	first := faulty[0]
+	differs := func(item api.BatchItem) bool { return item.Problem != first.Problem }
+	if len(p.items) > 1 && !slices.ContainsFunc(p.items, differs) {
+		return task.Refuse(task.CodeInvalid, "Nothing was started, because every item has the same problem: %s", first.Problem)
+	}
 	where := ""
 	if first.Line > 0 {
 		where = fmt.Sprintf(" on line %d", first.Line)

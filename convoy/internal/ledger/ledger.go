@@ -20,9 +20,11 @@ type Ledger struct {
 	Home  api.Home
 	Work  folders.Work
 
-	// The engine gives these three, because they need services above this one.
+	// The engine gives these, because they need services above this one.
 	// OnWaiting hands the queue a task that now waits for a turn, or for a new run of its checks.
 	OnWaiting func(task.ID)
+	// OnManyQueued is OnWaiting for new tasks that come together.
+	OnManyQueued func([]task.Task)
 	// BeforeOp readies a claimed task for an operation on its worktree, or refuses.
 	BeforeOp func(context.Context, task.Task, task.Op) (task.Task, error)
 	// Summarize returns a task as clients see it.

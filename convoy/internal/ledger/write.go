@@ -62,13 +62,31 @@ func (l *Ledger) AddConvoy(c task.Convoy, members []task.Task, prompts []string)
 	return nil
 }
 
-// AddBatch is AddConvoy for a batch. Its drafts are announced, and not queued.
+// AddBatch stores a batch in one step with its tasks and their prompts. It hands them to the
+// queue together, because the queue looks at all that waits each time that it is given more.
 func (l *Ledger) AddBatch(b task.Batch, members []task.Task, prompts []string) error {
+	// No command gets to a task between its storing and its queueing.
+	for _, t := range members {
+		release, err := l.Locks.Take(context.Background(), t.ID)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
 	if err := l.Store.AddBatch(b, members, prompts); err != nil {
 		return err
 	}
+	var queued []task.Task
 	for _, t := range members {
-		l.admit(t.ID)
+		logState(t)
+		l.showPrompt(t)
+		if t.State == task.Queued {
+			queued = append(queued, t)
+		}
+	}
+	l.OnManyQueued(queued)
+	for _, t := range members {
+		l.Feed.TaskChanged(t.ID)
 	}
 	return nil
 }
@@ -80,7 +98,7 @@ func (l *Ledger) admit(id task.ID) {
 		return
 	}
 	defer release()
-	if (t.State == task.Queued || t.State == task.Draft) && len(t.Attempts) == 1 {
+	if t.State == task.Queued && len(t.Attempts) == 1 {
 		l.announce(standing{}, t, true)
 	}
 }
