@@ -77,6 +77,9 @@ func ShiftHeld() bool {
 
 // TypedKey implements fyne.Focusable.
 func (v *View) TypedKey(e *fyne.KeyEvent) {
+	if v.TakeKey != nil && v.TakeKey(e.Name) {
+		return
+	}
 	if v.OnGutter != nil && v.cursorKey(e) {
 		return
 	}

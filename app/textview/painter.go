@@ -155,10 +155,10 @@ func (p *painter) cards(rows []placed) {
 		inset := p.v.Inset.Width
 		a := area{inset + card.Indent, -outOfSight, size.Width - inset, size.Height + outOfSight}
 		if p.v.opensCard(first.index) {
-			a.top = first.top - cardPadY
+			a.top = first.top - first.Pad - card.padding()
 		}
 		if p.v.closesCard(rows[i].index) {
-			a.bottom = rows[i].bottom + cardPadY
+			a.bottom = rows[i].bottom + rows[i].Pad + card.padding()
 		}
 		p.box(a, ink(card.Fill), ink(card.Border), theme.CardRadius)
 	}
@@ -168,7 +168,9 @@ func (p *painter) cards(rows []placed) {
 func (p *painter) ground(r placed) {
 	v := p.v
 	left, right := v.edges(r.Row, v.Size().Width)
-	if r.Background != "" {
+	if r.Card != nil && r.Card.Flush {
+		p.flushGround(r)
+	} else if r.Background != "" {
 		p.box(area{r.from, r.top - r.Pad, r.to, r.bottom + r.Pad}, ink(r.Background), nil, 0)
 	}
 	if r.isBeside {
@@ -194,6 +196,30 @@ func (p *painter) ground(r placed) {
 	if r.Columns != nil {
 		y := r.bottom + hoverPad
 		p.box(area{r.left, y - 1, r.left + r.tableWidth, y}, ink(theme.Line), nil, 0)
+	}
+}
+
+// flushGround draws the background of a row in a flush card, and the line above it.
+func (p *painter) flushGround(r placed) {
+	inset := p.v.Inset.Width + 1
+	a := area{inset + r.Card.Indent, r.top - r.Pad, p.v.Size().Width - inset, r.bottom + r.Pad}
+	opens := p.v.opensCard(r.index)
+	if r.Background != "" {
+		filled := a
+		var top, bottom float32
+		if opens {
+			filled.top++
+			top = theme.CardRadius - 1
+		}
+		if p.v.closesCard(r.index) {
+			filled.bottom--
+			bottom = theme.CardRadius - 1
+		}
+		p.box(filled, ink(r.Background), nil, 0)
+		p.roundLastBox(top, bottom)
+	}
+	if r.Parted && !opens {
+		p.box(area{a.left, a.top, a.right, a.top + 1}, ink(theme.Line), nil, 0)
 	}
 }
 

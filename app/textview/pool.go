@@ -60,7 +60,17 @@ func (s *sheet) box(a area, fill, border color.Color, radius float32) {
 	if border != nil {
 		box.StrokeWidth = 1
 	}
+	s.roundLastBox(0, 0)
 	s.add(box, a)
+}
+
+// roundLastBox gives the newest box one radius at its top and another at its bottom. Zero leaves it its own.
+func (s *sheet) roundLastBox(top, bottom float32) {
+	box := s.boxes.items[s.boxes.used-1]
+	box.TopLeftCornerRadius = top
+	box.TopRightCornerRadius = top
+	box.BottomLeftCornerRadius = bottom
+	box.BottomRightCornerRadius = bottom
 }
 
 // text draws text that stands on a baseline. Fyne keeps textures by content,

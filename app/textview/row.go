@@ -61,6 +61,16 @@ type Icon struct {
 type Card struct {
 	Fill, Border fyne.ThemeColorName
 	Indent       float32
+	// Flush leaves no space above the first row or below the last, and keeps each row's Background inside the card.
+	Flush bool
+}
+
+// padding is the space between the card's edge and its first or last row.
+func (c *Card) padding() float32 {
+	if c.Flush {
+		return 0
+	}
+	return cardPadY
 }
 
 // Button is a word on a row that can be clicked. The view's owner gives it a key.
@@ -95,6 +105,8 @@ type Row struct {
 
 	Background fyne.ThemeColorName
 	Card       *Card
+	// Parted draws a line above a row of a flush card, unless it is the first.
+	Parted bool
 	// Gutter stands before the text, and stays put when the text scrolls
 	// sideways. It is made for monospace text of one length on every row.
 	Gutter []Span
@@ -185,6 +197,7 @@ func (r Row) Chunks() []Row {
 func (r Row) following() Row {
 	r.Spans = nil
 	r.Above = 0
+	r.Parted = false
 	r.Marker = ""
 	r.Icon = Icon{}
 	r.Trailer = nil

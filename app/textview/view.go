@@ -22,6 +22,8 @@ type View struct {
 	// OnRune and OnKey receive the typing that the view has no use for.
 	OnRune func(rune)
 	OnKey  func(*fyne.KeyEvent)
+	// TakeKey, if set, sees a key first, and returns true to keep it from the view.
+	TakeKey func(fyne.KeyName) bool
 	// OnGutter gives the view a line cursor (see [View.Picked]). It is called when
 	// lines have been picked with a click or a drag in their gutter.
 	OnGutter func()
@@ -162,10 +164,10 @@ func (v *View) margins(i int) (above, below float32) {
 		below = v.Inset.Height
 	}
 	if v.opensCard(i) {
-		above += cardPadY
+		above += v.row(i).Card.padding()
 	}
 	if v.closesCard(i) {
-		below += cardPadY
+		below += v.row(i).Card.padding()
 	}
 	return above + v.row(i).Pad, below + v.row(i).Pad
 }

@@ -46,17 +46,22 @@ func (s *sheet) entryRow(e entry) textview.Row {
 	return row
 }
 
-// lineRow puts what is not in the file in the gutter, so that it is never copied as code.
 func (s *sheet) lineRow(line *task.DiffLine, numbers string) textview.Row {
+	row := codeRow(line, s.tab.page.colours[line], numbers)
+	if slices.ContainsFunc(s.commented, func(lines stretch) bool { return lines.holds(*line) }) {
+		row.Gutter[0].Color = theme.Accent
+	}
+	return row
+}
+
+// codeRow puts what is not in the file in the gutter, so that it is never copied as code.
+func codeRow(line *task.DiffLine, coloured []textview.Span, numbers string) textview.Row {
 	row := textview.Row{
-		Spans: s.tab.page.colours[line], Marks: line.Words,
+		Spans: coloured, Marks: line.Words,
 		Gutter: []textview.Span{{Text: numbers + " ", Style: dimCode}, {Text: "  ", Style: code}},
 	}
 	if row.Spans == nil {
 		row.Spans = []textview.Span{{Text: line.Text, Style: code}}
-	}
-	if slices.ContainsFunc(s.commented, func(lines stretch) bool { return lines.holds(*line) }) {
-		row.Gutter[0].Color = theme.Accent
 	}
 	switch line.Kind {
 	case task.LineAdded:
