@@ -70,7 +70,10 @@ func (w *Window) menus() []menu {
 				{"Attach a file…", "", 0, w.withPrompt((*attachments.Strip).Choose)},
 				{"Edit the prompt in my editor", fyne.KeyE, ctrl | fyne.KeyModifierShift, w.withPrompt((*attachments.Strip).Edit)},
 			},
-			{{"Merge several tasks…", "", 0, w.mergeSeveral}},
+			{{"Merge several tasks…", "", 0, w.mergeSeveral}, {"Undo the digest's merge", "", 0, func() {
+				w.open(digestPage)
+				w.digest().Undo()
+			}}},
 			{{"Pause the queue", "", 0, func() { w.session.PauseQueue(true) }}, {"Resume the queue", "", 0, func() { w.session.PauseQueue(false) }}},
 			{
 				{"Select or deselect this task", fyne.KeyM, ctrl | fyne.KeyModifierShift, inTask(w.list.ToggleOpen)},
@@ -94,7 +97,7 @@ func (w *Window) menus() []menu {
 				{"Next task that needs you", fyne.KeyJ, ctrl, w.nextNeedingYou},
 				{"Show or hide done tasks", "", 0, w.list.ToggleDone},
 			},
-			{{"All tasks", "", 0, func() { w.showProject("") }}, {"Convoys", "", 0, goTo(convoysPage)}, {"Schedules", "", 0, goTo(schedulesPage)}, {"Agents", "", 0, goTo(agentsPage)}, {"Connections", "", 0, goTo(mcpPage)}, {"Usage", "", 0, goTo(usagePage)}, {"Back", fyne.KeyEscape, 0, w.back}},
+			{{"Digest", fyne.KeyD, ctrl, goTo(digestPage)}, {"All tasks", "", 0, func() { w.showProject("") }}, {"Convoys", "", 0, goTo(convoysPage)}, {"Schedules", "", 0, goTo(schedulesPage)}, {"Agents", "", 0, goTo(agentsPage)}, {"Connections", "", 0, goTo(mcpPage)}, {"Usage", "", 0, goTo(usagePage)}, {"Back", fyne.KeyEscape, 0, w.back}},
 		}},
 		{"Help", [][]command{{{"About Drover", "", 0, func() { about.Show(w.Canvas(), w.session) }}}}},
 	}
@@ -140,8 +143,12 @@ func (w *Window) bindKeys() {
 	w.Canvas().AddShortcut(&fyne.ShortcutPaste{}, w.pasted)
 	w.Canvas().SetOnTypedKey(w.typedKey)
 	w.Canvas().SetOnTypedRune(func(r rune) {
-		if w.page == taskPage && w.Canvas().Overlays().Top() == nil {
+		switch {
+		case w.Canvas().Overlays().Top() != nil:
+		case w.page == taskPage:
 			w.pane.TypedRune(r)
+		case w.page == digestPage:
+			w.digest().TypedRune(r)
 		}
 	})
 }
@@ -154,6 +161,8 @@ func (w *Window) typedKey(key *fyne.KeyEvent) {
 	case w.Canvas().Overlays().Top() != nil:
 	case w.page == taskPage:
 		w.pane.TypedKey(key)
+	case w.page == digestPage:
+		w.digest().TypedKey(key)
 	case w.page == convoysPage && w.convoys().Step(key.Name):
 	default:
 		kit.ScrollByKey(key.Name)
@@ -191,10 +200,11 @@ func (w *Window) closePopup() bool {
 func (w *Window) back() {
 	switch {
 	case w.closePopup():
+	case w.page == digestPage && w.digest().Back():
 	case w.page == convoysPage && w.convoys().Back():
 	case w.page == schedulesPage && w.schedules().Back():
 	case w.list.Visible() && w.list.EndSelection():
-	case w.page == taskPage:
+	case w.page == taskPage, w.page == digestPage:
 		w.Canvas().Unfocus()
 	default:
 		w.open(taskPage)
@@ -205,6 +215,8 @@ func (w *Window) send() {
 	switch w.page {
 	case taskPage:
 		w.pane.Send()
+	case digestPage:
+		w.digest().Send()
 	case newTaskPage:
 		w.form.Send()
 	case newBatchPage:

@@ -21,6 +21,7 @@ type page string
 
 const (
 	taskPage       page = "task"
+	digestPage     page = "digest"
 	newTaskPage    page = "new-task"
 	newBatchPage   page = "new-batch"
 	addProjectPage page = "add-project"
@@ -38,6 +39,7 @@ var places = map[page]struct {
 	title string
 }{
 	taskPage:       {sidebar.Tasks, "Tasks"},
+	digestPage:     {sidebar.Digest, "Digest"},
 	newTaskPage:    {sidebar.Tasks, "New task"},
 	newBatchPage:   {sidebar.Tasks, "New batch"},
 	addProjectPage: {sidebar.AddProject, "Add a project"},

@@ -9,6 +9,7 @@ import (
 	"drover/app/agentspage"
 	"drover/app/connectionspage"
 	"drover/app/convoypage"
+	"drover/app/digestpage"
 	"drover/app/host"
 	"drover/app/kit"
 	"drover/app/newbatch"
@@ -24,6 +25,7 @@ type laterPages struct {
 	adder       func() *addproject.Form
 	batch       func() *newbatch.Form
 	adderPage   func() fyne.CanvasObject
+	digest      func() *digestpage.Page
 	agents      func() *agentspage.Page
 	usage       func() *usagepage.Page
 	convoys     func() *convoypage.Page
@@ -49,6 +51,7 @@ func (w *Window) planPages(h host.Host) {
 			return kit.Page(720, kit.Pad(kit.Column(16, header, w.adder()), 16, 0, 0, 0))
 		}),
 		batch:       later(s, func() *newbatch.Form { return w.newBatchForm(h) }),
+		digest:      later(s, func() *digestpage.Page { return digestpage.New(s, w.digestFeed, func() { w.open(newBatchPage) }) }),
 		agents:      later(s, func() *agentspage.Page { return agentspage.New(s, h) }),
 		usage:       later(s, func() *usagepage.Page { return usagepage.New(s, h, w.newTask) }),
 		convoys:     later(s, func() *convoypage.Page { return convoypage.New(s, h) }),
@@ -67,6 +70,8 @@ func (w *Window) content(p page) fyne.CanvasObject {
 		return w.batch()
 	case addProjectPage:
 		return w.adderPage()
+	case digestPage:
+		return w.digest()
 	case agentsPage:
 		return w.agents()
 	case usagePage:

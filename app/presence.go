@@ -28,9 +28,8 @@ type presence struct {
 func (w *Window) Join(d Desktop) {
 	s := w.session
 	send := func(notice host.Notice) { go d.Notify(notice) }
-	notify.Start(s, func(id task.ID) bool {
-		return w.presence.focused && !w.presence.hidden && w.page == taskPage && s.State().Task == id
-	}, send)
+	notify.Start(s, w.watching, send)
+	w.announceNights(send)
 	w.SetCloseIntercept(func() {
 		if !w.presence.hasTray || s.State().CloseQuits {
 			w.requestClose()
@@ -76,7 +75,7 @@ func (w *Window) Raise(id task.ID) {
 	w.RequestFocus()
 	if id != "" {
 		w.closePopup()
-		w.showTask(id)
+		w.showNews(id)
 	}
 }
 

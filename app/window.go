@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"drover/app/addproject"
+	"drover/app/digestpage"
 	"drover/app/host"
 	"drover/app/kit"
 	"drover/app/newtask"
@@ -47,6 +48,7 @@ type Window struct {
 	welcome *welcome.Page
 	toast   *toast
 	laterPages
+	digestFeed *digestpage.Feed
 
 	page page
 	// stage holds the page in view. The others are out of the tree, so that they
@@ -129,6 +131,7 @@ func fill(blank fyne.Window, s *session.Session, h host.Host) *Window {
 	}
 	s.ShowConnections = func() { w.open(mcpPage) }
 	s.ShowProjectSettings = w.showProjectSettings
+	w.digestFeed = digestpage.NewFeed(s)
 	w.planPages(h)
 	w.bindKeys()
 	w.arrange(h)
@@ -136,6 +139,7 @@ func fill(blank fyne.Window, s *session.Session, h host.Host) *Window {
 	w.SetOnDropped(w.dropped)
 	w.follow()
 	w.restore()
+	w.followDigest()
 	return w
 }
 

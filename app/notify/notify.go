@@ -127,6 +127,10 @@ func (n *Notifier) hear(t api.Task) {
 		return
 	}
 	w.told = w.moment()
+	// Finished work on autopilot is announced once, when all of it is done.
+	if t.State == task.Ready && t.Autopilot.On() {
+		return
+	}
 	if n.inSight(t.ID) || slices.Contains(n.due, t.ID) {
 		return
 	}

@@ -20,6 +20,7 @@ type Entry int
 // The entries.
 const (
 	Tasks Entry = iota
+	Digest
 	Convoys
 	Schedules
 	Agents
@@ -65,6 +66,7 @@ func New(s *session.Session, actions Actions) *Sidebar {
 	add := func(entry Entry, icon theme.Icon, name string) {
 		b.entries[entry] = newItem(icon, name, func() { actions.Open(entry) })
 	}
+	add(Digest, theme.IconDigest, "Digest")
 	add(Tasks, theme.IconTasks, "Tasks")
 	add(Convoys, theme.IconConvoy, "Convoys")
 	add(Schedules, theme.IconClock, "Schedules")
@@ -73,7 +75,7 @@ func New(s *session.Session, actions Actions) *Sidebar {
 	add(Usage, theme.IconUsage, "Usage")
 	add(AddProject, theme.IconPlus, "Add project")
 	add(Settings, theme.IconSettings, "Settings")
-	b.entries[Tasks].urgent = true
+	b.entries[Digest].urgent = true
 	b.entries[AddProject].dim = true
 	b.ExtendBaseWidget(b)
 	s.OnStatus(b.update)
@@ -86,17 +88,26 @@ func New(s *session.Session, actions Actions) *Sidebar {
 // CreateRenderer implements fyne.Widget.
 func (b *Sidebar) CreateRenderer() fyne.WidgetRenderer {
 	middle := kit.Column(1,
-		b.entries[Tasks], b.entries[Convoys], b.entries[Schedules], b.entries[Agents], b.entries[Connections], b.entries[Usage],
+		b.entries[Digest], b.entries[Tasks],
 		kit.Pad(b.heading, 14, 8, 6, 8), kit.Pad(b.rule, 8, 4, 8, 4), b.projectList, b.entries[AddProject])
+	foot := kit.Column(1, b.entries[Convoys], b.entries[Schedules], b.entries[Agents], b.entries[Connections], b.entries[Usage], b.entries[Settings])
 	return widget.NewSimpleRenderer(kit.Stack(
 		kit.NewBox(theme.Panel, theme.Clear, 0),
-		kit.Pad(kit.Column(10, b.newTask, kit.Grow(kit.Scroll(middle)), kit.Pad(b.slots, 0, 0, 0, 8), b.entries[Settings]), 12, 8, 12, 8)))
+		kit.Pad(kit.Column(10, b.newTask, kit.Grow(kit.Scroll(middle)), kit.Pad(b.slots, 0, 0, 0, 8), foot), 12, 8, 12, 8)))
 }
 
 // Select marks the page in view. On Tasks, the project that filters the list is marked instead.
 func (b *Sidebar) Select(entry Entry) {
 	b.current = entry
 	b.update()
+}
+
+// SetNeeds shows how many things in the digest need the user.
+func (b *Sidebar) SetNeeds(count int) {
+	if digest := b.entries[Digest]; digest.count != count {
+		digest.count = count
+		digest.Refresh()
+	}
 }
 
 // SetFolded shows icons only, or everything.
@@ -136,7 +147,6 @@ func (b *Sidebar) update() {
 	for entry, it := range b.entries {
 		dress(it, entry == b.current && (entry != Tasks || filter == ""))
 	}
-	b.entries[Tasks].count = s.CountTasks("", task.GroupNeedsYou)
 	b.entries[Schedules].count = s.Status().SchedulesInTrouble
 	b.entries[Schedules].urgent = true
 	for id, it := range b.projects {

@@ -156,9 +156,15 @@ func (p *painter) cards(rows []placed) {
 		a := area{inset + card.Indent, -outOfSight, size.Width - inset, size.Height + outOfSight}
 		if p.v.opensCard(first.index) {
 			a.top = first.top - first.Pad - card.padding()
+			if card.Flush {
+				a.top -= first.Above
+			}
 		}
 		if p.v.closesCard(rows[i].index) {
 			a.bottom = rows[i].bottom + rows[i].Pad + card.padding()
+			if card.Flush {
+				a.bottom += rows[i].Below
+			}
 		}
 		p.box(a, ink(card.Fill), ink(card.Border), theme.CardRadius)
 	}
@@ -202,7 +208,7 @@ func (p *painter) ground(r placed) {
 // flushGround draws the background of a row in a flush card, and the line above it.
 func (p *painter) flushGround(r placed) {
 	inset := p.v.Inset.Width + 1
-	a := area{inset + r.Card.Indent, r.top - r.Pad, p.v.Size().Width - inset, r.bottom + r.Pad}
+	a := area{inset + r.Card.Indent, r.top - r.Pad - r.Above, p.v.Size().Width - inset, r.bottom + r.Pad + r.Below}
 	opens := p.v.opensCard(r.index)
 	if r.Background != "" {
 		filled := a

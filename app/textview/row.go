@@ -61,7 +61,7 @@ type Icon struct {
 type Card struct {
 	Fill, Border fyne.ThemeColorName
 	Indent       float32
-	// Flush leaves no space above the first row or below the last, and keeps each row's Background inside the card.
+	// Flush makes the rows fill the card: their Above and Below lie inside it, and their Background reaches its edges.
 	Flush bool
 }
 

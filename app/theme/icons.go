@@ -29,6 +29,7 @@ const (
 	IconComment   Icon = "comment"
 	IconConvoy    Icon = "convoy"
 	IconCross     Icon = "cross"
+	IconDigest    Icon = "digest"
 	IconDown      Icon = "down"
 	IconFile      Icon = "file"
 	IconFlag      Icon = "flag"

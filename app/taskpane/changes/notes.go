@@ -11,6 +11,8 @@ import (
 	"drover/convoy/task"
 )
 
+const truncated = "The rest of this diff is too long to show. Merge lands all of it, and “drover diff” prints it."
+
 func noteRow(icon theme.Icon, color fyne.ThemeColorName, text string) textview.Row {
 	return textview.Row{
 		Wrap: true, Pad: 6, Indent: 8 + textview.IconIndent, Icon: textview.Icon{Name: icon, Color: color},
@@ -42,7 +44,7 @@ func (s *sheet) addEnd() {
 	case !s.doc.complete():
 		s.add(last, "", nil, noteRow(theme.IconWorking, theme.Dim, fmt.Sprintf("Loading the rest of %s…", task.Count(s.doc.diff.Total, "line"))))
 	case s.doc.diff.Truncated:
-		s.add(last, "", nil, noteRow(theme.IconAlert, theme.Warning, "The rest of this diff is too long to show. Merge lands all of it, and “drover diff” prints it."))
+		s.add(last, "", nil, noteRow(theme.IconAlert, theme.Warning, truncated))
 	}
 }
 

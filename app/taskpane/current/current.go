@@ -80,6 +80,9 @@ func (t *Task) VisitOf(id task.ID) *Visit {
 	return t.visits[id]
 }
 
+// Visited reports whether anything is remembered of a task.
+func (t *Task) Visited(id task.ID) bool { return t.visits[id] != nil }
+
 // Tab returns the tab on screen.
 func (t *Task) Tab() tab.ID { return t.Visit().Tab }
 

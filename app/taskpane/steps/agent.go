@@ -14,7 +14,13 @@ import (
 
 // continuing returns a step that sends what is typed, or else next's own prompt.
 func continuing(next api.Continuation) func(*Runner) {
-	return func(r *Runner) { r.Composer.Continue(next) }
+	return func(r *Runner) {
+		if r.Composer == nil {
+			r.Send(r.Task.ID, next, nil)
+			return
+		}
+		r.Composer.Continue(next)
+	}
 }
 
 // hasTerminal reports whether the conversation can be opened in the CLI itself. A live session always can.

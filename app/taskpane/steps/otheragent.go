@@ -13,8 +13,8 @@ import (
 	"drover/convoy/task"
 )
 
-// otherAgent returns the agent most likely to be wanted in place of the task's own.
-func (r *Runner) otherAgent() task.AgentID {
+// OtherAgent returns the agent most likely to be wanted in place of the task's own.
+func (r *Runner) OtherAgent() task.AgentID {
 	agents := r.Session.Agents()
 	for _, scripted := range []bool{false, true} {
 		at := slices.IndexFunc(agents, func(a api.Agent) bool {
@@ -51,7 +51,7 @@ func (r *Runner) askForAgent(q agentQuestion) {
 		options.Mode = q.mode
 		picker.SetOptions(options)
 	}
-	use(r.otherAgent())
+	use(r.OtherAgent())
 	chips := slices.DeleteFunc(picker.Chips(), func(chip fyne.CanvasObject) bool { return chip == picker.Live })
 	if !q.offersMode {
 		chips = slices.DeleteFunc(chips, func(chip fyne.CanvasObject) bool { return chip == picker.Mode })

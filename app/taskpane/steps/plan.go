@@ -78,7 +78,9 @@ func (d *planDialog) save() {
 }
 
 func (d *planDialog) approve(approval api.Approval) {
-	approval.Mode = d.runner.Composer.Picker.Amend(api.Continuation{}).Mode
+	if composer := d.runner.Composer; composer != nil {
+		approval.Mode = composer.Picker.Amend(api.Continuation{}).Mode
+	}
 	d.submit(func(ctx context.Context, c *api.Client, plan string) (api.Task, error) {
 		approval.Plan = plan
 		return c.ApprovePlan(ctx, d.id, approval)
