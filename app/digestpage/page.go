@@ -168,7 +168,7 @@ func (p *Page) renderVacancy() {
 	case p.feed.Known:
 		p.vacancy.Say("Nothing to review",
 			"Hand Drover a list of tasks and walk away. This page then shows what needs you, and merges all that is proven with one button.",
-			"Start a list of tasks", p.newBatch)
+			"New batch from a list", p.newBatch)
 	case p.feed.Problem != nil:
 		p.vacancy.Fail(p.feed.Problem, p.session.Connected(), p.feed.Reload)
 	}

@@ -133,7 +133,7 @@ func TestOnlyCheckedAndRehearsedTasksAreGreen(t *testing.T) {
 func TestThePageSaysWhenTheRehearsalIsBehind(t *testing.T) {
 	d := newDesk(t, session.State{})
 	d.receive(api.Digest{})
-	assert.Contains(t, d.Text(), "Start a list of tasks")
+	assert.Contains(t, d.Text(), "New batch from a list")
 
 	digest := merging("a")
 	digest.Working = list("b", "c")
@@ -142,7 +142,7 @@ func TestThePageSaysWhenTheRehearsalIsBehind(t *testing.T) {
 	d.receive(digest)
 	assert.Contains(t, d.Text(), "Merge 1 of 3 tasks")
 	assert.Contains(t, d.Text(), "2 being rehearsed")
-	assert.NotContains(t, d.Text(), "Start a list of tasks")
+	assert.NotContains(t, d.Text(), "New batch from a list")
 }
 
 func TestARefreshMovesNeitherTheViewportNorTheCursor(t *testing.T) {
