@@ -149,7 +149,7 @@ func (p *Settings) show() {
 			fallbacks = append(fallbacks, kit.Option{Value: string(a.ID) + "/" + account.Name, Label: s.AgentName(a.ID) + ": " + account.Name, Hint: "API key"})
 		}
 	}
-	p.takesOver.SetText("Takes over when " + s.AgentName(p.agentID()) + " reaches a usage limit.")
+	p.takesOver.SetText("Takes over when " + s.AgentName(p.agentID()) + " reaches a usage limit. On autopilot, also after a failed sign-in or a long outage.")
 	p.fallback.SetOptions(fallbacks)
 	p.fallback.SetValue("")
 	if to, chosen := q.Fallbacks[p.agentID()]; chosen {

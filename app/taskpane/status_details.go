@@ -8,6 +8,7 @@ import (
 	"drover/app/taskpane/offer"
 	"drover/app/taskpane/steps"
 	"drover/app/taskpane/tab"
+	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
@@ -66,7 +67,7 @@ func (p *Pane) describeQueueing(m *banner.Message) {
 	case t.Hold == task.HoldEnvironment:
 		m.Mark = kit.MarkCaution
 		m.Offer = p.task.WithoutVariables(t.ID)
-	case t.Hold == task.HoldPaused, t.Hold == task.HoldQuota, t.Hold == task.HoldOutage, t.Hold == task.HoldSignIn:
+	case t.Hold == task.HoldPaused, t.Hold == task.HoldQuota, t.Hold == task.HoldOutage, t.Hold == task.HoldSignIn, p.waitsForSignIn(t):
 		m.Offer = offer.Offer{Label: "Resume the queue", Do: func() { p.session.PauseQueue(false) }}
 	case t.Hold == task.HoldTaskBudget, t.State.Settled() && t.Allowance != nil && t.Allowance.Spent():
 		m.Offer = p.steps.Offer(steps.SetBudget).As("Raise the budget")
@@ -126,4 +127,11 @@ func (p *Pane) describeHarms(m *banner.Message) {
 	m.Lines = slices.DeleteFunc(m.Lines, func(line banner.Line) bool { return line.Text == harms })
 	m.Lines = slices.Insert(m.Lines, 0, said)
 	m.Offer = p.steps.Offer(steps.LeaveCheckout).As("Leave as it is")
+}
+
+// waitsForSignIn reports a task on autopilot whose own failed sign-in has paused its login.
+func (p *Pane) waitsForSignIn(t api.Task) bool {
+	login := task.Login{Agent: t.Agent, Account: t.Account}
+	paused := func(pause task.QuotaPause) bool { return pause.Login == login && pause.Cause == task.HoldSignIn }
+	return t.Reason == task.Auth && t.Autopilot.On() && slices.ContainsFunc(p.session.Status().Queue.QuotaPauses, paused)
 }

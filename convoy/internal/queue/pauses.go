@@ -215,9 +215,18 @@ func (q *Queue) HeldByPause() (tasks []task.Task) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, e := range q.waiting {
-		if slices.Contains([]task.Hold{task.HoldQuota, task.HoldOutage, task.HoldSignIn}, e.hold.Rule) {
+		if e.hold.isPause() {
 			tasks = append(tasks, e.task)
 		}
 	}
 	return tasks
+}
+
+// WaitsForLogin reports whether a task is parked, or held by the pause of its login.
+func (q *Queue) WaitsForLogin(t task.Task) bool {
+	return !t.Parked.IsZero() || q.HoldOn(Key{Task: t.ID}).isPause()
+}
+
+func (h Hold) isPause() bool {
+	return slices.Contains([]task.Hold{task.HoldQuota, task.HoldOutage, task.HoldSignIn}, h.Rule)
 }

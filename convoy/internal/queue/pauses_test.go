@@ -48,6 +48,7 @@ func TestOneTurnTriesAPausedLoginUntilItHearsFromTheModel(t *testing.T) {
 	assert.Equal(t, []task.Hold{task.HoldOutage, task.HoldOutage}, f.holds("a", "b"))
 	assert.True(t, f.Status().Pending)
 	assert.True(t, f.needsComputerAwake())
+	assert.True(t, f.WaitsForLogin(task.Task{ID: "a"}))
 	f.add("by hand")
 	assert.Equal(t, []task.Hold{running}, f.holds("by hand"))
 

@@ -186,7 +186,12 @@ func (s *Service) reportAll(children []task.Task) reports {
 	for _, child := range children {
 		all.Subtasks = append(all.Subtasks, s.reportOn(child))
 	}
-	if !all.Settled {
+	switch {
+	case all.Settled:
+	case slices.ContainsFunc(children, s.Queue.WaitsForLogin):
+		// That can take hours, for which the parent would hold its slot and spend a request every 40 seconds.
+		all.Next = "A subtask waits for its provider or a sign-in. End your turn now: a further turn then tells you how they ended."
+	default:
 		all.Next = "Call wait_subtasks, or end your turn: a further turn then tells you how they ended."
 	}
 	return all
