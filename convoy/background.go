@@ -39,7 +39,21 @@ func (e *Engine) startBackground(ticks <-chan time.Time) {
 	loops.Go(func() { e.watchStore(ctx) })
 	loops.Go(func() { e.Workspace.KeepSpares(ctx) })
 	loops.Go(func() { e.Reviews.ReadAheadLoop(ctx) })
+	loops.Go(func() { e.Night.Keep(ctx) })
+	// A slow webhook has a loop of its own, so that it keeps no task waiting.
+	deliver := make(chan struct{}, 1)
+	loops.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-deliver:
+				e.Webhooks.Deliver(ctx)
+			}
+		}
+	})
 	loops.Go(func() { onChange(e.Queue.Dispatch) })
+	loops.Go(func() { onChange(func() { e.Tasks.PlanJoins(ctx) }) })
 	loops.Go(func() { onChange(e.Queue.KeepAwake(ctx, e.env)) })
 	loops.Go(func() {
 		for {
@@ -51,6 +65,10 @@ func (e *Engine) startBackground(ticks <-chan time.Time) {
 			e.Tasks.ResumeParked(ctx)
 			e.Queue.Dispatch()
 			e.Queue.MeasureLoads()
+			select {
+			case deliver <- struct{}{}:
+			default:
+			}
 		}
 	})
 }

@@ -32,6 +32,7 @@ import (
 	"drover/convoy/internal/guard"
 	"drover/convoy/internal/land"
 	"drover/convoy/internal/ledger"
+	"drover/convoy/internal/night"
 	"drover/convoy/internal/opinions"
 	"drover/convoy/internal/projects"
 	"drover/convoy/internal/queue"
@@ -46,6 +47,7 @@ import (
 	"drover/convoy/internal/tools"
 	"drover/convoy/internal/turns"
 	"drover/convoy/internal/unblock"
+	"drover/convoy/internal/webhooks"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/runner"
 	"drover/convoy/task"
@@ -98,6 +100,8 @@ type Engine struct {
 	Convoys     *convoys.Service
 	Batches     *batches.Service
 	Schedules   *schedules.Service
+	Night       *night.Service
+	Webhooks    *webhooks.Service
 
 	home api.Home
 	// env is the session's environment, and environs holds those of tasks.
@@ -113,6 +117,7 @@ type Engine struct {
 	// stopBackground ends the work that goes on between commands, and waits for it.
 	stopBackground func()
 	detached       atomic.Bool
+	replaced       atomic.Bool
 }
 
 // Open starts an engine: it takes over what an earlier one left running, and picks up the queue.
@@ -270,6 +275,7 @@ func (e *Engine) Detach() (running bool, err error) {
 	if err := e.refuseToBeCutShort(); err != nil {
 		return false, err
 	}
+	e.replaced.Store(true)
 	if e.Queue.StopStarting() == 0 {
 		return false, nil
 	}
@@ -278,12 +284,16 @@ func (e *Engine) Detach() (running bool, err error) {
 	e.Schedules.State.Stop()
 	e.Rehearsals.Stop()
 	e.Workspace.Commands.Stop(e.Workspace.Commands.Serving()...)
+	e.Webhooks.AwaitIdle()
 	ledger.LogFailure(e.store.BackUp())
 	return true, nil
 }
 
 // Detached reports whether running work has been left to the next engine.
 func (e *Engine) Detached() bool { return e.detached.Load() }
+
+// Replaced reports whether the engine exits to make way for another, with running work or none.
+func (e *Engine) Replaced() bool { return e.replaced.Load() }
 
 func (e *Engine) refuseToBeCutShort() error {
 	if len(e.Roster.Installs.Running()) > 0 {
@@ -341,5 +351,6 @@ func (e *Engine) Status(context.Context) (api.Status, error) {
 	status.SchedulesInTrouble = int(e.Schedules.State.Troubled.Load())
 	status.Busy, status.Slots, status.Queued, status.Waiting = e.Queue.Use()
 	status.Queue = e.Queue.Status()
+	e.Night.Describe(&status)
 	return status, nil
 }

@@ -110,6 +110,7 @@ func (e *Engine) describeProgress(t *api.Task) {
 	case hold.Why != "" && (t.State == task.Queued || t.State == task.Checking):
 		t.Activity = hold.Why
 		t.Hold = hold.Rule
+		t.WaitsFor = hold.On
 	case hold.Why != "" && t.State == task.Running:
 		t.Activity = "Has its answer. " + hold.Why
 		t.Hold = hold.Rule

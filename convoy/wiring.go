@@ -19,6 +19,7 @@ import (
 	"drover/convoy/internal/guard"
 	"drover/convoy/internal/land"
 	"drover/convoy/internal/ledger"
+	"drover/convoy/internal/night"
 	"drover/convoy/internal/opinions"
 	"drover/convoy/internal/projects"
 	"drover/convoy/internal/queue"
@@ -33,6 +34,7 @@ import (
 	"drover/convoy/internal/tools"
 	"drover/convoy/internal/turns"
 	"drover/convoy/internal/unblock"
+	"drover/convoy/internal/webhooks"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/task"
 	"drover/store"
@@ -132,6 +134,10 @@ func (e *Engine) buildServices() {
 	e.Batches = &batches.Service{Store: e.store, Env: e.env, Ledger: e.Ledger, Queue: e.Queue, Roster: e.Roster, Projects: e.Projects, Tasks: e.Tasks}
 	e.Schedules = &schedules.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Projects: e.Projects, Tasks: e.Tasks, Convoys: e.Convoys}
 	e.Digests = &digests.Service{}
+	e.Night = &night.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Checks: e.Checks, Rehearsals: e.Rehearsals}
+	e.Webhooks = &webhooks.Service{
+		Store: e.store, Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Projects: e.Projects, Workspace: e.Workspace, Night: e.Night,
+	}
 	e.Workspace.Open()
 	e.Reviews.Open()
 }
@@ -152,7 +158,13 @@ func (e *Engine) connectUpwards() {
 	e.Queue.Opinions = queue.Worker{Run: e.Opinions.Run, Abandon: e.Opinions.SettleFromJournal}
 	e.Queue.EnvironmentHold = e.TaskEnv.Hold
 	e.Queue.ScheduleHold = e.Schedules.BudgetHold
+	e.Queue.JoinHold = e.Tasks.JoinHold
+	e.Tasks.Rehearsed = e.Rehearsals.Passed
 	e.Projects.OnChanged = e.Workspace.ProjectChanged
+	e.Projects.BeforeRemoval = func(ctx context.Context, id task.ProjectID) error {
+		_, err := e.Webhooks.Remove(ctx, id)
+		return err
+	}
 	e.Projects.OnSettings = e.Asking.SettingsChanged
 	e.git.LeaveOut(e.Agy.HookStandIn)
 	e.git.TakeSpares(e.Workspace.SpareOf)

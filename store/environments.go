@@ -3,8 +3,6 @@ package store
 import (
 	"bytes"
 	"context"
-	"errors"
-	"strings"
 
 	"github.com/zalando/go-keyring"
 	bolt "go.etcd.io/bbolt"
@@ -74,10 +72,7 @@ func (s *Store) PutVariables(project task.ProjectID, variables []task.Variable) 
 // askAboutVariables is askKeychain with advice that suits a variable.
 func askAboutVariables(ctx context.Context, call func() (string, error)) (string, error) {
 	value, err := askKeychain(ctx, call)
-	if refusal, ok := errors.AsType[*task.Refusal](err); ok {
-		refusal.Message = strings.Replace(refusal.Message, orOwnSignIn, ", or pass secrets with direnv or from a shell.", 1)
-	}
-	return value, err
+	return value, withAdvice(err, ", or pass secrets with direnv or from a shell.")
 }
 
 // EnvironmentKey returns the key of the encrypted environments, or [ErrNoKey].

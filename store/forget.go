@@ -100,9 +100,8 @@ func dropReferences(tx *bolt.Tx, id task.ID) (changed []task.ID, err error) {
 			return nil, err
 		}
 		before := t
-		if t.After.Task == id {
-			t.After = task.After{}
-		}
+		t.After = t.After.Without(id)
+		t.BuiltOn = slices.DeleteFunc(t.BuiltOn, func(earlier task.ID) bool { return earlier == id })
 		t.Subtasks = slices.DeleteFunc(t.Subtasks, func(s task.Subtask) bool { return s.ID == id })
 		for _, m := range exchanged {
 			if err := dropMessage(tx, &t, m); err != nil {

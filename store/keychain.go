@@ -116,3 +116,11 @@ func explainKeychain(err error) error {
 	return task.Refuse(task.CodeKeychain, "The system's keychain cannot be reached (%s), and Drover keeps keys nowhere else; %s"+orOwnSignIn,
 		task.OneLine(err.Error(), 200), remedy)
 }
+
+// withAdvice gives a refusal of the keychain's another ending than that for an account's key.
+func withAdvice(err error, advice string) error {
+	if refusal, ok := errors.AsType[*task.Refusal](err); ok {
+		refusal.Message = strings.Replace(refusal.Message, orOwnSignIn, advice, 1)
+	}
+	return err
+}

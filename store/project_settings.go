@@ -20,6 +20,8 @@ type ProjectChoices struct {
 	Offered []string `json:"offered,omitempty"`
 	// Grants hold for every task of the project.
 	Grants []task.Grant `json:"grants,omitempty"`
+	// Webhook is nil unless the user has set one.
+	Webhook *Webhook `json:"webhook,omitempty"`
 }
 
 func choicesKey(id task.ProjectID) []byte { return []byte("project/" + id) }

@@ -1,6 +1,12 @@
 package api
 
 import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
 	"time"
 
 	"drover/convoy/task"
@@ -48,4 +54,49 @@ type Webhook struct {
 // NewWebhook gives the address to which a project's messages are posted.
 type NewWebhook struct {
 	URL string `json:"url"`
+}
+
+// Tally says how the tasks stand, as in "12 ready, 2 need you".
+func (n Night) Tally() string {
+	var parts []string
+	say := func(tasks int, how string) {
+		if tasks > 0 {
+			parts = append(parts, strconv.Itoa(tasks)+" "+how)
+		}
+	}
+	say(n.Working, "working")
+	say(n.Ready, "ready")
+	if n.NeedsYou == 1 {
+		say(n.NeedsYou, "needs you")
+	} else {
+		say(n.NeedsYou, "need you")
+	}
+	say(n.Held, "held in the queue")
+	say(n.Stopped, "stopped")
+	return cmp.Or(strings.Join(parts, ", "), "No task is open")
+}
+
+// Night returns the night of one project or, for "", that of all.
+func (c *Client) Night(ctx context.Context, project task.ProjectID) (Night, error) {
+	return get[Night](ctx, c, "night", url.Values{"project": {string(project)}})
+}
+
+// AwaitNight is [Client.Night] that returns once the night is done.
+func (c *Client) AwaitNight(ctx context.Context, project task.ProjectID) (Night, error) {
+	return get[Night](ctx, c, "night", url.Values{"project": {string(project)}, "wait": {"true"}})
+}
+
+// SetWebhook gives a project a webhook, in place of any that it has. The address is kept in the keychain.
+func (c *Client) SetWebhook(ctx context.Context, id task.ProjectID, hook NewWebhook) (ProjectDetail, error) {
+	return call[ProjectDetail](ctx, c, request{method: http.MethodPut, path: projectPath(id) + "/webhook", body: hook})
+}
+
+// RemoveWebhook takes a project's webhook away, if it has one.
+func (c *Client) RemoveWebhook(ctx context.Context, id task.ProjectID) (ProjectDetail, error) {
+	return call[ProjectDetail](ctx, c, request{method: http.MethodDelete, path: projectPath(id) + "/webhook"})
+}
+
+// TestWebhook sends a project's webhook one message now. It is refused if that is not delivered.
+func (c *Client) TestWebhook(ctx context.Context, id task.ProjectID) (ProjectDetail, error) {
+	return post[ProjectDetail](ctx, c, projectPath(id)+"/webhook/test", nil)
 }

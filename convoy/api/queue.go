@@ -36,6 +36,8 @@ type Queue struct {
 type Queueing struct {
 	// After names the tasks that this one follows.
 	After *task.After `json:"after,omitempty"`
+	// WaitsFor is the one of them that its hold is about.
+	WaitsFor task.ID `json:"waits_for,omitempty"`
 	// FollowUps have not been sent yet.
 	FollowUps []task.FollowUp `json:"follow_ups,omitempty"`
 	// Receipts follow the messages given to [Client.Send] and [Client.FollowUp].

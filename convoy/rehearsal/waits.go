@@ -43,7 +43,7 @@ func (c *chain) hasRival(t task.Task) bool {
 
 // awaited returns a task whose work t started from, and which is not before it in the chain, or nil.
 func (c *chain) awaited(t task.Task) *task.Task {
-	for _, id := range t.Predecessors() {
+	for _, id := range slices.Concat(t.Predecessors(), t.BuiltOn) {
 		before := c.open[id]
 		if before == nil || !shareTarget(before, &t) {
 			continue

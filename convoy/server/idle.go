@@ -48,7 +48,7 @@ func (s *server) exitWhenIdle(ctx context.Context, idle time.Duration) {
 		}
 		if status, _ := s.engine.Status(ctx); status.Queue.Pending || s.engine.Workspace.Archiving() || s.engine.Rehearsals.Busy() || status.Busy+status.Serving+status.Installing+status.Sessions+status.Schedules > 0 {
 			s.clients.add(0)
-		} else if s.clients.quiet() >= idle && s.engine.Retire() == nil {
+		} else if s.clients.quiet() >= idle && !s.engine.Webhooks.Owes(ctx) && s.engine.Retire() == nil {
 			s.exit()
 			return
 		}

@@ -34,7 +34,7 @@ type detachable struct {
 }
 
 func (d detachable) WriteHeader(status int) {
-	if status == http.StatusInternalServerError && d.engine.Detached() {
+	if status == http.StatusInternalServerError && d.engine.Replaced() {
 		panic(http.ErrAbortHandler)
 	}
 	d.ResponseWriter.WriteHeader(status)

@@ -7,6 +7,7 @@ func (s *server) routes() http.Handler {
 	s.engineRoutes(mux)
 	s.taskRoutes(mux)
 	s.queueRoutes(mux)
+	s.nightRoutes(mux)
 	s.planningRoutes(mux)
 	s.askingRoutes(mux)
 	s.outputRoutes(mux)

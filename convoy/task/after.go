@@ -5,6 +5,9 @@ import "slices"
 // MostPredecessors is how many tasks one task may wait for.
 const MostPredecessors = 100
 
+// HoldAfterConflict is for a task whose predecessors' work does not fit together.
+const HoldAfterConflict Hold = "after_conflict"
+
 // After makes a task follow one or more others. [AfterAll] builds one.
 type After struct {
 	// Task is the first of them, and Also holds the rest.
@@ -50,3 +53,12 @@ func (a After) Without(id ID) After {
 
 // Predecessors returns the tasks that t waits for.
 func (t *Task) Predecessors() []ID { return t.After.Tasks() }
+
+// Continues returns the one task whose work t takes further, and which may land with t's.
+// It is "" if there is none, and for a task that merges only after those in BuiltOn.
+func (t *Task) Continues() ID {
+	if len(t.After.Also) > 0 || len(t.BuiltOn) > 0 {
+		return ""
+	}
+	return t.After.Task
+}

@@ -49,8 +49,8 @@ const (
 type Queueing struct {
 	After  After  `json:"after,omitzero"`
 	Budget Budget `json:"budget,omitzero"`
-	// BuiltOn are the unmerged tasks whose work it started from, if that was the work of several or a
-	// commit of the rehearsal. That work never lands with this task, which merges only after them.
+	// BuiltOn are the tasks whose work it started from, if that was the work of several or a commit
+	// of the rehearsal. That work never lands with this task, which merges only after them.
 	BuiltOn []ID `json:"built_on,omitempty"`
 	// Floating marks a draft or a follower, whose base is fixed only when it starts.
 	Floating bool `json:"floating,omitempty"`

@@ -226,7 +226,7 @@ func (s *Service) convoyRepos(ctx context.Context, request api.NewConvoy) (repos
 func (s *Service) CheckPlanned(ctx context.Context, r *PlannedTask, request api.NewConvoy, repo api.ConvoyRepo) (err error) {
 	r.Checked, err = s.Tasks.CheckTask(ctx, api.NewTask{
 		Options: r.Options, Repo: filepath.Join(repo.Path, repo.Folder), Folder: request.Folder, Base: cmp.Or(repo.Base, request.Base), Prompt: request.Prompt, Attach: request.Attach,
-		Checks: request.Checks, CheckRetries: request.CheckRetries, Budget: request.Budget, After: request.After, AfterMerge: request.AfterMerge,
+		Checks: request.Checks, CheckRetries: request.CheckRetries, Budget: request.Budget, After: request.After, AfterAlso: request.AfterAlso, AfterMerge: request.AfterMerge,
 		Plan: request.Plan, Autopilot: request.Autopilot,
 	})
 	if err != nil {

@@ -20,9 +20,12 @@ type earlierWork struct {
 	unready, unmerged task.ID
 	// followsLanded says that all this stands on the work of a task that has landed.
 	followsLanded bool
+	// awaited are the tasks in BuiltOn that have yet to land.
+	awaited []task.ID
 }
 
 func (s *Service) findEarlierWork(ctx context.Context, p snapshot) (found earlierWork) {
+	found.awaited = s.findAwaited(ctx, p)
 	repo := p.repo
 	t := p.Task
 	w := *t.Workspace()
@@ -55,7 +58,7 @@ func (s *Service) findEarlierWork(ctx context.Context, p snapshot) (found earlie
 			return found
 		}
 		trees, err := repo.Trees(ctx, then.Checkpoint, now.Checkpoint)
-		isCarried := err == nil && now.SameWork(trees[0], trees[1]) && t.After.Task == before.ID
+		isCarried := err == nil && now.SameWork(trees[0], trees[1]) && t.Continues() == before.ID
 		switch {
 		case found.unmerged != "":
 		case !isCarried:
@@ -71,8 +74,8 @@ func (s *Service) findEarlierWork(ctx context.Context, p snapshot) (found earlie
 		t = before
 		w = then
 	}
-	if t.After.Task != "" && !t.After.Merged {
-		before, err := s.Store.FindTask(t.After.Task)
+	if t.Continues() != "" && !t.After.Merged {
+		before, err := s.Store.FindTask(t.Continues())
 		found.followsLanded = err == nil && before.State == task.Merged
 	}
 	return found

@@ -202,6 +202,9 @@ func (s *Service) examine(ctx context.Context, t task.Task, way exit, label stri
 			// Nothing leaves, and the user reviews the work before anything does.
 			project.Unreviewed = nil
 		}
+		if refusal := examined.awaitedRefusal(); refusal != nil && project.Due && !way.rehearsing() {
+			project.Obstacle = refusal
+		}
 		if err == nil && project.Due {
 			err = s.findObstacles(ctx, examined, &project, way)
 		}

@@ -150,7 +150,7 @@ func (s *forecaster) forecastAll(ctx context.Context, open []task.Task) (found [
 		given := premise{
 			checkpoint: w.Checkpoint, target: w.Target, position: position + s.service.lastFetched(w),
 			mergedOnForge: w.PullRequest != nil && w.PullRequest.State == task.PullMerged,
-			underlying:    len(s.service.Ledger.Underlying(t, w.Project)),
+			underlying:    len(s.service.Ledger.Underlying(t, w.Project)) + len(s.service.openUnder(t)),
 		}
 		f := s.forecasts.get(given, func() (*worktree.Forecast, error) {
 			p.earlierWork = s.service.findEarlierWork(ctx, p)
@@ -177,7 +177,7 @@ func (s *forecaster) clashesOf(ctx context.Context, p *forecastMerge, all []*for
 		return nil
 	}
 	for _, other := range rivals {
-		if other.ID == p.ID {
+		if other.ID == p.ID || slices.Contains(p.BuiltOn, other.ID) || slices.Contains(other.BuiltOn, p.ID) {
 			continue
 		}
 		a := p.checkpoint.Commit

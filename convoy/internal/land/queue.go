@@ -92,6 +92,7 @@ func (s *Service) QueueMerges(ctx context.Context, q api.QueueMerges) ([]api.Tas
 	if err != nil {
 		return nil, err
 	}
+	tasks = afterWhatTheyAreBuiltOn(tasks)
 	now := time.Now().UTC()
 	summaries := make([]api.Task, len(tasks))
 	for i, t := range tasks {

@@ -16,7 +16,7 @@ func (s *Service) rivalOf(ctx context.Context, t task.Task, into string) (*gate.
 		if rival, err := s.rivalInConvoy(ctx, t, into); rival != nil || err != nil {
 			return rival, err
 		}
-		earlier := cmp.Or(t.After.Task, t.Parent)
+		earlier := cmp.Or(t.Continues(), t.Parent)
 		if earlier == "" {
 			break
 		}

@@ -47,9 +47,13 @@ func (s *Service) takeSnapshot(ctx context.Context, t task.Task, label string) (
 // foresee also knows of a merge on the forge that has not been fetched yet.
 func (p snapshot) foresee(ctx context.Context, w task.Workspace, into string) (worktree.Forecast, error) {
 	f, err := p.repo.Foresee(ctx, w, p.checkpoint.Commit, into)
-	if p.followsLanded || len(p.FittedTo) > 0 {
+	if p.followsLanded || len(p.FittedTo)+len(p.BuiltOn) > 0 {
 		// Its predecessor's commits, or the rehearsal's, are missing only because the work lands in others, which is no news.
 		f.Omitted = 0
+	}
+	if len(p.awaited) > 0 {
+		// Whether it fits is known only once the work under it has landed.
+		f.Conflicts = nil
 	}
 	pull := p.w.PullRequest
 	pushed := p.w.Pushed

@@ -117,6 +117,10 @@ func (s *Service) planUpdate(ctx context.Context, t task.Task, request updateReq
 		u.Update, err = p.repo.PlanUpdateOn(ctx, t.ID, p.w, p.checkpoint.Commit, request.rehearsal)
 		return p, u, err
 	}
+	// The target lacks the work that the task stands on, so an update from it would take that out of the worktree.
+	if refusal := p.awaitedRefusal(); refusal != nil {
+		return p, u, refusal
+	}
 	if request.Onto != "" {
 		if p.w.Target, err = p.repo.TargetName(ctx, p.w, request.Onto); err != nil {
 			return p, u, err

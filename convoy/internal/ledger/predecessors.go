@@ -7,11 +7,11 @@ import (
 	"drover/convoy/task"
 )
 
-// Predecessors returns the tasks that t follows in a project, nearest first, up to
+// Predecessors returns the tasks that t continues in a project, nearest first, up to
 // the first that is closed. Their work can land with t's.
 func (l *Ledger) Predecessors(t task.Task, project task.ProjectID) (line []task.Task) {
-	for t.After.Task != "" {
-		before, err := l.Store.FindTask(t.After.Task)
+	for t.Continues() != "" {
+		before, err := l.Store.FindTask(t.Continues())
 		if err != nil || WorkspaceIn(before, project) == nil || before.State.Closed() {
 			break
 		}
@@ -24,8 +24,8 @@ func (l *Ledger) Predecessors(t task.Task, project task.ProjectID) (line []task.
 // Underlying returns the open tasks whose work t started from in a project, nearest
 // first: its Predecessors, and the parent of a subtask.
 func (l *Ledger) Underlying(t task.Task, project task.ProjectID) (line []task.Task) {
-	for t.After.Task != "" || t.Parent != "" {
-		before, err := l.Store.FindTask(cmp.Or(t.After.Task, t.Parent))
+	for t.Continues() != "" || t.Parent != "" {
+		before, err := l.Store.FindTask(cmp.Or(t.Continues(), t.Parent))
 		if err != nil || WorkspaceIn(before, project) == nil || before.State.Closed() {
 			break
 		}
@@ -61,7 +61,7 @@ func (l *Ledger) AnnounceFollowers(id task.ID) {
 	open, _ := l.Store.OpenTasks() // A store that fails is reported by whatever the user does next.
 	followers := map[task.ID][]task.ID{}
 	for _, t := range open {
-		followers[t.After.Task] = append(followers[t.After.Task], t.ID)
+		followers[t.Continues()] = append(followers[t.Continues()], t.ID)
 	}
 	for waiting := followers[id]; len(waiting) > 0; waiting = waiting[1:] {
 		l.Feed.OutputGrew(waiting[0])

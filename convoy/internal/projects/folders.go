@@ -24,14 +24,16 @@ const describedFolders = 200
 // one, it is the nearest that the base has to the request's Repo. A follower given only the top keeps its predecessor's.
 func (s *Service) StartFolder(ctx context.Context, repo *worktree.Repo, project task.ProjectID, base worktree.Base, request api.NewTask) (string, error) {
 	var before *task.Workspace
-	if t, err := s.Store.FindTask(request.After); request.After != "" && err == nil {
-		before = ledger.WorkspaceIn(t, project)
+	commits := []string{base.Commit}
+	for _, id := range request.Following().Tasks() {
+		t, _ := s.Store.FindTask(id) // A predecessor that cannot be found is refused elsewhere.
+		shared := ledger.WorkspaceIn(t, project)
+		before = cmp.Or(before, shared)
+		if shared != nil && shared.Checkpoint != "" {
+			commits = append(commits, shared.Checkpoint)
+		}
 	}
 	isFolder := func(folder string) bool {
-		commits := []string{base.Commit}
-		if before != nil && before.Checkpoint != "" {
-			commits = append(commits, before.Checkpoint)
-		}
 		return slices.ContainsFunc(commits, func(commit string) bool {
 			kind, _ := repo.KindAt(ctx, commit, folder) // A repository that cannot be read has been refused already.
 			return kind == "folder"

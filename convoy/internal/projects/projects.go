@@ -53,6 +53,9 @@ func (s *Service) RemoveProject(ctx context.Context, id task.ProjectID) error {
 	if err := s.Environs.UnsetAll(ctx, id); err != nil {
 		return err
 	}
+	if err := s.BeforeRemoval(ctx, id); err != nil {
+		return err
+	}
 	defer s.Ledger.Feed.ProjectsChanged()
 	defer s.OnChanged("")
 	return s.Store.DeleteProject(id)

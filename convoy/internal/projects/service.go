@@ -3,6 +3,8 @@
 package projects
 
 import (
+	"context"
+
 	"drover/agents/proc"
 	"drover/convoy/api"
 	"drover/convoy/environ"
@@ -28,6 +30,8 @@ type Service struct {
 
 	// OnChanged is told of a project that was added or, as "", that one was removed.
 	OnChanged func(task.ProjectID)
+	// BeforeRemoval erases what higher services keep for a project.
+	BeforeRemoval func(context.Context, task.ProjectID) error
 	// OnSettings is told that the user has changed the settings of a project.
 	OnSettings func()
 

@@ -31,6 +31,9 @@ func (s *Service) Project(ctx context.Context, id task.ProjectID) (d api.Project
 	d.Undecided = choices.Asked
 	d.Declined = choices.Declined
 	d.AgentSettings = forAgents(choices.Approved)
+	if hook := choices.Webhook; hook != nil {
+		d.Webhook = &api.Webhook{Host: hook.Host, Sent: hook.Sent, Problem: hook.Problem}
+	}
 	repo, err := s.Git.Open(ctx, d.Path)
 	d.Missing = err != nil
 	if !d.Missing {

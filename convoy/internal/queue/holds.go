@@ -18,6 +18,8 @@ type Hold struct {
 	Rule task.Hold
 	// Why is a sentence with no full stop.
 	Why string
+	// On is the predecessor that the hold is about, if there is one.
+	On task.ID
 	// Timed says that the hold can end with nothing running and nobody acting,
 	// so the engine must stay for it.
 	Timed bool

@@ -8,36 +8,6 @@ import (
 
 // The rules in this file hold a task because of other tasks.
 
-func (r *round) predecessor(e *entry) Hold {
-	after := e.task.After
-	if after.Task == "" || !e.task.Floating {
-		return Hold{}
-	}
-	before, err := r.queue.Store.FindTask(after.Task)
-	name := "task " + string(after.Task)
-	if err == nil {
-		name = fmt.Sprintf("“%s” (%s)", task.OneLine(before.Title, 60), name)
-	}
-	failed := func(how string) Hold {
-		return Hold{Rule: task.HoldAfterFailed, Why: "Held: " + name + ", which it follows, " + how}
-	}
-	switch {
-	case err != nil:
-		return failed("cannot be read")
-	case before.State == task.Merged, before.State == task.Ready && !after.Merged:
-		return Hold{}
-	case before.State == task.NeedsAttention && before.Parked.IsZero():
-		return failed("needs attention")
-	case before.State == task.Stopped, before.State == task.Discarded:
-		return failed("was " + string(before.State))
-	case before.State == task.Draft:
-		return Hold{Rule: task.HoldAfter, Why: "Waiting for " + name + ", which is a draft"}
-	case after.Merged:
-		return Hold{Rule: task.HoldAfter, Why: "Waiting for " + name + " to be merged"}
-	}
-	return Hold{Rule: task.HoldAfter, Why: "Waiting for " + name}
-}
-
 // subtasksAtWork holds the turn that tells a parent, until there is all to tell.
 func (r *round) subtasksAtWork(e *entry) Hold {
 	if e.attempt().Cause != task.CauseSubtasks {

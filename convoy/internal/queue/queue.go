@@ -48,6 +48,8 @@ type Queue struct {
 	// EnvironmentHold and ScheduleHold are rules that other services know the facts for.
 	EnvironmentHold func(task.Task) Hold
 	ScheduleHold    func(scheduleID string) Hold
+	// JoinHold is asked about a task that is to start from work which has to be put together first.
+	JoinHold func(task.Task) Hold
 
 	requests chan request
 	stopped  chan struct{}

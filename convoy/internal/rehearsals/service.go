@@ -16,6 +16,7 @@ import (
 	"drover/convoy/internal/tasks"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/rehearsal"
+	"drover/convoy/task"
 	"drover/store"
 	"drover/worktree"
 )
@@ -63,6 +64,17 @@ func (s *Service) Stop() {
 func (s *Service) Lines(ctx context.Context) ([]rehearsal.Line, error) {
 	plan, _, err := s.plan(ctx)
 	return plan.Lines, err
+}
+
+// Passed returns the tasks that have passed, in the order that they land.
+func (s *Service) Passed(ctx context.Context) (passed []task.Task, err error) {
+	lines, err := s.Lines(ctx)
+	for _, line := range lines {
+		if line.Standing == rehearsal.Passed {
+			passed = append(passed, line.Task)
+		}
+	}
+	return passed, err
 }
 
 // Busy reports whether the rehearsal has anything left to do.

@@ -90,7 +90,7 @@ func (s *Service) checkNothingNeeds(family []task.Task) error {
 	}
 	for _, t := range family {
 		for _, other := range open {
-			if other.After.Task == t.ID {
+			if slices.Contains(other.Predecessors(), t.ID) {
 				return task.Refuse(task.CodeWrongState, "Task %s follows %s, and is still open; merge or discard it first.", other.ID, t.ID)
 			}
 			if t.Convoy == "" || other.Convoy != t.Convoy {

@@ -3,6 +3,8 @@
 package tasks
 
 import (
+	"context"
+
 	"drover/agents/proc"
 	"drover/convoy/api"
 	"drover/convoy/claim"
@@ -16,6 +18,7 @@ import (
 	"drover/convoy/internal/taskenv"
 	"drover/convoy/internal/turns"
 	"drover/convoy/internal/workspace"
+	"drover/convoy/task"
 	"drover/store"
 	"drover/worktree"
 )
@@ -37,6 +40,10 @@ type Service struct {
 	Agy       *agy.Service
 	Reviews   *reviews.Service
 
+	// Rehearsed returns the tasks that have passed the rehearsal, in landing order.
+	Rehearsed func(context.Context) ([]task.Task, error)
+
+	joins joins
 	// editing keeps two edits from closing a cycle of followers between them.
 	editing claim.One
 }

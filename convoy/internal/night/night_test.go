@@ -1,0 +1,68 @@
+package night_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"drover/convoy/api"
+	"drover/convoy/internal/enginetest"
+	"drover/convoy/task"
+)
+
+func nightOf(f *enginetest.Fixture, project task.ProjectID, wait bool) api.Night {
+	night, err := f.Night.Night(f.Ctx, project, wait)
+	require.NoError(f.T, err)
+	return night
+}
+
+func TestTheNightLastsThroughFollowersAndTheRehearsal(t *testing.T) {
+	f := enginetest.New(t)
+	project := f.Project(task.ProjectSettings{Checks: []string{"true"}})
+	assert.Equal(t, api.Night{Done: true}, nightOf(f, "", true))
+
+	first := f.Start("First", enginetest.OnAutopilot)
+	status, err := f.Status(f.Ctx)
+	require.NoError(t, err)
+	assert.False(t, status.Night.Done || status.NightOf(project).Done, "the status knows at once")
+	second := f.Start("Second", enginetest.OnAutopilot, enginetest.After(first), func(r *api.NewTask) { r.AfterMerge = true })
+
+	// This asks without a pause, so that it meets each instant between two steps.
+	done := make(chan api.Night)
+	go func() {
+		for {
+			if night, err := f.Night.Night(f.Ctx, project, false); night.Done || err != nil {
+				done <- night
+				return
+			}
+		}
+	}()
+	f.Work(first, enginetest.Files{"a": "1\n"})
+	f.Work(second, enginetest.Files{"b": "1\n"})
+	assert.Equal(t, api.Night{Project: project, Done: true, Ready: 2}, <-done)
+	assert.False(t, f.Rehearsals.Busy())
+}
+
+func TestWhatWaitsForTheUserDoesNotKeepTheNightGoing(t *testing.T) {
+	f := enginetest.New(t)
+	failing := f.Start("Fails")
+	f.Start("Follows", enginetest.After(failing))
+	f.Start("Draft", enginetest.AsDraft)
+	elsewhere := f.Start("Elsewhere", enginetest.InRepo(f.NewRepo("lib")))
+	shop := f.Show(failing).Project
+	assert.Equal(t, api.Night{Working: 3}, nightOf(f, "", false))
+
+	f.Turn(failing).Fail(task.AgentError)
+	assert.Equal(t, api.Night{Project: shop, Done: true, NeedsYou: 1, Held: 1}, nightOf(f, shop, true))
+	assert.False(t, nightOf(f, "", false).Done)
+
+	// A usage limit is waited out, unless the queue is paused.
+	f.Turn(elsewhere).Fail(task.Quota)
+	assert.Equal(t, api.Night{Working: 1, NeedsYou: 1, Held: 1}, nightOf(f, "", false))
+	require.NoError(t, f.Queue.Pause())
+	f.Start("Paused")
+	assert.Equal(t, api.Night{Done: true, NeedsYou: 2, Held: 2}, nightOf(f, "", true))
+
+	assert.Equal(t, task.CodeNotFound, f.Refusal(f.Night.Night(f.Ctx, "nowhere", true)).Code)
+}
