@@ -49,6 +49,15 @@ const mostRestarts = 10
 // WaitAcrossRestart calls wait. Whenever the engine dies meanwhile it calls wait again with a new
 // engine, which adopts the task.
 func WaitAcrossRestart(ctx context.Context, client *api.Client, id task.ID, wait func(*api.Client) error) error {
+	err := AcrossRestart(ctx, client, fmt.Sprintf("task %[1]s goes on; `drover wait %[1]s` waits again", id), wait)
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("no longer waiting, but task %[1]s goes on; `drover wait %[1]s` waits again, and `drover stop %[1]s` ends it", id)
+	}
+	return err
+}
+
+// AcrossRestart is WaitAcrossRestart for any wait. goesOn tells the user how to wait again, if no new engine can be reached.
+func AcrossRestart(ctx context.Context, client *api.Client, goesOn string, wait func(*api.Client) error) error {
 	err := wait(client)
 	for restarts := 0; errors.Is(err, api.ErrDisconnected) && restarts < mostRestarts; restarts++ {
 		connected := false
@@ -58,11 +67,8 @@ func WaitAcrossRestart(ctx context.Context, client *api.Client, id task.ID, wait
 		})
 		// As after an upgrade, when the next engine is newer than this program.
 		if !connected && ctx.Err() == nil {
-			return fmt.Errorf("the engine went away, but task %[1]s goes on; `drover wait %[1]s` waits again. This command could not follow it: %[2]w", id, err)
+			return fmt.Errorf("the engine went away, but %s. This command could not follow it: %w", goesOn, err)
 		}
-	}
-	if err != nil && ctx.Err() != nil {
-		return fmt.Errorf("no longer waiting, but task %[1]s goes on; `drover wait %[1]s` waits again, and `drover stop %[1]s` ends it", id)
 	}
 	return err
 }

@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -23,7 +23,22 @@ func ForEachTask[T any](ctx context.Context, c *Invocation, client *api.Client, 
 		}
 		return c.Print(outcome, func() { asText(outcome) })
 	}
+	outcomes, failed := TryEachTask(ctx, c, client, names, func(id task.ID) (T, error) {
+		outcome, err := do(id)
+		if err == nil && !c.AsJSON {
+			asText(outcome)
+		}
+		return outcome, err
+	})
+	return cmp.Or(c.Print(outcomes, func() {}), failed)
+}
+
+// TryEachTask does one thing to each named task, and reports each failure on stderr.
+// It returns the outcomes of the rest, and an error that counts the failures.
+func TryEachTask[T any](ctx context.Context, c *Invocation, client *api.Client, names []string, do func(task.ID) (T, error)) ([]T, error) {
 	var tasks []api.Task
+	// named keeps the project that a name chose of a linked task.
+	named := map[task.ID]task.ID{}
 	var failures []error
 	fail := func(name string, err error) {
 		Say(c.Stderr, "drover: %s: %s", name, err)
@@ -32,31 +47,29 @@ func ForEachTask[T any](ctx context.Context, c *Invocation, client *api.Client, 
 	for _, name := range names {
 		if found, err := client.Task(ctx, task.ID(name)); err != nil {
 			fail(name, err)
-		} else if !slices.ContainsFunc(tasks, func(t api.Task) bool { return t.ID == found.ID }) {
+		} else if named[found.ID] == "" {
+			named[found.ID] = task.ID(name)
 			tasks = append(tasks, found.Task)
 		}
 	}
 	total := len(tasks) + len(failures)
 	outcomes := []T{}
 	for _, t := range api.QueuedFirst(tasks) {
-		outcome, err := do(t.ID)
+		outcome, err := do(named[t.ID])
 		if err != nil {
 			fail(string(t.ID), err)
 			continue
 		}
 		outcomes = append(outcomes, outcome)
-		if !c.AsJSON {
-			asText(outcome)
-		}
 	}
-	if err := c.Print(outcomes, func() {}); err != nil || failures == nil {
-		return err
+	if failures == nil {
+		return outcomes, nil
 	}
 	summary := fmt.Sprintf("%d of %d tasks failed.", len(failures), total)
 	for _, err := range failures {
 		if _, refused := errors.AsType[*task.Refusal](err); !refused {
-			return errors.New(summary)
+			return outcomes, errors.New(summary)
 		}
 	}
-	return task.Refuse(task.CodeInvalid, "%s", summary)
+	return outcomes, task.Refuse(task.CodeInvalid, "%s", summary)
 }

@@ -44,15 +44,23 @@ func CollectRepositories(ctx context.Context, client *api.Client, repos, under, 
 
 // PerProject gives cmd the flag --repo, which narrows its TASK to one project of a linked task.
 // It wraps cmd.RunE, so that must be set first.
-func PerProject(cmd *cobra.Command) {
+func PerProject(cmd *cobra.Command) { perProject(cmd, false) }
+
+// PerProjectOfEach is PerProject for a command whose arguments are all tasks.
+func PerProjectOfEach(cmd *cobra.Command) { perProject(cmd, true) }
+
+func perProject(cmd *cobra.Command, each bool) {
 	repo := cmd.Flags().String("repo", "", "one project of a linked task, by its name or its folder")
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *repo != "" {
-			if _, named := task.ID(args[0]).Split(); named != "" {
-				return task.Refuse(task.CodeInvalid, "%s already names a project; leave out either that name or --repo.", task.OneLine(args[0], 60))
+		for i, name := range args {
+			if *repo == "" || i > 0 && !each {
+				break
 			}
-			args[0] = string(task.ID(args[0]).In(projectName(*repo)))
+			if _, named := task.ID(name).Split(); named != "" {
+				return task.Refuse(task.CodeInvalid, "%s already names a project; leave out either that name or --repo.", task.OneLine(name, 60))
+			}
+			args[i] = string(task.ID(name).In(projectName(*repo)))
 		}
 		return run(cmd, args)
 	}

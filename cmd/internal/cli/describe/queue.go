@@ -24,7 +24,9 @@ func PrintQueued(c *cli.Invocation, t api.Task) error {
 // QueueRows are the queue's lines in `drover show`.
 func QueueRows(t api.Task) (rows [][]string) {
 	if t.After != nil {
-		rows = append(rows, []string{"After", string(t.After.Task)})
+		for _, id := range t.After.Tasks() {
+			rows = append(rows, []string{"After", string(id)})
+		}
 	}
 	if t.Load != nil {
 		rows = append(rows, []string{"Load", t.Load.String()})

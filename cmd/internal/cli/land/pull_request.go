@@ -85,14 +85,20 @@ func pullShowCommand(c *cli.Invocation) *cobra.Command {
 func pullFixCommand(c *cli.Invocation) *cobra.Command {
 	var feedback api.Feedback
 	cmd := &cobra.Command{
-		Use:   "fix TASK",
+		Use:   "fix TASK...",
 		Short: "Send failed checks and reviewers' comments to the agent, and wait for the verdict",
 		Long:  "Send failed checks and reviewers' comments to the agent, and wait for the verdict. Nothing is pushed.\n" + cli.ExitHelp,
 	}
-	turns.StartsTurn(c, cmd, func(ctx context.Context, client *api.Client, id task.ID) (api.Task, error) {
+	turns.StartsTurns(c, cmd, func(ctx context.Context, client *api.Client, id task.ID) (api.Task, error) {
 		return client.SendFeedback(ctx, id, feedback)
 	})
 	cmd.Flags().IntSliceVar(&feedback.Comments, "comments", nil, "accept and send these comments, by the numbers that pr show gives")
-	cli.PerProject(cmd)
+	cmd.PreRunE = func(_ *cobra.Command, args []string) error {
+		if len(args) > 1 && feedback.Comments != nil {
+			return task.Refuse(task.CodeInvalid, "The numbers of --comments are those of one pull request; name one task, or leave the flag out.")
+		}
+		return nil
+	}
+	cli.PerProjectOfEach(cmd)
 	return cmd
 }

@@ -62,14 +62,14 @@ func updateCommand(c *cli.Invocation) *cobra.Command {
 func resolveCommand(c *cli.Invocation) *cobra.Command {
 	var update api.UpdateFromBase
 	cmd := &cobra.Command{
-		Use:   "resolve TASK",
+		Use:   "resolve TASK...",
 		Short: "Update a task from its base, and ask the agent to resolve the conflicts",
 		Long:  "Update a task from its base, and ask the agent to resolve the conflicts, or to fix the checks that failed before a merge.\n" + cli.ExitHelp,
 	}
-	turns.StartsTurn(c, cmd, func(ctx context.Context, client *api.Client, id task.ID) (api.Task, error) {
+	turns.StartsTurns(c, cmd, func(ctx context.Context, client *api.Client, id task.ID) (api.Task, error) {
 		return client.Resolve(ctx, id, update)
 	})
 	sourceFlags(cmd, &update)
-	cli.PerProject(cmd)
+	cli.PerProjectOfEach(cmd)
 	return cmd
 }

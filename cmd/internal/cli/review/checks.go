@@ -67,8 +67,8 @@ func runChecksCommand(c *cli.Invocation) *cobra.Command {
 
 func fixChecksCommand(c *cli.Invocation) *cobra.Command {
 	const short = "Continue a task with the output of its failed checks"
-	cmd := &cobra.Command{Use: "fix TASK", Short: short, Long: short + ".\n" + cli.ExitHelp}
-	return turns.StartsTurn(c, cmd, func(ctx context.Context, client *api.Client, id task.ID) (api.Task, error) {
+	cmd := &cobra.Command{Use: "fix TASK...", Short: short, Long: short + ".\n" + cli.ExitHelp}
+	return turns.StartsTurns(c, cmd, func(ctx context.Context, client *api.Client, id task.ID) (api.Task, error) {
 		return client.FixChecks(ctx, id)
 	})
 }

@@ -22,6 +22,7 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 		given      task.ProjectSettings
 		timeout    time.Duration
 		submodules bool
+		hook       webhookFlags
 		cmd        *cobra.Command
 	)
 	cmd = onProject(c, "set [PROJECT] [flags]", "Change a project's settings; an empty value clears one", cli.Takes(0, 1),
@@ -52,8 +53,16 @@ func projectSetCommand(c *cli.Invocation) *cobra.Command {
 			if settingsGiven == 0 {
 				return p, task.Refuse(task.CodeInvalid, "Give a setting to change, such as --check \"make test\"; see `drover project set --help`.")
 			}
-			return client.SetProjectSettings(ctx, p.ID, s)
+			address, err := hook.read(ctx, c)
+			if err != nil {
+				return p, err
+			}
+			if p, err = client.SetProjectSettings(ctx, p.ID, s); err != nil {
+				return p, err
+			}
+			return hook.apply(ctx, cmd, client, p, address)
 		})
+	hook.add(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&given.Copy, "copy", nil, "a .gitignore pattern of ignored files to copy in; repeat it to give the whole list")
 	flags.StringVar(&given.Setup, "setup", "", "the command that prepares a new worktree")
@@ -112,12 +121,16 @@ func printProject(c *cli.Invocation, p api.ProjectDetail) {
 		[]string{"Agent", cmp.Or(string(s.Agent), "no default")},
 		[]string{"Mode", cmp.Or(string(s.Mode), "each agent's default")},
 		[]string{"Autopilot", describe.OnOrOff(s.Autopilot)},
+		[]string{"Webhook", describeWebhook(p.Webhook)},
 		[]string{"Browser reaches", strings.Join(append([]string{"localhost"}, s.BrowserHosts...), ", ")},
 		[]string{"Checks run", checksRun},
 		[]string{"Submodules", strconv.FormatBool(!s.SkipsSubmodules())}))
 
 	if len(p.Unmatched) > 0 {
 		cli.Say(c.Stdout, "\nNo ignored file matches %s, so nothing is copied for that.", strings.Join(p.Unmatched, ", "))
+	}
+	if p.Webhook != nil && p.Webhook.Problem != "" {
+		cli.Say(c.Stdout, "\nWebhook: %s", p.Webhook.Problem)
 	}
 	for _, problem := range p.Problems {
 		cli.Say(c.Stdout, "\n%s", problem)

@@ -73,7 +73,7 @@ func (r *targetFlags) options(shared task.Options) (all []task.Options) {
 func (r *targetFlags) convoy(t api.NewTask) api.NewConvoy {
 	request := api.NewConvoy{
 		Prompt: t.Prompt, Groups: r.groups, Folders: r.folders, Agents: r.options(t.Options), Limit: r.limit, Canary: r.canary,
-		Base: t.Base, Folder: t.Folder, Attach: t.Attach, Checks: t.Checks, CheckRetries: t.CheckRetries, Budget: t.Budget, After: t.After, AfterMerge: t.AfterMerge,
+		Base: t.Base, Folder: t.Folder, Attach: t.Attach, Checks: t.Checks, CheckRetries: t.CheckRetries, Budget: t.Budget, After: t.After, AfterAlso: t.AfterAlso, AfterMerge: t.AfterMerge,
 		Plan: t.Plan, Autopilot: t.Autopilot,
 	}
 	for _, path := range r.repos {

@@ -26,8 +26,8 @@ func DetachFlag(cmd *cobra.Command, detach *bool) {
 // QueueFlags are what `run` and `queue edit` can ask of the queue.
 func QueueFlags(cmd *cobra.Command, request *api.NewTask) {
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&request.After), "after", "", "wait until this task is ready, and start from its result")
-	flags.BoolVar(&request.AfterMerge, "once-merged", false, "with --after, wait until that task is merged")
+	flags.Var(afterFlag{request}, "after", "wait until this task is ready, and start from its result; repeat it, or use commas, for several")
+	flags.BoolVar(&request.AfterMerge, "once-merged", false, "with --after, wait until they are merged; on autopilot, until they have passed the rehearsal")
 	flags.BoolVar(&request.Draft, "draft", false, "keep it as a draft, until drover queue add")
 	flags.Int64Var(&request.Budget.Tokens, "budget-tokens", 0, "start no further turn once the task has used this many tokens")
 	flags.Float64Var(&request.Budget.CostUSD, "budget-usd", 0, "start no further turn once its reported cost is this many dollars")

@@ -72,9 +72,9 @@ func editFromFlags(cmd *cobra.Command, t api.TaskDetail, asked api.NewTask, turn
 		edit.Options = &o
 	}
 	if changed("after", "once-merged") {
-		edit.After = cmp.Or(t.After, &task.After{})
-		cli.SetIfGiven(cmd, "after", &edit.After.Task, asked.After)
-		edit.After.Merged = asked.AfterMerge
+		tasks := cmp.Or(t.After, &task.After{}).Tasks()
+		cli.SetIfGiven(cmd, "after", &tasks, asked.Following().Tasks())
+		edit.After = new(task.AfterAll(tasks, asked.AfterMerge))
 	}
 	if changed("budget-tokens", "budget-usd") {
 		edit.Budget = &cmp.Or(t.Allowance, &task.Allowance{}).Budget
