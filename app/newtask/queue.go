@@ -47,8 +47,7 @@ func (f *Form) makeQueuePart() {
 
 func (q *queuePart) fill(request *api.NewTask) {
 	after := q.after.Value()
-	request.After = after.Task
-	request.AfterMerge = after.Merged
+	request.Follow(after)
 	request.Autopilot = q.autopilot.Choice()
 	request.Budget = q.budget.Value()
 	if after.Task != "" {

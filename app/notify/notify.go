@@ -123,7 +123,9 @@ func (n *Notifier) hear(t api.Task) {
 		w.told = moment{}
 		w.asked = max(w.asked, t.NewestAsk())
 	}
-	if urgency(t.State) < 0 || w.told == w.moment() {
+	// A task that the autopilot will continue is no news, unless that is given up.
+	goesOn := t.Autopilot.On() && !t.ResumesAt.IsZero()
+	if urgency(t.State) < 0 || w.told == w.moment() || goesOn {
 		return
 	}
 	w.told = w.moment()

@@ -38,6 +38,7 @@ type Page struct {
 	questions         *Questions
 	fields            []*field
 	decisions         *decisions
+	webhook           *webhook
 	variables         *variables.Editor
 	connections       *connectionspage.Choices
 	grants            *grantlist.List
@@ -61,6 +62,8 @@ func New(s *session.Session, h host.Host) *Page {
 	p.bar = kit.Column(0, kit.Row(8, kit.Grow(p.title), kit.FlushRight(p.save.Reason()), p.revert, p.save), p.path)
 	p.content = kit.Column(20, p.questions.Container, p.warnings,
 		kit.Section("Checks", p.checkRows()...), kit.Section("Worktrees", p.worktreeRows()...), kit.Section("Sandbox", p.sandboxRows()...), kit.Section("New tasks", p.taskRows()...), p.decisions.Container)
+	p.webhook = newWebhook(p)
+	p.content.Add(kit.Section("Webhook", p.webhook.Container))
 	p.content.Add(kit.Section("Permissions", p.grants.Container))
 	p.content.Add(kit.Section("Environment", p.variables.Container))
 	p.content.Add(kit.Section("MCP connections", p.connections.Container))
@@ -81,6 +84,7 @@ func (p *Page) Open(id task.ProjectID) {
 		return
 	}
 	p.saving.Cancel()
+	p.webhook.reset()
 	p.id = id
 	p.project = api.ProjectDetail{}
 	p.content.Hidden = true
@@ -144,6 +148,7 @@ func (p *Page) show(project api.ProjectDetail) {
 		p.warnings.Say(strings.Join(project.Problems, "\n"))
 	}
 	p.decisions.show(project)
+	p.webhook.show(project.Webhook)
 	p.allow()
 	p.Refresh()
 }

@@ -4,10 +4,36 @@ import (
 	"context"
 	"strings"
 
+	"drover/app/kit"
 	"drover/app/session"
+	"drover/app/taskpane/savedialog"
 	"drover/app/taskpane/steps"
 	"drover/convoy/api"
+	"drover/convoy/task"
 )
+
+// messageDraft is where the message for several tasks is kept until they have it.
+const messageDraft = "bulk/message"
+
+// begin takes a step on the ticked tasks, after asking for its message if it has one.
+func (l *List) begin(step steps.Bulk) {
+	tasks := l.eligible(step)
+	if !step.TakesMessage {
+		l.perform(step, tasks)
+		return
+	}
+	message, _ := savedialog.Box(l.session, messageDraft, "", 5)
+	send := kit.NewButton("Send", kit.Primary, nil)
+	body := kit.Column(12, kit.NewParagraph("Each agent gets this message. With none, it is told to carry on.", kit.Body), message)
+	dialog := kit.ShowDialog(kit.CanvasOf(l.selection.count), step.Label+" "+task.Count(len(tasks), "task"), body, send)
+	send.OnTapped = func() {
+		dialog.Close()
+		step.Message = message.Text()
+		l.perform(step, tasks)
+	}
+	message.OnSend = send.OnTapped
+	message.Focus()
+}
 
 // perform takes a step on several tasks. Those that failed stay ticked, each with its reason.
 func (l *List) perform(step steps.Bulk, tasks []api.Task) {
@@ -25,6 +51,9 @@ func (l *List) perform(step steps.Bulk, tasks []api.Task) {
 		}
 		for _, t := range results.Done {
 			delete(s.ticked, t.ID)
+		}
+		if step.TakesMessage && results.Failures == nil {
+			l.session.SetDraft(messageDraft, "")
 		}
 		s.failures.Say(strings.Join(results.Failures, "\n"))
 		if results.Failures == nil && len(s.ticked) == 0 {

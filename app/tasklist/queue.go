@@ -1,6 +1,7 @@
 package tasklist
 
 import (
+	"cmp"
 	"slices"
 
 	"drover/convoy/api"
@@ -14,7 +15,8 @@ var holdLabels = map[task.Hold]string{
 	task.HoldOutage: "Provider unavailable", task.HoldSignIn: "Sign-in failed",
 	task.HoldReview: "Waiting for your review", task.HoldDisk: "Waiting for disk space", task.HoldMemory: "Waiting for memory",
 	task.HoldAgentLimit: "Its agent is busy", task.HoldProjectLimit: "Its project is busy",
-	task.HoldCanary: "After the canary", task.HoldConvoyLimit: "Waiting its turn", task.HoldEnvironment: "Variables are missing",
+	task.HoldAfterConflict: "Its predecessors conflict",
+	task.HoldCanary:        "After the canary", task.HoldConvoyLimit: "Waiting its turn", task.HoldEnvironment: "Variables are missing",
 }
 
 // inQueueOrder sorts queued tasks as they will run. Those that the status has yet to name come last.
@@ -37,5 +39,5 @@ func (l *List) awaited(t *api.Task) *api.Task {
 	if t.After == nil {
 		return nil
 	}
-	return l.tasks[t.After.Task]
+	return l.tasks[cmp.Or(t.WaitsFor, t.After.Task)]
 }

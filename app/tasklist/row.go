@@ -45,7 +45,7 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 		l.detail = "After “" + task.OneLine(awaited.Title, 60) + "”"
 	case holdLabels[t.Hold] != "":
 		l.detail = holdLabels[t.Hold]
-		l.warning = t.Hold == task.HoldAfterFailed
+		l.warning = t.Hold == task.HoldAfterFailed || t.Hold == task.HoldAfterConflict
 	case t.Reason == task.PlanHeld:
 		l.mark = kit.MarkPlan
 		l.detail = t.Reason.Label()

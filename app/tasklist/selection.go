@@ -47,7 +47,7 @@ func (l *List) makeSelection() {
 	s.failures.MaxLines = 12
 	actions := container.NewGridWithColumns(2)
 	for _, step := range steps.BulkSteps() {
-		button := kit.NewButton("", kit.Plain, func() { l.perform(step, l.eligible(step)) })
+		button := kit.NewButton("", kit.Plain, func() { l.begin(step) })
 		s.buttons = append(s.buttons, button)
 		actions.Add(button)
 	}

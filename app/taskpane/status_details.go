@@ -1,6 +1,7 @@
 package taskpane
 
 import (
+	"cmp"
 	"slices"
 
 	"drover/app/kit"
@@ -47,7 +48,7 @@ var settingsHolds = []task.Hold{task.HoldDayBudget, task.HoldReview, task.HoldDi
 // describeQueueing adds why the task waits to the status, with the step that ends the wait.
 func (p *Pane) describeQueueing(m *banner.Message) {
 	t := p.task.Task
-	waitsForTask := t.Hold == task.HoldAfter || t.Hold == task.HoldAfterFailed
+	waitsForTask := t.Hold == task.HoldAfter || t.Hold == task.HoldAfterFailed || t.Hold == task.HoldAfterConflict
 	if t.Hold != "" && t.Hold != task.HoldSlots {
 		m.Aside = ""
 		// The sentence about another task has that task's title in it.
@@ -60,10 +61,10 @@ func (p *Pane) describeQueueing(m *banner.Message) {
 	case !t.ResumesAt.IsZero():
 		m.Offer = p.steps.Offer(steps.CancelResume)
 	case waitsForTask:
-		if t.Hold == task.HoldAfterFailed {
+		if t.Hold != task.HoldAfter {
 			m.Mark = kit.MarkCaution
 		}
-		m.Offer = offer.Offer{Label: "Show that task", Do: func() { p.session.ShowTask(t.After.Task) }}
+		m.Offer = offer.Offer{Label: "Show that task", Do: func() { p.session.ShowTask(cmp.Or(t.WaitsFor, t.After.Task)) }}
 	case t.Hold == task.HoldEnvironment:
 		m.Mark = kit.MarkCaution
 		m.Offer = p.task.WithoutVariables(t.ID)

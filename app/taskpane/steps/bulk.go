@@ -1,11 +1,13 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"drover/app/taskpane/current"
 	"drover/app/taskpane/offer"
 	"drover/convoy/api"
 	"drover/convoy/task"
@@ -20,6 +22,9 @@ type bulkRule struct {
 	useful func(*api.Task) bool
 	// order, if set, rearranges tasks that stand as in the list.
 	order func([]api.Task) []api.Task
+	// call replaces the step's own. message is what the user wrote, if the step takes one.
+	call         func(c *api.Client, ctx context.Context, id task.ID, message string) (api.Task, error)
+	takesMessage bool
 	// callAll replaces the step's call where the engine must see the tasks together.
 	callAll func(context.Context, *api.Client, []api.Task, task.Method) (Results, error)
 }
@@ -28,17 +33,20 @@ type bulkRule struct {
 type Bulk struct {
 	// Label is the button's, Doing is shown while it runs, and Needs while no ticked task allows it.
 	Label, Doing, Needs string
-	step                *step
+	// TakesMessage says that the user is first asked for Message, which goes to every task.
+	TakesMessage bool
+	Message      string
+	step         *step
 }
 
 // BulkSteps lists them in the order of their buttons.
 func BulkSteps() []Bulk {
-	return []Bulk{bulkOf(QueueMerge), bulkOf(Stop), bulkOf(Discard), bulkOf(Restore)}
+	return []Bulk{bulkOf(QueueMerge), bulkOf(Stop), bulkOf(Discard), bulkOf(Restore), bulkOf(Resolve), bulkOf(FixChecks), bulkOf(Continue)}
 }
 
 func bulkOf(id offer.ID) Bulk {
 	s := &table[id]
-	return Bulk{Label: s.bulk.label, Doing: s.doing, Needs: s.bulk.needs, step: s}
+	return Bulk{Label: s.bulk.label, Doing: s.doing, Needs: s.bulk.needs, TakesMessage: s.bulk.takesMessage, step: s}
 }
 
 // AppliesTo reports whether the step is allowed on a task, and of use.
@@ -79,7 +87,7 @@ func (b Bulk) Call(ctx context.Context, c *api.Client, tasks []api.Task, method 
 		return rule.callAll(ctx, c, tasks, method)
 	}
 	for _, t := range tasks {
-		closed, err := b.step.call(c, ctx, t.ID)
+		closed, err := b.callOne(ctx, c, t.ID)
 		results.notes = append(results.notes, closed.Notes...)
 		if err == nil {
 			results.Done = append(results.Done, t)
@@ -88,6 +96,13 @@ func (b Bulk) Call(ctx context.Context, c *api.Client, tasks []api.Task, method 
 		}
 	}
 	return results, nil
+}
+
+func (b Bulk) callOne(ctx context.Context, c *api.Client, id task.ID) (api.Closed, error) {
+	if call := b.step.bulk.call; call != nil {
+		return current.WithoutNotes(call(c, ctx, id, b.Message))
+	}
+	return b.step.call(c, ctx, id)
 }
 
 // Summary says what was done, with the engine's notes.
@@ -116,3 +131,25 @@ func queueMerges(ctx context.Context, c *api.Client, tasks []api.Task, method ta
 	}
 	return results, err
 }
+
+var (
+	bulkContinue = &bulkRule{
+		label: "Continue", done: "Continued %s.", needs: "Select a task that has finished or stopped", order: oldestFirst, takesMessage: true,
+		call: func(c *api.Client, ctx context.Context, id task.ID, message string) (api.Task, error) {
+			return c.Continue(ctx, id, api.Continuation{Prompt: cmp.Or(strings.TrimSpace(message), carryOn)})
+		},
+	}
+	bulkResolve = &bulkRule{
+		label: "Resolve", done: "Asked the agents of %s to resolve the conflicts.", needs: "Select a task that has a conflict", order: oldestFirst,
+		useful: func(t *api.Task) bool {
+			return t.Reason == task.Conflict || t.Outlook != nil && len(t.Outlook.Conflicts) > 0
+		},
+		call: func(c *api.Client, ctx context.Context, id task.ID, _ string) (api.Task, error) {
+			return c.Resolve(ctx, id, api.UpdateFromBase{})
+		},
+	}
+	bulkFixChecks = &bulkRule{
+		label: "Fix checks", done: "Sent the failed checks of %s back.", needs: "Select a task whose checks failed", order: oldestFirst,
+		useful: func(t *api.Task) bool { return t.Reason == task.CheckFailed || t.Checks == task.StandingFailed },
+	}
+)

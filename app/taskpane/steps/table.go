@@ -123,7 +123,7 @@ var table = []step{
 	CancelResume: {label: "Do not go on by itself", call: returningTask((*api.Client).Stop), doing: "Stopping…", failed: "Not stopped"},
 	Continue: {
 		label: "Continue", op: task.OpContinue, do: continuing(api.Continuation{Prompt: carryOn}),
-		menu: continueMenu, listed: (*Runner).isUnproven,
+		menu: continueMenu, listed: (*Runner).isUnproven, doing: "Sending…", bulk: bulkContinue,
 	},
 	ContinueAfresh: {
 		label: "Continue in a new conversation", op: task.OpContinue, menu: continueMenu,
@@ -173,7 +173,7 @@ var table = []step{
 	},
 	UpdateFromBase: {label: "Update from base", op: task.OpUpdate, do: updating(api.UpdateFromBase{}), menu: mergeMenu},
 	CatchUp:        {label: "Catch up with the remote", op: task.OpUpdate, do: updating(api.UpdateFromBase{Fetch: true}), menu: mergeMenu},
-	Resolve:        {label: "Ask the agent to resolve", op: task.OpResolve, do: func(r *Runner) { r.resolve(r.Task.ID, api.UpdateFromBase{}) }},
+	Resolve:        {label: "Ask the agent to resolve", op: task.OpResolve, do: func(r *Runner) { r.resolve(r.Task.ID, api.UpdateFromBase{}) }, doing: "Asking…", bulk: bulkResolve},
 	ResolveByHand:  {label: "Resolve by hand", op: task.OpUpdate, do: updating(api.UpdateFromBase{ByHand: true})},
 
 	// The remote.
@@ -196,7 +196,7 @@ var table = []step{
 		label: "Run checks again", op: task.OpCheck, call: returningTask((*api.Client).RunChecks), doing: "Starting…", failed: "Not checked",
 		menu: checksMenu, listed: func(r *Runner) bool { return r.Task.HasChecks() },
 	},
-	FixChecks:    {label: "Send failures to the agent", op: task.OpContinue, call: returningTask((*api.Client).FixChecks), doing: "Sending…", failed: "Not sent"},
+	FixChecks:    {label: "Send failures to the agent", op: task.OpContinue, call: returningTask((*api.Client).FixChecks), doing: "Sending…", failed: "Not sent", bulk: bulkFixChecks},
 	StartService: {label: "Start the run command", do: (*Runner).startService, menu: serviceMenu, listed: (*Runner).hasIdleService},
 	StopService:  {label: "Stop the run command", do: (*Runner).stopService, menu: serviceMenu, listed: func(r *Runner) bool { return r.Task.Port != 0 }},
 
