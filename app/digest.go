@@ -67,6 +67,10 @@ func (w *Window) announceNights(send func(host.Notice)) {
 		for _, tally := range d.Tallies() {
 			counts = append(counts, tally.Label)
 		}
-		send(host.Notice{Summary: "The digest is ready: " + task.Count(d.Counts.ToMerge, "task") + " to merge", Body: strings.Join(counts, "\n"), Task: last.ID})
+		summary := "The digest is ready"
+		if d.Counts.ToMerge > 0 {
+			summary += ": " + task.Count(d.Counts.ToMerge, "task") + " to merge"
+		}
+		send(host.Notice{Summary: summary, Body: strings.Join(counts, "\n"), Task: last.ID})
 	})
 }

@@ -27,7 +27,10 @@ type Feed struct {
 	reading   session.Reloader
 	timer     *time.Timer
 	inView    bool
-	outdated  bool
+	// outdated says that Digest is older than something that the user did.
+	outdated bool
+	// took is how long the last read lasted.
+	took time.Duration
 	// updated holds when each task at work was last stored, so that mere output starts no read.
 	updated map[task.ID]time.Time
 }
@@ -61,9 +64,10 @@ func (f *Feed) readSoon() {
 	if f.timer != nil {
 		return
 	}
-	delay := gatherUnseen
+	// However large the digest, the engine spends only a small part of its time on it.
+	delay := max(gatherUnseen, 20*f.took)
 	if f.inView {
-		delay = gatherInView
+		delay = max(gatherInView, f.took)
 	}
 	f.timer = f.session.After(delay, f.read)
 }
@@ -80,9 +84,16 @@ func (f *Feed) read() {
 		f.timer.Stop()
 		f.timer = nil
 	}
+	var took time.Duration
 	session.Reload(f.session, &f.reading, func(ctx context.Context, c *api.Client) (api.Digest, error) {
-		return c.Digest(ctx, "")
-	}, f.take)
+		began := time.Now()
+		d, err := c.Digest(ctx, "")
+		took = time.Since(began)
+		return d, err
+	}, func(d api.Digest, err error) {
+		f.took = min(took, time.Second)
+		f.take(d, err)
+	})
 }
 
 func (f *Feed) take(d api.Digest, err error) {

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"reflect"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -103,7 +104,7 @@ func chipsOf(it *item) (chips []chip) {
 	case it.part == api.PartLeftOut && it.section.part == "":
 		chips = append(chips, chip{text: "left out"})
 	case it.part == api.PartWorking && it.section.part == "":
-		chips = append(chips, chip{text: "waits for the rehearsal"})
+		chips = append(chips, chip{text: strings.TrimSuffix(it.task.Why, ".")})
 	}
 	for _, urgent := range []bool{true, false} {
 		for _, flag := range it.task.Flags {

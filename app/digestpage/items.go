@@ -1,7 +1,6 @@
 package digestpage
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -189,5 +188,9 @@ func (it *item) pressingFiles() (files []string) {
 
 // version differs whenever the task's diff may.
 func (it *item) version() string {
-	return fmt.Sprint(it.task.Attempts, it.task.Stat, cmp.Or(it.task.Reviewed, string(it.task.State)))
+	version := fmt.Sprint(it.task.Attempts, it.task.Stat, it.task.State, it.task.Reviewed)
+	if it.need != nil {
+		version += fmt.Sprint(it.need.Accept)
+	}
+	return version
 }

@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"drover/app/kit"
 	"drover/app/taskpane/offer"
 	"drover/convoy/task"
 )
@@ -115,6 +116,8 @@ func (p *Page) press(it *item, n int) {
 
 // move goes to the next or previous item. From a cursor that has been scrolled away, it goes to the first in sight.
 func (p *Page) move(step int) {
+	// Otherwise Enter would press a button that Tab had reached, on another item.
+	kit.CanvasOf(p).Unfocus()
 	from := p.sheet.places[p.cursor] + step
 	if !p.cursorInSight() {
 		first, _ := p.view.Viewport()

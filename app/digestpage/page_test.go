@@ -60,15 +60,19 @@ func question(name string, number int) api.Need {
 	return api.Need{Kind: api.NeedQuestion, Title: t.Title, Task: &t}
 }
 
-// desk is a page in a small window. It has no engine, so every call is refused.
+// desk is a page in a small window.
 type desk struct {
 	sessiontest.Screen
 	page *Page
 	now  time.Time
 }
 
+// newDesk returns one with no engine, so that every call is refused.
 func newDesk(t testing.TB, state session.State) *desk {
-	ui := sessiontest.New(t, state, nil)
+	return deskOn(sessiontest.New(t, state, nil))
+}
+
+func deskOn(ui *sessiontest.UI) *desk {
 	d := &desk{now: time.Now()}
 	ui.Now = func() time.Time { return d.now }
 	d.page = New(ui.Session, NewFeed(ui.Session), func() {})
