@@ -214,7 +214,10 @@ func (e *Engine) pickUp() error {
 	for _, key := range queuedOpinions {
 		e.Queue.Add(key)
 	}
-	return e.Land.Start()
+	if err := e.Land.Start(); err != nil {
+		return err
+	}
+	return e.Digests.Start()
 }
 
 // recoverFromCrash clears away what an earlier engine left, and takes over the work that it had begun.
@@ -252,6 +255,7 @@ func (e *Engine) Drain(halt agents.Halt) {
 	awaitSettled := e.Queue.Drain(halt)
 	e.Workspace.Commands.Stop(e.Workspace.Commands.Serving()...)
 	e.Roster.Installs.Stop()
+	e.Digests.Stop()
 	e.Land.Stop()
 	awaitSettled()
 	e.Agy.EndSessions()

@@ -133,7 +133,11 @@ func (e *Engine) buildServices() {
 	}
 	e.Batches = &batches.Service{Store: e.store, Env: e.env, Ledger: e.Ledger, Queue: e.Queue, Roster: e.Roster, Projects: e.Projects, Tasks: e.Tasks}
 	e.Schedules = &schedules.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Projects: e.Projects, Tasks: e.Tasks, Convoys: e.Convoys}
-	e.Digests = &digests.Service{}
+	e.Digests = &digests.Service{
+		Store:  e.store,
+		Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Reviews: e.Reviews, Land: e.Land, Batches: e.Batches, Rehearsals: e.Rehearsals,
+		Status: e.Status,
+	}
 	e.Night = &night.Service{Store: e.store, Ledger: e.Ledger, Queue: e.Queue, Checks: e.Checks, Rehearsals: e.Rehearsals}
 	e.Webhooks = &webhooks.Service{
 		Store: e.store, Ledger: e.Ledger, Queue: e.Queue, TaskEnv: e.TaskEnv, Projects: e.Projects, Workspace: e.Workspace, Night: e.Night,

@@ -29,6 +29,9 @@ type Merges struct {
 type Merge struct {
 	Task     task.ID `json:"task"`
 	Reviewed string  `json:"reviewed"`
+	Linked   bool    `json:"linked,omitempty"`
+	// Checkpoints are those of its workspaces before the merge.
+	Checkpoints []string `json:"checkpoints,omitempty"`
 	// Commits holds, once it has landed, the commit that did so for each workspace.
 	Commits []string `json:"commits,omitempty"`
 }

@@ -18,13 +18,13 @@ type Digest struct {
 	Counts DigestCounts `json:"counts"`
 	// Used is what all turns of the open tasks have used.
 	Used task.Usage `json:"used"`
-	// Budget sums the budgets of the open tasks' batches, and what those batches have used. It is nil if none has one.
+	// Budget sums the budgets of the open tasks' batches, and what those batches have used. It is nil unless each has one.
 	Budget *task.Allowance `json:"budget,omitempty"`
 
 	Needs []Need `json:"needs"`
 	// Projects hold what [Client.MergeAll] would land.
 	Projects []DigestProject `json:"projects"`
-	// LeftOut are ready tasks that the user has left out.
+	// LeftOut are settled tasks that the user has left out.
 	LeftOut []DigestTask `json:"left_out"`
 	// Working are queued, at work, being rehearsed, or waiting for another task.
 	Working []DigestTask `json:"working"`
@@ -89,6 +89,7 @@ const (
 	FlagFallback     DigestFlagKind = "fallback"
 	FlagComments     DigestFlagKind = "comments"
 	FlagUnchecked    DigestFlagKind = "unchecked"
+	FlagNotMerged    DigestFlagKind = "not_merged"
 	FlagNotRehearsed DigestFlagKind = "not_rehearsed"
 )
 

@@ -41,10 +41,16 @@ func (d Digest) Totals() string {
 	if n := d.Counts.Repaired; n > 0 {
 		parts = append(parts, counted(n, "repaired itself", "repaired themselves"))
 	}
-	if d.Budget != nil {
+	cost := d.Used.CostUSD
+	switch {
+	case d.Budget == nil && cost != nil:
+		parts = append(parts, task.Cost(cost))
+	case d.Budget == nil:
+	// A cost that the budget does not show is that of other tasks, or of a budget in tokens.
+	case cost != nil && (d.Budget.Budget.CostUSD == 0 || d.Budget.Used.CostUSD == nil || *cost > *d.Budget.Used.CostUSD+0.005):
+		parts = append(parts, task.Cost(cost), "batches: "+d.Budget.String())
+	default:
 		parts = append(parts, d.Budget.String())
-	} else if d.Used.CostUSD != nil {
-		parts = append(parts, task.Cost(d.Used.CostUSD))
 	}
 	return strings.Join(parts, " · ")
 }

@@ -176,7 +176,7 @@ func (c *Client) PreviewMerge(ctx context.Context, id task.ID, m Merge) (MergePr
 	return get[MergePreview](ctx, c, taskPath(id)+"/merge", query)
 }
 
-// DraftPullRequest returns the task's title and the agent's last answer, with
+// DraftPullRequest returns the task's title and the agent's last answer to the user's request, with
 // secrets masked and with nothing that closes an issue or mentions a person.
 func (c *Client) DraftPullRequest(ctx context.Context, id task.ID) (NewPullRequest, error) {
 	return get[NewPullRequest](ctx, c, taskPath(id)+"/pull-request/draft", nil)

@@ -191,6 +191,8 @@ type Continuation struct {
 	DefaultEffort bool `json:"default_effort,omitempty"`
 	// ResetMode returns to the default mode, unless Mode is given.
 	ResetMode bool `json:"reset_mode,omitempty"`
+	// Repair marks a turn that only puts the work right. Its answer does not become the task's summary.
+	Repair bool `json:"repair,omitempty"`
 	// NewConversation starts afresh in the same worktree, with a digest of the history.
 	NewConversation bool `json:"new_conversation,omitempty"`
 	// Agent and Account hand the task over, in a new conversation; the prompt may

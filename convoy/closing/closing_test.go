@@ -54,6 +54,7 @@ func TestTheAnswerIsToTheUsersOwnRequest(t *testing.T) {
 	for want, attempts := range map[string][]task.Attempt{
 		"first":     {{Verdict: said("first")}, {Cause: task.CauseAutopilot, Verdict: cutShort}, {Repeats: true, Verdict: said("repair")}},
 		"retried":   {{Verdict: said("retried")}, {CheckRetry: 1, Verdict: said("repair")}},
+		"fixed":     {{Verdict: said("fixed")}, {Repair: true, Verdict: said("repair")}},
 		"second":    {{Verdict: said("first")}, {Verdict: said("second")}, {Cause: task.CauseAutopilot, Verdict: said("repair")}},
 		"went on":   {{Verdict: cutShort}, {Cause: task.CauseAutopilot, Verdict: said("went on")}, {Cause: task.CauseAutopilot, Verdict: said("repair")}},
 		"repeated":  {{Verdict: cutShort}, {Repeats: true, Verdict: said("repeated")}},

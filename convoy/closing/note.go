@@ -31,7 +31,7 @@ func Answer(t task.Task) (answer string) {
 	answered := false
 	for _, a := range t.Attempts {
 		if !a.Repeats {
-			repair = a.Cause == task.CauseAutopilot || a.CheckRetry > 0
+			repair = a.Repair || a.Cause == task.CauseAutopilot || a.CheckRetry > 0
 			answered = answered && repair
 		}
 		valid := a.Verdict != nil && a.Verdict.TurnValid() && a.Verdict.Result != ""

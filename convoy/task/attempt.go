@@ -105,6 +105,8 @@ type Attempt struct {
 	Repeats bool  `json:"repeats,omitempty"`
 	// TakesIn holds, for each workspace, the commit of the rehearsal that is merged into it before the turn.
 	TakesIn []string `json:"takes_in,omitempty"`
+	// Repair marks a turn that the user began only to have a conflict or a failed check put right.
+	Repair bool `json:"repair,omitempty"`
 	// HandedOff marks an attempt after which the conversation was opened in a
 	// terminal, where it may have gone on unseen.
 	HandedOff bool `json:"handed_off,omitempty"`

@@ -10,6 +10,7 @@ import (
 
 	"drover/agents"
 	"drover/convoy/account"
+	"drover/convoy/closing"
 	"drover/convoy/internal/agy"
 	"drover/convoy/internal/ledger"
 	"drover/convoy/internal/taskenv"
@@ -135,7 +136,7 @@ func (s *Service) prepare(ctx context.Context, t task.Task, transcript *store.Tr
 	job := agents.Job{
 		Adapter: agent.Adapter, Executable: agent.Path, Sandbox: own.AllowIn(policy),
 		Turn: agents.Turn{
-			Options: options, Prompt: prompt + attached + layoutNote(t), Worktree: folder, Top: top, Resume: attempt.Resume, ID: uuid.NewString(),
+			Options: options, Prompt: prompt + attached + layoutNote(t) + closing.Note(t), Worktree: folder, Top: top, Resume: attempt.Resume, ID: uuid.NewString(),
 			Spent: t.Spent(), Earlier: t.EarlierModes(), Env: env.With("PWD=" + folder), Version: agent.Version,
 		},
 	}

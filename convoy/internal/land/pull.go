@@ -163,5 +163,5 @@ func (s *Service) SendFeedback(ctx context.Context, ref task.Ref, f api.Feedback
 		}
 		return api.Task{}, task.Refuse(task.CodeWrongState, "%s has no failed check and no accepted comment, so there is nothing to send; choose the reviewers' comments that the agent should get.", report.Name())
 	}
-	return s.Tasks.Continue(ctx, t.ID.Whole(), api.Continuation{Prompt: prompt})
+	return s.Tasks.Continue(ctx, t.ID.Whole(), api.Continuation{Prompt: prompt, Repair: true})
 }

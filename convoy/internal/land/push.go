@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"drover/convoy/api"
+	"drover/convoy/closing"
 	"drover/convoy/forge"
 	"drover/convoy/internal/workspace"
 	"drover/convoy/task"
@@ -153,8 +154,8 @@ func (s *Service) draftText(ctx context.Context, t task.Task) (api.NewPullReques
 	if err != nil {
 		return api.NewPullRequest{}, err
 	}
-	answer := ""
-	if verdict := t.Last().Verdict; verdict != nil {
+	answer := closing.Answer(t)
+	if verdict := t.Last().Verdict; answer == "" && verdict != nil {
 		answer = verdict.Result
 	}
 	// Cut last, or half of a secret could go unrecognised.

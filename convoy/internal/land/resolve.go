@@ -41,7 +41,7 @@ func (s *Service) Resolve(ctx context.Context, ref task.Ref, request api.UpdateF
 	case err != nil:
 		return api.Task{}, err
 	case prompts != nil:
-		return s.Tasks.Continue(ctx, t.ID.Whole(), api.Continuation{Prompt: strings.Join(prompts, "\n\n")})
+		return s.Tasks.Continue(ctx, t.ID.Whole(), api.Continuation{Prompt: strings.Join(prompts, "\n\n"), Repair: true})
 	case !u.Needed():
 		return api.Task{}, task.Refuse(task.CodeWrongState, "Task %s has no conflict to resolve, and is up to date with %s.", t.ID, u.From)
 	}
@@ -142,5 +142,5 @@ func (s *Service) FixChecks(ctx context.Context, ref task.Ref) (api.Task, error)
 	if prompt == "" {
 		return api.Task{}, task.Refuse(task.CodeWrongState, "No check of this task has failed, so there is nothing to send; run the checks first.")
 	}
-	return s.Tasks.Continue(ctx, ref, api.Continuation{Prompt: prompt})
+	return s.Tasks.Continue(ctx, ref, api.Continuation{Prompt: prompt, Repair: true})
 }

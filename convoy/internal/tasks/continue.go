@@ -60,7 +60,7 @@ func (s *Service) Continue(ctx context.Context, ref task.Ref, next api.Continuat
 		return api.Task{}, err
 	}
 
-	attempt := task.Attempt{Number: t.Last().Number + 1, Options: options, NewConversation: next.NewConversation, Queued: time.Now().UTC()}
+	attempt := task.Attempt{Number: t.Last().Number + 1, Options: options, NewConversation: next.NewConversation, Repair: next.Repair, Queued: time.Now().UTC()}
 	if !next.NewConversation {
 		attempt.Resume = t.Conversation()
 	}

@@ -10,6 +10,7 @@ import (
 // Commands returns the top-level commands of this topic.
 func Commands(c *cli.Invocation) []*cobra.Command {
 	return cli.InTopic(cli.TopicLanding,
+		digestCommand(c),
 		mergeCommand(c),
 		unmergeCommand(c),
 		putBackCommand(c),

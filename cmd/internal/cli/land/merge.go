@@ -22,10 +22,11 @@ func mergeCommand(c *cli.Invocation) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "merge TASK",
-		Short: "Land a task's work on its base branch",
+		Short: "Land a task's work on its base branch, or with --all every proven task's",
 		Long: "Land a task's work on its base branch. Your uncommitted changes are never touched.\n" +
 			"If the checks have not seen exactly what would land, they run on it first.\n" +
-			"A conflict changes nothing, names the files and exits 3.",
+			"A conflict changes nothing, names the files and exits 3.\n" +
+			"With --all in place of TASK, land all that `drover digest` lists as proven, and say what was left out.",
 		Args: cli.Takes(1, 1),
 		RunE: cli.WithEngine(func(ctx context.Context, client *api.Client, args []string) error {
 			if dryRun {
@@ -47,6 +48,7 @@ func mergeCommand(c *cli.Invocation) *cobra.Command {
 	targetFlags(cmd, &merge.Method, &merge.Into)
 	cmd.Flags().StringVarP(&merge.Message, "message", "m", "", "the commit message (the task's title)")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only show conflicts and doubts; exit 3 if there are any with the target")
+	mergesAll(c, cmd, &dryRun)
 	cli.CompleteTasks(cmd, task.State.Settled)
 	return c.JSONFlag(cmd)
 }
@@ -114,6 +116,7 @@ func unmergeCommand(c *cli.Invocation) *cobra.Command {
 		Args:  cli.Takes(1, 1),
 		RunE:  changesTask(c, (*api.Client).Unmerge),
 	}
+	unmergesAll(c, cmd)
 	cli.CompleteTasks(cmd, merged)
 	return c.JSONFlag(cmd)
 }
