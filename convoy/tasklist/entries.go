@@ -17,6 +17,8 @@ type entry struct {
 	api.BatchItem
 	// label is the number that is written ahead of it, or the id of a row.
 	label string
+	// prefix is the word ahead of a colon at its start, which may be a project.
+	prefix string
 	// after names the entries that it waits for, as the text does.
 	after []string
 	// perhapsAfter are words after "after:" that stay in the prompt, since they may be a sentence of it.
@@ -57,10 +59,14 @@ func (d *division) list() (api.BatchList, error) {
 		return api.BatchList{}, refuse("The list has no items; add a line for each task.")
 	}
 	names := d.number()
+	prefixesNameProjects := slices.ContainsFunc(d.entries, func(e *entry) bool { return e.prefix != "" && e.Project != "" })
 	for i, e := range d.entries {
 		if e.skipped != "" {
 			d.skip(e.Line, firstLine(e.Prompt), e.skipped)
 			continue
+		}
+		if prefixesNameProjects && e.prefix != "" && e.Project == "" {
+			d.Notes = append(d.Notes, fmt.Sprintf("Item %d starts with “%s”, which is no project, so it goes to the batch's own.", e.Number, task.OneLine(e.prefix, titleWidth)))
 		}
 		for _, written := range e.perhapsAfter {
 			if names[nameOf(written)] != nil {

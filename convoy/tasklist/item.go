@@ -53,8 +53,9 @@ func (o *outline) entryOf(first string, from, to int, project string) *entry {
 		}
 	}
 	if found := prefix().FindStringSubmatch(first); found != nil && e.Project == "" && project == "" {
-		if name := plainName(found[1] + found[2]); o.isProject(name) {
-			e.Project = name
+		e.prefix = plainName(found[1] + found[2])
+		if o.isProject(e.prefix) {
+			e.Project = e.prefix
 			first = found[3]
 		}
 	}

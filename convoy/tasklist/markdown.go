@@ -93,7 +93,7 @@ func plainName(written string) string { return strings.Trim(written, " \t*`:\"")
 
 // format tells a list from sections, and refuses a document that may be either.
 func (o *outline) format() (api.ListFormat, error) {
-	var items, boxes, headings, proseUnderHeadings int
+	var items, boxes, headings, sections, proseUnderHeadings int
 	// bare is the first item that has no text between it and the heading above, or that is above all sections.
 	var bare *block
 	inSection := false
@@ -109,6 +109,9 @@ func (o *outline) format() (api.ListFormat, error) {
 			}
 			if i != o.title {
 				headings++
+			}
+			if b.level == o.level {
+				sections++
 			}
 		case proseBlock, codeBlock:
 			introduced = inSection
@@ -133,13 +136,16 @@ func (o *outline) format() (api.ListFormat, error) {
 	}
 	firstItem := slices.IndexFunc(o.blocks, isItem)
 	headingBelow := firstItem >= 0 && slices.ContainsFunc(o.blocks[firstItem:], func(b block) bool { return b.kind == headingBlock })
+	// isTitled is a list with one heading above it. Under a title, a heading with text of its own may be a task.
+	isTitled := headings == 1 && !headingBelow && (o.title < 0 || proseUnderHeadings == 0 || boxes == items)
 	switch {
 	case items == 0 && o.level == 0:
 		return "", errProse
-	case items == 0:
-		return api.FormatSections, nil
-	case o.level == 0, headings == 1 && !headingBelow, boxes == items && proseUnderHeadings == 0:
+	case items > 0 && (o.level == 0 || isTitled || boxes == items && proseUnderHeadings == 0):
 		return api.FormatList, nil
+	case sections == 1 && bare == nil && (items > 0 || headings > 2):
+		return "", refuse("The text has one section with several parts, so it may be one task or many. " +
+			"Choose with --format sections or --format list, or give each task a ## heading.")
 	case bare == nil:
 		return api.FormatSections, nil
 	}

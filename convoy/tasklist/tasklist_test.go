@@ -187,6 +187,8 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		"- a\n\nIt fails on Mondays.\n\n- b":      "Line 3 is neither",
 		"- a\n\nUse tabs everywhere.":             "Line 3 is neither",
 		"- a\nBackend:\n- b":                      "Line 2 is neither",
+		"## Tonight\n### a\n### b":                "one task or many",
+		"# Plan\n## Login\nAdd it:\n- a\n- b":     "one task or many",
 		"- a\n-b":                                 "Line 2 has no space",
 		"-a\n- b":                                 "Line 1 has no space",
 		fenced("- a\n'''\ncode\n- b"):             "fence on line 2",
@@ -234,6 +236,12 @@ func TestWhatGivesNoTaskIsReported(t *testing.T) {
 			{Line: 5, Title: "a", Why: "ticked, with the unticked lines under it"},
 		},
 	}, list)
+}
+
+func TestWordsThatMayHaveBeenMeantAsSettingsAreNoted(t *testing.T) {
+	list, err := reader("").Read([]byte("- shop: a\n- apii: b\n  after: the release"))
+	require.NoError(t, err)
+	assert.Regexp(t, "Item 2 starts with “apii”.*Item 2 does not wait for “the release”", fmt.Sprint(list.Notes))
 }
 
 func TestNoTextIsLostUnseen(t *testing.T) {

@@ -26,9 +26,9 @@ func TestForgeIssuesMakeABatchWithTheirComments(t *testing.T) {
 		const inProject = `"repository_url":"https://forge.test/api/v3/repos/team/project"`
 		m.set("GET search/issues", `{"total_count":101,"items":[`+repeated(100, `{"number":%d,"title":"Slow","body":null,`+inProject+`}`)+
 			`{"number":12,"title":"Crash","body":"On save","comments":2,`+inProject+`}]}`)
-		m.set("GET "+ghRepo+"/issues/12/comments", `[{"body":"Stale","user":{"login":"stale[bot]","type":"Bot"}},{"body":"Me\u001b[31m too\nDo more","user":{"login":"ann"}}]`)
+		m.set("GET "+ghRepo+"/issues/12/comments", `[{"body":"Stale","user":{"login":"stale[bot]","type":"Bot"}},{"body":"Me\u202e too\nDo more","user":{"login":"ann"}}]`)
 		m.set("GET "+glProject+"/issues", `[`+repeated(100, `{"iid":%d,"title":"Slow","description":null}`)+`{"iid":12,"title":"Crash","description":"On save","user_notes_count":2}]`)
-		m.set("GET "+glProject+"/issues/12/notes", `[{"body":"Stale","system":true},{"body":"Stale","internal":true},{"body":"Me\u001b[31m too\nDo more","author":{"username":"ann"}}]`)
+		m.set("GET "+glProject+"/issues/12/notes", `[{"body":"Stale","system":true},{"body":"Stale","internal":true},{"body":"Me\u202e too\nDo more","author":{"username":"ann"}}]`)
 
 		batch := []string{"batch", "--dry-run", "--json", "--agent", "claude", "--repo", repo, `--issues=--web label:"good first" $(x)`}
 		items := harness.Decode[[]api.BatchItem](m.World, m.Drover(batch...))
