@@ -87,7 +87,7 @@ func (q *Queue) MeterTree(id task.ID, tree proc.Tree) (stop func()) {
 	return q.meter.WatchTree(id, tree)
 }
 
-// KeepAwake returns a step that keeps the computer awake while any work runs,
+// KeepAwake returns a step that keeps the computer awake while any work runs, a batch waits for its start,
 // or a task on autopilot waits for something that will come by itself.
 func (q *Queue) KeepAwake(ctx context.Context, session proc.Env) (step func()) {
 	var release context.CancelFunc
@@ -109,8 +109,10 @@ func (q *Queue) KeepAwake(ctx context.Context, session proc.Env) (step func()) {
 func (q *Queue) needsComputerAwake() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	waitsOnAutopilot := func(e *entry) bool { return e.task.Autopilot.On() && e.startsByItself() }
-	return q.limits.settings().KeepAwake && (len(q.running) > 0 || slices.ContainsFunc(q.waiting, waitsOnAutopilot))
+	waitsUnattended := func(e *entry) bool {
+		return e.hold.Rule == task.HoldBatchStart || e.task.Autopilot.On() && e.startsByItself()
+	}
+	return q.limits.settings().KeepAwake && (len(q.running) > 0 || slices.ContainsFunc(q.waiting, waitsUnattended))
 }
 
 func (q *Queue) stayAwake(ctx context.Context, session proc.Env) {
