@@ -57,6 +57,13 @@ func TestAFolderOfRepositoriesAndAPastedListBecomeABatch(t *testing.T) {
 		made = append(made, filepath.Base(created.Repo)+": "+detail.Prompt)
 	}
 	assert.ElementsMatch(t, []string{"shop: Fix the cart\nIt adds up wrongly.", "web: Fix the footer", "shop: Write the manual"}, made)
+	b.window.showTask(b.tasks()[0].ID)
+	b.Tap("Change the batch's limits…")
+	b.replace("2099-01-31 22:00")
+	b.Tap("Save")
+	batches, err := w.Client().Batches(w.Ctx)
+	require.NoError(t, err)
+	assert.Equal(t, 2099, batches[0].Start.Local().Year())
 	b.command("New task")
 	assert.NotContains(t, b.Text(), "It adds up wrongly", "the list is not left to be started twice")
 

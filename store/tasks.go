@@ -103,6 +103,9 @@ func save(tx *bolt.Tx, before, after *task.Task) error {
 	if err := indexUsage(tx, after); err != nil {
 		return err
 	}
+	if err := releaseConvoy(tx, after); err != nil {
+		return err
+	}
 	return put(tx.Bucket(tasksBucket), []byte(after.ID), after)
 }
 

@@ -75,6 +75,9 @@ func (r *results) updateActions() {
 		canaryReady = canary.State == task.Ready || canary.State == task.Merged
 		a.release.Text = "Release the rest"
 		a.canaryText.Text = "The other tasks wait until you approve the canary, " + r.nameOf(canary) + "."
+		if canary.Autopilot.On() && canary.State.Active() && canary.Checks != task.StandingNone {
+			a.canaryText.Text = "The other tasks start once the canary, " + r.nameOf(canary) + ", has passed its checks."
+		}
 		if canaryReady {
 			a.release.Text = "Approve and release the rest"
 			a.canaryText.Text = "The canary, " + r.nameOf(canary) + ", is done. Look at its diff before the other tasks start."

@@ -44,7 +44,7 @@ type form struct {
 func newForm(p *Page) *form {
 	s := p.session
 	f := &form{
-		Page: p, agentRows: kit.Column(6), problem: kit.Problem(), canary: kit.NewCheck("Run the first task alone, and hold the rest until I approve it", nil),
+		Page: p, agentRows: kit.Column(6), problem: kit.Problem(), canary: kit.NewCheck("Run the first task alone, and hold the rest until I approve it, or it passes on autopilot", nil),
 		base:      draftField(s, draftKey+"-base", "Each project's default, or its current branch"),
 		command:   draftField(s, draftKey+"-check", "A command that must pass, such as make test"),
 		limit:     kit.NewPicker("As the queue allows", func(string) {}),

@@ -16,7 +16,8 @@ var holdLabels = map[task.Hold]string{
 	task.HoldReview: "Waiting for your review", task.HoldDisk: "Waiting for disk space", task.HoldMemory: "Waiting for memory",
 	task.HoldAgentLimit: "Its agent is busy", task.HoldProjectLimit: "Its project is busy",
 	task.HoldAfterConflict: "Its predecessors conflict",
-	task.HoldCanary:        "After the canary", task.HoldConvoyLimit: "Waiting its turn", task.HoldEnvironment: "Variables are missing",
+	task.HoldBatchStart:    "Its batch starts later", task.HoldBatchDeadline: "Past its batch's deadline", task.HoldBatchBudget: "Batch's budget spent",
+	task.HoldCanary: "After the canary", task.HoldConvoyLimit: "Waiting its turn", task.HoldEnvironment: "Variables are missing",
 }
 
 // inQueueOrder sorts queued tasks as they will run. Those that the status has yet to name come last.

@@ -72,6 +72,8 @@ func (p *Pane) describeQueueing(m *banner.Message) {
 		m.Offer = offer.Offer{Label: "Resume the queue", Do: func() { p.session.PauseQueue(false) }}
 	case t.Hold == task.HoldTaskBudget, t.State.Settled() && t.Allowance != nil && t.Allowance.Spent():
 		m.Offer = p.steps.Offer(steps.SetBudget).As("Raise the budget")
+	case t.Hold == task.HoldBatchStart, t.Hold == task.HoldBatchDeadline, t.Hold == task.HoldBatchBudget:
+		m.Offer = p.steps.Offer(steps.EditBatch)
 	case slices.Contains(settingsHolds, t.Hold):
 		m.Offer = p.steps.Offer(steps.OpenSettings)
 	case t.Load != nil:

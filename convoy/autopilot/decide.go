@@ -19,6 +19,8 @@ const (
 // Facts are all that a decision depends on.
 type Facts struct {
 	Task *task.Task
+	// HoldsConvoy says that the task is a canary whose convoy still waits for it.
+	HoldsConvoy bool
 	// Verdict is that of the task's last turn, with what its checks made of it.
 	Verdict task.Verdict
 	// Rehearsal is set if the question is about the rehearsal, and not about the turn.
@@ -60,6 +62,8 @@ func Decide(f Facts) task.AutopilotStep {
 		return f.withoutAutopilot()
 	case f.Rehearsal != nil:
 		return f.afterRehearsal()
+	case f.HoldsConvoy && f.Task.State == task.Ready:
+		return f.afterCanary()
 	}
 	return f.afterTurn()
 }

@@ -70,6 +70,7 @@ const (
 	AutopilotOn
 	AutopilotOff
 	SetBudget
+	EditBatch
 	ShowGrants
 	AcknowledgeAll
 	Discard
@@ -245,6 +246,10 @@ var table = []step{
 	SetBudget: {
 		label: "Set a budget…", do: (*Runner).edit,
 		menu: manageMenu, listed: func(r *Runner) bool { return r.isOpen() && !r.Task.Allows(task.OpEditQueued) },
+	},
+	EditBatch: {
+		label: "Change the batch's limits…", do: (*Runner).editBatch,
+		menu: manageMenu, listed: func(r *Runner) bool { return r.isOpen() && r.Task.Batch != "" },
 	},
 	ShowGrants: {
 		label: "Permissions…", do: (*Runner).showGrants,

@@ -21,6 +21,7 @@ type nextStep struct {
 func (s *Service) findNextStep(ctx context.Context, t task.Task, verdict task.Verdict, p checks.Proof, transcript *store.Transcript) (*nextStep, checks.Proof) {
 	next := &nextStep{}
 	next.Task = &t
+	next.HoldsConvoy = s.Store.HoldsConvoy(&t)
 	if p.Judge(verdict).State == task.NeedsAttention {
 		next.Bar = s.Queue.BarOn(&t, task.Spend{Usage: verdict.Usage})
 		next.Fallback = s.Tasks.LastTryLogin(t)

@@ -157,7 +157,7 @@ func (p plan) notes(ctx context.Context) (notes []string) {
 func notesOn(ctx context.Context, p tasks.Placement) (notes []string) {
 	name := task.ProjectName(p.Repo.Path())
 	if len(p.Own.Over(p.ProjectSettings).Checks) == 0 {
-		notes = append(notes, name+" has no checks, so none of its tasks can be proven, and each waits for you to take it in. Give --check, or set checks in the project's settings.")
+		notes = append(notes, name+" has no checks, so none of its tasks can be proven, and each waits for you to take it in. Give the batch a check, or set one in the project's settings.")
 	}
 	if len(p.Undecided) > 0 {
 		notes = append(notes, fmt.Sprintf("%s has %s in %s that you have yet to approve; do that before you leave.", name, task.Count(len(p.Undecided), "command"), projectfile.Name))

@@ -9,14 +9,14 @@ import (
 )
 
 // SetAutopilot switches the autopilot of a task and of its open subtasks. The autopilot acts
-// when checks end, so switching it on runs failed ones again, in the same stored step.
+// when checks end, so switching it on runs them again if it has work there, in the same stored step.
 func (s *Service) SetAutopilot(ctx context.Context, ref task.Ref, choice api.AutopilotChoice) (api.Task, error) {
 	t, release, err := s.Ledger.ClaimFor(ctx, ref, task.OpAutopilot)
 	if err != nil {
 		return api.Task{}, err
 	}
 	defer release()
-	checkAgain := choice.On && !t.Autopilot.On() && s.restsOnFailedChecks(t)
+	checkAgain := choice.On && !t.Autopilot.On() && s.leavesAutopilotWork(t)
 	if checkAgain {
 		if t, err = s.Ledger.BeforeOp(ctx, t, task.OpCheck); err != nil {
 			return api.Task{}, err
@@ -44,9 +44,13 @@ func (s *Service) SetAutopilot(ctx context.Context, ref task.Ref, choice api.Aut
 	return s.Ledger.Summarize(t), nil
 }
 
-func (s *Service) restsOnFailedChecks(t task.Task) bool {
-	verdict := t.Last().Verdict
-	return verdict != nil && verdict.Reason == task.CheckFailed && t.Allows(task.OpCheck, s.Ledger.Lent(t.ID)) == nil
+// leavesAutopilotWork reports a settled task whose checks failed, or a canary that they could release.
+func (s *Service) leavesAutopilotWork(t task.Task) bool {
+	if t.Allows(task.OpCheck, s.Ledger.Lent(t.ID)) != nil || t.Last().Verdict == nil {
+		return false
+	}
+	checkedCanary := t.State == task.Ready && t.CheckStanding() != task.StandingNone && s.Store.HoldsConvoy(&t)
+	return checkedCanary || t.Last().Verdict.Reason == task.CheckFailed
 }
 
 func (s *Service) setAutopilotOfSubtasks(ctx context.Context, parent task.Task, choice api.AutopilotChoice) error {

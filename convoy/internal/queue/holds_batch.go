@@ -47,7 +47,7 @@ func (b BatchStanding) budgetHold() Hold {
 }
 
 func (b BatchStanding) howToChange() string {
-	return "; change it under Batches, or with `drover batch edit " + string(b.ID) + "`"
+	return "; change it in a task's menu, or with `drover batch edit " + string(b.ID) + "`"
 }
 
 // batchStanding counts further turns too. It is zero for a task with no batch.

@@ -56,7 +56,7 @@ func (r *round) canary(e *entry) Hold {
 	case err != nil:
 		return Hold{Rule: task.HoldConvoyLimit, Why: "Its convoy cannot be read"}
 	case c.Held() && e.key.Task != c.Canary:
-		return Hold{Rule: task.HoldCanary, Why: "Waiting for you to approve the convoy's canary"}
+		return Hold{Rule: task.HoldCanary, Why: "Waiting until the convoy's canary is approved"}
 	}
 	return Hold{}
 }

@@ -27,7 +27,7 @@ func (r *targetFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&r.groups, "group", nil, "make a convoy of a saved group of projects")
 	flags.StringArrayVar(&r.folders, "under", nil, "make a convoy of every repository under this folder")
 	flags.IntVar(&r.limit, "limit", 0, "how many tasks of a convoy run at once")
-	flags.BoolVar(&r.canary, "canary", false, "run a convoy's first task alone, and hold the rest until you release them")
+	flags.BoolVar(&r.canary, "canary", false, "run a convoy's first task alone, and hold the rest until you release them, or it passes on autopilot")
 	flags.BoolVar(&r.preflight, "preflight", false, "only show each repository's base and state, and the executable")
 	flags.BoolVar(&r.linked, "linked", false, "make several --repo flags one task, with one agent and one conversation")
 }
