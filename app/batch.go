@@ -18,7 +18,7 @@ func (w *Window) newBatchForm(h host.Host) *newbatch.Form {
 	form.OnStarted = func(made []api.BatchItem) {
 		w.form.BatchStarted(made)
 		if w.page == newBatchPage {
-			w.showProject("")
+			w.open(digestPage)
 		}
 	}
 	return form

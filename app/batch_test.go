@@ -48,6 +48,7 @@ func TestAFolderOfRepositoriesAndAPastedListBecomeABatch(t *testing.T) {
 	b.restart()
 	b.Await("Write the manual")
 	b.Tap("Start 3 tasks")
+	assert.Equal(t, digestPage, b.window.page)
 	var made []string
 	for _, created := range b.tasks() {
 		detail, err := w.Client().Task(w.Ctx, created.ID)
