@@ -79,3 +79,29 @@ func TestOnlyTheChosenTaskOfARaceIsListed(t *testing.T) {
 	assert.Equal(t, []string{"Two"}, order(d))
 	assert.Equal(t, []string{"One"}, titlesOf(d.Others))
 }
+
+func TestAFailureInCombinationThatWasHandedOverCanBeSentBack(t *testing.T) {
+	f := newFixture(t)
+	f.Commit(f.Repo, files{"lib.txt": "lib\n"})
+	noRepairs := func(r *api.NewTask) { r.CheckRetries = new(0) }
+	f.finished("Drops", files{"lib.txt": enginetest.Deleted}, "Done.", enginetest.OnAutopilot)
+	uses := f.finished("Uses", files{"needs.txt": "needs\n"}, "Summary: Uses it.", enginetest.OnAutopilot, noRepairs)
+	d := f.digest()
+	require.Equal(t, []api.NeedKind{api.NeedFailedCheck}, kinds(d))
+	assert.True(t, d.Needs[0].Together)
+
+	f.OK(f.Land.Resolve(f.Ctx, uses, api.UpdateFromBase{}))
+	repair := f.Turn(uses)
+	assert.Contains(t, repair.Prompt, "Drops")
+	assert.NoFileExists(t, repair.Worktree+"/lib.txt")
+	f.Write(repair.Worktree, files{"needs.txt": enginetest.Deleted, "c.txt": "c\n"})
+	repair.Finish("Summary: Fixed it.")
+	d = f.digest()
+	require.Equal(t, []string{"Drops", "Uses"}, order(d))
+	assert.Equal(t, "Uses it.", d.Projects[0].Tasks[1].Summary)
+	assert.Equal(t, []string{"fixed a failed check"}, labels(d.Projects[0].Tasks[1]))
+
+	pulls, err := f.Digests.OpenPullRequests(f.Ctx, api.LandAll{DryRun: true})
+	require.NoError(t, err)
+	assert.Contains(t, leftOut(pulls)["Uses"], "Merge “Drops”")
+}

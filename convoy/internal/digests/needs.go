@@ -21,7 +21,8 @@ func (p *page) addNeed(shown api.DigestTask, need api.Need) {
 	need.Project = shown.Project
 	need.ProjectName = shown.ProjectName
 	login := task.Login{Agent: shown.Agent, Account: shown.Account}
-	helps := need.Kind == api.NeedFailedCheck || need.Kind == api.NeedConflict || shown.State == task.NeedsAttention && need.Kind == api.NeedAttention
+	// Another agent sees only the task's own worktree, so it cannot help with what the rehearsal found.
+	helps := shown.State == task.NeedsAttention && slices.Contains([]api.NeedKind{api.NeedFailedCheck, api.NeedConflict, api.NeedAttention}, need.Kind)
 	if fallback, set := p.fallbacks[shown.Agent]; set && helps && fallback != login {
 		need.Fallback = &fallback
 	}

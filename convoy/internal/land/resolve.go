@@ -20,6 +20,18 @@ func (s *Service) Resolve(ctx context.Context, ref task.Ref, request api.UpdateF
 	if err != nil {
 		return api.Task{}, err
 	}
+	if request == (api.UpdateFromBase{}) {
+		// What the task met in the rehearsal is not on its target yet.
+		t, sent, err := s.SendBack(ctx, t)
+		if err != nil {
+			release()
+			return api.Task{}, err
+		}
+		if sent {
+			release()
+			return s.Ledger.Summarize(t), nil
+		}
+	}
 	var prompts []string
 	t, u, err := s.updateEach(t, func(part task.Task) (update, error) {
 		if request.Pushed {

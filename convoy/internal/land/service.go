@@ -3,6 +3,7 @@
 package land
 
 import (
+	"context"
 	"sync/atomic"
 
 	"drover/convoy/claim"
@@ -33,6 +34,8 @@ type Service struct {
 	Reviews   *reviews.Service
 	Checks    *checks.Service
 	Tasks     *tasks.Service
+	// SendBack is the rehearsal's way to resolve what a task has met there.
+	SendBack func(context.Context, task.Task) (_ task.Task, sent bool, err error)
 
 	state background
 	bases baseResults
