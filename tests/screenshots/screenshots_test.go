@@ -41,7 +41,7 @@ func TestPictures(t *testing.T) {
 		{"schedules", theme.Accent, session.State{Theme: dark, Page: "schedules"}},
 	} {
 		m.stir()
-		pictures[s.name+".png"] = compress(t, s.shoot(m.World, program))
+		pictures[s.name+".png"] = harness.Compress(t, s.shoot(m.World, program))
 	}
 	if *write {
 		folder := filepath.Join(harness.Root(t), "docs", "pictures")
