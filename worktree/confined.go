@@ -60,10 +60,10 @@ func (r *Repo) confine(s *worktreeState, confined bool, branch string) error {
 		s.confined = nil
 		return errors.Join(forgetPrivate(s.gitDir), os.Remove(note))
 	}
-	return s.noteConfinement(confinement{Branch: branch})
+	return r.noteConfinement(s, confinement{Branch: branch})
 }
 
-func (s *worktreeState) noteConfinement(c confinement) error {
+func (r *Repo) noteConfinement(s *worktreeState, c confinement) error {
 	c.Worktree = s.path
 	c.Config = readSmall(s.gitDir, worktreeConfig)
 	s.confined = &c
@@ -72,10 +72,12 @@ func (s *worktreeState) noteConfinement(c confinement) error {
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(note), 0o755)); err != nil {
 		return err
 	}
-	return atomic.WriteFile(note, bytes.NewReader(data))
+	// Until it is renamed, forgetConfinements would take the file for the note of an entry that is gone.
+	return r.locks.admin.do(context.Background(), func() error { return atomic.WriteFile(note, bytes.NewReader(data)) })
 }
 
 // forgetConfinements drops the notes of entries that are gone, whose names Git will give out again.
+// The caller holds the admin lock.
 func (r *Repo) forgetConfinements() {
 	notes, _ := os.ReadDir(filepath.Join(r.common, "drover", "confined"))
 	for _, note := range notes {

@@ -251,5 +251,5 @@ func (r *Repo) confineWithOwnRefs(ctx context.Context, s *worktreeState) error {
 	if err := os.WriteFile(filepath.Join(common, "packed-refs"), []byte(refs+"\n"), 0o644); err != nil {
 		return err
 	}
-	return s.noteConfinement(confinement{Common: common})
+	return r.noteConfinement(s, confinement{Common: common})
 }
