@@ -34,7 +34,7 @@ func TestAConvoyFromAFolderToAMerge(t *testing.T) {
 	b.restart()
 	b.Tap("New convoy")
 	b.pick("Saved groups", "Services")
-	b.Tap("Run the first task alone, and hold the rest until I approve it")
+	b.Tap("Run the first task alone, and hold the rest until I approve it, or it passes on autopilot")
 	b.Tap("Review…")
 	b.Await("Left out. The repository at")
 	b.Await(b.world.Git(api, "rev-parse", "--short=7", "HEAD") + " main")
