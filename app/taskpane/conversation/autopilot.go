@@ -11,6 +11,8 @@ import (
 	"drover/convoy/task"
 )
 
+const longestReason = 2000
+
 func stepsOf(a *task.Autopilot) []task.AutopilotStep {
 	if a == nil {
 		return nil
@@ -39,7 +41,14 @@ func (p page) stepRows(steps []task.AutopilotStep) (rows []textview.Row) {
 			mark = kit.MarkNote
 			label = "Autopilot left this to you"
 		}
-		rows = append(rows, remark(mark, label+" · "+words.Moment(step.At, p.now), step.Why)...)
+		row := textview.Row{Wrap: true, Icon: icon(mark), Indent: textview.IconIndent, Above: linePad, Below: linePad}
+		row.Spans = span(label+" · "+words.Moment(step.At, p.now)+"  ", textview.Style{Color: mark.Color, Bold: true})
+		row.Spans = append(row.Spans, textview.WithCode(task.OneLine(step.Why, longestReason), textview.Style{})...)
+		rows = append(rows, row)
 	}
 	return rows
+}
+
+func (p page) begunByAutopilot(attempt int) bool {
+	return attempt >= 1 && attempt <= len(p.history) && p.history[attempt-1].Cause == task.CauseAutopilot
 }

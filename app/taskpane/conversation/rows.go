@@ -98,6 +98,10 @@ func boxed(card *textview.Card, text string, style textview.Style) []textview.Ro
 func (p page) prompt(it *item) []textview.Row {
 	card := &textview.Card{Fill: theme.Panel, Border: theme.Line}
 	who := p.author(it)
+	if it.Kind == task.EventPrompt && p.begunByAutopilot(it.Attempt) {
+		// The card must not look like one that the user wrote.
+		card.Fill = theme.Background
+	}
 	if !it.At.IsZero() {
 		who += " · " + words.Moment(it.At, p.now)
 	}
