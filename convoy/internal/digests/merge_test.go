@@ -133,16 +133,22 @@ func TestAPullRequestCarriesOnlyItsOwnTask(t *testing.T) {
 	f.Script("glab", "exit 1")
 	first, second := f.conflicting()
 	f.finished("Follower", files{"c.txt": "c\n"}, "Done.", enginetest.After(first))
+	f.digest()
+	// Its worktree takes both in, but what is left of its own change needs neither.
+	third := f.finished("Third", files{"a.txt": "a\nthird\n", "d.txt": "d\n"}, "Done.", enginetest.OnAutopilot)
+	f.Work(third, files{"a.txt": "a\nfirst\nsecond\n"})
 	before := f.digest()
 
 	opened, err := f.Digests.OpenPullRequests(f.Ctx, api.LandAll{Shown: before.Shown()})
 	require.NoError(t, err)
-	require.Len(t, opened.Landed, 1, "%+v", opened)
+	require.Len(t, opened.Landed, 2, "%+v", opened)
 	assert.Contains(t, opened.Landed[0].URL, "https://forge.example.test/acme/shop/")
 	for _, title := range []string{"Second", "Follower"} {
 		assert.Contains(t, leftOut(opened)[title], "Merge “First” (task "+string(first.ID)+") first.")
 	}
-	assert.Equal(t, "First\nChange", f.Git(remote, "log", "--all", "--topo-order", "--format=%s"))
+	assert.NotContains(t, f.Git(remote, "log", "--all", "--format=%s"), "Rehearsal")
+	assert.Equal(t, "d.txt", f.Git(remote, "diff", "--name-only", "main", opened.Landed[1].Commit))
+	assert.NotContains(t, f.Git(remote, "log", "--patch", "--diff-merges=separate", opened.Landed[1].Commit), "second")
 	assert.Empty(t, f.subjects(f.Repo))
 	assert.Equal(t, "a\nfirst\nsecond\n", f.Read(f.Show(second).Worktree, "a.txt"))
 	assert.Equal(t, order(before), order(f.digest()))
