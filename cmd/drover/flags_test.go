@@ -44,7 +44,7 @@ func TestEveryFlagGivenTwiceCountsTwiceOrIsRefused(t *testing.T) {
 func TestARepeatedFlagIsWrongUsageInAnySpelling(t *testing.T) {
 	t.Setenv("DROVER_HOME", t.TempDir())
 	for _, args := range [][]string{
-		{"run", "--after", "A", "--after", "B", "Do it"}, {"run", "--issue", "12", "- a list", "--issue=13"},
+		{"run", "--base", "A", "--base", "B", "Do it"}, {"run", "--issue", "12", "- a list", "--issue=13"},
 		{"merge", "-m", "one", "TASK", "--message", "two"}, {"log", "-ff", "TASK"},
 	} {
 		var stderr strings.Builder
