@@ -56,7 +56,7 @@ func TestSeveralTasksAndTheWaitForAllFromTheCommandLine(t *testing.T) {
 	require.NoError(t, waiter.Wait())
 	assert.Equal(t, "3 ready.\n", summary.String())
 
-	y.Refuses("2 of 2 tasks failed", "checks", "fix", a, b)
+	assert.Contains(t, y.Drover("checks", "fix", a, b).Stderr, "2 of 2 tasks failed")
 	y.Must("queue", "pause")
 	y.Must("continue", "--detach", a, "Again")
 	assert.Equal(t, 3, y.Drover("wait", "--all").Code)
