@@ -36,7 +36,7 @@ func newWebhook(p *Page) *webhook {
 	w.remove = kit.NewButton("Remove the webhook", kit.Link, func() { w.ask((*api.Client).RemoveWebhook, func() {}) })
 	purpose := kit.NewParagraph("Tells your phone, through Slack, Discord, ntfy or the like, when tasks need you and when the night is done. "+
 		"It sends titles and counts, never code. The URL is kept in the system's keychain.", kit.Secondary)
-	w.Container = kit.Column(8, purpose, kit.Row(8, kit.Grow(w.address), w.set), w.state, w.problem, kit.Flow(8, w.test, w.remove))
+	w.Container = kit.Column(8, purpose, kit.Row(8, kit.Grow(w.address), w.set), w.state, w.problem, kit.Row(8, w.test, w.remove))
 	return w
 }
 

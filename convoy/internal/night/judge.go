@@ -65,10 +65,14 @@ func (s *Service) rehearsalOf(ctx context.Context, open []task.Task) (map[task.I
 	if !slices.ContainsFunc(open, func(t task.Task) bool { return rehearsal.TakesPart(&t) }) {
 		return nil, nil
 	}
-	lines, err := s.Rehearsals.Lines(ctx)
+	plan, err := s.Rehearsals.Plan(ctx)
 	standings := map[task.ID]rehearsal.Standing{}
-	for _, line := range lines {
+	for _, line := range plan.Lines {
 		standings[line.Task.ID] = line.Standing
+	}
+	// Handing a task over to the user is a job too.
+	for _, job := range plan.Jobs {
+		standings[job.Task.ID] = rehearsal.Pending
 	}
 	return standings, err
 }

@@ -66,6 +66,12 @@ func (s *Service) Lines(ctx context.Context) ([]rehearsal.Line, error) {
 	return plan.Lines, err
 }
 
+// Plan returns the lines, together with what is to be done next.
+func (s *Service) Plan(ctx context.Context) (rehearsal.Plan, error) {
+	plan, _, err := s.plan(ctx)
+	return plan, err
+}
+
 // Passed returns the tasks that have passed, in the order that they land.
 func (s *Service) Passed(ctx context.Context) (passed []task.Task, err error) {
 	lines, err := s.Lines(ctx)
