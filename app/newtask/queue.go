@@ -27,7 +27,7 @@ func (f *Form) makeQueuePart() {
 	q := &f.queue
 	q.after = queueform.NewAfter(f.session, func() {
 		// A follower starts from its predecessor, whatever base was chosen.
-		f.more.summary.Hidden = q.after.Value().Task != ""
+		f.more.line.Hidden = q.after.Value().Task != ""
 		if project, known := f.session.Project(q.after.Project()); known {
 			f.Use(project, "")
 		}
@@ -58,7 +58,7 @@ func (q *queuePart) fill(request *api.NewTask) {
 // forgetPredecessor keeps the next task from following the same one unnoticed.
 func (f *Form) forgetPredecessor() {
 	f.queue.after.Set(task.After{})
-	f.more.summary.Hidden = false
+	f.more.line.Hidden = false
 }
 
 func (f *Form) describeAutopilot() {

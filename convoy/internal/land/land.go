@@ -2,6 +2,8 @@ package land
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 
 	"drover/convoy/api"
@@ -90,6 +92,9 @@ func (s *Service) outlookOf(t task.Task) *task.Outlook {
 	}
 	if len(o.Conflicts) > 0 {
 		o.LandsAfter = s.landsAfter(t)
+	}
+	if under := s.openUnder(t); len(under) > 0 && o.Landed == "" {
+		o.LandsAfter = slices.Sorted(maps.Keys(under))
 	}
 	if len(o.LandsAfter) > 0 {
 		o.Conflicts = nil
