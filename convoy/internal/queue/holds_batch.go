@@ -81,16 +81,19 @@ func (r *round) batchLimits(e *entry) Hold {
 		r.batches[e.task.Batch] = b
 	}
 	hold := b.Hold(r.now)
-	if hold.Why != "" && (isAskedFor(e) || r.completesTurn(e, b.Deadline)) {
+	if hold.Why != "" && (isAskedFor(e, b.Deadline) || r.completesTurn(e, b.Deadline)) {
 		return b.budgetHold()
 	}
 	return hold
 }
 
-// isAskedFor reports work that the user asked of a task which exists.
-func isAskedFor(e *entry) bool {
+// isAskedFor reports work that the user asked of a task which exists, or a draft that they queued after the deadline.
+func isAskedFor(e *entry, deadline time.Time) bool {
 	last := e.task.Last()
-	return e.isOpinion() || last.Number > 1 && e.task.LastAsked() == last
+	if last.Number > 1 || e.isOpinion() {
+		return e.isOpinion() || e.task.LastAsked() == last
+	}
+	return !deadline.IsZero() && last.Queued.After(deadline) && last.Queued.After(e.task.Created)
 }
 
 // completesTurn reports a subtask, or the turn that hears of its result, that belongs to a turn which was let start.
