@@ -125,7 +125,10 @@ func repairFlags(t task.Task) (flags []api.DigestFlag) {
 	if conflicted = distinct(conflicted); len(conflicted) > 0 && !unresolved {
 		flags = append(flags, api.DigestFlag{Kind: api.FlagResolved, Label: "resolved a conflict in " + someFiles(conflicted), Files: conflicted, Review: true})
 	}
-	if taken[task.StepFixChecks] || taken[task.StepFixTogether] && !stillFails || retriesWithoutAutopilot(t) > 0 {
+	if taken[task.StepFixTogether] && !stillFails {
+		flags = append(flags, api.DigestFlag{Kind: api.FlagResolved, Label: "changed to pass with other work", Review: true})
+	}
+	if taken[task.StepFixChecks] || retriesWithoutAutopilot(t) > 0 {
 		flags = append(flags, api.DigestFlag{Kind: api.FlagFixed, Label: "fixed a failed check"})
 	}
 	if taken[task.StepFlaky] {
