@@ -72,11 +72,13 @@ test: $(MISE)
 
 # The Git suites again, with a current Git. REF_FORMAT=files tries the older way of storing refs.
 REF_FORMAT ?= reftable
+# These journeys are about the engine's own rules, and ask nothing of Git that the others do not.
+ANY_GIT := ^Test(AMergeRunsTheChecksOnly|AMergeShowsItsChecks|PassingChecksProve|AWeakenedCheckHolds|OfARaceOneTask|ATaskThatIsWithdrawn|ASecretInThePrompt|ASecretOfTheTasksEnv|WorkThatChangesWhatTheSetUp|ATurnAfterTheLastReview)
 test-git: export DROVER_REF_FORMAT = $(REF_FORMAT)
 test-git: export RAPID_CHECKS = 5
 test-git: $(NEW_GIT)
 	@.ci/packages lfs signing
-	PATH='$(CURDIR)/$(dir $(NEW_GIT))':"$$PATH" CGO_ENABLED=0 go test -vet=off -count=1 -timeout 10m -parallel 4 -tags ci ./worktree/... ./convoy/internal/land ./tests/landing
+	PATH='$(CURDIR)/$(dir $(NEW_GIT))':"$$PATH" CGO_ENABLED=0 go test -vet=off -count=1 -timeout 10m -parallel 4 -tags ci -skip '$(ANY_GIT)' ./worktree/... ./convoy/internal/land ./tests/landing
 
 # Some of these wait for a slow reply, so more run at once than there may be cores.
 test-real:

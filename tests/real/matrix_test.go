@@ -93,17 +93,6 @@ func (r *rig) showed(t api.Task, operation task.Operation, status task.ToolStatu
 	})
 }
 
-func TestCommand(t *testing.T) {
-	eachCLI(t, func(t *testing.T, r *rig) {
-		r.allowCommands(r)
-		done := r.turn(task.ModeEdit, "Run it.", r.run("echo '401 Unauthorized, 429 quota exceeded' | tee made.txt"), model.Say("It said 401 and 429."))
-		r.require(done, task.Ready, "")
-		r.record("command", done)
-		assert.Contains(t, r.Read(done.Worktree, "made.txt"), "401 Unauthorized")
-		assert.True(t, r.showed(done, task.OpRun, task.ToolDone), "the command is in the conversation")
-	})
-}
-
 func TestDenial(t *testing.T) {
 	t.Parallel()
 	for _, p := range profiles {
@@ -141,6 +130,7 @@ func TestSpentQuota(t *testing.T) {
 	})
 }
 
+// The second turn also shows that a command's words about keys and quotas decide nothing.
 func TestStopThenContinue(t *testing.T) {
 	eachCLI(t, func(t *testing.T, r *rig) {
 		r.withGeminisLauncher()
@@ -157,8 +147,11 @@ func TestStopThenContinue(t *testing.T) {
 		assert.Equal(t, "partial\n", r.Read(stopped.Worktree, "partial.txt"))
 		require.NotEmpty(t, stopped.Conversation)
 
-		resumed := r.resume(started.ID, "Go on.", model.Say("Went on."))
+		resumed := r.resume(started.ID, "Go on.", r.run("echo '401 Unauthorized, 429 quota exceeded' | tee made.txt"), model.Say("It said 401 and 429."))
 		r.require(resumed, task.Ready, "")
+		r.record("command", resumed)
+		assert.Contains(t, r.Read(resumed.Worktree, "made.txt"), "401 Unauthorized")
+		assert.True(t, r.showed(resumed, task.OpRun, task.ToolDone), "the command is in the conversation")
 		assert.Equal(t, stopped.Conversation, resumed.Conversation)
 	})
 }
