@@ -160,6 +160,8 @@ func (p *Page) finishLanding(report []textview.Row) {
 	}
 	p.landing = nil
 	p.report = report
+	// What was left out no longer has a place to keep.
+	p.sections = arrange(&p.digest, nil)
 	p.feed.Reload()
 	p.render()
 	p.view.ScrollToRow(0)

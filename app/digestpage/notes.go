@@ -2,7 +2,6 @@ package digestpage
 
 import (
 	"cmp"
-	"strings"
 
 	"drover/app/kit"
 	"drover/app/textview"
@@ -80,7 +79,13 @@ func (p *Page) notesOf(it *item) (notes []note) {
 	}
 	unfolded := p.unfolded[it.key] != nil
 	if text := it.mainText(unfolded); text != "" {
-		notes = append(notes, note{text: text})
+		n := note{text: text}
+		if it.need != nil && !it.needs(api.NeedRace) {
+			// It follows Drover's own sentence, and must not be taken for more of that.
+			n.mark = kit.Mark{Icon: theme.IconAgents, Color: theme.Dim}
+			n.label = "The agent says"
+		}
+		notes = append(notes, n)
 	}
 	most := foldedNotes
 	if unfolded {
@@ -127,7 +132,7 @@ func detailRows(it *item) (rows []textview.Row) {
 	}
 	for _, flag := range it.task.Flags {
 		if flag.Review {
-			rows = append(rows, note{mark: kit.MarkHeld, label: "Please read", text: strings.Join(flag.Files, ", ") + ": " + flag.Label}.wholeRows()...)
+			rows = append(rows, note{mark: kit.MarkHeld, label: "Please read", text: flag.Label}.wholeRows()...)
 		} else {
 			rows = append(rows, note{mark: kit.Mark{Icon: theme.IconFlag, Color: theme.Dim}, text: flag.Label}.wholeRows()...)
 		}
@@ -141,8 +146,8 @@ func detailRows(it *item) (rows []textview.Row) {
 		return rows
 	}
 	for _, check := range it.need.Failed {
-		rows = append(rows, note{mark: kit.MarkProblem, text: kit.Quoted(check.Summary())}.wholeRows()...)
-		rows = append(rows, textview.Row{Wrap: true, Indent: textview.IconIndent}.Lines(check.Shortened(2000).Output, textview.Style{Mono: true})...)
+		rows = append(rows, note{mark: kit.MarkProblem, label: "Output of", text: check.Command}.wholeRows()...)
+		rows = append(rows, textview.Row{Wrap: true, Indent: textview.IconIndent}.Lines(check.Output, textview.Style{Mono: true})...)
 	}
 	return rows
 }

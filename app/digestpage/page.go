@@ -77,7 +77,7 @@ func New(s *session.Session, feed *Feed, newBatch func()) *Page {
 	p.view.OnKey = func(key *fyne.KeyEvent) { kit.PassKey(p, key) }
 	p.content = kit.Column(0,
 		kit.Pad(p.header.Container, 16, margin, 4, margin), kit.Pad(p.vacancy.Container, 8, margin, 0, margin),
-		kit.Grow(p.view), kit.Pad(p.hints, 10, margin, 14, margin))
+		kit.Grow(p.view), kit.NewLine(), kit.Pad(p.hints, 10, margin, 12, margin))
 	feed.OnRead(func() {
 		if feed.inView {
 			p.show()
@@ -167,7 +167,7 @@ func (p *Page) renderVacancy() {
 		return
 	case p.feed.Known:
 		p.vacancy.Say("Nothing to review",
-			"Hand Drover a list of tasks and walk away. This page then shows what needs you, and merges all that is proven with one button.",
+			"Hand Drover a list of tasks and walk away. This page then shows what needs you, and merges all that is proven.",
 			"New batch from a list", p.newBatch)
 	case p.feed.Problem != nil:
 		p.vacancy.Fail(p.feed.Problem, p.session.Connected(), p.feed.Reload)
