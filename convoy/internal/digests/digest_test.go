@@ -99,7 +99,7 @@ func TestAFailureInCombinationThatWasHandedOverCanBeSentBack(t *testing.T) {
 	d = f.digest()
 	require.Equal(t, []string{"Drops", "Uses"}, order(d))
 	assert.Equal(t, "Uses it.", d.Projects[0].Tasks[1].Summary)
-	assert.Equal(t, []string{"fixed a failed check"}, labels(d.Projects[0].Tasks[1]))
+	assert.Equal(t, []string{"changed to pass with other work"}, labels(d.Projects[0].Tasks[1]))
 
 	pulls, err := f.Digests.OpenPullRequests(f.Ctx, api.LandAll{DryRun: true})
 	require.NoError(t, err)
