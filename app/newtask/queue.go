@@ -26,11 +26,12 @@ type queuePart struct {
 func (f *Form) makeQueuePart() {
 	q := &f.queue
 	q.after = queueform.NewAfter(f.session, func() {
-		// A follower starts from its predecessor, whatever base was chosen.
-		f.more.line.Hidden = q.after.Value().Task != ""
 		if project, known := f.session.Project(q.after.Project()); known {
 			f.Use(project, "")
 		}
+		// A follower starts from its predecessor, whatever base was chosen.
+		f.more.summary.Hidden = q.after.Value().Task != ""
+		f.more.line.Hidden = f.more.summary.Hidden
 		f.Refresh()
 	})
 	q.budget = queueform.NewBudget(func(refusal string) {
@@ -58,6 +59,7 @@ func (q *queuePart) fill(request *api.NewTask) {
 // forgetPredecessor keeps the next task from following the same one unnoticed.
 func (f *Form) forgetPredecessor() {
 	f.queue.after.Set(task.After{})
+	f.more.summary.Hidden = false
 	f.more.line.Hidden = false
 }
 
