@@ -21,11 +21,11 @@ export RAPID_CHECKS ?= 30
 # The race detector stays on in every package: generic code is shared among them,
 # and one copy without it reports races that are none.
 GENERATED := modernc.org/... github.com/chromedp/cdproto/...
-CHECKS := test test-git test-real test-desktop test-installed compile-desktop cross-types vet vet-others lint bench soak
+CHECKS := test test-git test-real test-desktop test-installed compile-desktop vet vet-others lint bench soak
 $(CHECKS): export CGO_CFLAGS := -O0
 $(CHECKS): export GOFLAGS += -gcflags=all=-dwarf=false $(foreach p,$(GENERATED),'-gcflags=$(p)=-dwarf=false -N -l')
 # Go's tools spend less time collecting garbage. The suites that measure memory keep the default.
-test test-git test-real compile-desktop cross-types vet vet-others lint: export GOGC := 300
+test test-git test-real compile-desktop vet vet-others lint: export GOGC := 300
 
 .PHONY: run build cli install uninstall package test-wine screenshots accept fuzz $(CHECKS)
 
@@ -134,12 +134,10 @@ compile-desktop: $(NFPM)
 accept: cli
 	CGO_ENABLED=0 go run ./tests/accept -agent "$(AGENT)" -model "$(MODEL)"
 
-cross-types:
-	CGO_ENABLED=0 go run ./packaging/crosstypes $(SUITES)
-
 # This and the linter read the compiled form of every package and test. With -race, that is what `make test` has left.
-vet: cross-types
+vet:
 	@.ci/packages build
+	CGO_ENABLED=0 go run ./packaging/crosstypes $(SUITES)
 	go vet -race -tags $(SUITES),migrated_fynedo ./...
 
 # This compiles every library twice more, if only for its types, which is too slow for each change.

@@ -109,4 +109,3 @@ func TestAFailureThatWasGivenUpIsNotTriedOnEveryLaterTask(t *testing.T) {
 	w.Tips[rehearsal.Target{Project: "shop", Branch: "main"}] = rehearsal.Tip{Commit: "moved"}
 	assert.Equal(t, []string{"later pending", "stuck pending"}, w.lines())
 }
-

@@ -87,4 +87,3 @@ func provenBefore(job rehearsal.Job, r task.Rehearsal) bool {
 	last := job.After[len(job.After)-1].Rehearsal
 	return slices.Equal(last.Commits, job.Onto) && slices.Equal(last.Commands, r.Commands)
 }
-
