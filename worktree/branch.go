@@ -68,7 +68,6 @@ func (b BranchNames) Free(prefix string, id task.ID, title string) string {
 	return name
 }
 
-
 // BranchNamedAfter returns a task's branch as it would be called with another title.
 func BranchNamedAfter(branch, title string) string { return withoutTitle(branch) + "/" + slug(title) }
 

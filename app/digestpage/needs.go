@@ -246,6 +246,12 @@ func (p *Page) generalOffers(it *item) []offer.Offer {
 		return []offer.Offer{decide("Allow", true), decide("Decline", false)}
 	case api.NeedRace:
 		return nil
+	case api.NeedCanary:
+		release := calling("Release the rest", func(ctx context.Context, c *api.Client) error {
+			_, err := c.ReleaseConvoy(ctx, need.Convoy, api.Release{})
+			return err
+		})
+		return []offer.Offer{release, {Label: "Open the convoy", Do: func() { p.session.ShowConvoy(need.Convoy) }, Plain: true}}
 	case api.NeedBudget:
 		lift := func(label string, edit api.BatchEdit) offer.Offer {
 			return calling(label, func(ctx context.Context, c *api.Client) error {

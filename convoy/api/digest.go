@@ -143,6 +143,8 @@ const (
 	NeedSignIn NeedKind = "sign_in"
 	// NeedBudget has a Task only if the budget is that task's own. It has Batch if it is a batch's.
 	NeedBudget NeedKind = "budget"
+	// NeedCanary has Convoy and no Task, for [Client.ReleaseConvoy].
+	NeedCanary NeedKind = "canary"
 	// NeedAttention is anything else. Task.Action is the step most likely to help.
 	NeedAttention NeedKind = "attention"
 )
@@ -171,6 +173,7 @@ type Need struct {
 	Commands []task.Command `json:"commands,omitempty"`
 	Login    *task.Login    `json:"login,omitempty"`
 	Batch    task.BatchID   `json:"batch,omitempty"`
+	Convoy   task.ConvoyID  `json:"convoy,omitempty"`
 }
 
 // LastMerge is what is still merged of the last merge of all tasks.

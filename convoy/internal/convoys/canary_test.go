@@ -47,8 +47,16 @@ func TestACanaryOnAutopilotReleasesItsConvoyOnceItPasses(t *testing.T) {
 func TestACanaryWithNoChecksWaitsForTheUser(t *testing.T) {
 	f := enginetest.New(t)
 	canary, other := withCanary(f, true)
-	assert.Contains(t, lastStep(f, f.Work(canary, files{"a.txt": "new\n"})).Why, "no checks")
 	f.Held(other, task.HoldCanary)
+	digest, err := f.Digests.Digest(f.Ctx, "")
+	require.NoError(t, err)
+	assert.Empty(t, digest.Needs, "the canary is still at work")
+
+	assert.Contains(t, lastStep(f, f.Work(canary, files{"a.txt": "new\n"})).Why, "no checks")
+	digest, err = f.Digests.Digest(f.Ctx, "")
+	require.NoError(t, err)
+	assert.Equal(t, api.NeedCanary, digest.Needs[0].Kind)
+	assert.Equal(t, other.ID, digest.Needs[0].Waiting[0].ID)
 }
 
 func TestACanaryThatWeakensItsChecksWaitsForTheUser(t *testing.T) {

@@ -39,6 +39,7 @@ type page struct {
 	lines map[task.ID]rehearsal.Line
 	// races holds the open tasks of each convoy in each project.
 	races     map[race][]task.Task
+	canaries  map[task.ConvoyID]task.ID
 	names     projectNames
 	pauses    []task.QuotaPause
 	fallbacks map[task.AgentID]task.Login
@@ -119,7 +120,7 @@ func (s *Service) readFacts(ctx context.Context, project task.ProjectID) (p *pag
 			LeftOut: []api.DigestTask{}, Working: []api.DigestTask{}, Answered: []api.DigestTask{}, Others: []api.DigestTask{},
 		},
 		open: map[task.ID]task.Task{}, lines: map[task.ID]rehearsal.Line{}, races: map[race][]task.Task{},
-		asked: map[task.ProjectID][]task.Command{}, shared: map[sharedNeed]int{},
+		asked: map[task.ProjectID][]task.Command{}, canaries: map[task.ConvoyID]task.ID{}, shared: map[sharedNeed]int{},
 		pauses: s.Queue.Status().QuotaPauses, fallbacks: s.Queue.Settings().Fallbacks,
 	}
 	if p.names, err = s.projectNames(); err != nil {
@@ -148,6 +149,13 @@ func (s *Service) readFacts(ctx context.Context, project task.ProjectID) (p *pag
 	}
 	slices.SortFunc(open, func(a, b task.Task) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
 	for _, t := range open {
+		if _, known := p.canaries[t.Convoy]; t.Convoy != "" && !known {
+			convoy, err := s.Store.FindConvoy(t.Convoy)
+			if err != nil {
+				return nil, nil, err
+			}
+			p.canaries[t.Convoy] = convoy.Canary
+		}
 		if line, found := p.lines[t.ID]; found {
 			// The line was read later, and its standing is about its own copy.
 			t = line.Task

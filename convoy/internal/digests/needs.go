@@ -11,7 +11,7 @@ import (
 
 // needOrder begins with what holds other work up.
 var needOrder = []api.NeedKind{
-	api.NeedSignIn, api.NeedBudget, api.NeedCommands, api.NeedQuestion, api.NeedPermission, api.NeedPlan, api.NeedRace,
+	api.NeedSignIn, api.NeedBudget, api.NeedCommands, api.NeedCanary, api.NeedQuestion, api.NeedPermission, api.NeedPlan, api.NeedRace,
 	api.NeedSecret, api.NeedHeld, api.NeedConflict, api.NeedFailedCheck, api.NeedAttention, api.NeedChecks,
 }
 
@@ -53,6 +53,19 @@ func (p *page) addPaused(shown api.DigestTask, pause task.QuotaPause) {
 func (p *page) addBatchLimit(shown api.DigestTask) {
 	need := p.share(string(shown.Batch), api.Need{Kind: api.NeedBudget, Title: "Batch " + string(shown.Batch), Batch: shown.Batch, Sentence: sentence(shown.Activity)})
 	need.Waiting = append(need.Waiting, shown)
+}
+
+// addCanary reports false while the canary of the task's convoy is still at work.
+func (p *page) addCanary(shown api.DigestTask) bool {
+	if p.open[p.canaries[shown.Convoy]].State.Active() {
+		return false
+	}
+	need := p.share(string(shown.Convoy), api.Need{
+		Kind: api.NeedCanary, Title: shown.Title, Convoy: shown.Convoy,
+		Sentence: "The rest of this convoy starts once you approve its first task, the canary.",
+	})
+	need.Waiting = append(need.Waiting, shown)
+	return true
 }
 
 func (p *page) addRival(t task.Task, shown api.DigestTask) {

@@ -53,6 +53,7 @@ func (p *page) placeActive(t task.Task, shown api.DigestTask) {
 		p.addNeed(shown, api.Need{Kind: api.NeedBudget, Sentence: sentence(shown.Activity)})
 	case shown.Hold == task.HoldBatchBudget || shown.Hold == task.HoldBatchDeadline:
 		p.addBatchLimit(shown)
+	case shown.Hold == task.HoldCanary && p.addCanary(shown):
 	case shown.Hold == task.HoldEnvironment:
 		p.addNeed(shown, api.Need{Kind: api.NeedAttention, Sentence: sentence(shown.Activity)})
 	case t.State.Active():

@@ -160,6 +160,8 @@ func commandFor(need api.Need) string {
 		return fmt.Sprintf("drover digest take-in %s", id)
 	case api.NeedCommands:
 		return fmt.Sprintf("drover project show %s", need.Project)
+	case api.NeedCanary:
+		return fmt.Sprintf("drover convoy release %s", need.Convoy)
 	case api.NeedSignIn:
 		return "drover queue resume"
 	case api.NeedBudget:
