@@ -21,7 +21,7 @@ export RAPID_CHECKS ?= 30
 # The race detector stays on in every package: generic code is shared among them,
 # and one copy without it reports races that are none.
 GENERATED := modernc.org/... github.com/chromedp/cdproto/...
-CHECKS := test test-git test-real test-desktop test-installed compile-desktop vet vet-others lint bench soak
+CHECKS := test test-git test-real test-desktop test-night test-installed compile-desktop vet vet-others lint bench soak
 $(CHECKS): export CGO_CFLAGS := -O0
 $(CHECKS): export GOFLAGS += -gcflags=all=-dwarf=false $(foreach p,$(GENERATED),'-gcflags=$(p)=-dwarf=false -N -l')
 # Go's tools spend less time collecting garbage. The suites that measure memory keep the default.
@@ -90,6 +90,11 @@ test-desktop:
 	@.ci/packages build desktop
 	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 20m -p 1 -tags desktop -v ./tests/desktop ./tests/soak
 
+# Needs what test-real and test-desktop do: npm for two real CLIs, and the window.
+test-night:
+	@.ci/packages build desktop
+	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 20m -tags desktop -v ./tests/night
+
 # Accepts the .deb and the tarball in PACKAGES, or else builds them first.
 test-installed: $(NFPM)
 	@.ci/packages build desktop inspect
@@ -104,7 +109,7 @@ test-wine:
 # Takes the pictures in docs/ again, from the real window.
 screenshots:
 	@.ci/packages build desktop
-	go test -count=1 -timeout 20m -tags desktop ./tests/screenshots -write
+	go test -count=1 -timeout 20m -tags desktop -p 1 ./tests/screenshots ./tests/night -write
 
 # docs/performance.md describes the next three.
 BENCH ?= .
@@ -144,7 +149,7 @@ vet:
 UNOPTIMISED := "'-gcflags=all=-dwarf=false -N -l'"
 vet-others:
 	CGO_ENABLED=0 GOOS=windows GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) ./...
-	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/builds|tests/installed|tests/soak|tests/screenshots|tests/wine)')
+	CGO_ENABLED=0 GOOS=darwin GOFLAGS=$(UNOPTIMISED) go vet -tags $(SUITES) $$(go list -tags $(SUITES) ./... | grep -Ev '^drover/(app|cmd/drover-desktop|tests/desktop|tests/bench|tests/builds|tests/installed|tests/night|tests/soak|tests/screenshots|tests/wine)')
 
 # The linter caches findings by content but with the path they were first seen at,
 # and looks for nolint comments there, so checkouts must not share a cache.

@@ -1,0 +1,1 @@
+exports.formatMoney = (cents) => `$${(cents / 100).toFixed(2)}`;
