@@ -68,13 +68,18 @@ func (r *Repo) signedCommit(ctx context.Context, d draft) (string, error) {
 	return commit, r.admit(ctx, commit)
 }
 
-func (r *Repo) signedCommitInStore(ctx context.Context, d draft) (string, error) {
+func (r *Repo) signsCommits(ctx context.Context) (bool, error) {
 	sign, err := r.main.lookup(ctx, "config", "--type=bool", "commit.gpgSign")
+	return sign == "true", err
+}
+
+func (r *Repo) signedCommitInStore(ctx context.Context, d draft) (string, error) {
+	signs, err := r.signsCommits(ctx)
 	if err != nil {
 		return "", err
 	}
 	signing := "--no-gpg-sign"
-	if sign == "true" {
+	if signs {
 		signing = "--gpg-sign"
 	}
 	args := []string{"commit-tree", signing, "-p", d.parent}

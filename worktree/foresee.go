@@ -131,7 +131,9 @@ func (r *Repo) forecast(ctx context.Context, w task.Workspace, checkpoint string
 	if f.start, err = r.findStart(ctx, w, work{head: checkpoint}, target.commit); err != nil {
 		return f, err
 	}
-	f.Fork = f.start.files
+	if f.Fork, err = r.forkFor(ctx, f.start.files, w.TakenIn, target.commit); err != nil {
+		return f, err
+	}
 	if f.Changed, err = r.changedPaths(ctx, f.Fork, checkpoint); err != nil {
 		return f, err
 	}

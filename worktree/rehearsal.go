@@ -52,7 +52,16 @@ func (r *Repo) PlanUpdateOn(ctx context.Context, id task.ID, w task.Workspace, c
 		return Update{}, err
 	}
 	u := Update{From: source.name, Commits: f.Behind, Omitted: f.Omitted, TakesIn: onto, onto: f, after: f.work}
-	return r.mergeForUpdate(ctx, id, w, u)
+	if u, err = r.mergeForUpdate(ctx, id, w, u); err != nil || !u.Needed() {
+		return u, err
+	}
+	if u.TakesIn, err = r.withoutShared(ctx, f); err != nil {
+		return u, err
+	}
+	u.onto.Onto = u.TakesIn
+	// Nobody is there to unlock a key, and an unsigned commit could later be pushed.
+	u.makesNoCommit, err = r.signsCommits(ctx)
+	return u, err
 }
 
 // Rehearse adds a forecast's tree to the rehearsal, and returns the commit. The user's pre-commit hook sees the

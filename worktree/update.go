@@ -33,6 +33,8 @@ type Update struct {
 	onto Forecast
 	// after is the worktree's files.
 	after string
+	// makesNoCommit leaves all of the task's work uncommitted, on From.
+	makesNoCommit bool
 }
 
 // Needed reports whether the update changes anything.
@@ -249,6 +251,9 @@ func (r *Repo) joinHistories(ctx context.Context, w task.Workspace, u Update) (h
 	head, uncommitted, err := r.unpack(ctx, u.onto.checkpoint)
 	if err != nil {
 		return "", "", err
+	}
+	if u.makesNoCommit {
+		return head, u.onto.Onto, nil
 	}
 	if u.Omitted > 0 {
 		// A commit that does not apply, and all after it, become uncommitted work.
