@@ -21,7 +21,7 @@ func (r *Repo) CheckCheckoutAt(ctx context.Context, w task.Workspace, commit str
 // CheckUnmergeAll returns why Unmerge could not take some merges off their one target, given newest
 // first. It also returns those that would move the target, which are the ones that it still has.
 func (r *Repo) CheckUnmergeAll(ctx context.Context, merges []task.Workspace) (standing []task.Workspace, err error) {
-	target, err := r.findBranch(ctx, merges[0].Target)
+	target, err := r.findMergedInto(ctx, merges[0])
 	if err != nil || target.commit == "" {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func (r *Repo) CheckUnmergeAll(ctx context.Context, merges []task.Workspace) (st
 			continue
 		}
 		// As for Unmerge, a commit that cannot be found is not on the target.
-		if in, _ := r.contains(ctx, target.commit, w.Merged); in {
+		if in, _ := r.stillHas(ctx, target, w); in {
 			standing = append(standing, w)
 		}
 	}

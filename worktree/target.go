@@ -51,7 +51,7 @@ func (r *Repo) renamedTo(ctx context.Context, w task.Workspace, name string) str
 		if strings.HasPrefix(message, "Branch: renamed "+heads+name+" to ") {
 			hadName[now] = true
 		}
-		if hadName[now] && (commit == w.BaseCommit || commit == w.SettingsCommit) {
+		if hadName[now] && (commit == w.BaseCommit || commit == w.SettingsCommit || commit == w.Merged) {
 			return now
 		}
 	}

@@ -43,10 +43,10 @@ func (r *Repo) wayBack(ctx context.Context, w task.Workspace) (target branch, ch
 	if w.MergedBy == "" {
 		return branch{}, "", nil
 	}
-	if target, err = r.findBranch(ctx, w.Target); err != nil || target.commit == "" {
+	if target, err = r.findMergedInto(ctx, w); err != nil || target.commit == "" {
 		return branch{}, "", err
 	}
-	if in, err := r.contains(ctx, target.commit, w.Merged); err != nil || !in {
+	if in, err := r.stillHas(ctx, target, w); err != nil || !in {
 		return branch{}, "", err
 	}
 	revert := "git revert " + task.Clip(w.Merged, 10)
@@ -68,6 +68,30 @@ func (r *Repo) wayBack(ctx context.Context, w task.Workspace) (target branch, ch
 	}
 	checkout, err = r.readyCheckout(ctx, target, w.MergedOnto)
 	return target, checkout, err
+}
+
+// findMergedInto finds the branch that a task landed on, under the name that it has now. One that is gone has no commit.
+func (r *Repo) findMergedInto(ctx context.Context, w task.Workspace) (branch, error) {
+	target, err := r.findBranch(ctx, w.Target)
+	if err != nil || target.commit != "" && target.remoteRef == "" {
+		return target, err
+	}
+	if renamed := r.renamedTo(ctx, w, w.Target); renamed != "" {
+		return r.findBranch(ctx, renamed)
+	}
+	return target, nil
+}
+
+// stillHas reports whether a branch has a task's merge, or a copy that a rebase or an amend has made of it.
+func (r *Repo) stillHas(ctx context.Context, target branch, w task.Workspace) (bool, error) {
+	if in, err := r.contains(ctx, target.commit, w.Merged); err != nil || in {
+		return in, err
+	}
+	if wentBack, err := r.contains(ctx, w.Merged, target.commit); err != nil || wentBack {
+		return false, err
+	}
+	_, held, err := r.fits(ctx, target.commit, Forecast{Fork: w.MergedOnto, work: w.Merged})
+	return held, err
 }
 
 // carry takes an index and its files from one tree to another, as switching
