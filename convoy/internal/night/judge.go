@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"drover/convoy/gate"
 	"drover/convoy/internal/queue"
 	"drover/convoy/rehearsal"
 	"drover/convoy/task"
@@ -97,10 +98,29 @@ func (j *judge) decide(t task.Task) Standing {
 		return Held
 	case t.State == task.Stopped:
 		return Stopped
-	case t.State == task.Ready && j.rehearsed[t.ID] != rehearsal.NeedsUser:
+	case t.State == task.Ready && !j.leftToUser(t):
 		return Ready
 	}
 	return NeedsYou
+}
+
+// leftToUser reports whether the rehearsal cannot land a ready task until the user acts. The loser of a race needs nobody.
+func (j *judge) leftToUser(t task.Task) bool {
+	switch j.rehearsed[t.ID] {
+	case rehearsal.Unchecked:
+		return true
+	case rehearsal.Race:
+		for _, other := range j.open {
+			if other.Inclusion == task.Included && gate.Rivals(t, other) {
+				return false
+			}
+		}
+		return true
+	case rehearsal.NeedsUser:
+		r := t.Rehearsal
+		return r == nil || r.Refusal == nil || r.Refusal.Code != task.CodeRace
+	}
+	return false
 }
 
 // goesOn reports whether something runs for a task, or will with nobody acting.

@@ -66,3 +66,28 @@ func TestWhatWaitsForTheUserDoesNotKeepTheNightGoing(t *testing.T) {
 
 	assert.Equal(t, task.CodeNotFound, f.Refusal(f.Night.Night(f.Ctx, "nowhere", true)).Code)
 }
+
+func TestARaceAndWorkWithNoChecksNeedTheUserUntilOneIsTakenIn(t *testing.T) {
+	f := enginetest.New(t)
+	var rivals []task.Ref
+	for _, name := range []string{"one", "two"} {
+		ref := f.Start(name, enginetest.OnAutopilot)
+		f.Work(ref, enginetest.Files{name: "1\n"})
+		rivals = append(rivals, ref)
+	}
+	assert.Equal(t, api.Night{Done: true, NeedsYou: 2}, nightOf(f, "", true), "no checks")
+
+	require.NoError(t, f.Store.PutConvoy(task.Convoy{ID: "race", Race: true, Members: []task.ID{rivals[0].ID, rivals[1].ID}}))
+	for _, ref := range rivals {
+		f.OK(f.Ledger.Update(ref.ID, func(t *task.Task) error {
+			t.Convoy = "race"
+			return nil
+		}))
+	}
+	assert.Equal(t, api.Night{Done: true, NeedsYou: 2}, nightOf(f, "", true), "no winner")
+
+	f.OK(f.Digests.SetInclusion(f.Ctx, api.SetInclusion{Tasks: []task.ID{rivals[0].ID}, Inclusion: task.Included}))
+	assert.Equal(t, api.Night{Done: true, Ready: 2}, nightOf(f, "", true))
+	f.OK(f.Digests.MergeAll(f.Ctx, api.LandAll{}))
+	assert.Equal(t, api.Night{Done: true, Ready: 1}, nightOf(f, "", true), "the loser")
+}

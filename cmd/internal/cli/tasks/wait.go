@@ -122,7 +122,7 @@ func waitForAll(ctx, waiting context.Context, c *cli.Invocation, client *api.Cli
 	case !night.Done:
 		return fmt.Errorf("%w, but %s", errTimeUp, goesOn)
 	case night.NeedsYou+night.Held+night.Stopped > 0:
-		cli.Say(c.Stderr, "Nothing more will happen without you. `drover list` shows what waits.")
+		cli.Say(c.Stderr, "Nothing more will happen without you. `drover digest` shows what waits.")
 		return cli.ErrAttention
 	}
 	return nil
