@@ -48,7 +48,7 @@ type document struct {
 var (
 	// otherBullet is what word processors and note apps put ahead of an item, or a box with no bullet.
 	otherBullet = lazy.Regexp(`^([ \t]*)(?:[•◦▪‣●○■–][ \t\x{a0}]+|[-*+]\x{a0}|([☐☑☒✅]|\[[ xX]?\][ \t]))`)
-	frontMatter = lazy.Regexp(`\A---\n(?:[\w-]+:.*\n(?:[ \t]+.*\n)*)+---\n`)
+	frontMatter = lazy.Regexp(`\A---\n(?:\w[\w -]*:[ \t]*\n(?:- .*\n)+|\w[\w -]*:.*\n(?:[ \t].*\n)*)+(?:---|\.\.\.)[ \t]*\n`)
 	// tooDeep is more quotes, lists or indentation than anyone writes. The parser's time grows with the square of that.
 	tooDeep = lazy.Regexp(`^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){100}|^[ \t>]{400}`)
 )

@@ -1,6 +1,7 @@
 package tasklist
 
 import (
+	"slices"
 	"strings"
 
 	"drover/convoy/lazy"
@@ -16,9 +17,11 @@ var (
 	prefix = lazy.Regexp(`^(?:\[([^\]]+)\]:?|(\S+?):\**) +(\S.*)$`)
 	// settingLine is a setting on a line of its own, and settingsAtEnd are some in brackets that end the first line.
 	settingLine   = lazy.Regexp(`(?i)^\s*(?:[-*+] +)?\**(project|repo|repository|agent|after|depends on)\**:\** *(\S.*?)\s*$`)
-	settingsAtEnd = lazy.Regexp(`(?i)\s*\(((?:project|repo|repository|agent|after)[: ][^()]*)\)$`)
+	settingsAtEnd = lazy.Regexp(`(?i)\s*\(((?:project|repo|repository|agent|after)[: ][^()]*)\)[.,;]?$`)
 	settingStart  = lazy.Regexp(`(?i)(?:^|[,;] *)(project:|repo:|repository:|agent:|after[: ])`)
-	numbers       = lazy.Regexp(`(?i)^(?:previous|#?\d+(?:(?:[ ,;&]|and)+#?\d+)*)\.?$`)
+	// beforeLine makes an "After:" of the same item the other half of a comparison.
+	beforeLine = lazy.Regexp(`(?i)^\s*(?:[-*+] +)?\**before\**:`)
+	numbers    = lazy.Regexp(`(?i)^(?:previous|#?\d+(?:(?:[ ,;&]|and)+#?\d+)*)\.?$`)
 )
 
 // splitMarker returns the number of an item, if it has one, and the rest of its first line.
@@ -46,8 +49,12 @@ func (o *outline) entryOf(first string, from, to int, project string) *entry {
 	}
 	first = e.takeSettingsAtEnd(first)
 	var body []string
+	compares := slices.ContainsFunc(o.lines[from:to], beforeLine().MatchString)
 	for i := from; i < to; i++ {
 		found := settingLine().FindStringSubmatch(o.lines[i])
+		if found != nil && compares && strings.EqualFold(found[1], "after") {
+			found = nil
+		}
 		if o.inCode[i] || found == nil || !e.set(found[1], found[2]) {
 			body = append(body, o.lines[i])
 		}
