@@ -40,6 +40,9 @@ func (s Sides) String() string {
 		fmt.Fprintf(&text, "\n- %q", task.OneLine(subject, 200))
 	}
 	writeIntents(&text, "Tasks that were left out, whose changes must not come back with yours", s.LeftOut)
+	if len(s.LeftOut) > 0 {
+		text.WriteString("\n\nLines of those left-out tasks may stand beside yours, on the side labelled this-task. They are not yours: delete them.")
+	}
 	return text.String()
 }
 
