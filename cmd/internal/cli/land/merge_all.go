@@ -99,8 +99,13 @@ func printLandedAll(c *cli.Invocation, landed api.LandedAll) {
 		}
 	}
 	cli.Table(c.Stdout, rows)
+	if len(landed.Landed) > 0 && len(landed.LeftOut) > 0 {
+		cli.Say(c.Stdout, "")
+	}
+	if len(landed.LeftOut) > 0 {
+		cli.Say(c.Stdout, "Left out:")
+	}
 	for _, group := range landed.LeftOut {
-		cli.Say(c.Stdout, "\nLeft out:")
 		for _, t := range group.Tasks {
 			cli.Say(c.Stdout, "  %s  %s  %s", t.ID, t.ProjectName, task.OneLine(t.Title, 60))
 		}
