@@ -160,18 +160,33 @@ func (c *chain) decide(t task.Task) {
 	case repairs && c.step != nil:
 		// It may have to wait for that step's repair, so a try could be for nothing.
 		c.add(t, Pending, "")
-	case !stillHolds || repairs && c.Known[t.ID].InTerminal:
+	case !stillHolds && dependsOnOtherWork(r) || repairs && c.Known[t.ID].InTerminal:
 		c.needsTry(t, false)
-	case r.Outcome == task.RehearsalUnchecked:
-		c.add(t, Unchecked, "It has no checks, so nothing proves it.")
 	case repairs:
 		c.step = job
 		c.add(t, Pending, "")
 	default:
-		if !recorded(t, job.Step) {
-			c.step = cmp.Or(c.step, job)
-		}
+		c.leaveToUser(job, stillHolds)
+	}
+}
+
+// dependsOnOtherWork is false for an outcome that other commits seldom change, such as a secret.
+func dependsOnOtherWork(r *task.Rehearsal) bool {
+	return r.Outcome == task.RehearsalConflict || r.Outcome == task.RehearsalFailed
+}
+
+// leaveToUser keeps a task among those that need the user, even while it is tried on newer commits.
+func (c *chain) leaveToUser(job *Job, stillHolds bool) {
+	t := job.Task
+	if t.Rehearsal.Outcome == task.RehearsalUnchecked {
+		c.add(t, Unchecked, "It has no checks, so nothing proves it.")
+	} else {
 		c.add(t, NeedsUser, job.Step.Why)
+	}
+	if job.Step.Kind != "" && !recorded(t, job.Step) {
+		c.step = cmp.Or(c.step, job)
+	} else if !stillHolds && !job.InTerminal {
+		c.try = cmp.Or(c.try, c.job(t))
 	}
 }
 

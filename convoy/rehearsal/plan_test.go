@@ -109,3 +109,10 @@ func TestAFailureThatWasGivenUpIsNotTriedOnEveryLaterTask(t *testing.T) {
 	w.Tips[rehearsal.Target{Project: "shop", Branch: "main"}] = rehearsal.Tip{Commit: "moved"}
 	assert.Equal(t, []string{"later pending", "stuck pending"}, w.lines())
 }
+
+func TestATaskWithNoChecksStillNeedsTheUserWhileItsTargetMoves(t *testing.T) {
+	w := newWorld("a")
+	w.task("a").Rehearsal = &task.Rehearsal{Outcome: task.RehearsalUnchecked, Onto: []string{"an older main"}}
+	assert.Equal(t, []string{"a unchecked"}, w.lines())
+	assert.Equal(t, []task.ID{"a"}, w.passAll(), "the new commits may have brought checks")
+}
