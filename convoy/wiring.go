@@ -170,6 +170,7 @@ func (e *Engine) connectUpwards() {
 		return err
 	}
 	e.Projects.OnSettings = e.Asking.SettingsChanged
+	e.Projects.OnAnswered = e.Tasks.GoOnAnswered
 	e.Land.SendBack = e.Rehearsals.SendBack
 	e.git.LeaveOut(e.Agy.HookStandIn)
 	e.git.TakeSpares(e.Workspace.SpareOf)

@@ -156,11 +156,12 @@ func (p plan) notes(ctx context.Context) (notes []string) {
 
 func notesOn(ctx context.Context, p tasks.Placement) (notes []string) {
 	name := task.ProjectName(p.Repo.Path())
-	if len(p.Own.Over(p.ProjectSettings).Checks) == 0 {
+	offersCheck := slices.ContainsFunc(p.Undecided, func(c task.Command) bool { return c.Purpose == task.ForCheck })
+	if len(p.Own.Over(p.ProjectSettings).Checks) == 0 && !offersCheck {
 		notes = append(notes, name+" has no checks, so none of its tasks can be proven, and each waits for you to take it in. Give the batch a check, or set one in the project's settings.")
 	}
 	if len(p.Undecided) > 0 {
-		notes = append(notes, fmt.Sprintf("%s has %s in %s that you have yet to approve; do that before you leave.", name, task.Count(len(p.Undecided), "command"), projectfile.Name))
+		notes = append(notes, fmt.Sprintf("%s has %s in %s that you have yet to approve. Its tasks wait until you have, so do that before you leave.", name, task.Count(len(p.Undecided), "command"), projectfile.Name))
 	}
 	// The repository has just been read, and a note is no reason to fail.
 	if paths, _ := p.Repo.Uncommitted(ctx); len(paths) > 0 {

@@ -34,6 +34,8 @@ type Service struct {
 	BeforeRemoval func(context.Context, task.ProjectID) error
 	// OnSettings is told that the user has changed the settings of a project.
 	OnSettings func()
+	// OnAnswered is given each task on autopilot that had stopped for commands which now have their answer.
+	OnAnswered func(context.Context, task.Task) error
 
 	fetches fetches
 }

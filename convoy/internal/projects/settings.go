@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"drover/convoy/api"
 	"drover/convoy/copylist"
@@ -152,15 +153,27 @@ func (s *Service) AnswerCommands(ctx context.Context, id task.ProjectID, a api.C
 		return d, err
 	}
 	waiting, _, err := s.Store.Tasks(store.Query{Project: id, Group: task.GroupNeedsYou})
+	if err != nil {
+		return d, err
+	}
+	// Those that go on join the queue in the order that they first had.
+	slices.SortFunc(waiting, func(a, b task.Task) int { return a.Last().Queued.Compare(b.Last().Queued) })
 	for _, t := range waiting {
-		if v := t.Last().Verdict; err == nil && v != nil && v.Action == task.ActionOpenProject {
-			_, err = s.Ledger.Update(t.ID, func(t *task.Task) error {
-				unblock(t, "You have answered since.")
-				return nil
-			})
+		if v := t.Last().Verdict; v == nil || v.Action != task.ActionOpenProject {
+			continue
+		}
+		t, err := s.Ledger.Update(t.ID, func(t *task.Task) error {
+			unblock(t, "You have answered since.")
+			return nil
+		})
+		if err == nil && t.Autopilot.On() {
+			err = s.OnAnswered(ctx, t)
+		}
+		if err != nil {
+			return d, err
 		}
 	}
-	return d, err
+	return d, nil
 }
 
 // unblock changes the advice of a task that waited on the project's settings.
