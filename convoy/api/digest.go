@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/url"
+	"slices"
 	"time"
 
 	"drover/convoy/task"
@@ -174,6 +175,11 @@ type Need struct {
 	Login    *task.Login    `json:"login,omitempty"`
 	Batch    task.BatchID   `json:"batch,omitempty"`
 	Convoy   task.ConvoyID  `json:"convoy,omitempty"`
+}
+
+// PastDeadline reports whether a batch's need is about its deadline, and not its budget.
+func (n *Need) PastDeadline() bool {
+	return slices.ContainsFunc(n.Waiting, func(t DigestTask) bool { return t.Hold == task.HoldBatchDeadline })
 }
 
 // LastMerge is what is still merged of the last merge of all tasks.

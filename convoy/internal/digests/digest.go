@@ -103,6 +103,9 @@ func (s *Service) readPage(ctx context.Context, project task.ProjectID) (*page, 
 		}
 	}
 	p.addUnrehearsed()
+	if err := s.nameBatchLimits(ctx, p); err != nil {
+		return nil, err
+	}
 	p.finish()
 	return p, nil
 }

@@ -50,8 +50,9 @@ func (p *page) addPaused(shown api.DigestTask, pause task.QuotaPause) {
 	need.Waiting = append(need.Waiting, shown)
 }
 
+// addBatchLimit leaves the words to [Service.nameBatchLimits].
 func (p *page) addBatchLimit(shown api.DigestTask) {
-	need := p.share(string(shown.Batch), api.Need{Kind: api.NeedBudget, Title: "Batch " + string(shown.Batch), Batch: shown.Batch, Sentence: sentence(shown.Activity)})
+	need := p.share(string(shown.Batch), api.Need{Kind: api.NeedBudget, Batch: shown.Batch})
 	need.Waiting = append(need.Waiting, shown)
 }
 
@@ -116,6 +117,9 @@ func (p *page) addUnready(t task.Task, shown api.DigestTask) {
 	case shown.Plan != nil:
 		p.addNeed(shown, api.Need{Kind: api.NeedPlan, Sentence: "Its plan waits for your approval."})
 	case shown.Action == task.ActionOpenProject && p.addCommands(t, shown):
+	case shown.Reason == task.SetupFailed:
+		// Its cause may have been put right since, which only the advice says.
+		p.addNeed(shown, api.Need{Kind: api.NeedAttention, Sentence: sentence(why + " " + shown.Advice)})
 	case shown.Action == task.ActionFixMerge && t.Proof.Failure != nil:
 		p.addNeed(shown, api.Need{Kind: api.NeedFailedCheck, Sentence: why, Failed: failures(t.Proof.Failure.Checks), Together: true})
 	case shown.Action == task.ActionFixChecks:

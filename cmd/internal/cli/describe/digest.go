@@ -134,7 +134,7 @@ func printNeed(w io.Writer, need api.Need) {
 	}
 }
 
-// commandFor returns what meets a need. Questions, requests and the limits of a batch are printed with their own commands.
+// commandFor returns what meets a need. Questions and requests are printed with their own commands.
 func commandFor(need api.Need) string {
 	var id task.ID
 	if need.Task != nil {
@@ -165,8 +165,11 @@ func commandFor(need api.Need) string {
 	case api.NeedSignIn:
 		return "drover queue resume"
 	case api.NeedBudget:
+		if need.PastDeadline() {
+			return fmt.Sprintf("drover batch edit %s --deadline none", need.Batch)
+		}
 		if need.Batch != "" {
-			return ""
+			return fmt.Sprintf("drover batch edit %s --batch-budget-usd AMOUNT", need.Batch)
 		}
 		return fmt.Sprintf("drover queue edit %s --budget-usd AMOUNT", id)
 	}
