@@ -108,6 +108,7 @@ func fill(blank fyne.Window, s *session.Session, h host.Host) *Window {
 		w.closePopup()
 		w.open(agentsPage)
 	}
+	s.ShowDigest = func() { w.open(digestPage) }
 	s.Toast = w.toast.show
 	s.AddAccount = func(id task.AgentID) {
 		s.ShowAgents()

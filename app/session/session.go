@@ -45,6 +45,7 @@ type Session struct {
 	// The window sets these. Until then they do nothing.
 	ShowAgents          func()
 	ShowConnections     func()
+	ShowDigest          func()
 	AddAccount          func(task.AgentID)
 	ShowTask            func(task.ID)
 	ShowConvoy          func(task.ConvoyID)
@@ -80,7 +81,7 @@ type Session struct {
 // New returns a session that is not connected yet; see [Session.Start].
 func New(config Config) *Session {
 	s := &Session{
-		ShowAgents: func() {}, ShowConnections: func() {}, AddAccount: func(task.AgentID) {}, ShowTask: func(task.ID) {}, Toast: func(Toast) {}, Now: time.Now,
+		ShowAgents: func() {}, ShowConnections: func() {}, ShowDigest: func() {}, AddAccount: func(task.AgentID) {}, ShowTask: func(task.ID) {}, Toast: func(Toast) {}, Now: time.Now,
 		ShowProjectSettings: func(task.ProjectID) {}, ShowConvoy: func(task.ConvoyID) {},
 		config: config, state: config.State.clone(), problem: ErrStarting, retry: make(chan struct{}, 1),
 	}

@@ -26,6 +26,9 @@ func (p *Pane) outlookMessage() (m banner.Message) {
 		return m
 	case o.Landed != "":
 		return banner.Message{Mark: kit.Mark{Icon: theme.IconMerge, Color: theme.OK}, Title: "Already in " + o.LandedIn, Aside: "Commit " + task.Clip(o.Landed, 8) + " brought these changes."}
+	case len(o.LandsAfter) > 0:
+		m = banner.Message{Mark: kit.MarkInfo, Title: "Lands after " + task.Count(len(o.LandsAfter), "other task"),
+			Aside: "It was fitted to that work. The digest merges them in order.", Offer: p.steps.Offer(steps.OpenDigest)}
 	case o.CatchUpFirst:
 		m = banner.Message{Mark: kit.MarkCaution, Title: o.RemoteLag(), Aside: "Until it catches up, the task conflicts in " + task.Names(o.Conflicts, 3) + "."}
 	case len(o.Conflicts) > 0:

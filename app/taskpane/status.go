@@ -90,10 +90,14 @@ func (p *Pane) statusMessage() banner.Message {
 	return m
 }
 
-// leavingMessage shows the progress of a merge, or of the checks before a push.
+// leavingMessage shows the progress of a merge, or of the checks before a push or in the rehearsal.
 func (p *Pane) leavingMessage() banner.Message {
 	t := p.task
 	m := banner.Message{Mark: kit.MarkWorking, Title: "Checking before the push", Aside: t.Activity, Offer: offer.Offer{Label: "Cancel", Do: t.Visit().Cancel}}
+	if t.Autopilot.On() && t.Visit().Cancel == nil {
+		// No push was begun here, so this is most likely the rehearsal. The sentence below says which.
+		m.Title = "Checking again"
+	}
 	if t.MergeQueue.Pending() {
 		m.Title = t.MergeQueue.Label()
 		m.Offer.Do = p.steps.Offer(steps.LeaveMergeQueue).Do
@@ -115,7 +119,7 @@ func (p *Pane) proofs() []string {
 		// Drover cannot see every way in which this agent's turn may have gone wrong.
 		proofs = proofs[1:]
 	}
-	if o := p.task.Outlook; o != nil && o.Target != "" && o.Landed == "" && len(o.Conflicts) == 0 && p.task.Changed().Files > 0 {
+	if o := p.task.Outlook; o != nil && o.Target != "" && o.Landed == "" && len(o.Conflicts)+len(o.LandsAfter) == 0 && p.task.Changed().Files > 0 {
 		proofs = append(proofs, "Merges cleanly")
 	}
 	return proofs

@@ -140,7 +140,7 @@ var (
 		},
 	}
 	bulkResolve = &bulkRule{
-		label: "Resolve", done: "Asked the agents of %s to resolve the conflicts.", needs: "Select a task that has a conflict", order: oldestFirst,
+		label: "Resolve", done: "Sent the conflicts of %s back.", needs: "Select a task that has a conflict", order: oldestFirst,
 		useful: func(t *api.Task) bool {
 			return t.Reason == task.Conflict || t.Outlook != nil && len(t.Outlook.Conflicts) > 0
 		},

@@ -112,6 +112,8 @@ func (r *Runner) readyStep() offer.Offer {
 		}}
 	case r.Task.Reviewed() == "" && r.Task.Tab() != tab.Changes:
 		return r.Offer(Review)
+	case !part.PullRequest.Live() && r.landsAfterOthers():
+		return r.Offer(OpenDigest)
 	case !part.PullRequest.Live():
 		return r.Offer(Merge)
 	case part.Unpushed:
@@ -120,6 +122,11 @@ func (r *Runner) readyStep() offer.Offer {
 		return r.Offer(SendFailedChecks)
 	}
 	return r.Offer(BrowsePull)
+}
+
+// landsAfterOthers reports a task that the rehearsal fitted to open tasks, and that cannot be merged before them.
+func (r *Runner) landsAfterOthers() bool {
+	return r.Task.Outlook != nil && len(r.Task.Outlook.LandsAfter) > 0
 }
 
 // unseenPart names a changed project of a linked task that has not been on screen, or is empty.
@@ -139,7 +146,7 @@ func (r *Runner) MergeLink() offer.Offer {
 	// The merge options list the findings that hold a task, with their ways out.
 	held := len(t.Held) > 0 && !t.MergeQueue.Pending()
 	switch {
-	case r.hasReadyWork() && (held || !r.obstacleStep().Exists()):
+	case r.hasReadyWork() && (held || !r.obstacleStep().Exists() && !r.landsAfterOthers()):
 		return r.Offer(MergeOptions)
 	case t.Action == task.ActionResolve:
 		return r.Offer(MergeOptions).As("I have resolved it…")

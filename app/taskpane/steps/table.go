@@ -61,6 +61,7 @@ const (
 	OpenProject
 	OpenAgents
 	OpenSettings
+	OpenDigest
 	GoToNextTask
 	CopyBranch
 	CopyWorktree
@@ -212,6 +213,7 @@ var table = []step{
 	},
 	OpenProject:  {label: "Open project settings", do: (*Runner).openProject, menu: openMenu, listed: (*Runner).hasProject},
 	OpenAgents:   {label: "Open Agents", do: func(r *Runner) { r.Session.ShowAgents() }},
+	OpenDigest:   {label: "Open the digest", do: func(r *Runner) { r.Session.ShowDigest() }},
 	OpenSettings: {label: "Open Settings", do: func(r *Runner) { r.ShowSettings() }},
 	GoToNextTask: {label: "Go to the next task", do: func(r *Runner) { r.ShowNextTask() }},
 	CopyBranch: {
