@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -54,7 +55,21 @@ func (f *Field) Resize(size fyne.Size) {
 func (f *Field) CreateRenderer() fyne.WidgetRenderer {
 	r := filledBorder{f.Entry.CreateRenderer()}
 	r.fill()
-	return r
+	return coveredField{r, newWheelCover()}
+}
+
+type coveredField struct {
+	fyne.WidgetRenderer
+	cover *wheelCover
+}
+
+func (r coveredField) Objects() []fyne.CanvasObject {
+	return append(slices.Clip(r.WidgetRenderer.Objects()), r.cover)
+}
+
+func (r coveredField) Layout(size fyne.Size) {
+	r.WidgetRenderer.Layout(size)
+	r.cover.Resize(size)
 }
 
 // filledBorder fills an entry's border. Fyne blends an empty one with black, which shows in the light theme.

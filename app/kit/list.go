@@ -30,6 +30,7 @@ func NewList[R fyne.CanvasObject]() *List[R] {
 	l := &List[R]{tops: []float32{0}}
 	l.sheet = container.New(sheet{l.TotalHeight})
 	l.scroll = container.NewVScroll(l.sheet)
+	listScrolls = enrol(listScrolls, l.scroll)
 	l.scroll.OnScrolled = func(fyne.Position) { l.fill(false) }
 	l.ExtendBaseWidget(l)
 	return l

@@ -6,26 +6,36 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
 )
 
 // Fyne's objects do not know their parents, so one that gains the keyboard
 // looks for its own among all the scrolling areas. Only the UI thread uses these.
 var (
-	scrolls      []weak.Pointer[container.Scroll]
+	scrolls []weak.Pointer[container.Scroll]
+	// listScrolls take the wheel as the others do, but each [List] reveals its own rows.
+	listScrolls  []weak.Pointer[container.Scroll]
 	lastRevealed fyne.CanvasObject
 )
 
 // Scroll scrolls content up and down, and follows the keyboard through it.
 func Scroll(content fyne.CanvasObject) *container.Scroll {
 	scroll := container.NewVScroll(content)
-	scrolls = slices.DeleteFunc(scrolls, func(p weak.Pointer[container.Scroll]) bool { return p.Value() == nil })
-	scrolls = append(scrolls, weak.Make(scroll))
+	scrolls = enrol(scrolls, scroll)
 	return scroll
+}
+
+func enrol(known []weak.Pointer[container.Scroll], scroll *container.Scroll) []weak.Pointer[container.Scroll] {
+	known = slices.DeleteFunc(known, func(p weak.Pointer[container.Scroll]) bool { return p.Value() == nil })
+	return append(known, weak.Make(scroll))
 }
 
 // ForgetScrolls is for tests, which open one window after another. Fyne's test driver never frees
 // a closed window, and each of its areas would be looked for at every change of focus.
-func ForgetScrolls() { scrolls = nil }
+func ForgetScrolls() {
+	scrolls = nil
+	listScrolls = nil
+}
 
 // reveal scrolls an object that has gained the keyboard into view.
 func reveal(object fyne.CanvasObject) {
@@ -45,19 +55,48 @@ func reveal(object fyne.CanvasObject) {
 func revealIn(scroll *container.Scroll, object fyne.CanvasObject) {
 	const margin = 16
 	where := fyne.CurrentApp().Driver().AbsolutePositionForObject
-	at := where(object)
-	top := at.Y - where(scroll).Y
+	top := where(object).Y - where(scroll).Y
 	below := top + object.Size().Height - scroll.Size().Height
 	if top >= 0 && below <= 0 {
 		return
 	}
-	// The object is inside if it moves with the content.
+	if holds(scroll, object) {
+		scroll.ScrollToOffset(scroll.Offset.AddXY(0, min(top-margin, max(0, below+margin))))
+	}
+}
+
+// holds reports whether an object is inside a scrolling area, which it is if it moves with the content.
+func holds(scroll *container.Scroll, object fyne.CanvasObject) bool {
+	where := fyne.CurrentApp().Driver().AbsolutePositionForObject
+	at := where(object)
 	rest := scroll.Content.Position()
 	scroll.Content.Move(rest.AddXY(0, 1))
-	inside := where(object) != at
-	scroll.Content.Move(rest)
-	if inside {
-		scroll.ScrollToOffset(scroll.Offset.AddXY(0, min(top-margin, max(0, below+margin))))
+	defer scroll.Content.Move(rest)
+	return where(object) != at
+}
+
+// wheelCover lies over a one-line text box, and passes the wheel to the area around it.
+// Fyne would give it to the box, which has nothing to scroll up or down.
+type wheelCover struct{ widget.BaseWidget }
+
+func newWheelCover() *wheelCover {
+	c := &wheelCover{}
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+// CreateRenderer implements fyne.Widget.
+func (*wheelCover) CreateRenderer() fyne.WidgetRenderer {
+	return widget.NewSimpleRenderer(container.NewWithoutLayout())
+}
+
+// Scrolled implements fyne.Scrollable.
+func (c *wheelCover) Scrolled(event *fyne.ScrollEvent) {
+	for _, p := range slices.Concat(listScrolls, scrolls) {
+		if scroll := p.Value(); scroll != nil && scroll.Content.Size().Height > scroll.Size().Height && holds(scroll, c) {
+			scroll.Scrolled(event)
+			return
+		}
 	}
 }
 
