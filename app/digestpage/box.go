@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"drover/app/kit"
+	"drover/app/session"
 	"drover/convoy/api"
 	"drover/convoy/task"
 )
@@ -106,7 +107,11 @@ func (p *Page) sendTyped() {
 		}, sent)
 	case it.task.Allows(task.OpContinue):
 		p.task.Wanted = id
-		p.runner.Send(id, api.Continuation{Prompt: text}, sent)
+		p.runner.Send(id, api.Continuation{Prompt: text}, func() {
+			// The task now leaves its place, most often for one that is out of sight.
+			p.session.Toast(session.Toast{Text: "Sent. “" + task.OneLine(it.task.Title, 48) + "” is at work again."})
+			sent()
+		})
 	default:
 		p.request(id, "Sending…", "Not sent", func(ctx context.Context, c *api.Client) error {
 			_, err := c.FollowUp(ctx, id, text)

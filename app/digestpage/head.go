@@ -53,12 +53,22 @@ func (p *Page) lookOf(it *item) look {
 	if it.need != nil && (it.task == nil || !it.needs(api.NeedRace)) {
 		l.mark = needMark(it)
 		l.title = it.need.Title
-		if it.need.ProjectName != "" {
+		if login := it.need.Login; login != nil {
+			l.title = strings.TrimSpace(p.session.AgentName(login.Agent)+" "+string(login.Account)) + " is paused"
+		}
+		// The title of a project's commands names it already.
+		if it.need.ProjectName != "" && !it.needs(api.NeedCommands) {
 			l.chips = []chip{{text: it.need.ProjectName}}
+		}
+		if waiting := len(it.need.Waiting); waiting > 0 {
+			l.chips = append(l.chips, chip{text: "holds up " + task.Count(waiting, "task")})
+		}
+		if it.needs(api.NeedChecks) {
+			l.stat = it.task.Stat
 		}
 		if p.unfolded[it.key] != nil {
 			l.chevron = theme.IconUp
-		} else if len(it.need.Waiting) > 0 {
+		} else if len(it.need.Waiting) > 0 || it.hasChanges() {
 			l.chevron = theme.IconDown
 		}
 		return l

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"drover/app/kit"
+	"drover/app/session"
 	"drover/app/taskpane/offer"
 	"drover/convoy/task"
 )
@@ -105,7 +106,11 @@ func (p *Page) Back() bool {
 func (p *Page) press(it *item, n int) {
 	offers := p.offersOf(it)
 	tooSoon := it.need != nil && p.session.Now().Sub(p.needsChanged) < offer.ReactionTime
-	if n >= len(offers) || tooSoon || p.doing(it) != "" {
+	if n >= len(offers) || p.doing(it) != "" {
+		return
+	}
+	if tooSoon {
+		p.session.Toast(session.Toast{Text: "The page had just changed, so that press did nothing. Look again, then press."})
 		return
 	}
 	p.moveTo(it.key)

@@ -1,6 +1,7 @@
 package digestpage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,9 @@ import (
 type landing struct {
 	doing string
 	tasks []api.ShownTask
-	// done holds those that have been merged or pushed.
-	done map[task.ID]bool
+	// done holds those that have been merged or pushed or, if undoing, taken back.
+	done    map[task.ID]bool
+	undoing bool
 	// stop is nil if the step cannot be stopped.
 	stop func()
 }
@@ -32,10 +34,17 @@ func (l *landing) progress() string {
 	return fmt.Sprintf("%s %d of %d done.", l.doing, len(l.done), len(l.tasks))
 }
 
-// hearLanding counts a task that has landed.
+func (l *landing) finished(t api.Task) bool {
+	if l.undoing {
+		return t.State != task.Merged
+	}
+	return t.State == task.Merged || t.Pushed != nil
+}
+
+// hearLanding counts a task that the step has dealt with.
 func (p *Page) hearLanding(t api.Task) {
 	l := p.landing
-	if l == nil || l.done[t.ID] || t.State != task.Merged && t.Pushed == nil {
+	if l == nil || l.done[t.ID] || !l.finished(t) {
 		return
 	}
 	if slices.ContainsFunc(l.tasks, func(shown api.ShownTask) bool { return shown.Task == t.ID }) {
@@ -202,7 +211,10 @@ func (p *Page) Undo() {
 	if p.landing != nil {
 		return
 	}
-	p.landing = &landing{doing: "Taking the merge back…"}
+	p.landing = &landing{doing: "Taking the merge back…", done: map[task.ID]bool{}, undoing: true}
+	for _, t := range cmp.Or(p.digest.LastMerge, &api.LastMerge{}).Tasks {
+		p.landing.tasks = append(p.landing.tasks, api.ShownTask{Task: t.ID})
+	}
 	p.renderHeader()
 	session.Call(p.session, nil, func(ctx context.Context, c *api.Client) (api.LastMerge, error) {
 		return c.UndoMergeAll(ctx)

@@ -259,7 +259,7 @@ func (p *Page) generalOffers(it *item) []offer.Offer {
 				return err
 			})
 		}
-		if slices.ContainsFunc(need.Waiting, func(t api.DigestTask) bool { return t.Hold == task.HoldBatchDeadline }) {
+		if need.PastDeadline() {
 			return []offer.Offer{lift("Go on past the deadline", api.BatchEdit{Deadline: &time.Time{}})}
 		}
 		return []offer.Offer{
@@ -267,7 +267,7 @@ func (p *Page) generalOffers(it *item) []offer.Offer {
 			lift("Go on with no budget", api.BatchEdit{Budget: &task.Budget{}}).Plainly(),
 		}
 	}
-	resume := calling("Try again", func(ctx context.Context, c *api.Client) error {
+	resume := calling("Resume the queue", func(ctx context.Context, c *api.Client) error {
 		_, err := c.ResumeQueue(ctx)
 		return err
 	})

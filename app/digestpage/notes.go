@@ -65,7 +65,7 @@ func link(text string, do func()) textview.Button {
 func (p *Page) notesOf(it *item) (notes []note) {
 	if outcome := p.visitOf(it).Outcome; outcome.Title != "" {
 		for _, line := range outcome.Lines {
-			notes = append(notes, note{mark: outcome.Mark, label: outcome.Title, text: line.Text, button: link("Dismiss", outcome.Dismiss)})
+			notes = append(notes, note{mark: outcome.Mark, label: outcome.Title, text: kit.Quoted(line.Text), button: link("Dismiss", outcome.Dismiss)})
 			outcome.Title = ""
 			outcome.Dismiss = nil
 		}
@@ -111,11 +111,12 @@ func (p *Page) notesOf(it *item) (notes []note) {
 	return notes
 }
 
-// mainText is the line under the title. A need has its own, and shows the agent's summary only when unfolded.
+// mainText is the line under the title. A need has its own, and shows the agent's summary
+// only when unfolded, or if that is all there is to judge the work by.
 func (it *item) mainText(unfolded bool) string {
 	t := it.task
 	switch {
-	case it.need != nil && !it.needs(api.NeedRace) && !unfolded:
+	case it.need != nil && !it.needs(api.NeedRace, api.NeedChecks) && !unfolded:
 		return ""
 	case it.part == api.PartAnswered:
 		return cmp.Or(t.Result, t.Summary)

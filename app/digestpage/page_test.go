@@ -241,7 +241,7 @@ func TestEachNeedOffersItsWaysOn(t *testing.T) {
 		{with(api.NeedAttention, nil), []string{"Open"}},
 		{api.Need{Kind: api.NeedRace, Rivals: list("a", "b")}, []string{"Choose this one", "Choose this one"}},
 		{api.Need{Kind: api.NeedBudget, Batch: "b"}, []string{"Double the budget", "Go on with no budget"}},
-		{api.Need{Kind: api.NeedSignIn}, []string{"Try again", "Open Agents"}},
+		{api.Need{Kind: api.NeedSignIn}, []string{"Resume the queue", "Open Agents"}},
 		{api.Need{Kind: api.NeedCommands}, []string{"Allow", "Decline"}},
 	} {
 		var labels []string

@@ -117,12 +117,17 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 	return l
 }
 
-// whose names a task's agent. A convoy's tasks share a title, so theirs is told by project and model too.
+// whose names a task's agent, and its project if the list mixes several.
+// A convoy's tasks share a title, so theirs is told by project and model too.
 func whose(s *session.Session, t *api.Task) string {
-	if t.Convoy == "" {
-		return s.AgentName(t.Agent)
+	project := task.OneLine(task.ProjectName(t.Repo), 20)
+	switch {
+	case t.Convoy != "":
+		return strings.TrimSpace(project + " · " + s.AgentName(t.Agent) + " " + t.Model)
+	case len(s.Projects()) > 1 && s.State().Filter == "":
+		return project + " · " + s.AgentName(t.Agent)
 	}
-	return strings.TrimSpace(task.OneLine(task.ProjectName(t.Repo), 20) + " · " + s.AgentName(t.Agent) + " " + t.Model)
+	return s.AgentName(t.Agent)
 }
 
 type row struct {
