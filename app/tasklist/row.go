@@ -117,7 +117,7 @@ func describe(s *session.Session, t, awaited *api.Task) look {
 	return l
 }
 
-// whose names a task's agent, and its project if the list mixes several.
+// whose names a task's project if the list mixes several, and otherwise its agent: a row has room for one.
 // A convoy's tasks share a title, so theirs is told by project and model too.
 func whose(s *session.Session, t *api.Task) string {
 	project := task.OneLine(task.ProjectName(t.Repo), 20)
@@ -125,7 +125,7 @@ func whose(s *session.Session, t *api.Task) string {
 	case t.Convoy != "":
 		return strings.TrimSpace(project + " · " + s.AgentName(t.Agent) + " " + t.Model)
 	case len(s.Projects()) > 1 && s.State().Filter == "":
-		return project + " · " + s.AgentName(t.Agent)
+		return project
 	}
 	return s.AgentName(t.Agent)
 }
