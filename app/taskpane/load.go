@@ -18,6 +18,7 @@ func (p *Pane) Open(id task.ID) {
 		return
 	}
 	p.task.Wanted = id
+	p.earlyNews = api.Task{}
 	if id == "" {
 		p.loading.Cancel()
 		p.task.TaskDetail = api.TaskDetail{}
@@ -46,6 +47,9 @@ func (p *Pane) load() {
 			p.setHistory(detail)
 		default:
 			p.enter(detail)
+			if p.earlyNews.ID == detail.ID {
+				p.update(p.earlyNews)
+			}
 		}
 		if err == nil && p.outdated {
 			p.load()
@@ -115,7 +119,7 @@ func (p *Pane) update(now api.Task) {
 		}
 		p.updateChild(now)
 	case !t.Showing():
-		p.outdated = true
+		p.earlyNews = now
 	case now.Updated.Before(t.Updated):
 		// This news is older than what is on screen.
 	case onlyProgress(t.Task, now):

@@ -23,6 +23,7 @@ import (
 	"drover/app/taskpane/notice"
 	"drover/app/taskpane/steps"
 	"drover/app/taskpane/tab"
+	"drover/convoy/api"
 	"drover/convoy/task"
 )
 
@@ -46,7 +47,10 @@ type Pane struct {
 	loading session.Latest
 	// outdated says that the task changed while its history was being fetched.
 	outdated bool
-	compact  bool
+	// earlyNews came while the task was first being fetched. A second fetch would not do,
+	// since a copy that is stored no later, such as one with a new outlook, is passed over.
+	earlyNews api.Task
+	compact   bool
 
 	notice  *notice.Notice
 	content *fyne.Container

@@ -86,6 +86,16 @@ func TestAMissingTaskSaysSo(t *testing.T) {
 	assert.Empty(t, b.notice.Text())
 }
 
+func TestNewsThatOvertakesTheFirstFetchIsKept(t *testing.T) {
+	b := newBench(t)
+	news := readyTask("a").Task
+	news.Outlook = &task.Outlook{Target: "main", Conflicts: []string{"a.txt"}}
+	b.Open("a")
+	b.update(news)
+	b.ui.Settle()
+	assert.Equal(t, news.Outlook, b.task.Outlook)
+}
+
 func TestADraftStaysWithItsTaskUntilItIsSent(t *testing.T) {
 	b := newBench(t)
 	b.open("a", tab.Changes)
