@@ -130,7 +130,8 @@ func (j *judge) goesOn(t task.Task) bool {
 	}
 	switch {
 	case t.State == task.Waiting:
-		return false
+		// On autopilot the wait is short, and the turn then goes on without an answer.
+		return t.Autopilot.On()
 	case t.State == task.Running && j.Queue.LendsSlot(t.ID):
 		return j.subtasksWillEnd(t)
 	case t.State.Active():

@@ -67,6 +67,16 @@ func TestWhatWaitsForTheUserDoesNotKeepTheNightGoing(t *testing.T) {
 	assert.Equal(t, task.CodeNotFound, f.Refusal(f.Night.Night(f.Ctx, "nowhere", true)).Code)
 }
 
+func TestATurnOnAutopilotThatAsksIsStillWaitedFor(t *testing.T) {
+	f := enginetest.New(t)
+	ref := f.Start("Asks", enginetest.OnAutopilot)
+	turn := f.Turn(ref)
+	f.OK(f.Ledger.Update(ref.ID, func(t *task.Task) error { return t.Become(task.Waiting) }))
+	assert.Equal(t, api.Night{Working: 1}, nightOf(f, "", false))
+	turn.Fail(task.PermissionDenied)
+	assert.Equal(t, api.Night{Done: true, NeedsYou: 1}, nightOf(f, "", true))
+}
+
 func TestARaceAndWorkWithNoChecksNeedTheUserUntilOneIsTakenIn(t *testing.T) {
 	f := enginetest.New(t)
 	var rivals []task.Ref
