@@ -36,9 +36,12 @@ func (s *Service) watchOutlooks() {
 	var open []task.Task
 	for stored := true; ctx.Err() == nil; {
 		if stored {
-			open = s.mergeable(func(task.Task) bool { return true })
+			// Each merge would outdate the outlooks of all the tasks that wait behind it.
+			open = s.mergeable(func(t task.Task) bool { return !t.InMergeQueue().Pending() })
 		}
-		s.publishOutlooks(forecasts.look(ctx, open))
+		if !s.Unmerging() {
+			s.publishOutlooks(forecasts.look(ctx, open))
+		}
 		pause, done := context.WithTimeout(ctx, outlookPause)
 		stored = s.Ledger.Feed.NextStored(pause, news) == nil
 		done()
