@@ -97,7 +97,7 @@ func (d *decoder) failure(cause *sdk.RequestError) task.Failure {
 		f.Reason = task.Quota
 	default:
 		f.Unresumable = d.phase == opening && d.turn.Resume != ""
-		f.Outage = agents.OutageStatus(int(cause.Code)) || cause.Code < 0 && agents.SaysOutage(f.Message)
+		f.Outage = agents.OutageStatus(cause.Code) || cause.Code < 0 && agents.SaysOutage(f.Message)
 	}
 	if d.quirks.Failure != nil {
 		d.quirks.Failure(cause, &f)

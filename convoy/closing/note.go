@@ -27,11 +27,10 @@ func Note(t task.Task) string {
 // Answer returns the agent's last answer to the user's own request. That of a
 // repair counts only if the request had none, as when a fallback did the work.
 func Answer(t task.Task) (answer string) {
-	repair := false
 	answered := false
 	for _, a := range t.Attempts {
 		if !a.Repeats {
-			repair = a.Repair || a.Cause == task.CauseAutopilot || a.CheckRetry > 0
+			repair := a.Repair || a.Cause == task.CauseAutopilot || a.CheckRetry > 0
 			answered = answered && repair
 		}
 		valid := a.Verdict != nil && a.Verdict.TurnValid() && a.Verdict.Result != ""

@@ -8,7 +8,6 @@ import (
 	"drover/convoy/api"
 	"drover/convoy/rehearsal"
 	"drover/convoy/task"
-	"drover/worktree"
 )
 
 // checkoutProblem is why the user's checkout of a target cannot take some merges.
@@ -76,15 +75,11 @@ func (s *Service) checkCheckout(ctx context.Context, part task.Task, rehearsed b
 	w := *part.Workspace()
 	repo, err := s.Ledger.Git.Open(ctx, w.Repo)
 	if err != nil {
-		return nil
+		return nil //nolint:nilerr // The merge queue reports it.
 	}
 	if rehearsed {
 		err = repo.CheckCheckoutAt(ctx, w, part.Rehearsal.Commits[part.Index()])
-	} else {
-		var forecast worktree.Forecast
-		if forecast, err = repo.Foresee(ctx, w, w.Checkpoint, ""); err != nil || forecast.Tree == "" {
-			return nil
-		}
+	} else if forecast, _ := repo.Foresee(ctx, w, w.Checkpoint, ""); forecast.Tree != "" {
 		err = repo.CheckCheckout(ctx, forecast)
 	}
 	refusal, _ := errors.AsType[*task.Refusal](err)

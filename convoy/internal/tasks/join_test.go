@@ -51,7 +51,7 @@ func TestATaskStartsFromTheWorkOfAllThatItFollowsAndLeavesOnlyAfterThem(t *testi
 
 	pushed, err := f.Land.Push(f.Ctx, last, api.Push{})
 	require.NoError(t, err)
-	assert.Equal(t, "Last", f.Git(f.Repo, "log", "--format=%s", "main.."+pushed.Task.Pushed.Commit), "no commit of Drover's own is published")
+	assert.Equal(t, "Last", f.Git(f.Repo, "log", "--format=%s", "main.."+pushed.Pushed.Commit), "no commit of Drover's own is published")
 	f.OK(f.Land.Merge(f.Ctx, last, api.Merge{}))
 	assert.Equal(t, "right", f.Git(f.Repo, "show", "--name-only", "--format=", "main"))
 	assert.Equal(t, "r\nlast\n", f.Read(f.Repo, "right"))
