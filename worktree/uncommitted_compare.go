@@ -101,7 +101,8 @@ func (r *Repo) CompareUncommitted(ctx context.Context, q CheckoutQuestion) (chan
 		change.OnDisk = file.Committed != "" || !change.Gone
 		add(change, change.OnDisk || change.InIndex)
 	}
-	written := slices.Clone(q.Named)
+	// Every change of any ref rewrites these, Drover's own included, so their time tells nothing.
+	written := slices.DeleteFunc(slices.Clone(q.Named), func(name string) bool { return strings.HasPrefix(name, ".git/reftable/") })
 	if !changes.Moved {
 		for name := range index {
 			written = append(written, name)
