@@ -183,6 +183,9 @@ func (c *chain) leaveToUser(job *Job, stillHolds bool) {
 	} else {
 		c.add(t, NeedsUser, job.Step.Why)
 	}
+	if dependsOnOtherWork(t.Rehearsal) {
+		c.others[len(c.others)-1].Repair = job
+	}
 	if job.Step.Kind != "" && !recorded(t, job.Step) {
 		c.step = cmp.Or(c.step, job)
 	} else if !stillHolds && !job.InTerminal {

@@ -85,6 +85,13 @@ func TestWorkFromASandboxNeverComesBeforeATaskWithout(t *testing.T) {
 	w.passAll()
 	assert.Equal(t, []string{"main"}, w.task("free").Rehearsal.Onto)
 	assert.Equal(t, []string{"free passed", "confined passed"}, w.lines())
+
+	failed := task.Check{Execution: task.Execution{Outcome: task.OutcomeFailed}}
+	w.task("free").Rehearsal = &task.Rehearsal{Outcome: task.RehearsalFailed, Onto: []string{"main"}, Failure: &task.Trial{Checks: []task.Check{failed}}}
+	w.task("confined").Rehearsal.Onto = []string{"main"}
+	lines := rehearsal.Make(w.Facts).Lines
+	require.Equal(t, rehearsal.Passed, lines[0].Standing)
+	assert.Equal(t, []string{"main"}, lines[1].Repair.Onto, "nor in a repair that the user asks for")
 }
 
 func TestOnlyTheChosenTaskOfARaceIsRehearsed(t *testing.T) {

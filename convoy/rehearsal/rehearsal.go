@@ -33,6 +33,8 @@ type Line struct {
 	Standing Standing
 	// Why explains any standing but Passed and Pending, in whole sentences.
 	Why string
+	// Repair is set for a conflict or a failure that was left to the user. It says what a repair would take in.
+	Repair *Job
 }
 
 // Target is a branch of a project.

@@ -83,7 +83,9 @@ func (n *nextStep) take(t *task.Task) (prompt string, err error) {
 	if step.Kind == task.StepFailsOnBase {
 		t.Last().Verdict.Detail += " It fails without this task's change too."
 	}
-	return autopilot.Prompt(facts, step), autopilot.Take(t, step, n.fallback)
+	// The prompt is about the task as it is before the step.
+	prompt = autopilot.Prompt(facts, step)
+	return prompt, autopilot.Take(t, step, n.fallback)
 }
 
 // keepsChecksForNextEngine reports a task on autopilot whose checks the engine's exit has cut short.
