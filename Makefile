@@ -27,7 +27,7 @@ $(CHECKS): export GOFLAGS += -gcflags=all=-dwarf=false $(foreach p,$(GENERATED),
 # Go's tools spend less time collecting garbage. The suites that measure memory keep the default.
 test test-git test-real compile-desktop vet vet-others lint: export GOGC := 300
 
-.PHONY: run build cli install uninstall package test-wine screenshots accept fuzz $(CHECKS)
+.PHONY: test-real-ci run build cli install uninstall package test-wine screenshots accept fuzz $(CHECKS)
 
 run:
 	@if [ "$$(uname -s)" = Linux ] && [ -z "$$DISPLAY" ]; then \
@@ -83,7 +83,15 @@ test-git: $(NEW_GIT)
 # Some of these wait for a slow reply, so more run at once than there may be cores.
 test-real:
 	@.ci/packages browser team toolchains
-	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 40m -parallel 3 -tags real -v ./tests/real ./tests/team ./tests/builds
+	CGO_ENABLED=0 go test -vet=off -count=1 -timeout 40m -parallel 3 -tags real -skip '$(REAL_SKIP)' -v ./tests/real ./tests/team ./tests/builds
+
+# CI has no time for every test with every CLI. It runs these with Claude Code and Codex, which start quickest.
+TWO_CLIS := BadEndings|NamedAccount|RejectedKey|SpentQuota|StopThenContinue|Steering|TwoAttemptsAsk|PromptsAreAllowed
+TWO_CLIS := $(TWO_CLIS)|LinkedTask|NoCLIAsks|Attachments|AnAgentStartsInAFolder|SignInIsRenewedOnce|SignInSurvivesStop
+# It runs these with the newer release of Pi alone.
+NEWER_PI := Pi|FullModeIsConfined|RestrictedModes|ARepositorysHooks|Denial|AnAgentFindsAConnections
+test-real-ci: REAL_SKIP = ^Test($(TWO_CLIS))/^(copilot|gemini|opencode|pi|pi-1)$$|^Test($(NEWER_PI))/^pi$$
+test-real-ci: test-real
 
 # Only the window needs C. Without it, these suites share the engine's compiled code with test-real.
 test-desktop:
