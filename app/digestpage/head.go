@@ -54,7 +54,7 @@ func (p *Page) lookOf(it *item) look {
 		l.mark = needMark(it)
 		l.title = it.need.Title
 		if login := it.need.Login; login != nil {
-			l.title = strings.TrimSpace(p.session.AgentName(login.Agent)+" "+string(login.Account)) + " is paused"
+			l.title = strings.TrimSpace(p.session.AgentName(login.Agent)+" "+login.Account) + " is paused"
 		}
 		// The title of a project's commands names it already.
 		if it.need.ProjectName != "" && !it.needs(api.NeedCommands) {
