@@ -89,7 +89,7 @@ func (f Facts) afterTurn() task.AutopilotStep {
 	case task.CheckFailed:
 		return f.afterOwnChecks()
 	case task.Conflict:
-		return f.resolveOrGiveUp(v.Detail, conflictedFiles(f.Task))
+		return f.resolveOrGiveUp(v.Detail, f.Task.ConflictedFiles())
 	case task.Interrupted, task.Timeout:
 		if v.AwaitsChecks() {
 			return handOver(v.Detail)
@@ -199,13 +199,6 @@ func (f Facts) count(kind task.StepKind) (n int) {
 		}
 	}
 	return n
-}
-
-func conflictedFiles(t *task.Task) (files []string) {
-	for _, w := range t.Workspaces {
-		files = append(files, w.Paths(w.Conflicted...)...)
-	}
-	return files
 }
 
 func handOver(why string) task.AutopilotStep { return step(task.StepHandOver, "%s", why) }

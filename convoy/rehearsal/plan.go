@@ -28,8 +28,8 @@ func Make(f Facts) (plan Plan) {
 		c := chain{Facts: f, open: open, projects: group.projects, tips: map[Target][]string{}, standings: map[task.ID]Standing{}}
 		// A task's checks and repairs run the work of those before it. So work from
 		// a sandbox, which nobody has reviewed yet, never comes before a task that has none.
-		c.build(slices.DeleteFunc(slices.Clone(group.tasks), isConfined))
-		c.build(slices.DeleteFunc(group.tasks, func(t task.Task) bool { return !isConfined(t) }))
+		c.build(slices.DeleteFunc(slices.Clone(group.tasks), func(t task.Task) bool { return t.Confined() }))
+		c.build(slices.DeleteFunc(group.tasks, func(t task.Task) bool { return !t.Confined() }))
 		plan.Lines = append(plan.Lines, c.passed...)
 		others = append(others, c.others...)
 		if job := cmp.Or(c.try, c.step); job != nil {
@@ -39,8 +39,6 @@ func Make(f Facts) (plan Plan) {
 	plan.Lines = append(plan.Lines, others...)
 	return plan
 }
-
-func isConfined(t task.Task) bool { return t.Workspaces[0].Confined }
 
 // chain is the rehearsal of one project, or of several that linked tasks tie together.
 type chain struct {
@@ -111,7 +109,7 @@ func (c *chain) buildRest(tasks []task.Task) {
 		c.decide(t)
 	}
 	for _, t := range tasks {
-		c.add(t, Waiting, "It can only land after "+named(c.awaited(t))+", which it follows.")
+		c.add(t, Waiting, "It can only land after "+c.awaited(t).Named()+", which it follows.")
 	}
 }
 
@@ -156,7 +154,7 @@ func (c *chain) decide(t task.Task) {
 	stillHolds := atEnd || !repairs && !mayHelp && c.passedThrough(t, r.Onto)
 	switch {
 	case repairs && awaited != nil:
-		c.add(t, Waiting, "It waits for the repair of "+named(awaited)+".")
+		c.add(t, Waiting, "It waits for the repair of "+awaited.Named()+".")
 	case repairs && c.step != nil:
 		// It may have to wait for that step's repair, so a try could be for nothing.
 		c.add(t, Pending, "")

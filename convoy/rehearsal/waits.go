@@ -1,7 +1,6 @@
 package rehearsal
 
 import (
-	"fmt"
 	"slices"
 
 	"drover/convoy/gate"
@@ -96,8 +95,4 @@ func shareTarget(a, b *task.Task) bool {
 	return slices.ContainsFunc(a.Workspaces, func(w task.Workspace) bool {
 		return slices.ContainsFunc(b.Workspaces, func(other task.Workspace) bool { return TargetOf(w) == TargetOf(other) })
 	})
-}
-
-func named(t *task.Task) string {
-	return fmt.Sprintf("“%s” (task %s)", task.OneLine(t.Title, 60), t.ID)
 }

@@ -143,8 +143,3 @@ func repairFlags(t task.Task) (flags []api.DigestFlag) {
 func distinct(files []string) []string { return slices.Compact(slices.Sorted(slices.Values(files))) }
 
 func someFiles(files []string) string { return task.OneLine(task.Names(files, 2), 120) }
-
-// titled names a task in a sentence.
-func titled(t task.Task) string {
-	return "“" + task.OneLine(t.Title, 60) + "” (task " + string(t.ID) + ")"
-}

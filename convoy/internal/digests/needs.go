@@ -125,11 +125,7 @@ func (p *page) addUnready(t task.Task, shown api.DigestTask) {
 	case shown.Action == task.ActionFixChecks:
 		p.addNeed(shown, api.Need{Kind: api.NeedFailedCheck, Sentence: why, Failed: failures(t.Last().Checks)})
 	case shown.Reason == task.Conflict:
-		need := api.Need{Kind: api.NeedConflict, Sentence: why}
-		for _, w := range t.Workspaces {
-			need.Files = append(need.Files, w.Paths(w.Conflicted...)...)
-		}
-		p.addNeed(shown, need)
+		p.addNeed(shown, api.Need{Kind: api.NeedConflict, Sentence: why, Files: t.ConflictedFiles()})
 	default:
 		p.addNeed(shown, api.Need{Kind: api.NeedAttention, Sentence: why})
 	}

@@ -215,7 +215,7 @@ func (p *page) addUnrehearsed() {
 }
 
 func landsAfter(before task.Task) string {
-	return "It started from the work of " + titled(before) + ", and lands only after that."
+	return "It started from the work of " + before.Named() + ", and lands only after that."
 }
 
 func (p *page) addLanding(shown api.DigestTask) *api.DigestProject {

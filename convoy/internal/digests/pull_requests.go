@@ -112,7 +112,7 @@ func (p *page) fittedTo(t task.Task) (before []task.Task) {
 func mergeFirst(cause string, before []task.Task) string {
 	var names []string
 	for _, t := range before {
-		names = append(names, titled(t))
+		names = append(names, t.Named())
 	}
 	return cause + ", which its pull request must not carry. Merge " + task.Names(names, 5) + " first."
 }

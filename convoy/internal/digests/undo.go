@@ -62,7 +62,7 @@ func (s *Service) unmergeEach(ctx context.Context) error {
 		}
 		ctx := s.TaskEnv.ForTask(ctx, t.ID)
 		if _, err := s.Land.Unmerge(ctx, t.ID.Whole()); err != nil {
-			return task.Refuse(task.CodePartlyMerged, "%d of %s were taken back, but not %s. Put the cause right and undo again.\n%v", i, task.Count(len(merged), "task"), titled(t), err)
+			return task.Refuse(task.CodePartlyMerged, "%d of %s were taken back, but not %s. Put the cause right and undo again.\n%v", i, task.Count(len(merged), "task"), t.Named(), err)
 		}
 		at := slices.IndexFunc(last.Tasks, func(merge store.Merge) bool { return merge.Task == t.ID })
 		// After a failure the task is rehearsed again.

@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"fmt"
 	"slices"
 
 	"drover/convoy/internal/ledger"
@@ -47,7 +46,7 @@ func (r *round) predecessor(e *entry) Hold {
 
 // holdBehind returns why t waits for one of its predecessors.
 func holdBehind(t, before task.Task) Hold {
-	name := Name(before)
+	name := before.Named()
 	failed := func(how string) Hold {
 		return Hold{Rule: task.HoldAfterFailed, On: before.ID, Why: "Held: " + name + ", which it follows, " + how}
 	}
@@ -74,9 +73,4 @@ func holdBehind(t, before task.Task) Hold {
 func rehearsalWillDo(t, before task.Task) bool {
 	elsewhere := slices.ContainsFunc(before.Workspaces, func(w task.Workspace) bool { return ledger.WorkspaceIn(t, w.Project) == nil })
 	return t.Autopilot.On() && before.Autopilot.On() && !elsewhere
-}
-
-// Name is how the reason of a hold names another task.
-func Name(t task.Task) string {
-	return fmt.Sprintf("“%s” (task %s)", task.OneLine(t.Title, 60), t.ID)
 }

@@ -51,7 +51,7 @@ func (s *Service) takeStep(ctx context.Context, job rehearsal.Job) error {
 			return "", err
 		}
 		t.Last().TakesIn = job.Onto
-		t.FittedTo = idsOf(job.After)
+		t.FittedTo = task.IDs(job.After)
 		return prompt, nil
 	})
 	if errors.Is(err, errOvertaken) {
@@ -121,7 +121,7 @@ func (s *Service) commitsInTheWay(ctx context.Context, job rehearsal.Job) (commi
 
 // leftOut returns the tasks that the worktree took in for an earlier repair, and that neither have landed nor land before it.
 func (s *Service) leftOut(job rehearsal.Job) []task.ID {
-	after := idsOf(job.After)
+	after := task.IDs(job.After)
 	return slices.DeleteFunc(slices.Clone(job.Task.FittedTo), func(id task.ID) bool {
 		other, err := s.Store.FindTask(id)
 		return err != nil || other.State == task.Merged || slices.Contains(after, id)
@@ -159,11 +159,4 @@ func (s *Service) intentOf(ctx context.Context, t task.Task) (autopilot.Intent, 
 		intent.Answer = scanner.Mask(verdict.Result)
 	}
 	return intent, nil
-}
-
-func idsOf(tasks []task.Task) (ids []task.ID) {
-	for _, t := range tasks {
-		ids = append(ids, t.ID)
-	}
-	return ids
 }

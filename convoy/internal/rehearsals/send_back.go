@@ -47,7 +47,7 @@ func (s *Service) SendBack(ctx context.Context, t task.Task) (_ task.Task, sent 
 		}
 		t.Last().Repair = true
 		t.Last().TakesIn = job.Onto
-		t.FittedTo = idsOf(job.After)
+		t.FittedTo = task.IDs(job.After)
 		return prompt + sides.String(), nil
 	})
 	return t, err == nil, err

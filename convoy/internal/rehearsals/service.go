@@ -109,13 +109,10 @@ func (s *Service) Pause() (resume func()) {
 
 // Refresh looks at the worktrees of the tasks that have passed, so that one which was edited by hand no longer counts.
 func (s *Service) Refresh(ctx context.Context) error {
-	lines, err := s.Lines(ctx)
-	for _, line := range lines {
-		if line.Standing != rehearsal.Passed {
-			break
-		}
+	passed, err := s.Passed(ctx)
+	for _, t := range passed {
 		// A worktree that cannot be read is refused by the merge, which says why.
-		_, _ = s.Reviews.Refresh(s.TaskEnv.ForTask(ctx, line.Task.ID), line.Task.ID.Whole())
+		_, _ = s.Reviews.Refresh(s.TaskEnv.ForTask(ctx, t.ID), t.ID.Whole())
 	}
 	return err
 }

@@ -25,7 +25,7 @@ func (s *Service) do(ctx context.Context, job rehearsal.Job) error {
 
 // try lands a task on the private commits, looks into a failure, and stores the outcome.
 func (s *Service) try(ctx context.Context, job rehearsal.Job) error {
-	r := s.Land.Rehearse(ctx, job.Task, job.Onto, idsOf(job.After))
+	r := s.Land.Rehearse(ctx, job.Task, job.Onto, task.IDs(job.After))
 	return s.store(ctx, job, s.lookIntoFailure(ctx, job, r))
 }
 
@@ -63,7 +63,7 @@ func (s *Service) lookIntoFailure(ctx context.Context, job rehearsal.Job, r task
 		switch step := autopilot.Decide(facts); step.Kind {
 		case task.StepRunAgain:
 			s.Ledger.NoteStep(job.Task.ID, step)
-			r = s.Land.Rehearse(ctx, job.Task, job.Onto, idsOf(job.After))
+			r = s.Land.Rehearse(ctx, job.Task, job.Onto, task.IDs(job.After))
 			ranAgain = true
 			if r.Passed() {
 				s.Ledger.NoteStep(job.Task.ID, autopilot.Flaky(facts.Checks.Failed))

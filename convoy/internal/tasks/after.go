@@ -23,7 +23,7 @@ func (s *Service) checkQueueing(request *api.NewTask) error {
 	if err != nil {
 		return err
 	}
-	request.Follow(task.AfterAll(idsOf(predecessors), request.AfterMerge))
+	request.Follow(task.AfterAll(task.IDs(predecessors), request.AfterMerge))
 	for _, before := range predecessors {
 		repo := before.Workspaces[0].Repo
 		if request.Repo == "" && request.Linked == nil {
@@ -58,13 +58,6 @@ func (s *Service) findPredecessors(after task.After) (found []task.Task, err err
 	return found, nil
 }
 
-func idsOf(tasks []task.Task) (ids []task.ID) {
-	for _, t := range tasks {
-		ids = append(ids, t.ID)
-	}
-	return ids
-}
-
 // applyQueueing puts what a checked request asks of the queue on its new task.
 func applyQueueing(t *task.Task, request api.NewTask) {
 	t.Budget = request.Budget
@@ -81,7 +74,7 @@ func (s *Service) checkAfter(id task.ID, after *task.After) error {
 	if err != nil {
 		return err
 	}
-	*after = task.AfterAll(idsOf(predecessors), after.Merged)
+	*after = task.AfterAll(task.IDs(predecessors), after.Merged)
 	return s.checkNoCycle([]string{string(id)}, after.Tasks(), map[task.ID]bool{})
 }
 

@@ -88,8 +88,8 @@ func (s *Service) joinIn(ctx context.Context, t task.Task, w *task.Workspace, ea
 	for _, before := range earlier {
 		theirs := *ledger.WorkspaceIn(before, w.Project)
 		if renamed, err := repo.TargetName(ctx, theirs, ""); err == nil && renamed != w.Target && before.Parent == "" {
-			return queue.Hold{Rule: task.HoldAfterConflict, On: before.ID, Why: "Held: " + queue.Name(before) + " is for the branch " + renamed +
-				", and " + queue.Name(earlier[0]) + " is not. Edit this task to follow those of one branch"}, nil
+			return queue.Hold{Rule: task.HoldAfterConflict, On: before.ID, Why: "Held: " + before.Named() + " is for the branch " + renamed +
+				", and " + earlier[0].Named() + " is not. Edit this task to follow those of one branch"}, nil
 		}
 		if theirs.Stat.Files > 0 && (before.State != task.Merged || mergedElsewhere(ctx, repo, theirs, w.BaseCommit)) {
 			missing = append(missing, before)
@@ -97,11 +97,11 @@ func (s *Service) joinIn(ctx context.Context, t task.Task, w *task.Workspace, ea
 	}
 	// Nothing but a merge, or its rehearsal, ends a wait for a merge.
 	unrehearsed := slices.IndexFunc(missing, func(before task.Task) bool {
-		return before.State != task.Merged && !slices.Contains(idsOf(rehearsed), before.ID)
+		return before.State != task.Merged && !slices.Contains(task.IDs(rehearsed), before.ID)
 	})
 	if t.After.Merged && unrehearsed >= 0 {
 		before := missing[unrehearsed]
-		return queue.Hold{Rule: task.HoldAfter, On: before.ID, Why: "Waiting for " + queue.Name(before) + " to pass the rehearsal, or to be merged"}, nil
+		return queue.Hold{Rule: task.HoldAfter, On: before.ID, Why: "Waiting for " + before.Named() + " to pass the rehearsal, or to be merged"}, nil
 	}
 	if !t.After.Merged {
 		conflict, err := addWork(ctx, repo, w, missing)
@@ -134,7 +134,7 @@ func addWork(ctx context.Context, repo *worktree.Repo, w *task.Workspace, tasks 
 }
 
 func conflictHold(before task.Task, w task.Workspace, files []string) queue.Hold {
-	why := "Held: the work of " + queue.Name(before) + " conflicts with " + cmp.Or(w.Target, w.Base) + " or with the other work that this task follows"
+	why := "Held: the work of " + before.Named() + " conflicts with " + cmp.Or(w.Target, w.Base) + " or with the other work that this task follows"
 	if len(files) > 0 {
 		why += ", in " + task.Names(w.Paths(files...), 3)
 	}
@@ -156,7 +156,7 @@ func startFromRehearsal(w *task.Workspace, wanted, rehearsed []task.Task) {
 		}
 		// The commit has the files of every task that passed before it.
 		confined = confined || passed.Workspaces[at].Confined
-		if slices.Contains(idsOf(wanted), passed.ID) {
+		if slices.Contains(task.IDs(wanted), passed.ID) {
 			w.BaseCommit = passed.Rehearsal.Commits[at]
 			w.Confined = confined
 		}

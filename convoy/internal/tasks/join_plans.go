@@ -90,7 +90,7 @@ func (s *Service) PlanJoins(ctx context.Context) {
 		// Read after the premise, so that a pass which the premise counts is never missed.
 		rehearsed, err := s.Rehearsed(ctx)
 		ledger.LogFailure(err)
-		if plan.made && slices.Equal(plan.rehearsed, idsOf(rehearsed)) {
+		if plan.made && slices.Equal(plan.rehearsed, task.IDs(rehearsed)) {
 			continue
 		}
 		from, hold, err := s.join(s.TaskEnv.ForTask(ctx, id), t, rehearsed)
@@ -100,7 +100,7 @@ func (s *Service) PlanJoins(ctx context.Context) {
 		if err != nil || hold.Why != "" {
 			from = start{}
 		}
-		s.replacePlan(id, plan.premise, &joinPlan{premise: plan.premise, made: true, rehearsed: idsOf(rehearsed), start: from, hold: hold})
+		s.replacePlan(id, plan.premise, &joinPlan{premise: plan.premise, made: true, rehearsed: task.IDs(rehearsed), start: from, hold: hold})
 		s.Queue.Dispatch()
 	}
 }

@@ -15,7 +15,7 @@ import (
 // the mode full, worktrees that hold no confined work yet wait for [Service.ConfineForAgent],
 // so that their set-up fills the caches that the agent's own commands will use.
 func (s *Service) SetConfinement(t task.Task) (task.Task, error) {
-	if t.Last().Mode != task.ModeFull && !isConfined(t) {
+	if t.Last().Mode != task.ModeFull && !t.Confined() {
 		return t, nil
 	}
 	return s.markConfined(t, s.wantsConfinement(t))
@@ -24,7 +24,7 @@ func (s *Service) SetConfinement(t task.Task) (task.Task, error) {
 // ConfineForAgent confines prepared worktrees that an agent is about to write.
 // It warns, once a task, if this system cannot.
 func (s *Service) ConfineForAgent(ctx context.Context, t task.Task) (_ task.Task, warnings []string, err error) {
-	if isConfined(t) || !s.wantsConfinement(t) {
+	if t.Confined() || !s.wantsConfinement(t) {
 		return t, nil, nil
 	}
 	if cause := sandbox.Dependable(); cause != nil {
@@ -41,10 +41,6 @@ func (s *Service) ConfineForAgent(ctx context.Context, t task.Task) (_ task.Task
 	return t, nil, err
 }
 
-func isConfined(t task.Task) bool {
-	return slices.ContainsFunc(t.Workspaces, func(w task.Workspace) bool { return w.Confined })
-}
-
 // wantsConfinement applies [task.Mode.Confines], and the user's choices against it.
 func (s *Service) wantsConfinement(t task.Task) bool {
 	mode := t.Last().Mode
@@ -55,7 +51,7 @@ func (s *Service) wantsConfinement(t task.Task) bool {
 		return false
 	}
 	keepsSandbox := func(w task.Workspace) bool { return !s.RunsUnconfined(w.Project) }
-	return mode.Confines(isConfined(t)) && slices.ContainsFunc(t.Workspaces, keepsSandbox)
+	return mode.Confines(t.Confined()) && slices.ContainsFunc(t.Workspaces, keepsSandbox)
 }
 
 // RunsUnconfined reports whether the user lets a project's commands and commit hooks run outside the sandbox.
